@@ -1,0 +1,19 @@
+import { mkdir, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { newId } from "./ids.ts";
+
+/** Makes `path` appear whole or not at all, so that a kill never leaves half a cached file. */
+export async function writeAtomically(
+  path: string,
+  write: (partialPath: string) => Promise<unknown>,
+): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const partialPath = `${path}.${newId()}.partial`;
+  try {
+    await write(partialPath);
+    await rename(partialPath, path);
+  } catch (error) {
+    await rm(partialPath, { force: true });
+    throw error;
+  }
+}

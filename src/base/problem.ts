@@ -1,0 +1,57 @@
+import type { z } from "zod";
+
+export interface ProblemOptions {
+  /** The next move, when it does not fit in the detail. */
+  fixHint?: string;
+  /** The HTTP status, should this reach a route. Default 422. */
+  status?: number;
+  cause?: unknown;
+}
+
+/** How a problem reads in a tool result and in an HTTP reply. */
+export interface ProblemBody {
+  error: string;
+  detail: string;
+  fix_hint?: string;
+}
+
+/** A failure that a person or a model can act on: a machine-readable kind and a sentence. */
+export class Problem extends Error {
+  override readonly name = "Problem";
+  readonly kind: string;
+  readonly status: number;
+  readonly fixHint: string | undefined;
+
+  constructor(kind: string, detail: string, options: ProblemOptions = {}) {
+    super(detail, { cause: options.cause });
+    this.kind = kind;
+    this.status = options.status ?? 422;
+    this.fixHint = options.fixHint;
+  }
+
+  toJSON(): ProblemBody {
+    return {
+      error: this.kind,
+      detail: this.message,
+      ...(this.fixHint && { fix_hint: this.fixHint }),
+    };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system or SQLSTATE code of an error, or of the first cause that has one. */
+export function codeOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return "code" in error && typeof error.code === "string" ? error.code : codeOf(error.cause);
+}
+
+/** One line that names each wrong field. */
+export function describeIssues(error: z.ZodError): string {
+  return error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message))
+    .join("; ");
+}

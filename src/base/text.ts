@@ -1,0 +1,39 @@
+import { distance } from "fastest-levenshtein";
+
+const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+
+/** Drops NUL and replaces lone surrogates, which Postgres and most providers refuse. */
+export function cleanText(text: string): string {
+  return text.replace(UNSTORABLE, (found) => (found === "\0" ? "" : "\uFFFD"));
+}
+
+/** JSON whose strings are all clean. */
+export function cleanJson(value: unknown): string {
+  return JSON.stringify(value, (_key, item) => (typeof item === "string" ? cleanText(item) : item));
+}
+
+/** At most `length` UTF-16 units, never ending in half a code point. */
+export function cut(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+/** "1 row", "1,204 rows". */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+}
+
+/** The candidates closest in spelling, best first; those that are nothing like it are left out. */
+export function nearest(word: string, candidates: Iterable<string>, limit = 3): string[] {
+  const wanted = word.toLowerCase();
+  return [...candidates]
+    .map((candidate) => {
+      const other = candidate.toLowerCase();
+      const gap = distance(wanted, other) / Math.max(wanted.length, other.length, 1);
+      return { candidate, gap: other.includes(wanted) ? gap / 2 : gap };
+    })
+    .filter(({ gap }) => gap <= 0.5)
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, limit)
+    .map(({ candidate }) => candidate);
+}

@@ -1,0 +1,52 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import { Piscina } from "piscina";
+
+type PoolOptions = NonNullable<ConstructorParameters<typeof Piscina>[0]>;
+
+type Task = (input: never) => unknown;
+
+interface TaskOptions {
+  /** Aborting ends the worker that is running the task. */
+  signal?: AbortSignal;
+  transferList?: ArrayBuffer[];
+}
+
+/** Runs a module's exported one-argument functions off the main thread. */
+export interface WorkerPool<Tasks> {
+  run<Name extends keyof Tasks & string>(
+    name: Name,
+    input: Tasks[Name] extends Task ? Parameters<Tasks[Name]>[0] : never,
+    options?: TaskOptions,
+  ): Promise<Tasks[Name] extends Task ? Awaited<ReturnType<Tasks[Name]>> : never>;
+  close(): Promise<void>;
+}
+
+const FROM_SOURCE = import.meta.url.endsWith(".ts");
+
+/** Node 20 does not pass a TypeScript loader on to workers. */
+function loaderArguments(): string[] {
+  const api = pathToFileURL(createRequire(import.meta.url).resolve("tsx/esm/api"));
+  const script = `import api from ${JSON.stringify(api)}; api.register();`;
+  return ["--import", `data:text/javascript,${encodeURIComponent(script)}`];
+}
+
+/**
+ * Workers start on demand and leave when idle. Errors lose their class on the way back.
+ *
+ *     createWorkerPool<typeof import("./decode.ts")>(new URL("./decode.ts", import.meta.url))
+ */
+export function createWorkerPool<Tasks>(module: URL, options: PoolOptions = {}): WorkerPool<Tasks> {
+  const pool = new Piscina({
+    filename: FROM_SOURCE ? module.href : module.href.replace(/\.ts$/, ".js"),
+    execArgv: FROM_SOURCE ? loaderArguments() : [],
+    minThreads: 0,
+    maxThreads: 2,
+    idleTimeout: 30_000,
+    ...options,
+  });
+  return {
+    run: (name, input, taskOptions) => pool.run(input, { name, ...taskOptions }),
+    close: () => pool.destroy(),
+  };
+}

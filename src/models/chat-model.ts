@@ -1,0 +1,43 @@
+import type { TokenUsage } from "@ag-ui/core";
+import type { AIMessage, BaseMessage } from "@langchain/core/messages";
+
+/** A tool as a model is told of it. */
+export interface ToolSchema {
+  name: string;
+  description: string;
+  /** JSON Schema with an object at its root. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ChatRequest {
+  system: string;
+  /**
+   * Earlier turns as plain messages; the current turn's replies exactly as `stream` returned them.
+   * Every tool call is followed by its result. Not changed by the model.
+   */
+  messages: BaseMessage[];
+  tools: ToolSchema[];
+  /** Stable for a thread, for providers that cache prompts by key. */
+  cacheKey: string;
+  signal: AbortSignal;
+}
+
+/** Call ids are ours (`newCallId`), and a call's argument deltas join up to its JSON. */
+export type ChatEvent =
+  | { type: "text"; delta: string }
+  | { type: "call"; id: string; name: string }
+  | { type: "arguments"; id: string; delta: string }
+  | { type: "done"; message: AIMessage; usage: TokenUsage };
+
+export interface ChatModel {
+  /** `provider:model`. */
+  label: string;
+  /** The prompt, tools included, and the reply must fit in this. */
+  contextTokens: number;
+  /**
+   * One reply, without its thinking. `done` comes last, with every announced call in
+   * `message.tool_calls`. Throws a Problem that names cause and cure; `context_overflow` is its
+   * kind when the prompt was too long.
+   */
+  stream(request: ChatRequest): AsyncIterable<ChatEvent>;
+}

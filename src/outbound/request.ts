@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { VERSION } from "../base/package.ts";
+import { codeOf, messageOf, Problem } from "../base/problem.ts";
+
+export interface RequestOptions {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  signal?: AbortSignal;
+  /** For each attempt, body included. Default 30 s. */
+  timeoutMs?: number;
+  /** Further attempts after a 429, a 5xx or a broken connection. Default 3. */
+  retries?: number;
+}
+
+/** A whole reply. Any status can come back: what a 404 means is the caller's business. */
+export interface Reply {
+  status: number;
+  ok: boolean;
+  headers: Headers;
+  body: Buffer;
+}
+
+export const USER_AGENT = `Plumbline/${VERSION}`;
+
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 30_000;
+/** Trying again cannot help, and being offline should be known at once. */
+const HOPELESS = new Set(["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ENETUNREACH"]);
+
+/**
+ * Asks a service that the operator configured, with a deadline and back-off.
+ * Throws the Problem `unreachable`, which names the host but never the query string.
+ */
+export async function request(url: string, options: RequestOptions = {}): Promise<Reply> {
+  const { signal, retries = 3 } = options;
+  for (let attempt = 0; ; attempt++) {
+    let pauseMs = FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2);
+    try {
+      const reply = await requestOnce(url, options);
+      if (attempt === retries || (reply.status !== 429 && reply.status < 500)) return reply;
+      pauseMs = Number(reply.headers.get("retry-after")) * 1000 || pauseMs;
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (attempt === retries || HOPELESS.has(codeOf(error) ?? "")) throw unreachable(url, error);
+    }
+    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal });
+  }
+}
+
+async function requestOnce(url: string, options: RequestOptions): Promise<Reply> {
+  const { method, headers, body, signal, timeoutMs = 30_000 } = options;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(new Error("no answer in time")), timeoutMs);
+  try {
+    const response = await fetch(url, {
+      method,
+      body,
+      headers: { "user-agent": USER_AGENT, ...headers },
+      signal: signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal,
+    });
+    const { status, ok } = response;
+    return {
+      status,
+      ok,
+      headers: response.headers,
+      body: Buffer.from(await response.arrayBuffer()),
+    };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function unreachable(url: string, cause: unknown): Problem {
+  const reason = codeOf(cause) ?? messageOf(cause);
+  return new Problem("unreachable", `${new URL(url).host} cannot be reached (${reason}).`, {
+    status: 502,
+    cause,
+  });
+}

@@ -1,0 +1,47 @@
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { packagePath } from "../../src/base/package.ts";
+import { loadConfig } from "../../src/config/index.ts";
+
+export const sharedData = (relative = "") => packagePath(`../shared/data/${relative}`);
+
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+export const chromiumPath =
+  process.env.CHROMIUM_PATH || findProgram("chromium", "chromium-browser", "google-chrome");
+
+export const extensionDir = loadConfig({
+  DUCKDB_EXTENSION_DIR: process.env.DUCKDB_EXTENSION_DIR,
+  XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
+}).DUCKDB_EXTENSION_DIR;
+
+const hasSpatial = () =>
+  existsSync(extensionDir) &&
+  readdirSync(extensionDir, { recursive: true }).some((file) =>
+    file.endsWith("spatial.duckdb_extension"),
+  );
+
+const NEEDS = {
+  shared: [() => existsSync(sharedData()), "put the real sample files in ../shared/data"],
+  chromium: [() => chromiumPath, "install Chromium, or set CHROMIUM_PATH"],
+  postgres: [() => process.env.TEST_DATABASE_URL, "set TEST_DATABASE_URL to a PostgreSQL server"],
+  spatial: [hasSpatial, "run `npm run setup` with a network to install DuckDB's spatial extension"],
+  gdal: [() => findProgram("ogrinfo"), "install GDAL's programs (gdal-bin)"],
+};
+
+/**
+ * For `describe.skipIf(lacks("chromium"))`. Says how to get what is absent.
+ * With REQUIRE_ALL set, as in CI, only the real sample files may be.
+ */
+export function lacks(...needs) {
+  const absent = needs.filter((need) => !NEEDS[need][0]());
+  for (const need of absent) {
+    const line = `Skipping tests that need ${need}: ${NEEDS[need][1]}.`;
+    if (process.env.REQUIRE_ALL && need !== "shared") throw new Error(line);
+    console.warn(line);
+  }
+  return absent.length > 0;
+}
