@@ -1,4 +1,4 @@
-import { mkdir, rename, rm } from "node:fs/promises";
+import { mkdir, rename, rm, utimes } from "node:fs/promises";
 import { dirname } from "node:path";
 import { newId } from "./ids.ts";
 
@@ -16,4 +16,13 @@ export async function writeAtomically(
     await rm(partialPath, { force: true });
     throw error;
   }
+}
+
+/** Whether a cached file is there. Marks it as used, so that it is the last to be evicted. */
+export function touch(path: string): Promise<boolean> {
+  const now = new Date();
+  return utimes(path, now, now).then(
+    () => true,
+    () => false,
+  );
 }

@@ -1,0 +1,19 @@
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function literal(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** With `rowNumbers`, the column `file_row_number` counts from 0: a row's identity in its value. */
+export function readParquet(file: string, { rowNumbers = false } = {}): string {
+  return `read_parquet(${literal(file)}, hive_partitioning = false, file_row_number = ${rowNumbers})`;
+}
+
+/** `BOTH` keeps the geometry's type even when no row has one, and still writes GeoParquet 1.0. */
+export const PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, GEOPARQUET_VERSION 'BOTH'";
+
+export function copyToParquet(select: string, file: string): string {
+  return `COPY (${select}\n) TO ${literal(file)} (${PARQUET_OPTIONS})`;
+}

@@ -1,0 +1,63 @@
+import type { HttpBindings } from "@hono/node-server";
+import { OpenAPIHono } from "@hono/zod-openapi";
+import type { Context } from "hono";
+import { z } from "zod";
+import { describeIssues, Problem } from "../base/problem.ts";
+import type { Runs } from "../runs/runs.ts";
+import type { Thread, Threads } from "../state/threads.ts";
+import type { ToolServices } from "../toolsets/services.ts";
+import type { Toolbox } from "../toolsets/toolbox.ts";
+import { idSchema, problemSchema } from "../wire/threads.ts";
+
+export interface HttpServices extends ToolServices {
+  threads: Threads;
+  toolbox: Toolbox;
+  runs: Runs;
+}
+
+export interface HttpEnv {
+  Bindings: HttpBindings;
+  /** `owner` is the signed-in user, or the one local user. */
+  Variables: { owner: string };
+}
+
+export type Router = OpenAPIHono<HttpEnv>;
+
+/** Declare routes with `router.openapi(...)`, so that each is validated and in the API reference. */
+export function createRouter(): Router {
+  return new OpenAPIHono<HttpEnv>({
+    defaultHook(result) {
+      if (!result.success) throw new Problem("invalid_request", describeIssues(result.error));
+    },
+  });
+}
+
+export const threadParams = z.object({ id: idSchema });
+export const valueParams = threadParams.extend({ name: z.string().max(200) });
+
+/** The caller's thread named by the route's `{id}`; 404 for anyone else's. */
+export function threadOf(
+  { threads }: Pick<HttpServices, "threads">,
+  c: Context<HttpEnv>,
+): Promise<Thread> {
+  return threads.open(c.var.owner, c.req.param("id") ?? "");
+}
+
+export function jsonBody<Schema extends z.ZodType>(schema: Schema) {
+  return { required: true, content: { "application/json": { schema } } };
+}
+
+const failure = {
+  description: "What went wrong, and what to do next",
+  content: { "application/json": { schema: problemSchema } },
+};
+
+/** The `responses` of a route that answers with JSON: `c.json(body, 200)`. */
+export function replies<Schema extends z.ZodType>(description: string, schema: Schema) {
+  return { 200: { description, content: { "application/json": { schema } } }, default: failure };
+}
+
+/** The `responses` of a route that builds its own Response: a stream, a file or a tile. */
+export function repliesWith(description: string) {
+  return { 200: { description } };
+}

@@ -1,0 +1,119 @@
+import { Problem } from "../base/problem.ts";
+import type { Database } from "./database.ts";
+
+/** The stored format's version is the number applied. Once released, an entry never changes. */
+const MIGRATIONS = [
+  `
+  CREATE TABLE threads (
+    id text PRIMARY KEY,
+    owner text NOT NULL,
+    title text NOT NULL DEFAULT '',
+    agent text,
+    -- What is stored between turns belongs to the next one: ended_turns + 1.
+    ended_turns integer NOT NULL DEFAULT 0,
+    -- An MCP client's thread: never listed, and deleted once idle.
+    hidden boolean NOT NULL DEFAULT false,
+    updated_at timestamptz NOT NULL DEFAULT now()
+  );
+  CREATE INDEX ON threads (owner, updated_at DESC);
+
+  CREATE TABLE runs (
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    -- Two runs at once would claim the same turn, so this key is the one-run-per-thread rule.
+    turn integer NOT NULL,
+    id text NOT NULL,
+    question text NOT NULL,
+    status text NOT NULL DEFAULT 'running',
+    process_key bigint NOT NULL,
+    -- The log, folded into messages and its last event.
+    messages json NOT NULL,
+    ending json,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    ended_at timestamptz,
+    PRIMARY KEY (thread_id, turn),
+    UNIQUE (thread_id, id)
+  );
+  CREATE INDEX ON runs (process_key) WHERE status = 'running';
+
+  CREATE TABLE events (
+    thread_id text NOT NULL,
+    turn integer NOT NULL,
+    last_id integer NOT NULL,
+    batch json NOT NULL,
+    PRIMARY KEY (thread_id, turn, last_id),
+    FOREIGN KEY (thread_id, turn) REFERENCES runs ON DELETE CASCADE
+  );
+
+  CREATE TABLE blobs (
+    hash text PRIMARY KEY,
+    bytes bigint NOT NULL,
+    touched_at timestamptz NOT NULL DEFAULT now()
+  );
+
+  CREATE TABLE chunks (
+    hash text NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    position integer NOT NULL,
+    data bytea NOT NULL,
+    PRIMARY KEY (hash, position)
+  );
+  -- Parquet and images are compressed already.
+  ALTER TABLE chunks ALTER COLUMN data SET STORAGE EXTERNAL;
+
+  CREATE TABLE thread_values (
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    seq integer NOT NULL,
+    turn integer NOT NULL,
+    key text NOT NULL,
+    name text NOT NULL,
+    kind text NOT NULL,
+    tool text NOT NULL,
+    bytes bigint NOT NULL,
+    hash text REFERENCES blobs,
+    original_hash text REFERENCES blobs,
+    facts json NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (thread_id, seq),
+    UNIQUE (thread_id, name)
+  );
+  CREATE INDEX ON thread_values (hash);
+  CREATE INDEX ON thread_values (original_hash);
+
+  CREATE TABLE maps (
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    turn integer NOT NULL,
+    revision integer NOT NULL,
+    intent json NOT NULL,
+    PRIMARY KEY (thread_id, turn)
+  );
+  `,
+];
+
+export const FORMAT_VERSION = MIGRATIONS.length;
+
+/** Above every process key. */
+const MIGRATION_LOCK = 2 ** 48;
+
+export function migrate(database: Database): Promise<void> {
+  return database.transaction(async (transaction) => {
+    await transaction.script(`
+      SELECT pg_advisory_xact_lock(${MIGRATION_LOCK});
+      CREATE TABLE IF NOT EXISTS format_versions (version integer PRIMARY KEY);
+    `);
+    const [stored] = await transaction.query<{ version: number | null }>(
+      "SELECT max(version) AS version FROM format_versions",
+    );
+    const version = stored?.version ?? 0;
+    if (version > FORMAT_VERSION) throw newerFormat(version);
+    for (const [index, migration] of MIGRATIONS.entries()) {
+      if (index < version) continue;
+      await transaction.script(`${migration}; INSERT INTO format_versions VALUES (${index + 1})`);
+    }
+  });
+}
+
+export function newerFormat(version: number): Problem {
+  return new Problem(
+    "newer_format",
+    `This data is in format ${version}, and this Plumbline reads up to ${FORMAT_VERSION}. Upgrade Plumbline; nothing was changed.`,
+  );
+}

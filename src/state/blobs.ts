@@ -1,0 +1,102 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { copyFile, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { touch, writeAtomically } from "../base/files.ts";
+import type { Database } from "../postgres/database.ts";
+
+const CHUNK_BYTES = 1024 * 1024;
+
+export interface Blob {
+  hash: string;
+  bytes: number;
+}
+
+/** Files by content hash: kept in Postgres, read from a copy on disk that may vanish. */
+export interface Blobs {
+  /** A blob counts as whole only once a value refers to it. */
+  put(file: string, signal?: AbortSignal): Promise<Blob>;
+  file(hash: string): Promise<string>;
+  /** Deletes those of `hashes` that no value refers to. */
+  release(hashes: string[]): Promise<void>;
+}
+
+export function createBlobs(database: Database, cacheDir: string): Blobs {
+  const pathOf = (hash: string) => join(cacheDir, "values", hash);
+  const restoring = new Map<string, Promise<void>>();
+
+  async function* storedChunks(hash: string): AsyncGenerator<Uint8Array> {
+    for (let position = 0; ; position++) {
+      const [chunk] = await database.query<{ data: Uint8Array }>(
+        "SELECT data FROM chunks WHERE hash = $1 AND position = $2",
+        [hash, position],
+      );
+      if (chunk) yield chunk.data;
+      if (!chunk || chunk.data.length < CHUNK_BYTES) return;
+    }
+  }
+
+  function restore(hash: string): Promise<void> {
+    const restored =
+      restoring.get(hash) ??
+      writeAtomically(pathOf(hash), (path) => writeFile(path, storedChunks(hash))).finally(() =>
+        restoring.delete(hash),
+      );
+    restoring.set(hash, restored);
+    return restored;
+  }
+
+  return {
+    async put(file, signal) {
+      const [hash, { size: bytes }] = await Promise.all([hashOf(file), stat(file)]);
+      const [known] = await database.query<{ chunks: number }>(
+        `INSERT INTO blobs (hash, bytes) VALUES ($1, $2)
+         ON CONFLICT (hash) DO UPDATE SET touched_at = now()
+         RETURNING (SELECT count(*) FROM chunks WHERE hash = $1) AS chunks`,
+        [hash, bytes],
+      );
+      // Chunks are written in order, so an interrupted write carries on where it stopped.
+      let position = known?.chunks ?? 0;
+      const start = position * CHUNK_BYTES;
+      if (start < bytes) {
+        for await (const data of createReadStream(file, {
+          start,
+          highWaterMark: CHUNK_BYTES,
+          signal,
+        })) {
+          await database.query("INSERT INTO chunks VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [
+            hash,
+            position++,
+            data,
+          ]);
+        }
+      }
+      if (!(await touch(pathOf(hash)))) {
+        await writeAtomically(pathOf(hash), (path) => copyFile(file, path));
+      }
+      return { hash, bytes };
+    },
+
+    async file(hash) {
+      if (!(await touch(pathOf(hash)))) await restore(hash);
+      return pathOf(hash);
+    },
+
+    async release(hashes) {
+      const deleted = await database.query<{ hash: string }>(
+        `DELETE FROM blobs WHERE hash = ANY($1)
+           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.hash = blobs.hash)
+           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.original_hash = blobs.hash)
+         RETURNING hash`,
+        [hashes],
+      );
+      await Promise.all(deleted.map(({ hash }) => rm(pathOf(hash), { force: true })));
+    },
+  };
+}
+
+async function hashOf(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest("hex");
+}

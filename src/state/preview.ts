@@ -1,0 +1,70 @@
+import { readFile } from "node:fs/promises";
+import { count, cut } from "../base/text.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import { identifier, readParquet } from "../duckdb/sql.ts";
+import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
+import type { TableOptions } from "./drafts.ts";
+import { isGeometry } from "./tables.ts";
+import type { ThreadValues } from "./values.ts";
+
+const CELL_CHARACTERS = 80;
+const MOST_ROWS = 100;
+
+/** `@state:places_1: layer, 14 rows, "Cafes"`. */
+export function summarise({ name, kind, table, image, title }: Value): string {
+  const size = table ? count(table.rows, "row") : image && `${image.width}×${image.height} px`;
+  const parts = [kind, size, title && JSON.stringify(cut(title, 80))];
+  return `${HANDLE_PREFIX}${name}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+export function listColumns({ table }: Value, characters: number): string {
+  return cut((table?.columns ?? []).map(({ name }) => name).join(", "), characters);
+}
+
+/** As much of a value as fits in `characters`, saying what was left out. Never an image's bytes. */
+export async function preview(
+  value: Value,
+  stores: { values: ThreadValues; engine: Engine },
+  characters: number,
+  { previewRows = 5, previewColumns }: TableOptions = {},
+): Promise<string> {
+  if (value.kind === "json") {
+    const text = await readFile(await stores.values.file(value), "utf8");
+    return previewRows > 0 ? cut(text, Math.min(characters, 400)) : "";
+  }
+  if (!value.table) return "";
+  const plain = value.table.columns.filter((column) => !isGeometry(column)).map(({ name }) => name);
+  const shown = previewColumns ?? plain.slice(0, 16);
+  if (previewRows === 0 || value.table.rows === 0 || shown.length === 0) {
+    return `Columns: ${listColumns(value, characters - 10)}`;
+  }
+
+  const rows = await stores.engine.rows(
+    `SELECT ${shown.map(identifier).join(", ")} FROM ${readParquet(await stores.values.file(value))}
+     LIMIT ${Math.min(previewRows, MOST_ROWS)}`,
+  );
+  const others = plain.filter((name) => !shown.includes(name));
+  const lines = [
+    ...(others.length ? [cut(`Columns not shown: ${others.join(", ")}`, characters / 4)] : []),
+    cut(JSON.stringify(shown), characters / 3),
+  ];
+  const room = characters - 60;
+  let listed = 0;
+  for (const row of rows) {
+    const line = JSON.stringify(Object.values(row).map(shortCell));
+    if (lines.join("\n").length + line.length > room) break;
+    lines.push(line);
+    listed++;
+  }
+  if (listed < value.table.rows)
+    lines.push(`(the first ${listed} of ${count(value.table.rows, "row")})`);
+  return lines.join("\n");
+}
+
+function shortCell(cell: unknown): unknown {
+  if (typeof cell === "number" && !Number.isInteger(cell)) return Number(cell.toPrecision(10));
+  if (typeof cell === "string") return cut(cell, CELL_CHARACTERS);
+  if (typeof cell !== "object" || cell === null) return cell;
+  const text = JSON.stringify(cell);
+  return text.length > CELL_CHARACTERS ? cut(text, CELL_CHARACTERS) : cell;
+}

@@ -1,0 +1,67 @@
+import type { MapIntent, ThreadLayer } from "../wire/map.ts";
+import type { Bbox, Value } from "../wire/values.ts";
+import type { Draft } from "./drafts.ts";
+import type { Thread } from "./threads.ts";
+import type { Authorship } from "./values.ts";
+
+/** Past this, the oldest hidden layers leave the list. Their values stay. */
+const LISTED_LAYERS = 24;
+
+export interface Published {
+  value: Value;
+  /** The map's revision, if the value went on it. */
+  mapRevision?: number;
+}
+
+/**
+ * Stores a draft and, if it has a place, puts it on the map and goes there. What the same key
+ * drew in earlier turns is hidden: "make it 500 m" should not leave two circles.
+ */
+export async function publish(
+  thread: Thread,
+  draft: Draft,
+  authorship: Authorship,
+  signal?: AbortSignal,
+): Promise<Published> {
+  const value = await thread.values.add(draft, authorship, signal);
+  const { show = true, style, frame = extentOf(value) } = draft.options;
+  if (!show || !(value.kind === "layer" || value.image?.corners)) return { value };
+
+  const superseded = new Set(await thread.values.earlierNames(value));
+  const { revision } = await thread.map.update((intent) => {
+    const earlier = intent["plumbline:layers"].map((layer) =>
+      superseded.has(layer.id) ? { ...layer, visible: false } : layer,
+    );
+    const layer = { id: value.name, visible: true, title: value.title, style };
+    return showLayer({ ...intent, "plumbline:layers": earlier }, layer, frame);
+  });
+  return { value, mapRevision: revision };
+}
+
+/** Puts a layer on top, in place of any earlier entry for the same value. */
+export function showLayer(intent: MapIntent, layer: ThreadLayer, frame?: Bbox): MapIntent {
+  const others = intent["plumbline:layers"].filter(({ id }) => id !== layer.id);
+  const hiddenFirst = others.toSorted((a, b) => Number(a.visible) - Number(b.visible));
+  const leaving = new Set(hiddenFirst.slice(0, Math.max(0, others.length + 1 - LISTED_LAYERS)));
+  return {
+    ...intent,
+    ...(frame && { viewport: { bbox: frame, crs: "EPSG:4326" } }),
+    "plumbline:layers": [...others.filter((other) => !leaving.has(other)), layer],
+  };
+}
+
+/** Undefined when it has no place, or its coordinates are not degrees. */
+export function extentOf({ table, image }: Value): Bbox | undefined {
+  if (image?.corners) {
+    const longitudes = image.corners.map(([longitude]) => longitude);
+    const latitudes = image.corners.map(([, latitude]) => latitude);
+    return [
+      Math.min(...longitudes),
+      Math.min(...latitudes),
+      Math.max(...longitudes),
+      Math.max(...latitudes),
+    ];
+  }
+  const bbox = table?.bbox;
+  return bbox && bbox[1] >= -90.01 && bbox[3] <= 90.01 ? bbox : undefined;
+}

@@ -1,0 +1,120 @@
+import { writeFile } from "node:fs/promises";
+import { geojsonToWkb } from "hyparquet-writer";
+import { cleanJson } from "../base/text.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import { copyToParquet, identifier, literal, readParquet } from "../duckdb/sql.ts";
+import type { Bbox, Column, TableFacts } from "../wire/values.ts";
+import { featuresOf } from "./geojson.ts";
+import type { Scratch } from "./scratch.ts";
+
+export interface Workshop {
+  engine: Engine;
+  scratch: Scratch;
+  signal?: AbortSignal;
+}
+
+const WKB_FIELD = "plumbline_wkb";
+
+export function isGeometry({ type }: Column): boolean {
+  return /^GEOMETRY(\(.*\))?$/.test(type);
+}
+
+export async function recordsToParquet(
+  records: readonly object[],
+  shop: Workshop,
+): Promise<string> {
+  const hasColumns = records.some((record) => Object.keys(record).length > 0);
+  const select = hasColumns
+    ? `FROM ${await readRecords(records, shop)}`
+    : `SELECT NULL::VARCHAR AS value FROM range(${records.length})`;
+  return selectToParquet(select, shop);
+}
+
+export async function geoJsonToParquet(geojson: unknown, shop: Workshop): Promise<string> {
+  const records = featuresOf(geojson).map(({ id, properties, geometry }) => {
+    const { geometry: namesake, ...others } = properties ?? {};
+    return {
+      ...(id != null && { id }),
+      ...others,
+      ...(namesake !== undefined && { geometry_property: namesake }),
+      // The prefix keeps DuckDB from reading a string of digits as anything but text.
+      [WKB_FIELD]: geometry && `x${Buffer.from(geojsonToWkb(geometry)).toString("hex")}`,
+    };
+  });
+  if (records.length === 0)
+    return selectToParquet("SELECT NULL::GEOMETRY AS geometry LIMIT 0", shop);
+  return selectToParquet(
+    `SELECT * EXCLUDE (${WKB_FIELD}), ST_GeomFromWKB(from_hex((${WKB_FIELD}::VARCHAR)[2:])) AS geometry
+     FROM ${await readRecords(records, shop)}`,
+    shop,
+  );
+}
+
+async function readRecords(records: readonly object[], { scratch }: Workshop): Promise<string> {
+  const file = await scratch("ndjson");
+  await writeFile(file, records.map(cleanJson).join("\n"));
+  // An impossible format stops text such as "01-02-03" from being guessed into a date.
+  return `read_json(${literal(file)}, format = 'newline_delimited', records = true, sample_size = -1,
+    map_inference_threshold = -1, field_appearance_threshold = 0, maximum_object_size = 268435456,
+    dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%dT%H:%M:%S.%n!')`;
+}
+
+/** Runs our own SQL into a new Parquet file. */
+export async function selectToParquet(select: string, shop: Workshop): Promise<string> {
+  const file = await shop.scratch("parquet");
+  await shop.engine.run(copyToParquet(select, file), { signal: shop.signal });
+  return file;
+}
+
+/** Reads only the footer, unless the geometry column has to be renamed to `geometry`. */
+export async function describeTable(
+  file: string,
+  shop: Workshop,
+): Promise<{ file: string; facts: TableFacts }> {
+  const [footer] = await shop.engine.rows<{ rows: number; columns: Column[]; geo: string | null }>(
+    `SELECT
+       (SELECT num_rows FROM parquet_file_metadata(${literal(file)})) AS rows,
+       (SELECT list({name: column_name, type: column_type})
+        FROM (DESCRIBE FROM ${readParquet(file)})) AS columns,
+       (SELECT decode(value) FROM parquet_kv_metadata(${literal(file)}) WHERE key = 'geo') AS geo`,
+    { signal: shop.signal },
+  );
+  if (!footer) throw new Error(`${file} has no footer`);
+  const { rows, columns, geo } = footer;
+  const shapes = columns.filter(isGeometry);
+  const [first] = shapes;
+  if (!first) return { file, facts: { rows, columns } };
+
+  if (!shapes.some(({ name }) => name === "geometry")) {
+    const renamed = columns.map(({ name }) => {
+      if (name === first.name) return `${identifier(name)} AS geometry`;
+      return name.toLowerCase() === "geometry"
+        ? `${identifier(name)} AS geometry_text`
+        : identifier(name);
+    });
+    const select = `SELECT ${renamed.join(", ")} FROM ${readParquet(file)}`;
+    return describeTable(await selectToParquet(select, shop), shop);
+  }
+
+  const written: { bbox?: number[]; geometry_types?: string[] } =
+    (geo && JSON.parse(geo).columns.geometry) || {};
+  return {
+    file,
+    facts: {
+      rows,
+      columns: columns.map((column) =>
+        isGeometry(column) ? { ...column, type: "GEOMETRY" } : column,
+      ),
+      bbox: flatBox(written.bbox ?? []),
+      geometryTypes: written.geometry_types ?? [],
+    },
+  };
+}
+
+/** GeoParquet gives six numbers when there are heights. */
+function flatBox(box: number[]): Bbox | undefined {
+  const [west, south] = box;
+  const [east, north] = box.slice(box.length / 2);
+  const flat = [west, south, east, north];
+  return flat.every(Number.isFinite) ? (flat as Bbox) : undefined;
+}

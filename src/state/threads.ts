@@ -1,0 +1,151 @@
+import { cleanText } from "../base/text.ts";
+import type { Config } from "../config/index.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Database } from "../postgres/database.ts";
+import type { ThreadList, ThreadSummary } from "../wire/threads.ts";
+import { createBlobs } from "./blobs.ts";
+import { ThreadMap } from "./map.ts";
+import { unknownThread } from "./value-rows.ts";
+import { type Storage, ThreadValues } from "./values.ts";
+
+/** The owner of everything when logins are off. */
+export const LOCAL_USER = "local";
+
+/** Holding one is the proof of ownership: only `Threads` makes them. */
+export interface Thread {
+  id: string;
+  owner: string;
+  title: string;
+  agent: string | null;
+  endedTurns: number;
+  values: ThreadValues;
+  map: ThreadMap;
+}
+
+type ThreadRow = Pick<Thread, "id" | "owner" | "title" | "agent" | "endedTurns">;
+
+const COLUMNS = 'id, owner, title, agent, ended_turns AS "endedTurns"';
+
+export class Threads {
+  readonly storage: Storage;
+
+  private constructor(storage: Storage) {
+    this.storage = storage;
+  }
+
+  static async create(config: Config, database: Database, engine: Engine): Promise<Threads> {
+    const keywords = await engine.rows<{ word: string }>(
+      `SELECT keyword_name AS word FROM duckdb_keywords()
+       WHERE keyword_category IN ('reserved', 'type_function')`,
+    );
+    const reservedWords = new Set(keywords.map(({ word }) => word));
+    const blobs = createBlobs(database, config.cacheDir);
+    return new Threads({ config, database, engine, blobs, reservedWords });
+  }
+
+  /** Another user's thread is as unknown as one that never was. */
+  async open(owner: string, id: string): Promise<Thread> {
+    return this.#one(id, `SELECT ${COLUMNS} FROM threads WHERE id = $1 AND owner = $2`, [
+      id,
+      owner,
+    ]);
+  }
+
+  /** Also marks it as used. A `hidden` thread is never listed, and is deleted once idle. */
+  async openOrCreate(owner: string, id: string, { hidden = false } = {}): Promise<Thread> {
+    return this.#one(
+      id,
+      `INSERT INTO threads (id, owner, hidden) VALUES ($1, $2, $3)
+       ON CONFLICT (id) DO UPDATE SET updated_at = now() WHERE threads.owner = $2
+       RETURNING ${COLUMNS}`,
+      [id, owner, hidden],
+    );
+  }
+
+  /** Most recently used first. `search` looks in titles and questions. */
+  async list(
+    owner: string,
+    query: { search: string; offset: number; limit: number },
+  ): Promise<ThreadList> {
+    const matching = `FROM threads t WHERE owner = $1 AND NOT hidden
+      AND (strpos(lower(title), lower($2)) > 0 OR EXISTS (
+        SELECT FROM runs WHERE thread_id = t.id AND strpos(lower(question), lower($2)) > 0))`;
+    const { database } = this.storage;
+    const parameters = [owner, cleanText(query.search)];
+    const [rows, [counted]] = await Promise.all([
+      database.query<Omit<ThreadSummary, "updatedAt"> & { updatedAt: Date }>(
+        `SELECT id AS "threadId", title, agent, ended_turns AS turns, updated_at AS "updatedAt"
+         ${matching} ORDER BY updated_at DESC, id OFFSET $3 LIMIT $4`,
+        [...parameters, query.offset, query.limit],
+      ),
+      database.query<{ total: number }>(`SELECT count(*) AS total ${matching}`, parameters),
+    ]);
+    return {
+      threads: rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString() })),
+      total: counted?.total ?? 0,
+    };
+  }
+
+  async update(
+    { id }: Thread,
+    changes: { title?: string; agent?: string | null },
+  ): Promise<Thread> {
+    const { title, agent } = changes;
+    return this.#one(
+      id,
+      `UPDATE threads SET title = coalesce($2, title), agent = CASE WHEN $3 THEN $4 ELSE agent END
+       WHERE id = $1 RETURNING ${COLUMNS}`,
+      [id, title === undefined ? null : cleanText(title), agent !== undefined, agent ?? null],
+    );
+  }
+
+  /** Deletes its log, maps and values, and the content that no other thread shares. */
+  async delete({ id }: Pick<Thread, "id">): Promise<void> {
+    const held = await this.storage.database.query<{ hash: string }>(
+      `WITH deleted AS (DELETE FROM threads WHERE id = $1)
+       SELECT DISTINCT unnest(ARRAY[hash, original_hash]) AS hash
+       FROM thread_values WHERE thread_id = $1`,
+      [id],
+    );
+    await this.storage.blobs.release(held.map(({ hash }) => hash).filter(Boolean));
+  }
+
+  /** A new thread that holds the first `turns` turns of another. Content is shared, not copied. */
+  async branch(parent: Thread, id: string, turns: number): Promise<Thread> {
+    await this.storage.database.transaction(async (transaction) => {
+      await transaction.query(
+        "INSERT INTO threads (id, owner, title, agent, ended_turns) VALUES ($1, $2, $3, $4, $5)",
+        [id, parent.owner, parent.title, parent.agent, turns],
+      );
+      const copy = (table: string, columns: string, alsoWhere = "false") =>
+        transaction.query(
+          `INSERT INTO ${table} (thread_id, ${columns}) SELECT $1, ${columns} FROM ${table}
+           WHERE thread_id = $2 AND (turn <= $3 OR ${alsoWhere})`,
+          [id, parent.id, turns],
+        );
+      await copy(
+        "runs",
+        "turn, id, question, status, process_key, messages, ending, started_at, ended_at",
+      );
+      await copy("events", "turn, last_id, batch");
+      await copy("maps", "turn, revision, intent");
+      // What the user brought for the next turn comes along: that is the turn being rewritten.
+      await copy(
+        "thread_values",
+        "seq, turn, key, name, kind, tool, bytes, hash, original_hash, facts, created_at",
+        "turn = $3 + 1 AND facts->'origin'->>'callId' IS NULL",
+      );
+    });
+    return this.open(parent.owner, id);
+  }
+
+  async #one(id: string, sql: string, parameters: unknown[]): Promise<Thread> {
+    const [row] = await this.storage.database.query<ThreadRow>(sql, parameters);
+    if (!row) throw unknownThread(id);
+    return {
+      ...row,
+      values: new ThreadValues(this.storage, id, row.owner),
+      map: new ThreadMap(this.storage.database, id),
+    };
+  }
+}

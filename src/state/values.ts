@@ -1,0 +1,212 @@
+import { readFile, writeFile } from "node:fs/promises";
+import pRetry from "p-retry";
+import { codeOf, Problem } from "../base/problem.ts";
+import { cleanJson, cleanText, cut } from "../base/text.ts";
+import type { Config } from "../config/index.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import type { Row } from "../duckdb/rows.ts";
+import { readParquet } from "../duckdb/sql.ts";
+import { type Database, FOREIGN_KEY_VIOLATION } from "../postgres/database.ts";
+import { HANDLE_PREFIX, type Origin, type Value, type ValueKind } from "../wire/values.ts";
+import type { Blobs } from "./blobs.ts";
+import type { Draft, DraftContent } from "./drafts.ts";
+import { toFeature } from "./geojson.ts";
+import { type ReservedWords, sqlName } from "./names.ts";
+import { checkQuota } from "./quota.ts";
+import { withScratch } from "./scratch.ts";
+import { describeTable, geoJsonToParquet, recordsToParquet, type Workshop } from "./tables.ts";
+import { ENTRY_COLUMNS, insertValue, selectValues, type ValueEntry } from "./value-rows.ts";
+
+export interface Storage {
+  config: Config;
+  database: Database;
+  engine: Engine;
+  blobs: Blobs;
+  reservedWords: ReservedWords;
+}
+
+/** Who writes a value: its key is `<toolset>/<tool>/<field>`. */
+export interface Authorship {
+  toolset: string;
+  tool: string;
+  field: string;
+  origin: Origin;
+}
+
+export interface Page {
+  offset?: number;
+  limit?: number;
+}
+
+export const TABULAR: readonly ValueKind[] = ["table", "layer"];
+
+/** One thread's values. None is ever changed or replaced. */
+export class ThreadValues {
+  readonly #storage: Storage;
+  readonly #threadId: string;
+  readonly #owner: string;
+
+  constructor(storage: Storage, threadId: string, owner: string) {
+    this.#storage = storage;
+    this.#threadId = threadId;
+    this.#owner = owner;
+  }
+
+  /** Every value's name and kind, oldest first. */
+  entries(): Promise<ValueEntry[]> {
+    return this.#storage.database.query(
+      `SELECT ${ENTRY_COLUMNS} FROM thread_values WHERE thread_id = $1 ORDER BY seq`,
+      [this.#threadId],
+    );
+  }
+
+  /** Oldest first; with `newest`, only that many of the latest. */
+  async list(newest?: number): Promise<Value[]> {
+    return (await this.#select("ORDER BY seq DESC LIMIT $2", newest ?? null)).reverse();
+  }
+
+  /**
+   * By short name, or else the newest write of a key or of a field (`place`), as of the end of
+   * `turn`. The `@state:` is optional.
+   */
+  async find(handle: string, turn?: number): Promise<Value | undefined> {
+    const [value] = await this.#select(
+      `AND turn <= coalesce($3, turn)
+       AND (name = lower($2) OR key = $2 OR right(key, length($2) + 1) = '/' || $2)
+       ORDER BY name = lower($2) DESC, seq DESC LIMIT 1`,
+      cleanText(bareHandle(handle)),
+      turn ?? null,
+    );
+    return value;
+  }
+
+  /** Like `find`, but refuses a missing or wrong-kind value, and lists the handles that would fit. */
+  async get(handle: string, kinds?: readonly ValueKind[]): Promise<Value> {
+    const value = await this.find(handle);
+    if (value && (!kinds || kinds.includes(value.kind))) return value;
+    const fitting = await this.describeHandles(kinds);
+    if (value) {
+      const wanted = kinds?.join(" or ");
+      throw new Problem(
+        "wrong_kind",
+        `${value.name} is of kind ${value.kind}, not ${wanted}. ${fitting}`,
+      );
+    }
+    const asked = JSON.stringify(cut(bareHandle(handle), 80));
+    throw new Problem("unknown_handle", `Nothing is stored as ${asked}. ${fitting}`, {
+      status: 404,
+    });
+  }
+
+  /** What earlier turns wrote under the same key. */
+  async earlierNames({ key, turn }: Value): Promise<string[]> {
+    const rows = await this.#storage.database.query<{ name: string }>(
+      "SELECT name FROM thread_values WHERE thread_id = $1 AND key = $2 AND turn < $3",
+      [this.#threadId, key, turn],
+    );
+    return rows.map(({ name }) => name);
+  }
+
+  /** A sentence that lists the newest handles of those kinds. */
+  async describeHandles(kinds?: readonly ValueKind[]): Promise<string> {
+    const entries = await this.entries();
+    const fitting = entries.filter(({ kind }) => !kinds || kinds.includes(kind)).slice(-20);
+    if (fitting.length === 0) return `This thread has no ${kinds?.join(" or ") ?? "value"} yet.`;
+    return `These would fit: ${fitting.map(({ name }) => HANDLE_PREFIX + name).join(", ")}.`;
+  }
+
+  /** A local, read-only copy of the content, with no file ending. Parquet for a table or a layer. */
+  async file(value: Value): Promise<string> {
+    return this.#storage.blobs.file(retained(value, value.hash));
+  }
+
+  async originalFile(value: Value): Promise<string> {
+    return this.#storage.blobs.file(retained(value, value.originalHash));
+  }
+
+  /** Rows in their stored order, with the geometry as GeoJSON. */
+  async rows(value: Value, { offset = 0, limit }: Page = {}): Promise<Row[]> {
+    const table = readParquet(await this.file(value));
+    return this.#storage.engine.rows(`FROM ${table} LIMIT ${limit ?? "ALL"} OFFSET ${offset}`);
+  }
+
+  /** The content as it reads over HTTP: row objects, GeoJSON, an image with base64, or JSON. */
+  async read(value: Value, page?: Page): Promise<unknown> {
+    if (value.kind === "table") return this.rows(value, page);
+    if (value.kind === "layer") {
+      const features = (await this.rows(value, page)).map(toFeature);
+      return (value.table?.single && features[0]) || { type: "FeatureCollection", features };
+    }
+    const content = await readFile(await this.file(value));
+    if (!value.image) return JSON.parse(content.toString());
+    const { mediaType, width, height, details } = value.image;
+    return { ...details, media_type: mediaType, width, height, base64: content.toString("base64") };
+  }
+
+  add(draft: Draft, authorship: Authorship, signal?: AbortSignal): Promise<Value> {
+    const { config, database, engine, blobs, reservedWords } = this.#storage;
+    const { toolset, tool, field, origin } = authorship;
+    const { name, title, notes = [], originalFile, single } = draft.options;
+    const naming = {
+      stem: sqlName(name ?? field, name ? reservedWords : new Set()),
+      bareFirst: name !== undefined,
+    };
+    return withScratch(config.cacheDir, async (scratch) => {
+      const { file, ...described } = await toFile(draft.content, { engine, scratch, signal });
+      if (described.table && single) described.table.single = true;
+      await checkQuota(this.#storage, this.#owner, originalFile ? [file, originalFile] : [file]);
+      const store = async () => {
+        const { hash, bytes } = await blobs.put(file, signal);
+        const originalHash = originalFile ? (await blobs.put(originalFile, signal)).hash : null;
+        const key = cleanText(`${toolset}/${tool}/${field}`);
+        const value = { ...described, key, tool, hash, originalHash, bytes, title, notes, origin };
+        signal?.throwIfAborted();
+        return insertValue(database, this.#threadId, value, naming);
+      };
+      // Deleting another thread with the same content can take the blob away in between.
+      const shouldRetry = ({ error }: { error: Error }) => codeOf(error) === FOREIGN_KEY_VIOLATION;
+      return pRetry(store, { retries: 2, minTimeout: 0, shouldRetry });
+    });
+  }
+
+  #select(clause: string, ...parameters: unknown[]): Promise<Value[]> {
+    return selectValues(this.#storage.database, clause, [this.#threadId, ...parameters]);
+  }
+}
+
+export function bareHandle(handle: string): string {
+  return handle.trim().replace(/^@(state:)?/, "");
+}
+
+function retained({ name }: Value, hash: string | null): string {
+  if (hash) return hash;
+  throw new Problem("gone", `${name} is past RETENTION_DAYS and was removed. Make it again.`, {
+    status: 410,
+  });
+}
+
+type Described = Pick<Value, "kind" | "table" | "image"> & { file: string };
+
+async function toFile(content: DraftContent, shop: Workshop): Promise<Described> {
+  const tabular = async (parquet: string): Promise<Described> => {
+    const { file, facts } = await describeTable(parquet, shop);
+    return { file, kind: facts.geometryTypes ? "layer" : "table", table: facts };
+  };
+  const written = async (data: string | Uint8Array) => {
+    const file = await shop.scratch("bin");
+    await writeFile(file, data);
+    return file;
+  };
+  switch (content.type) {
+    case "parquet":
+      return tabular(content.file);
+    case "records":
+      return tabular(await recordsToParquet(content.records, shop));
+    case "geojson":
+      return tabular(await geoJsonToParquet(content.geojson, shop));
+    case "image":
+      return { file: await written(content.data), kind: "image", image: content.facts };
+    case "json":
+      return { file: await written(cleanJson(content.value ?? null)), kind: "json" };
+  }
+}

@@ -1,0 +1,14 @@
+import type { ToolServices } from "../services.ts";
+import type { Toolset } from "../tool.ts";
+import { displayTools } from "./display/index.ts";
+import { fileTools } from "./files/index.ts";
+import { placeTools } from "./places/index.ts";
+import { sqlTools } from "./sql/index.ts";
+
+export function analystToolset(services: ToolServices): Toolset {
+  return {
+    name: "duckdb-analyst",
+    description: "Places from Overture, spatial SQL over any table, maps and charts.",
+    tools: [placeTools, sqlTools, displayTools, fileTools].flatMap((tools) => tools(services)),
+  };
+}

@@ -1,0 +1,6 @@
+import type { ToolServices } from "../../services.ts";
+import type { Tool } from "../../tool.ts";
+
+export function placeTools(_services: ToolServices): Tool[] {
+  return [];
+}

@@ -1,0 +1,33 @@
+import type { Claim } from "./grounding.ts";
+import type { ValueKind } from "./values.ts";
+
+/** The content of each kind of activity, less the `display` line that all of them have. */
+export interface ActivityContents {
+  "state.published": {
+    toolCallId: string;
+    tool: string;
+    published: Record<string, string>;
+    /** The short name of each field in `published`. */
+    names: Record<string, string>;
+  };
+  "state.consumed": {
+    toolCallId: string;
+    tool: string;
+    received: Record<string, { key: string; name: string; kind: ValueKind; tool: string }>;
+  };
+  "mcp.view": { toolCallId: string; tool: string; uri: string; data?: unknown };
+  "tools.withheld": { tools: { tool: string; reason: string }[] };
+  "map.changed": { revision: number };
+  "tool.progress": { toolCallId: string; done: number; total: number };
+  "answer.citations": { ids: string[] };
+  "answer.grounding": { messageId: string; claims: Claim[] };
+}
+
+export type ActivityType = keyof ActivityContents;
+
+export type Activity = {
+  [Type in ActivityType]: {
+    activityType: Type;
+    content: ActivityContents[Type] & { display: string };
+  };
+}[ActivityType];
