@@ -19,7 +19,10 @@ export const layerStyleSchema = z.object({
         type: z.literal("graduated"),
         field: z.string(),
         method: z.enum(["quantile", "equal", "natural", "given"]),
-        /** The lowest edge, each inner break and the highest edge: one more than `colors`. */
+        /**
+         * The lowest edge, each inner break and the highest edge: one more than `colors`.
+         * A value on a break belongs to the class above it.
+         */
         breaks: z.array(z.number()),
         colors: z.array(color),
         noData: color.optional(),
@@ -35,4 +38,38 @@ export const layerStyleSchema = z.object({
   label: z.object({ field: z.string() }).optional(),
 });
 
+export const STYLE_METHODS = ["category", "quantile", "equal", "natural", "heat"] as const;
+
+/** All can be told apart with any common colour blindness. The last two diverge from a middle. */
+export const PALETTES = [
+  "blues",
+  "greens",
+  "oranges",
+  "purples",
+  "reds",
+  "viridis",
+  "blue_red",
+  "brown_teal",
+] as const;
+
+/** What a person or a model asks for. The server looks at the rows and makes it a `LayerStyle`. */
+export const styleRequestSchema = z.object({
+  color_by: z.string().optional().describe("Column"),
+  method: z.enum(STYLE_METHODS).optional(),
+  classes: z.number().int().min(2).max(9).optional(),
+  breaks: z.array(z.number()).max(10).optional().describe("Own class limits"),
+  palette: z.enum(PALETTES).optional(),
+  color: z.string().optional().describe("One colour for all"),
+  size_by: z.string().optional(),
+  label_by: z.string().optional(),
+});
+
+export const workedStyleSchema = z.object({
+  style: layerStyleSchema,
+  /** The legend in words, with the number of rows in each class. */
+  description: z.string(),
+});
+
 export type LayerStyle = z.output<typeof layerStyleSchema>;
+export type StyleRequest = z.output<typeof styleRequestSchema>;
+export type WorkedStyle = z.output<typeof workedStyleSchema>;

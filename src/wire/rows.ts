@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { bboxSchema, columnSchema, type Value, valueSchema } from "./values.ts";
+
+export const MOST_PAGE_ROWS = 5000;
+export const MOST_SELECTED_ROWS = 1_000_000;
+/** The most rows that go to a browser whole, as GeoJSON or behind a chart. */
+export const MOST_DRAWN_ROWS = 250_000;
+
+/** A row's identity: its place in the stored value, from 0. Sorting and filtering never change it. */
+const rowNumbers = z.array(z.number().int().min(0)).max(MOST_SELECTED_ROWS);
+
+export const rowFilterSchema = z.object({
+  column: z.string(),
+  /** Text is compared without regard to case or accents. */
+  test: z.enum(["contains", "=", "!=", "<", "<=", ">", ">=", "empty", "filled"]),
+  value: z.union([z.string().max(1000), z.number(), z.boolean()]).optional(),
+});
+
+/** A row must pass everything that is given. */
+export const rowChoiceSchema = z.object({
+  /** Looked for in every column. */
+  search: z.string().max(1000).optional(),
+  filters: z.array(rowFilterSchema).max(50).default([]),
+  rowNumbers: rowNumbers.optional(),
+});
+
+export const rowRequestSchema = rowChoiceSchema.extend({
+  sort: z
+    .array(z.object({ column: z.string(), descending: z.boolean().default(false) }))
+    .max(10)
+    .default([]),
+  offset: z.number().int().min(0).default(0),
+  limit: z.number().int().min(0).max(MOST_PAGE_ROWS).default(100),
+  /** Include the geometry, as GeoJSON. */
+  geometry: z.boolean().default(false),
+});
+
+export const rowPageSchema = z.object({
+  /** The rows that pass, on all pages. */
+  total: z.number(),
+  columns: z.array(columnSchema),
+  rows: z.array(z.record(z.string(), z.unknown())),
+  /** One for each of `rows`. */
+  rowNumbers: z.array(z.number()),
+});
+
+export const chosenRowsSchema = z.object({
+  total: z.number(),
+  /** In stored order, as far as `MOST_SELECTED_ROWS`. */
+  rowNumbers: z.array(z.number()),
+  /** Where they are. Needs the spatial extension. */
+  bbox: bboxSchema.optional(),
+});
+
+const title = z.string().max(300).optional();
+
+export const drawingSchema = z.object({ geojson: z.record(z.string(), z.unknown()), title });
+
+export const selectionSchema = rowChoiceSchema.extend({ table: z.string().max(200), title });
+
+export const storedSchema = z.object({ value: valueSchema, mapRevision: z.number().optional() });
+
+export const boundChartSchema = z.object({
+  /** Vega-Lite with its rows in `data.values`, ready to draw. */
+  spec: z.record(z.string(), z.unknown()),
+  /** The short name of the table that the rows are from. */
+  table: z.string(),
+});
+
+/** In each of a chart's rows, its row number. */
+export const CHART_ROW_FIELD = "_row";
+
+/** The one layer in every vector tile. Feature ids are row numbers. */
+export const TILE_LAYER = "rows";
+/** Past this zoom, stretch the tiles of this one. */
+export const TILE_MAX_ZOOM = 16;
+/** In a crowded tile one feature stands for its neighbours. This property says for how many. */
+export const TILE_COUNT_FIELD = "plumbline_count";
+
+/** Whether a layer is too large to be drawn well from one GeoJSON document. */
+export function prefersTiles({ table, bytes }: Value): boolean {
+  return (table?.rows ?? 0) > 20_000 || bytes > 4_000_000;
+}
+
+export type RowFilter = z.output<typeof rowFilterSchema>;
+export type RowChoice = z.output<typeof rowChoiceSchema>;
+export type RowRequest = z.output<typeof rowRequestSchema>;
+export type RowPage = z.output<typeof rowPageSchema>;
+export type ChosenRows = z.output<typeof chosenRowsSchema>;
+export type Stored = z.output<typeof storedSchema>;
+export type BoundChart = z.output<typeof boundChartSchema>;
