@@ -1,0 +1,105 @@
+import { create } from "zustand";
+import { newId } from "../../src/base/ids.ts";
+import type { Claim } from "../../src/wire/grounding.ts";
+import type { MapDocument } from "../../src/wire/map.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { api, threadPath } from "../client/api.ts";
+
+/** Rows of one value, numbered from 0 in stored order. */
+export interface Selection {
+  name: string;
+  rows: number[];
+}
+
+/** What the panel under the map shows: a value, or the figure that was clicked and its rows. */
+export interface Inspected {
+  name?: string;
+  claim?: Claim;
+}
+
+/** What the chat, the panel and the map share. All of it starts afresh with each thread. */
+export interface Workspace {
+  /** Made up here for a new thread, so there always is one. */
+  threadId: string;
+  /** Whether the server has the thread. Until then, reading it answers 404. */
+  saved: boolean;
+  /** Oldest first. */
+  values: Value[];
+  /** Read and written by the map alone. */
+  map: MapDocument | null;
+  /** The newest revision that the server has told of. The map reads again when it is behind. */
+  announcedRevision: number;
+  /** An earlier turn whose map is being looked at; null for the present. */
+  viewedTurn: number | null;
+  selection: Selection | null;
+  /** Names of the values that "this" means in the next message, besides the selection. */
+  refersTo: string[];
+  inspected: Inspected | null;
+  /** A new object each time the user asks to see a value, or some of its rows, on the map. */
+  mapFocus: { name: string; rows?: number[] } | null;
+}
+
+export function emptyWorkspace(threadId = newId()): Workspace {
+  return {
+    threadId,
+    saved: false,
+    values: [],
+    map: null,
+    announcedRevision: 0,
+    viewedTurn: null,
+    selection: null,
+    refersTo: [],
+    inspected: null,
+    mapFocus: null,
+  };
+}
+
+export const useWorkspace = create<Workspace>(() => emptyWorkspace());
+
+const { getState, setState } = useWorkspace;
+
+export function useValue(name: string | undefined): Value | undefined {
+  return useWorkspace(({ values }) => values.find((value) => value.name === name));
+}
+
+/** Call after anything that stores a value. Known values keep their identity. */
+export async function refreshValues(): Promise<void> {
+  const { threadId } = getState();
+  const { values } = await api<{ values: Value[] }>(threadPath(threadId, "values"));
+  const now = getState();
+  // Values are only ever added, so a shorter list is an older reply that came late.
+  if (now.threadId !== threadId || values.length < now.values.length) return;
+  const known = new Map(now.values.map((value) => [value.name, value]));
+  setState({ saved: true, values: values.map((value) => known.get(value.name) ?? value) });
+}
+
+export function announceRevision(revision: number): void {
+  setState(({ announcedRevision }) => ({
+    announcedRevision: Math.max(announcedRevision, revision),
+  }));
+}
+
+export function select(selection: Selection | null): void {
+  setState({ selection: selection?.rows.length ? selection : null });
+}
+
+export function referTo(name: string): void {
+  setState(({ refersTo }) => ({ refersTo: [...new Set([...refersTo, name])] }));
+}
+
+export function stopReferringTo(name: string): void {
+  setState(({ refersTo }) => ({ refersTo: refersTo.filter((other) => other !== name) }));
+}
+
+export function viewTurn(viewedTurn: number | null): void {
+  setState({ viewedTurn });
+}
+
+/** Opens a value's table, chart or picture in the panel. */
+export function inspect(name: string): void {
+  setState({ inspected: { name } });
+}
+
+export function focusOnMap(name: string, rows?: number[]): void {
+  setState({ mapFocus: { name, rows } });
+}

@@ -1,0 +1,23 @@
+import type { Value } from "../../src/wire/values.ts";
+
+/** `search_area` as "Search area". */
+export function humanize(name: string): string {
+  const words = name.replaceAll("_", " ").trim();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function titleOf(value: Value): string {
+  return value.title ?? humanize(value.name);
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["bytes", "kB", "MB", "GB"];
+  const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${Number((bytes / 1000 ** step).toPrecision(3))} ${units[step]}`;
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds >= 60) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return seconds >= 10 ? `${seconds} s` : `${Math.max(milliseconds / 1000, 0.1).toFixed(1)} s`;
+}
