@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { cleanJson, cleanText } from "../base/text.ts";
+
+/** Stands between tool results and the next question when a turn ended with no answer. */
+const NO_ANSWER = "(No answer was given.)";
+
+/** Parts the conversation from the note of what changes between calls, which ends a request. */
+export function splitNote(messages: BaseMessage[]): { turns: BaseMessage[]; note?: string } {
+  const last = messages.at(-1);
+  if (last?.type !== "human" || last.name !== "context") return { turns: messages };
+  return { turns: messages.slice(0, -1), note: cleanText(last.text) };
+}
+
+/** As a message of its own, the note would break role order and end the model's turn of thought. */
+export function withNote(message: BaseMessage, note: unknown): BaseMessage {
+  if (typeof note !== "string" || !note) return message;
+  const content = `${message.text}\n\n<context>\n${note}\n</context>`;
+  if (!ToolMessage.isInstance(message)) return new HumanMessage(content);
+  return new ToolMessage({ content, name: message.name, tool_call_id: message.tool_call_id });
+}
+
+/**
+ * A copy that obeys the strictest provider: it opens with the user, user and assistant take turns,
+ * nothing is empty, and every name and id is one that all of them accept.
+ */
+export function orderly(messages: BaseMessage[]): BaseMessage[] {
+  const copy: BaseMessage[] = [];
+  const toolNames = new Map<string | undefined, string>();
+
+  for (const message of messages) {
+    const previous = copy.at(-1);
+    const text = cleanText(message.text);
+    const joined = () => [copy.pop()?.text, text].filter(Boolean).join("\n\n");
+
+    if (ToolMessage.isInstance(message)) {
+      const tool_call_id = safeId(message.tool_call_id);
+      const name = toolNames.get(tool_call_id);
+      copy.push(new ToolMessage({ content: text || "(empty)", name, tool_call_id }));
+    } else if (AIMessage.isInstance(message)) {
+      const tool_calls = (message.tool_calls ?? []).map(({ id = "", name, args }) => ({
+        id: safeId(id),
+        name: safeName(name),
+        args: JSON.parse(cleanJson(args)),
+      }));
+      if (!text.trim() && !tool_calls.length) continue;
+      for (const { id, name } of tool_calls) toolNames.set(id, name);
+      if (!previous) copy.push(new HumanMessage("(The conversation so far.)"));
+      const content = previous?.type === "ai" ? joined() : text.trim();
+      copy.push(
+        new AIMessage({ content, tool_calls, additional_kwargs: message.additional_kwargs }),
+      );
+    } else if (text.trim()) {
+      if (previous?.type === "tool") copy.push(new AIMessage(NO_ANSWER));
+      copy.push(new HumanMessage(previous?.type === "human" ? joined() : text));
+    }
+  }
+  if (!copy.length || copy.at(-1)?.type === "ai") copy.push(new HumanMessage("(Go on.)"));
+  return copy;
+}
+
+/** Outside servers name tools as they like. The digest keeps two changed names apart. */
+export function safeName(name: string): string {
+  if (/^[A-Za-z_][\w-]{0,63}$/.test(name)) return name;
+  return `${name.replace(/^[^A-Za-z_]|[^\w-]/g, "_").slice(0, 54)}_${digest(name)}`;
+}
+
+function safeId(id: string): string {
+  return /^[A-Za-z\d]{9}$/.test(id) ? id : digest(id);
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 9);
+}
