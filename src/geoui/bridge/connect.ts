@@ -1,0 +1,69 @@
+import type { Browser, Page } from "playwright-core";
+import { type GeoUIApp, Refusal, refused } from "../app.ts";
+import { guarded, type PageOptions, pageApp } from "./page-app.ts";
+
+export interface BridgeOptions extends PageOptions {
+  /** A Chromium started with `--remote-debugging-port`, such as `http://127.0.0.1:9222`. */
+  endpoint: string;
+  /** The tab with this origin is driven. If there is none, one is opened at this address. */
+  appUrl: string;
+  /** False hands intents to the page unchecked. Default true. */
+  guard?: boolean;
+}
+
+export interface Bridge extends GeoUIApp {
+  /** Lets go of the browser, which keeps running with its tabs. */
+  close(): Promise<void>;
+}
+
+/** Drives a page's `window.geoui` over CDP. It connects at first use, and again after a loss. */
+export function createBridge(options: BridgeOptions): Bridge {
+  const { endpoint, appUrl, timeoutMs = 15_000, guard = true } = options;
+  const { origin } = new URL(appUrl);
+  let browser: Browser | undefined;
+  let finding: Promise<Page> | undefined;
+
+  async function connect(): Promise<Browser> {
+    const { chromium } = await import("playwright-core");
+    return chromium.connectOverCDP(endpoint, { timeout: timeoutMs }).catch(() => {
+      // The endpoint of a hosted browser carries a token, so it is not repeated here.
+      const advice = "Start one with --remote-debugging-port=9222, and check the endpoint.";
+      throw new Refusal("not_ready", `No Chromium answers at the CDP endpoint. ${advice}`);
+    });
+  }
+
+  async function findTab(): Promise<Page> {
+    if (!browser?.isConnected()) browser = await connect();
+    const tabs = browser.contexts().flatMap((context) => context.pages());
+    const open =
+      tabs.find((tab) => tab.url() === new URL(appUrl).href) ??
+      tabs.find((tab) => URL.canParse(tab.url()) && new URL(tab.url()).origin === origin);
+    if (open) return open;
+    // A tab of the browser's own context outlives this connection.
+    const tab = await (browser.contexts()[0] ?? browser).newPage();
+    await tab.goto(appUrl, { timeout: timeoutMs }).catch(async () => {
+      await tab.close();
+      throw new Refusal("not_ready", `The browser could not open ${origin}. Is the app running?`);
+    });
+    return tab;
+  }
+
+  async function app(): Promise<GeoUIApp> {
+    // Calls made at once share one search, or each would open a tab.
+    finding ??= findTab().finally(() => {
+      finding = undefined;
+    });
+    const page = pageApp(await finding, options);
+    return guard ? guarded(page) : page;
+  }
+
+  return {
+    describe: async () => (await app()).describe(),
+    getState: async () => (await app()).getState(),
+    render: (intent) => app().then((page) => page.render(intent), refused),
+    async close() {
+      await finding?.catch(() => {});
+      await browser?.close();
+    },
+  };
+}
