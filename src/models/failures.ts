@@ -34,9 +34,10 @@ export function explain(error: unknown, target: Target, exchange: Exchange): Pro
   if (BROKEN.test(cause)) return dropped(target);
   const unreachableBy = UNREACHABLE.exec(cause);
   if (unreachableBy) return unreachable(target, codeOf(error) ?? unreachableBy[0]);
-  // An error inside a stream that began well, which may bring a status of its own.
-  const status = isRecord(error) && typeof error.code === "number" ? error.code : 0;
-  return refused(status, messageOf(error), target, codeOf(error));
+  // An error inside a stream that began well. Client libraries keep its JSON under `error`.
+  const { code, error: reported } = isRecord(error) ? error : {};
+  const body = isRecord(reported) ? JSON.stringify(reported) : messageOf(error);
+  return refused(typeof code === "number" ? code : 0, body, target);
 }
 
 export function dropped(target: Target): Problem {
@@ -82,9 +83,9 @@ export function failure(kind: string, detail: string): Problem {
   return new Problem(kind, detail, { status: 502 });
 }
 
-function refused(status: number, body: string, target: Target, code = ""): Problem {
+function refused(status: number, body: string, target: Target): Problem {
   const service = serviceOf(target);
-  const says = (pattern: RegExp) => pattern.test(`${body} ${code}`);
+  const says = (pattern: RegExp) => pattern.test(body);
   const quoted = quote(body, target);
   // A refusal of the key is not quoted: providers echo part of it.
   if (status === 401 || says(BAD_KEY)) return failure("model_unauthorized", keyRefused(target));

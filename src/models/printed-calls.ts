@@ -11,6 +11,7 @@ const MARKERS = ["<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>"];
 const LINE_OPENINGS = MARKERS.map((marker) => `\n${marker}`);
 /** Bare or fenced JSON counts only as the whole reply: after prose it is an example. */
 const REPLY_OPENINGS = [...MARKERS, "{", "[{", "[\n", "```json", "```\n{", "```tool"];
+const PARAMETER = /<parameter=([\w-]+)>(.*?)<\/parameter>/gs;
 
 /** Holds back text that may be a tool call which the server failed to parse. */
 export class PrintedCallFilter {
@@ -74,9 +75,9 @@ function fromJson(value: unknown): PrintedCall | undefined {
 /** `<function=name><parameter=key>value</parameter></function>`, or with JSON inside. */
 function fromTags(text: string): PrintedCall | undefined {
   const [, name, inside = ""] = /^<function=([\w-]+)>(.*)<\/function>$/s.exec(text) ?? [];
-  const parameters = [...inside.matchAll(/<parameter=([\w-]+)>(.*?)<\/parameter>/gs)];
-  const entries = parameters.map(([, key, value]) => [key, value?.trim()]);
-  return callOf(name, parseJson(inside) ?? Object.fromEntries(entries));
+  if (inside.replace(PARAMETER, "").trim()) return callOf(name, parseJson(inside));
+  const entries = [...inside.matchAll(PARAMETER)].map(([, key, value]) => [key, value?.trim()]);
+  return callOf(name, Object.fromEntries(entries));
 }
 
 /** Mistral's `name[ARGS]{…}`. */

@@ -85,8 +85,10 @@ export class Reply {
       yield { type: "call", id: call.id, name };
     }
     if (!piece.args) return;
-    call.json += piece.args;
-    yield { type: "arguments", id: call.id, delta: piece.args };
+    // Some servers send an object where the protocol has its JSON.
+    const delta = typeof piece.args === "string" ? piece.args : JSON.stringify(piece.args);
+    call.json += delta;
+    yield { type: "arguments", id: call.id, delta };
   }
 
   /** Servers omit ids, repeat them, give every call index 0, or repeat the name in every piece. */

@@ -106,7 +106,9 @@ async function* withEndings(pieces: AsyncIterable<Piece>): AsyncGenerator<Piece>
 
 function refusalOf(error: unknown): Refusal | undefined {
   if (!isRecord(error) || typeof error.status !== "number") return undefined;
-  const body = messageOf(error).replace(/^.*?: \[\d{3} [^\]]*\] /, "");
-  const seconds = /"retryDelay":"([\d.]+)s"/.exec(body)?.[1];
+  // The client writes `…: [429 Too Many Requests] The message. [{"the": "details"}]`.
+  const [, body = "", details = ""] =
+    /\[\d{3} [^\]]*\] (.*?)( \[\{.*)?$/s.exec(messageOf(error)) ?? [];
+  const seconds = /"retryDelay":"([\d.]+)s"/.exec(details)?.[1];
   return { status: error.status, body, retryAfterMs: Number(seconds) * 1000 || undefined };
 }

@@ -1,8 +1,10 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
-import { ChatOpenAIResponses } from "@langchain/openai";
+import { ChatOpenAIResponses, type OpenAIClient } from "@langchain/openai";
 import { isRecord } from "../../base/json.ts";
 import type { Target } from "../target.ts";
 import { functionTools, NO_KEY, type Provider, withSystem } from "./provider.ts";
+
+type Events = AsyncIterable<OpenAIClient.Responses.ResponseStreamEvent>;
 
 /** The Responses API, since chat completions refuses tools to a model that reasons. */
 export const openai: Provider = {
@@ -12,6 +14,11 @@ export const openai: Provider = {
       ...openAiFields(target, exchange.fetcher()),
       // Nothing is kept at OpenAI, so reasoning travels with us, encrypted.
       modelKwargs: { store: false },
+    });
+    const send = model.completionWithRetry.bind(model);
+    Object.assign(model, {
+      completionWithRetry: async (request: OpenAIClient.Responses.ResponseCreateParamsStreaming) =>
+        throwingFailures(await send(request)),
     });
     return model.stream(withSystem(system, messages.map(restore)), {
       tools: functionTools(tools),
@@ -40,6 +47,15 @@ export function openAiFields({ model, url, apiKey }: Target, fetcher: typeof fet
     maxRetries: 0,
     configuration: { baseURL: url, fetch: fetcher },
   };
+}
+
+/** LangChain skips the events that say why a reply failed. */
+async function* throwingFailures(events: Events): Events {
+  for await (const event of events) {
+    if (event.type === "error") throw new Error(JSON.stringify(event));
+    if (event.type === "response.failed") throw new Error(JSON.stringify(event.response.error));
+    yield event;
+  }
 }
 
 /** LangChain sends a reply's `output` items in its place, and an empty string as an empty message. */

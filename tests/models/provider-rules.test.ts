@@ -1,0 +1,299 @@
+import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { signatureFor } from "../support/providers/anthropic.ts";
+import { THOUGHT_SIGNATURE } from "../support/providers/gemini.ts";
+import { KEY, startFakeProvider } from "../support/providers/index.ts";
+import { REASONING_DETAILS } from "../support/providers/openrouter.ts";
+import { ask, GEOCODE, geocode, modelsWith, note, resultsFor } from "./asking.ts";
+
+const EARLIER = [new HumanMessage("Hello"), new AIMessage("Hello to you.")];
+
+async function connect(api, env = {}) {
+  const fake = await startFakeProvider(api);
+  onTestFinished(fake.close);
+  return { fake, model: await modelsWith({ ...fake.env, ...env }).chat() };
+}
+
+/** A turn of three model calls, each with a new note. Returns the three requests. */
+async function threeSteps(api, lastTools = [GEOCODE]) {
+  const { fake, model } = await connect(api);
+  fake.script(
+    { calls: [geocode("Porto"), geocode("Ghent")] },
+    { text: "One more.", calls: [geocode("Graz")] },
+    "Done.",
+  );
+  const messages = [...EARLIER, new HumanMessage("Three towns?")];
+  for (const step of [1, 2, 3]) {
+    const tools = step === 3 ? lastTools : [GEOCODE];
+    const { message, problem } = await ask(model, {
+      tools,
+      messages: [...messages, note(`note ${step}`)],
+    });
+    expect(problem).toBeNull();
+    messages.push(message, ...resultsFor(message));
+  }
+  return fake.requests;
+}
+
+test("OpenAI gets its encrypted reasoning back, stores nothing, and caches by thread", async () => {
+  const [, , last] = await threeSteps("openai");
+  expect(last).toMatchObject({ store: false, prompt_cache_key: "thread-1" });
+  const reasoning = last.input.filter(({ type }) => type === "reasoning");
+  expect(reasoning.map((item) => item.encrypted_content)).toEqual(["sealed", "sealed"]);
+});
+
+test("Anthropic's signatures stay valid through a turn, though the note changes", async () => {
+  const [, , last] = await threeSteps("anthropic");
+  for (const at of [3, 5]) {
+    expect(last.messages[at].content[0]).toEqual({
+      type: "thinking",
+      thinking: "Let me see.",
+      signature: signatureFor(last, at),
+    });
+  }
+  const cache_control = { type: "ephemeral" };
+  expect(last).toMatchObject({ cache_control, system: [{ cache_control }] });
+  expect(last.messages[1].content).toMatchObject([{ cache_control }]);
+});
+
+test("Anthropic still answers when a tool is loaded in the middle of a turn", async () => {
+  const requests = await threeSteps("anthropic", [GEOCODE, { ...GEOCODE, name: "route" }]);
+  expect(requests[2].tools).toHaveLength(2);
+});
+
+test("Anthropic's cached tokens are reported", async () => {
+  const { fake, model } = await connect("anthropic");
+  fake.script("Yes.");
+  expect((await ask(model)).usage).toMatchObject({ provider: "anthropic", cachedInputTokens: 60 });
+});
+
+test("Gemini gets each signature back on its own call, and parallel results in one turn", async () => {
+  const [, , { contents }] = await threeSteps("google_genai");
+  expect(contents.map(({ role }) => role).join(" ")).toBe("user model user model user model user");
+  expect(contents[3].parts[0].thoughtSignature).toBe(THOUGHT_SIGNATURE);
+  expect(contents[5].parts[1].thoughtSignature).toBe(THOUGHT_SIGNATURE);
+  expect(contents[4].parts.map((part) => part.functionResponse.name)).toEqual([
+    "geocode",
+    "geocode",
+  ]);
+});
+
+test("OpenRouter gets its reasoning details back, and stays with one upstream", async () => {
+  const [, , last] = await threeSteps("openrouter");
+  const replies = last.messages.filter(({ role }) => role === "assistant");
+  expect(replies.map((reply) => reply.reasoning_details)).toEqual([
+    undefined,
+    REASONING_DETAILS,
+    REASONING_DETAILS,
+  ]);
+  expect(last).toMatchObject({ session_id: "thread-1", cache_control: { type: "ephemeral" } });
+});
+
+test("Mistral gets an assistant turn between a tool result and the next question", async () => {
+  const { fake, model } = await connect("mistralai");
+  fake.script("Yes.");
+  const messages = [
+    new HumanMessage("Porto?"),
+    new AIMessage({ content: "", tool_calls: [{ id: "abcdefghi", name: "geocode", args: {} }] }),
+    new ToolMessage({ tool_call_id: "abcdefghi", content: "Stopped." }),
+    new HumanMessage("Ghent, then?"),
+    note("handles"),
+  ];
+  await ask(model, { messages });
+  const [sent] = fake.requests;
+  expect(sent.messages.map(({ role }) => role).join(" ")).toBe(
+    "system user assistant tool assistant user",
+  );
+  expect(sent.prompt_cache_key).toBe("thread-1");
+  expect(sent).not.toHaveProperty("temperature");
+});
+
+test("only the last message carries the note, so the start of the prompt can be cached", async () => {
+  const [, second, third] = await threeSteps("compatible");
+  const stable = second.messages.slice(0, -1);
+  expect(third.messages.slice(0, stable.length)).toEqual(stable);
+  expect(JSON.stringify(third).match(/note \d/g)).toEqual(["note 3"]);
+});
+
+test("Ollama is told its context and which tool each result is from", async () => {
+  const [, , last] = await threeSteps("ollama");
+  expect(last).toMatchObject({ truncate: false, options: { num_ctx: 16_384 } });
+  expect(last.messages.at(-1)).toMatchObject({
+    tool_name: "geocode",
+    tool_call_id: last.messages.at(-2).tool_calls[0].id,
+  });
+});
+
+test("Ollama refuses a long prompt rather than dropping its start", async () => {
+  const { model } = await connect("ollama", { MODEL_CONTEXT_TOKENS: "4096" });
+  const { problem } = await ask(model, { messages: [new HumanMessage("word ".repeat(12_000))] });
+  expect(problem.kind).toBe("context_overflow");
+});
+
+test("an Ollama model is given no more context than it was trained for", async () => {
+  const { model } = await connect("ollama", { MODEL_CONTEXT_TOKENS: "100000" });
+  expect(model.contextTokens).toBe(32_768);
+});
+
+test("Ollama reads defaults and ranges in the description", async () => {
+  const { fake, model } = await connect("ollama");
+  fake.script("Yes.");
+  const limit = {
+    type: "integer",
+    description: "Rows.",
+    default: 10,
+    minimum: 1,
+    maximum: Number.MAX_SAFE_INTEGER,
+  };
+  await ask(model, {
+    tools: [{ ...GEOCODE, parameters: { type: "object", properties: { limit } } }],
+  });
+  const { description } = fake.requests[0].tools[0].function.parameters.properties.limit;
+  expect(description).toBe("Rows. (default 10, minimum 1)");
+});
+
+test.each([
+  [
+    "openai",
+    { status: 429, body: { error: { code: "insufficient_quota" } } },
+    "model_no_credit",
+    /Add some/,
+  ],
+  ["openrouter", { status: 402, body: { error: { code: 402 } } }, "model_no_credit", /OpenRouter/],
+  [
+    "openai",
+    { status: 404, body: { error: { code: "model_not_found" } } },
+    "model_not_found",
+    /Check the name/,
+  ],
+  ["anthropic", { status: 429, headers: { "retry-after": "600" } }, "model_rate_limited", /Wait/],
+  [
+    "anthropic",
+    { status: 413, body: { error: { type: "request_too_large" } } },
+    "context_overflow",
+    /new thread/,
+  ],
+  ["anthropic", { text: "I", finish: "refusal" }, "model_declined", /Reword/],
+  [
+    "anthropic",
+    {
+      chunks: [
+        "Por",
+        { type: "error", error: { type: "overloaded_error", message: "Overloaded" } },
+      ],
+    },
+    "model_unavailable",
+    /\(Overloaded\)/,
+  ],
+  [
+    "openai",
+    {
+      chunks: [
+        "Por",
+        {
+          type: "response.failed",
+          response: { error: { code: "server_error", message: "It broke." } },
+        },
+      ],
+      cut: true,
+    },
+    "model_unavailable",
+    /\(It broke\)/,
+  ],
+  [
+    "openai",
+    {
+      chunks: [{ type: "error", code: "context_length_exceeded", message: "Too much." }],
+      cut: true,
+    },
+    "context_overflow",
+    /new thread/,
+  ],
+  ["google_genai", { finish: "SAFETY" }, "model_declined", /SAFETY/],
+  [
+    "google_genai",
+    { status: 429, body: { error: { message: "Quota.", details: [{ retryDelay: "58s" }] } } },
+    "model_rate_limited",
+    /\(Quota\)/,
+  ],
+  [
+    "openrouter",
+    { chunks: ["Por", { error: { code: 502, message: "Upstream left" } }] },
+    "model_unavailable",
+    /Upstream left/,
+  ],
+  [
+    "ollama",
+    { chunks: ["Por", { error: "runner has stopped" }] },
+    "model_error",
+    /runner has stopped/,
+  ],
+  [
+    "ollama",
+    { status: 401, body: { error: "unauthorized" } },
+    "model_unauthorized",
+    /ollama signin/,
+  ],
+  [
+    "ollama",
+    { status: 403, body: { error: "ollama cloud is disabled" } },
+    "model_unauthorized",
+    /cloud is disabled/,
+  ],
+  [
+    "ollama",
+    { status: 404, body: { error: "model not found" } },
+    "model_not_found",
+    /ollama pull qwen3.5:9b/,
+  ],
+  [
+    "compatible",
+    { status: 500, body: { error: { message: "tools param requires --jinja flag" } } },
+    "model_cannot_call_tools",
+    /--jinja/,
+  ],
+  ["compatible", { status: 404, body: "<html>Not here</html>" }, "model_not_found", /ends in \/v1/],
+])("%s names the cause and cure of %j, and does not try again", async (api, reply, kind, cure) => {
+  const { fake, model } = await connect(api);
+  fake.script(reply);
+  const { problem } = await ask(model);
+  expect(problem).toMatchObject({ kind, message: expect.stringMatching(cure) });
+  expect(fake.requests).toHaveLength(1);
+});
+
+test.each([
+  ["compatible", "openai:any"],
+  ["anthropic", "anthropic:claude-sonnet-5-5"],
+  ["mistralai", "mistralai:mistral-small-latest"],
+  ["google_genai", "google_genai:gemini-3.8-flash"],
+  ["openrouter", "openrouter:openai/gpt-6-luna"],
+  ["ollama", "ollama:qwen3.5:9b"],
+])("a choice with its own address (%s) is sent none of the server's keys", async (api, model) => {
+  const fake = await startFakeProvider(api);
+  onTestFinished(fake.close);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const providers = [
+    "PROVIDER",
+    "OPENAI",
+    "ANTHROPIC",
+    "MISTRAL",
+    "GEMINI",
+    "GOOGLE",
+    "OPENROUTER",
+  ];
+  const env = {
+    ...Object.fromEntries(providers.map((name) => [`${name}_API_KEY`, KEY])),
+    ANTHROPIC_AUTH_TOKEN: KEY,
+    OPENAI_CUSTOM_HEADERS: `x-gateway-key: ${KEY}`,
+  };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  fake.script("Hello.");
+  await ask(
+    await modelsWith({ ...fake.env, ...env, PROVIDER_MODEL: model }).chat({
+      model,
+      baseUrl: fake.url,
+    }),
+  );
+  expect(fake.requests).toHaveLength(1);
+  expect(JSON.stringify(fake.received)).not.toContain(KEY);
+});
