@@ -2,14 +2,34 @@ import { z } from "zod";
 
 const position = z.tuple([z.number(), z.number()]);
 
+export const imageViewSchema = z.enum(["true_color", "false_color", "ndvi"]);
+
+/** A continuous colour scale: colours blend between the stops, lowest first. */
+export const imageLegendSchema = z.object({
+  title: z.string(),
+  stops: z.array(z.object({ value: z.number(), color: z.string() })),
+});
+
 export const imageFactsSchema = z.object({
   mediaType: z.enum(["image/png", "image/jpeg"]),
   width: z.number(),
   height: z.number(),
-  /** Longitude and latitude, clockwise from the top left. Absent when it has no place on a map. */
+  /**
+   * Longitude and latitude, clockwise from the top left, of a picture drawn in Web Mercator.
+   * Across the date line, east passes 180. Absent when it has no place on a map.
+   */
   corners: z.tuple([position, position, position, position]).optional(),
+  /** When it was captured: `2020-05-14`, or `2020-05-14 to 2020-06-02` for a mosaic. */
+  date: z.string().optional(),
+  /** The line that must be shown with it. */
+  credit: z.string().optional(),
+  view: imageViewSchema.optional(),
+  legend: imageLegendSchema.optional(),
   /** Fields that read beside `base64` over HTTP, such as `item_datetime`. */
   details: z.record(z.string(), z.json()).default({}),
 });
 
+export type ImageView = z.output<typeof imageViewSchema>;
+export type ImageLegend = z.output<typeof imageLegendSchema>;
 export type ImageFacts = z.output<typeof imageFactsSchema>;
+export type Corners = NonNullable<ImageFacts["corners"]>;

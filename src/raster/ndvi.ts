@@ -1,0 +1,83 @@
+import type { ImageLegend } from "../wire/images.ts";
+import type { Frame } from "./frame.ts";
+import { type Shape, visitPixels } from "./shapes.ts";
+
+/** Fixed, so that a colour means the same on every date. Brown to green suits colour blindness. */
+export const NDVI_LEGEND: ImageLegend = {
+  title: "NDVI",
+  stops: [
+    { value: -0.2, color: "#8c510a" },
+    { value: 0, color: "#d8b365" },
+    { value: 0.2, color: "#f6f0c8" },
+    { value: 0.4, color: "#addd8e" },
+    { value: 0.6, color: "#41ab5d" },
+    { value: 0.8, color: "#0b6b3a" },
+    { value: 1, color: "#00331b" },
+  ],
+};
+
+/** Null where no pixel of the shape was clear. */
+export interface NdviStatistics {
+  ndvi_mean: number | null;
+  ndvi_median: number | null;
+  ndvi_min: number | null;
+  ndvi_max: number | null;
+  ndvi_std: number | null;
+  /** The pixels behind the figures. */
+  pixels: number;
+  /** Those as a share of the shape's pixels: the rest are cloud, shadow or gaps. */
+  valid_share: number | null;
+}
+
+const STEPS = 500;
+
+/** Red, green, blue and alpha in an integer's four bytes; transparent for NaN. */
+export function ndviColours(): (ndvi: number) => number {
+  const { stops } = NDVI_LEGEND;
+  const table = Int32Array.from({ length: 2 * STEPS + 1 }, (_, step) => {
+    const ndvi = step / STEPS - 1;
+    const low = stops.findLast(({ value }) => value <= ndvi) ?? stops[0];
+    const high = stops.find(({ value }) => value > ndvi) ?? low;
+    if (!low || !high) return 0;
+    const share = low === high ? 0 : (ndvi - low.value) / (high.value - low.value);
+    const [from, to] = [
+      Buffer.from(low.color.slice(1), "hex"),
+      Buffer.from(high.color.slice(1), "hex"),
+    ];
+    const mixed = from.map((part, index) => Math.round(part + ((to[index] ?? 0) - part) * share));
+    return Buffer.of(...mixed, 255).readInt32LE();
+  });
+  return (ndvi) => (Number.isNaN(ndvi) ? 0 : (table[Math.round((ndvi + 1) * STEPS)] ?? 0));
+}
+
+export function statisticsByShape(ndvi: Float32Array, frame: Frame, shapes: Shape[]) {
+  const gathered = new Float32Array(ndvi.length);
+  return shapes.map((shape) => {
+    let [inside, valid] = [0, 0];
+    visitPixels(shape, frame, (start, end) => {
+      inside += end - start;
+      for (let pixel = start; pixel < end && valid < gathered.length; pixel++) {
+        const value = ndvi[pixel] ?? Number.NaN;
+        if (!Number.isNaN(value)) gathered[valid++] = value;
+      }
+    });
+    return summarise(gathered.subarray(0, valid).sort(), inside);
+  });
+}
+
+function summarise(sorted: Float32Array, inside: number): NdviStatistics {
+  const pixels = sorted.length;
+  const at = (index: number) => sorted[index] ?? Number.NaN;
+  const mean = sorted.reduce((sum, value) => sum + value, 0) / pixels;
+  const variance = sorted.reduce((sum, value) => sum + (value - mean) ** 2, 0) / pixels;
+  const rounded = (value: number) => (Number.isNaN(value) ? null : Number(value.toFixed(4)));
+  return {
+    ndvi_mean: rounded(mean),
+    ndvi_median: rounded((at((pixels - 1) >> 1) + at(pixels >> 1)) / 2),
+    ndvi_min: rounded(at(0)),
+    ndvi_max: rounded(at(pixels - 1)),
+    ndvi_std: rounded(Math.sqrt(variance)),
+    pixels,
+    valid_share: rounded(pixels / inside),
+  };
+}

@@ -1,0 +1,5 @@
+export { clearShare } from "./bands.ts";
+export { findGaps } from "./canvas.ts";
+export { paintTile } from "./decode.ts";
+export { render } from "./render.ts";
+export { paintFile } from "./tiff-colours.ts";

@@ -1,0 +1,44 @@
+import { Problem } from "../../base/problem.ts";
+import { readParquet } from "../../duckdb/sql.ts";
+import { atLeast, groundSize, MERCATOR_LATITUDE_LIMIT } from "../../raster/frame.ts";
+import type { Shape } from "../../raster/shapes.ts";
+import type { Bbox, Value } from "../../wire/values.ts";
+import type { ToolContext } from "../tool.ts";
+import type { Programme } from "./programmes.ts";
+
+/** Past this, an area counts as its box. */
+export const MOST_FEATURES = 50_000;
+
+/** The box to draw, which depends on nothing but the area, so that every date shares it. */
+export function boxToDraw(area: Value, programme: Programme): Bbox {
+  const { name, leastMetres, mostKilometres, beyond } = programme;
+  const bbox = area.table?.bbox;
+  if (!bbox) {
+    throw new Problem("invalid_area", `${area.name} has no shapes. Find or draw an area first.`);
+  }
+  if (Math.max(-bbox[1], bbox[3]) > MERCATOR_LATITUDE_LIMIT) {
+    throw new Problem(
+      "invalid_area",
+      `${area.name} reaches past latitude 85, where the map ends, or is not in degrees. Choose another area.`,
+    );
+  }
+  const sides = groundSize(bbox);
+  if (Math.max(...sides) > mostKilometres * 1000) {
+    const [across, down] = sides.map((metres) => Math.ceil(metres / 1000));
+    throw new Problem(
+      "invalid_area",
+      `${area.name} spans ${across} by ${down} km, and ${name} is limited to ${mostKilometres} km a side. ${beyond}`,
+    );
+  }
+  return atLeast(bbox, Math.max(...sides) < 1 ? 10 * leastMetres : leastMetres);
+}
+
+/** In the order of the rows. None when there are too many. */
+export async function shapesOf(area: Value, context: ToolContext): Promise<Shape[]> {
+  if ((area.table?.rows ?? 0) > MOST_FEATURES) return [];
+  const rows = await context.engine.rows<{ geometry: Shape }>(
+    `SELECT geometry FROM ${readParquet(await context.thread.values.file(area))}`,
+    { signal: context.signal },
+  );
+  return rows.map(({ geometry }) => geometry);
+}
