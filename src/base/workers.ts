@@ -26,8 +26,12 @@ const FROM_SOURCE = import.meta.url.endsWith(".ts");
 
 /** Node 20 does not pass a TypeScript loader on to workers. */
 function loaderArguments(): string[] {
-  const api = pathToFileURL(createRequire(import.meta.url).resolve("tsx/esm/api"));
-  const script = `import api from ${JSON.stringify(api)}; api.register();`;
+  const api = pathToFileURL(
+    createRequire(import.meta.url)
+      .resolve("tsx/esm/api")
+      .replace(/cjs$/, "mjs"),
+  );
+  const script = `import { register } from ${JSON.stringify(api)}; register();`;
   return ["--import", `data:text/javascript,${encodeURIComponent(script)}`];
 }
 

@@ -59,6 +59,10 @@ export function loadConfig(given: Environment, workingFolder = process.cwd()): C
   };
 }
 
+export function hasLogins(config: Config): boolean {
+  return Boolean(config.AUTH_USERS || config.AUTH_HEADER);
+}
+
 function withoutEmpty(environment: object): Environment {
   return Object.fromEntries(Object.entries(environment).filter(([, value]) => value?.trim()));
 }

@@ -94,6 +94,11 @@ export const SETTINGS = {
     SENTINEL_STAC_URL: address("The Sentinel-2 catalogue."),
     GIBS_URL: address("NASA's Global Imagery Browse Services."),
     BASEMAP_STYLE_URL: address("A MapLibre style for the basemap."),
+    DUCKDB_EXTENSION_URL: address("DuckDB's extension repository, or a mirror."),
+    // Pip reads this too, and allows forms that are of no use here.
+    PIP_INDEX_URL: address("A Python package index, which also has the spatial extension.").catch(
+      undefined,
+    ),
     ALLOWED_DATA_HOSTS: list("Private hosts that a user's URL may be read from."),
   },
   Access: {
@@ -171,6 +176,8 @@ export const PUBLIC_SERVICES = {
   SENTINEL_STAC_URL: "https://earth-search.aws.element84.com/v1",
   GIBS_URL: "https://gibs.earthdata.nasa.gov",
   BASEMAP_STYLE_URL: "https://tiles.openfreemap.org/styles/positron",
+  DUCKDB_EXTENSION_URL: "https://extensions.duckdb.org",
+  PIP_INDEX_URL: "https://pypi.org/simple",
   OPENAI_BASE_URL: "https://api.openai.com/v1",
   OPENROUTER_BASE_URL: "https://openrouter.ai/api/v1",
   GOOGLE_DRIVE_URL: "https://www.googleapis.com",

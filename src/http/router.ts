@@ -2,7 +2,9 @@ import type { HttpBindings } from "@hono/node-server";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { z } from "zod";
+import type { Profiles } from "../agent/profiles.ts";
 import { describeIssues, Problem } from "../base/problem.ts";
+import type { Database } from "../postgres/database.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Thread, Threads } from "../state/threads.ts";
 import type { ToolServices } from "../toolsets/services.ts";
@@ -10,7 +12,9 @@ import type { Toolbox } from "../toolsets/toolbox.ts";
 import { idSchema, problemSchema } from "../wire/threads.ts";
 
 export interface HttpServices extends ToolServices {
+  database: Database;
   threads: Threads;
+  profiles: Profiles;
   toolbox: Toolbox;
   runs: Runs;
 }
@@ -34,6 +38,7 @@ export function createRouter(): Router {
 
 export const threadParams = z.object({ id: idSchema });
 export const valueParams = threadParams.extend({ name: z.string().max(200) });
+export const turnQuery = z.object({ turn: z.coerce.number().int().min(0).max(1e9).optional() });
 
 /** The caller's thread named by the route's `{id}`; 404 for anyone else's. */
 export function threadOf(

@@ -1,4 +1,4 @@
-import { codeOf, Problem } from "../base/problem.ts";
+import { codeOf, messageOf, Problem } from "../base/problem.ts";
 
 export interface Session {
   /** `json` columns come back parsed, `bigint` as numbers and `bytea` as bytes. */
@@ -27,7 +27,7 @@ export const UNIQUE_VIOLATION = "23505";
 export const FOREIGN_KEY_VIOLATION = "23503";
 const DISK_FULL = "53100";
 
-export function diskFull(cause: unknown): Problem {
+function diskFull(cause: unknown): Problem {
   return new Problem("disk_full", "The disk is full. Free some space, then try again.", {
     status: 507,
     cause,
@@ -36,7 +36,10 @@ export function diskFull(cause: unknown): Problem {
 
 /** A statement's own faults pass through; only what an operator must mend becomes a Problem. */
 export function explainFailure(error: unknown): unknown {
-  return codeOf(error) === DISK_FULL ? diskFull(error) : error;
+  if (error instanceof Problem) return error;
+  // Postgres, Node and DuckDB each say it in their own way.
+  const isFull = codeOf(error) === DISK_FULL || /ENOSPC|No space left/i.test(messageOf(error));
+  return isFull ? diskFull(error) : error;
 }
 
 export async function inTransaction<Result>(

@@ -85,6 +85,11 @@ const MIGRATIONS = [
     intent json NOT NULL,
     PRIMARY KEY (thread_id, turn)
   );
+
+  CREATE TABLE sessions (
+    token_hash text PRIMARY KEY,
+    expires_at timestamptz NOT NULL
+  );
   `,
 ];
 

@@ -1,1 +1,285 @@
-export class Runs {}
+import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Event, EventType, type Message, type UserMessage } from "@ag-ui/core";
+import { parseCommands } from "../agent/commands.ts";
+import type { Profiles } from "../agent/profiles.ts";
+import { planWork, type Work } from "../agent/work.ts";
+import { newId } from "../base/ids.ts";
+import { Problem } from "../base/problem.ts";
+import { cut } from "../base/text.ts";
+import type { Models } from "../models/index.ts";
+import type { Database } from "../postgres/database.ts";
+import type { Thread, Threads } from "../state/threads.ts";
+import type { InvokeServices } from "../toolsets/invoke.ts";
+import type { RunProps } from "../wire/threads.ts";
+import { finished } from "./endings.ts";
+import { type Execution, prepare } from "./execute.ts";
+import { type Following, follow } from "./follow.ts";
+import { LiveRuns } from "./live-runs.ts";
+import { endOrphans, serverStopped } from "./orphans.ts";
+import { type Asking, nextQuestion } from "./question.ts";
+import { toolStateOf } from "./reporter.ts";
+import {
+  type Ending,
+  insertRun,
+  type RunKey,
+  type RunRecord,
+  readMessages,
+  selectRuns,
+} from "./store.ts";
+
+const CANCEL_WAIT_MS = 15_000;
+
+export interface RunServices extends InvokeServices {
+  database: Database;
+  threads: Threads;
+  models: Models;
+  profiles: Profiles;
+}
+
+export interface RunRequest extends Asking, RunProps {
+  owner: string;
+  threadId?: string;
+  runId?: string;
+  /** For the toolsets that declare credential headers. */
+  headers?: Headers;
+  /** A new thread is not listed, and expires once idle. */
+  hidden?: boolean;
+}
+
+export interface StartedRun {
+  threadId: string;
+  runId: string;
+  /** The run goes on whether or not this is read. */
+  events(signal?: AbortSignal): Following;
+}
+
+/** Starts, follows and cancels runs. Any process can do so for any thread. */
+export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number] }> {
+  readonly #services: RunServices;
+  readonly #live: LiveRuns;
+  #closing = false;
+
+  constructor(services: RunServices) {
+    super();
+    this.#services = services;
+    this.#live = new LiveRuns(services.database);
+  }
+
+  get liveCount(): number {
+    return this.#live.all.length;
+  }
+
+  /** Resolves once the question is stored. Whatever can be refused is refused before that. */
+  async start(request: RunRequest): Promise<StartedRun> {
+    const { threads, profiles, database } = this.#services;
+    const { owner, threadId = newId(), runId = newId(), hidden } = request;
+    if (this.#closing)
+      throw new Problem("shutting_down", "The server is stopping. Try again in a moment.", {
+        status: 503,
+      });
+
+    const known = request.threadId ? await threads.find(owner, threadId) : undefined;
+    const last = known && (await this.latest(known));
+    if (last?.status === "running") throw busy();
+    const turn = (last?.turn ?? 0) + 1;
+    const history = last ? await readMessages(database, threadId, 0, last.turn) : [];
+    const question = nextQuestion(request, history, last);
+    if (!question) return unchanged(threadId, runId, history.flat());
+
+    const agent = request.agent ?? known?.agent ?? null;
+    const profile = profiles.get(agent);
+    const work = await planWork(
+      String(question.content),
+      profile,
+      this.#services.models,
+      request.model,
+    );
+    const thread = known ?? (await threads.openOrCreate(owner, threadId, { hidden }));
+    const entries = known ? await thread.values.entries() : [];
+    const refersTo = request.refersTo?.filter((name) =>
+      entries.some((entry) => entry.name === name),
+    );
+    question.metadata = { turn, ...(refersTo?.length && { refersTo }) };
+
+    const key = { threadId, turn, id: runId };
+    const started = startedEvent(threadId, runId, [question]);
+    const execution = prepare(
+      database,
+      key,
+      { started, state: toolStateOf(entries) },
+      {
+        services: { ...this.#services, log: this.#services.log.child({ threadId, runId }) },
+        thread,
+        toolbox: profile.toolbox,
+        history,
+        headers: request.headers,
+        modelChoice: request.model,
+      },
+    );
+    const release = await this.#claim(execution, { ...key, question, started, agent });
+    void this.#run(execution, work, key).finally(release);
+    return { threadId, runId, events: (signal) => this.#follow(key, 0, signal) };
+  }
+
+  /** The thread's newest run. One whose process has died is ended first. */
+  async latest(thread: Thread): Promise<RunRecord | undefined> {
+    const read = async () =>
+      (
+        await selectRuns(this.#services.database, "thread_id = $1 ORDER BY turn DESC LIMIT 1", [
+          thread.id,
+        ])
+      )[0];
+    const run = await read();
+    if (run?.status !== "running" || this.#live.get(run)) return run;
+    await this.endOrphans(thread.id);
+    return read();
+  }
+
+  async follow(
+    thread: Thread,
+    runId: string,
+    afterId: number,
+    signal?: AbortSignal,
+  ): Promise<Following> {
+    return this.#follow(await this.#get(thread, runId), afterId, signal);
+  }
+
+  /** Resolves once the run has ended, so that the next message is not refused as too early. */
+  async cancel(thread: Thread, runId: string): Promise<RunRecord> {
+    const giveUpAt = Date.now() + CANCEL_WAIT_MS;
+    for (;;) {
+      await this.latest(thread);
+      const run = await this.#get(thread, runId);
+      if (run.status !== "running" || Date.now() > giveUpAt) return run;
+      await Promise.all([
+        this.#live.changed(run),
+        this.#live.tell("watch", run),
+        this.#live.tell("cancel", run),
+      ]);
+    }
+  }
+
+  endOrphans(threadId?: string): Promise<void> {
+    return endOrphans(this.#services.database, (run) => Boolean(this.#live.get(run)), threadId);
+  }
+
+  /** Takes no more runs, and gives those going on `graceMs` to finish. */
+  async close(graceMs: number): Promise<void> {
+    this.#closing = true;
+    const stopAt = Date.now() + graceMs;
+    while (this.liveCount > 0) {
+      if (Date.now() >= stopAt) for (const run of this.#live.all) run.stop.abort(serverStopped());
+      await sleep(20);
+    }
+  }
+
+  /** Listed as live before its row exists, or this process could take it for an orphan. */
+  async #claim(
+    execution: Execution,
+    run: RunKey & { id: string; question: UserMessage; started: Event; agent: string | null },
+  ): Promise<() => void> {
+    const { database, config } = this.#services;
+    if (this.#live.get(run)) throw busy();
+    const release = this.#live.add(run, execution);
+    const limit = config.MAX_RUNS_PER_USER;
+    const insert = () =>
+      insertRun(database, {
+        ...run,
+        title: titleOf(run.question),
+        processKey: database.processKey,
+        limit,
+      });
+    try {
+      let outcome = await insert();
+      if (outcome === "too_many") outcome = await this.endOrphans().then(insert);
+      if (outcome === "inserted") return release;
+      if (outcome === "too_many") {
+        const detail = `You have ${limit} runs going (MAX_RUNS_PER_USER). Wait for one to end.`;
+        throw new Problem("too_many_runs", detail, { status: 429 });
+      }
+      const [namesake] = await selectRuns(database, "thread_id = $1 AND id = $2", [
+        run.threadId,
+        run.id,
+      ]);
+      if (!namesake) throw busy();
+      throw new Problem(
+        "run_exists",
+        "This thread already has a run with that id. Use a new runId.",
+        { status: 409 },
+      );
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  async #run(
+    execution: Execution,
+    work: Work,
+    { threadId, id: runId }: RunKey & { id: string },
+  ): Promise<void> {
+    const startedAt = performance.now();
+    const ending = await execution.run(work);
+    const seconds = Math.round(performance.now() - startedAt) / 1000;
+    const failure = "code" in ending ? ending.code : undefined;
+    this.#services.log.info(
+      { threadId, runId, seconds, failure, usage: ending.usage, error: execution.lost },
+      "Run ended",
+    );
+    this.emit("ended", ending, seconds);
+  }
+
+  #follow(run: RunKey, afterId: number, signal?: AbortSignal): Following {
+    return follow({ database: this.#services.database, live: this.#live }, run, afterId, signal);
+  }
+
+  async #get(thread: Thread, runId: string): Promise<RunRecord> {
+    const [run] = await selectRuns(this.#services.database, "thread_id = $1 AND id = $2", [
+      thread.id,
+      runId,
+    ]);
+    if (run) return run;
+    throw new Problem("not_found", `This thread has no run ${JSON.stringify(runId)}.`, {
+      status: 404,
+    });
+  }
+}
+
+function busy(): Problem {
+  return new Problem(
+    "thread_busy",
+    "This thread has a run going. Wait for it to end, or cancel it.",
+    { status: 409 },
+  );
+}
+
+function startedEvent(threadId: string, runId: string, messages: Message[]): Event {
+  const input = { threadId, runId, messages, tools: [], context: [] };
+  return { type: EventType.RUN_STARTED, threadId, runId, input, timestamp: Date.now() };
+}
+
+/** For a client that sent nothing new: it is brought up to date, and no turn is added. */
+function unchanged(threadId: string, runId: string, messages: Message[]): StartedRun {
+  const events: Event[] = [
+    startedEvent(threadId, runId, []),
+    { type: EventType.MESSAGES_SNAPSHOT, messages },
+    finished({ threadId, id: runId }),
+  ];
+  return {
+    threadId,
+    runId,
+    async *events() {
+      yield events.map((event, index) => ({ id: index + 1, event }));
+    },
+  };
+}
+
+/** The question's first line; for commands, the first thing that they name. */
+function titleOf({ content }: UserMessage): string {
+  const text = String(content).trim();
+  const named = Object.values(parseCommands(text)?.[0]?.arguments ?? {}).find(
+    (item) => typeof item === "string",
+  );
+  return cut((named ?? text).replace(/\s+/g, " "), 80);
+}

@@ -1,6 +1,8 @@
+import { extentOf } from "../wire/extent.ts";
 import type { MapIntent, ThreadLayer } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
 import type { Draft } from "./drafts.ts";
+import { swipeFor } from "./images/swipe.ts";
 import type { Thread } from "./threads.ts";
 import type { Authorship } from "./values.ts";
 
@@ -28,12 +30,13 @@ export async function publish(
   if (!show || !(value.kind === "layer" || value.image?.corners)) return { value };
 
   const superseded = new Set(await thread.values.earlierNames(value));
+  const swiping = value.image && { "plumbline:swipe": await swipeFor(thread.values, value) };
   const { revision } = await thread.map.update((intent) => {
     const earlier = intent["plumbline:layers"].map((layer) =>
       superseded.has(layer.id) ? { ...layer, visible: false } : layer,
     );
     const layer = { id: value.name, visible: true, title: value.title, style };
-    return showLayer({ ...intent, "plumbline:layers": earlier }, layer, frame);
+    return showLayer({ ...intent, ...swiping, "plumbline:layers": earlier }, layer, frame);
   });
   return { value, mapRevision: revision };
 }
@@ -50,18 +53,4 @@ export function showLayer(intent: MapIntent, layer: ThreadLayer, frame?: Bbox): 
   };
 }
 
-/** Undefined when it has no place, or its coordinates are not degrees. */
-export function extentOf({ table, image }: Value): Bbox | undefined {
-  if (image?.corners) {
-    const longitudes = image.corners.map(([longitude]) => longitude);
-    const latitudes = image.corners.map(([, latitude]) => latitude);
-    return [
-      Math.min(...longitudes),
-      Math.min(...latitudes),
-      Math.max(...longitudes),
-      Math.max(...latitudes),
-    ];
-  }
-  const bbox = table?.bbox;
-  return bbox && bbox[1] >= -90.01 && bbox[3] <= 90.01 ? bbox : undefined;
-}
+export { extentOf };

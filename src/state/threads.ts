@@ -44,11 +44,12 @@ export class Threads {
   }
 
   /** Another user's thread is as unknown as one that never was. */
+  async find(owner: string, id: string): Promise<Thread | undefined> {
+    return this.#first(`SELECT ${COLUMNS} FROM threads WHERE id = $1 AND owner = $2`, [id, owner]);
+  }
+
   async open(owner: string, id: string): Promise<Thread> {
-    return this.#one(id, `SELECT ${COLUMNS} FROM threads WHERE id = $1 AND owner = $2`, [
-      id,
-      owner,
-    ]);
+    return (await this.find(owner, id)) ?? Promise.reject(unknownThread(id));
   }
 
   /** Also marks it as used. A `hidden` thread is never listed, and is deleted once idle. */
@@ -140,12 +141,17 @@ export class Threads {
   }
 
   async #one(id: string, sql: string, parameters: unknown[]): Promise<Thread> {
+    return (await this.#first(sql, parameters)) ?? Promise.reject(unknownThread(id));
+  }
+
+  async #first(sql: string, parameters: unknown[]): Promise<Thread | undefined> {
     const [row] = await this.storage.database.query<ThreadRow>(sql, parameters);
-    if (!row) throw unknownThread(id);
-    return {
-      ...row,
-      values: new ThreadValues(this.storage, id, row.owner),
-      map: new ThreadMap(this.storage.database, id),
-    };
+    return (
+      row && {
+        ...row,
+        values: new ThreadValues(this.storage, row.id, row.owner),
+        map: new ThreadMap(this.storage.database, row.id),
+      }
+    );
   }
 }

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { Log } from "../base/log.ts";
-import { codeOf, messageOf, Problem, type ProblemBody } from "../base/problem.ts";
+import { messageOf, Problem, type ProblemBody } from "../base/problem.ts";
 import { cleanText, cut } from "../base/text.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
-import { diskFull } from "../postgres/database.ts";
+import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
 import { publish } from "../state/publish.ts";
 import { type Scratch, withScratch } from "../state/scratch.ts";
@@ -70,9 +70,8 @@ export async function invoke(services: InvokeServices, call: Call): Promise<Call
       const detail = `${call.tool.name} was stopped after ${seconds} s. Ask for less, or try again.`;
       return failed(new Problem("timeout", detail));
     }
-    if (error instanceof Problem) return failed(error);
-    if (codeOf(error) === "ENOSPC" || /No space left/.test(messageOf(error)))
-      return failed(diskFull(error));
+    const known = explainFailure(error);
+    if (known instanceof Problem) return failed(known);
     services.log.error({ error, tool: call.tool.name }, "A tool failed unexpectedly");
     return failed(new Problem("tool_failed", `${call.tool.name} failed: ${messageOf(error)}`));
   } finally {
@@ -96,8 +95,8 @@ async function runAndStore(
   { signal, scratch, ranInTime }: { signal: AbortSignal; scratch: Scratch; ranInTime(): void },
 ): Promise<CallResult> {
   const { tool, toolset, thread } = call;
-  const reason = await tool.unavailable?.();
-  if (reason) throw new Problem("unavailable", reason);
+  const reason = await tool.unavailable?.(call.modelChoice);
+  if (reason) throw typeof reason === "string" ? new Problem("unavailable", reason) : reason;
   const { input, recorded, received } = await readArguments(
     tool,
     call.arguments,
@@ -144,7 +143,7 @@ async function runAndStore(
   const stored: StoredField[] = [];
   for (const [field, content] of Object.entries(fields)) {
     if (content === undefined) continue;
-    const draft = Draft.from(content);
+    const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
     const authorship = { toolset: toolset.name, tool: tool.name, field, origin };
     const published = await publish(thread, draft, authorship, signal);
     mapRevision = published.mapRevision ?? mapRevision;
@@ -153,10 +152,14 @@ async function runAndStore(
   return {
     text: cleanText(await resultText(message, stored, { values: thread.values, engine })),
     message,
-    stored: new Map(stored.map(({ field, value }) => [field, value])),
+    stored: byField(stored),
     received,
     mapRevision,
   };
+}
+
+function byField(stored: StoredField[]): Map<string, Value> {
+  return new Map(stored.map(({ field, value }) => [field, value]));
 }
 
 /** A tool that ignores its signal must not keep the turn waiting. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ProblemBody } from "../base/problem.ts";
+import type { Problem, ProblemBody } from "../base/problem.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Scratch } from "../state/scratch.ts";
 import type { Thread } from "../state/threads.ts";
@@ -29,9 +29,12 @@ export interface ToolContext {
 
 /**
  * The model reads `message`. Every other field is stored: a `Draft`, or plain data, of which
- * GeoJSON becomes a layer and a list of records a table. To fail, throw a `Problem` or return one.
+ * GeoJSON becomes a layer and a list of records a table. A field that must name an earlier one is a
+ * function of the values stored so far, by field. To fail, throw a `Problem` or return one.
  */
 export type ToolOutput = { message: string; [field: string]: unknown } | ProblemBody;
+
+type Obstacle = string | Problem | undefined;
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -48,7 +51,7 @@ export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
   /** When a model is told of it. Default: always. */
   offered?: "always" | "with_files" | "on_demand";
   /** Why it cannot work just now, naming the setting that would mend that. Must be cheap. */
-  unavailable?(): string | undefined | Promise<string | undefined>;
+  unavailable?(choice?: ModelChoice): Obstacle | Promise<Obstacle>;
   /** Default 120. */
   timeoutSeconds?: number;
   /** It reaches services outside this server. */

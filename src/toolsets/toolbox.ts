@@ -1,5 +1,6 @@
-import { Problem } from "../base/problem.ts";
+import { messageOf, Problem } from "../base/problem.ts";
 import { cut, nearest } from "../base/text.ts";
+import type { ModelChoice } from "../wire/models.ts";
 import type { Tool, Toolset } from "./tool.ts";
 
 export interface ToolEntry {
@@ -44,14 +45,16 @@ export class Toolbox {
   }
 
   /** The tools that cannot work just now, and why. */
-  async withheld(): Promise<Withheld[]> {
+  async withheld(choice?: ModelChoice): Promise<Withheld[]> {
     const checked = await Promise.all(
       this.entries.map(async ({ tool }) => ({
         tool: tool.name,
-        reason: await tool.unavailable?.(),
+        reason: await tool.unavailable?.(choice),
       })),
     );
-    return checked.flatMap(({ tool, reason }) => (reason ? [{ tool, reason }] : []));
+    return checked.flatMap(({ tool, reason }) =>
+      reason ? [{ tool, reason: messageOf(reason) }] : [],
+    );
   }
 
   async close(): Promise<void> {

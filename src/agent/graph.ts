@@ -1,0 +1,152 @@
+import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/langgraph";
+import { newId } from "../base/ids.ts";
+import { parseJson } from "../base/json.ts";
+import { Problem } from "../base/problem.ts";
+import type { ChatModel } from "../models/chat-model.ts";
+import type { Withheld } from "../toolsets/toolbox.ts";
+import { runCalls } from "./calls.ts";
+import { traceAnswer } from "./grounding/index.ts";
+import { toModelMessages } from "./history.ts";
+import { Offer } from "./offer.ts";
+import { askModel, type Reply } from "./reply.ts";
+import type { PendingQuestion, Turn } from "./turn.ts";
+
+/** Only the current turn: earlier ones come from the log, so there is nothing to checkpoint. */
+const State = Annotation.Root({
+  messages: Annotation<BaseMessage[]>({
+    reducer: (all, added) => [...all, ...added],
+    default: () => [],
+  }),
+  reply: Annotation<Reply>,
+  steps: Annotation<number>,
+  /** What the model has been told about its answer. It gets one chance to mend it. */
+  objection: Annotation<"none" | "raised" | "settled">,
+});
+
+interface Session {
+  turn: Turn;
+  offer: Offer;
+  model: ChatModel;
+  system: string;
+  withheld: Withheld[];
+}
+
+const Context = Annotation.Root({ session: Annotation<() => Session> });
+
+type Step = (state: typeof State.State, session: Session) => Promise<typeof State.Update>;
+
+const reply: Step = async ({ messages, steps }, { turn, offer, ...prompting }) => {
+  const reply = await askModel(turn, { ...prompting, tools: offer.schemas }, messages);
+  return { reply, messages: [reply.message], steps: steps + 1 };
+};
+
+const act: Step = async ({ reply }, { turn }) => {
+  const { messages } = turn.reporter;
+  const streamed = messages.find(({ id }) => id === reply.messageId);
+  // As the model wrote them, so that arguments which are not JSON are refused rather than emptied.
+  const calls = (streamed?.role === "assistant" ? (streamed.toolCalls ?? []) : []).map(
+    ({ id, function: call }) => ({
+      id,
+      name: call.name,
+      arguments: parseJson(call.arguments) ?? call.arguments,
+    }),
+  );
+  const results = await runCalls(turn, calls);
+  turn.signal.throwIfAborted();
+  return {
+    messages: calls.map(
+      ({ id, name }, index) =>
+        new ToolMessage({ tool_call_id: id, name, content: results[index]?.text ?? "" }),
+    ),
+  };
+};
+
+const check: Step = async ({ reply, objection }, { turn, model }) => {
+  const { text } = reply.message;
+  if (!text.trim()) {
+    if (objection === "none")
+      return { objection: "raised", messages: [new HumanMessage("Give your answer now.")] };
+    throw new Problem(
+      "empty_response",
+      `${model.label} gave no answer. Try again, or use a larger model.`,
+    );
+  }
+  const complaint = await traceAnswer(turn, { messageId: reply.messageId, text });
+  if (!complaint || objection !== "none") return { objection: "settled" };
+  return { objection: "raised", messages: [new HumanMessage(complaint)] };
+};
+
+const giveUp: Step = async ({ steps }, { turn }) => {
+  turn.reporter.text(
+    newId(),
+    `I stopped after ${steps} steps without reaching an answer. What I found so far is kept. Ask me to go on, or try a narrower question.`,
+  );
+  return {};
+};
+
+function sessionOf({ context }: { context?: typeof Context.State }): Session {
+  if (!context) throw new Error("The graph was invoked without its context");
+  return context.session();
+}
+
+const node = (step: Step) => (state: typeof State.State, runtime: Runtime<typeof Context.State>) =>
+  step(state, sessionOf(runtime));
+
+const hasStepsLeft = (steps: number, { turn }: Session) => steps < turn.services.config.MAX_STEPS;
+
+const graph = new StateGraph(State, Context)
+  .addNode("model", node(reply))
+  .addNode("tools", node(act))
+  .addNode("check", node(check))
+  .addNode("give_up", node(giveUp))
+  .addEdge(START, "model")
+  .addConditionalEdges("model", ({ reply }) =>
+    reply.message.tool_calls?.length ? "tools" : "check",
+  )
+  .addConditionalEdges("tools", ({ steps }, runtime) => {
+    const session = sessionOf(runtime);
+    if (session.offer.question) return END;
+    return hasStepsLeft(steps, session) ? "model" : "give_up";
+  })
+  .addConditionalEdges("check", ({ objection, steps }, runtime) =>
+    objection === "raised" && hasStepsLeft(steps, sessionOf(runtime)) ? "model" : END,
+  )
+  .addEdge("give_up", END)
+  .compile();
+
+/** Lets the model work until it answers, asks the user something, or runs out of steps. */
+export async function runAgent(
+  turn: Turn,
+  model: ChatModel,
+  system: string,
+): Promise<PendingQuestion | undefined> {
+  const withheld = await turn.toolbox.withheld(turn.modelChoice);
+  reportWithheld(turn, withheld);
+  const offer = await Offer.for(turn, withheld);
+  const session = { turn: { ...turn, toolbox: offer.toolbox }, offer, model, system, withheld };
+  await graph.invoke(
+    { messages: toModelMessages(turn.reporter.messages), steps: 0, objection: "none" },
+    {
+      // A function, so that tracing, which records the context, cannot reach the keys inside it.
+      context: { session: () => session },
+      // Our own budget of steps always ends the turn first.
+      recursionLimit: 2 * turn.services.config.MAX_STEPS + 4,
+      metadata: { thread_id: turn.thread.id },
+    },
+  );
+  return offer.question;
+}
+
+/** Said once, and again whenever it changes. */
+function reportWithheld({ history, reporter }: Turn, tools: Withheld[]): void {
+  const said = history
+    .flat()
+    .findLast(
+      (message) => message.role === "activity" && message.activityType === "tools.withheld",
+    );
+  const before = said?.role === "activity" ? said.content.tools : [];
+  if (JSON.stringify(before) === JSON.stringify(tools)) return;
+  const display = `Not available: ${tools.map(({ tool }) => tool).join(", ") || "nothing"}`;
+  reporter.activity({ activityType: "tools.withheld", content: { tools, display } });
+}

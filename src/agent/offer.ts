@@ -1,0 +1,125 @@
+import type { Message } from "@ag-ui/core";
+import { z } from "zod";
+import { cut } from "../base/text.ts";
+import type { ToolSchema } from "../models/chat-model.ts";
+import { defineTool, HANDLE_KEYWORD, type Tool } from "../toolsets/tool.ts";
+import { Toolbox, type Withheld } from "../toolsets/toolbox.ts";
+import type { PendingQuestion, Turn } from "./turn.ts";
+
+const LOADED_AT_ONCE = 5;
+/** A tool that was used this recently stays on offer. */
+const REMEMBERED_TURNS = 5;
+const FILE_TOOLS = new Set(["upload", "load_url"]);
+
+const askInput = z.object({
+  question: z.string().max(1000),
+  options: z.array(z.string().max(200)).max(12).default([]).describe("Short labels for buttons"),
+});
+
+const loadInput = z.object({ query: z.string().describe("A tool's name, or what you need to do") });
+
+/** The agent's own two tools. Each turn gives them a `run` that reaches its own state. */
+const askUser = defineTool({
+  name: "ask_user",
+  description: "Ask the user to choose, and end your turn. Their reply is the next message.",
+  input: askInput,
+  run: () => ({ message: "Asked. The user's reply follows." }),
+});
+
+const loadTools = defineTool({
+  name: "load_tools",
+  description: "Make further tools available for your next step.",
+  input: loadInput,
+  run: () => ({ message: "" }),
+});
+
+/** Which tools a model is told of during one turn. Small models choose badly among many. */
+export class Offer {
+  /** The turn's tools with the agent's own. Any of them can be called, offered or not. */
+  readonly toolbox: Toolbox;
+  /** Set once the model has called `ask_user`. */
+  question: PendingQuestion | undefined;
+  readonly #offered: Tool[];
+  readonly #onDemand: Tool[];
+
+  static async for(turn: Turn, withheld: Withheld[]): Promise<Offer> {
+    const entries = await turn.thread.values.entries();
+    return new Offer(
+      turn,
+      withheld,
+      entries.some(({ tool }) => FILE_TOOLS.has(tool)),
+    );
+  }
+
+  private constructor(turn: Turn, withheld: Withheld[], hasFiles: boolean) {
+    const usable = turn.toolbox.entries
+      .map(({ tool }) => tool)
+      .filter(({ name }) => !withheld.some(({ tool }) => tool === name));
+    const used = new Set(turn.history.slice(-REMEMBERED_TURNS).flat().flatMap(calledTools));
+    const isOffered = ({ name, offered = "always" }: Tool) =>
+      offered === "always" || (offered === "with_files" && hasFiles) || used.has(name);
+    this.#onDemand = usable.filter((tool) => !isOffered(tool));
+
+    const names = cut(this.#onDemand.map(({ name }) => name).join(", "), 600);
+    const own: Tool[] = [
+      {
+        ...askUser,
+        run: (input, context) => {
+          this.question = askInput.parse(input);
+          return askUser.run(input, context);
+        },
+      },
+      {
+        ...loadTools,
+        description: `${loadTools.description} They are: ${names}`,
+        run: (input) => ({ message: this.#load(loadInput.parse(input).query) }),
+      },
+    ];
+    this.#offered = [...usable.filter(isOffered), ...own.slice(0, names ? 2 : 1)];
+    this.toolbox = new Toolbox([
+      ...turn.toolbox.toolsets,
+      { name: "agent", description: "", tools: own },
+    ]);
+  }
+
+  get schemas(): ToolSchema[] {
+    return this.#offered.map(toolSchema);
+  }
+
+  #load(query: string): string {
+    const asked = query.toLowerCase();
+    const words = asked.match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+    const score = ({ name, description }: Tool) =>
+      (asked.includes(name.toLowerCase()) ? 100 : 0) +
+      words.filter((word) => name.toLowerCase().includes(word)).length * 3 +
+      words.filter((word) => description.toLowerCase().includes(word)).length;
+    const found = this.#onDemand
+      .filter((tool) => score(tool) > 0)
+      .sort((a, b) => score(b) - score(a))
+      .slice(0, LOADED_AT_ONCE);
+    if (found.length === 0) {
+      return `No tool matches. There are: ${cut(this.#onDemand.map(({ name }) => name).join(", "), 3000)}`;
+    }
+    this.#offered.push(...found.filter((tool) => !this.#offered.includes(tool)));
+    return `Now available: ${found.map(({ name }) => name).join(", ")}.`;
+  }
+}
+
+function calledTools(message: Message): string[] {
+  return message.role === "assistant"
+    ? (message.toolCalls ?? []).map((call) => call.function.name)
+    : [];
+}
+
+const schemas = new WeakMap<object, ToolSchema["parameters"]>();
+
+/** To a model, a handle is a string like any other. */
+function toolSchema({ name, description, inputSchema }: Tool): ToolSchema {
+  const parameters =
+    schemas.get(inputSchema) ??
+    JSON.parse(
+      JSON.stringify(inputSchema, (key, item) => (key === HANDLE_KEYWORD ? undefined : item)),
+    );
+  schemas.set(inputSchema, parameters);
+  return { name, description, parameters };
+}

@@ -1,0 +1,46 @@
+import type { Message, TokenUsage } from "@ag-ui/core";
+import type { Thread } from "../state/threads.ts";
+import type { CallResult, InvokeServices } from "../toolsets/invoke.ts";
+import type { Toolbox, ToolEntry } from "../toolsets/toolbox.ts";
+import type { Activity } from "../wire/activities.ts";
+import type { ModelChoice } from "../wire/models.ts";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+
+/** Where a turn says what it is doing. */
+export interface Reporter {
+  text(messageId: string, delta: string): void;
+  call(messageId: string, call: Pick<ToolCall, "id" | "name">): void;
+  arguments(callId: string, delta: string): void;
+  /** Closes the open text and calls. */
+  endMessage(): void;
+  result(callId: string, result: CallResult, entry?: ToolEntry): void;
+  /** An activity with an earlier one's id replaces it. */
+  activity(activity: Activity, id?: string): void;
+  usage(usage: TokenUsage): void;
+  /** This turn's messages so far, the user's first. */
+  readonly messages: Message[];
+}
+
+/** Everything that one turn works with. */
+export interface Turn {
+  services: InvokeServices;
+  thread: Thread;
+  toolbox: Toolbox;
+  /** The messages of each earlier turn, oldest first. */
+  history: Message[][];
+  reporter: Reporter;
+  signal: AbortSignal;
+  headers?: Headers;
+  modelChoice?: ModelChoice;
+}
+
+/** What a turn may end on, in place of an answer. */
+export interface PendingQuestion {
+  question: string;
+  options: string[];
+}

@@ -1,0 +1,103 @@
+import { Hono } from "hono";
+import { compress } from "hono/compress";
+import { cors } from "hono/cors";
+import { HTTPException } from "hono/http-exception";
+import type { Log } from "../base/log.ts";
+import { Problem } from "../base/problem.ts";
+import { explainFailure } from "../postgres/database.ts";
+import { limitBodies } from "./access/bodies.ts";
+import { loginRoutes, requireLogin } from "./access/login.ts";
+import { refuseOtherSites } from "./access/origins.ts";
+import { Users } from "./access/users.ts";
+import { fileRoutes } from "./files.ts";
+import { gibsRoutes } from "./gibs.ts";
+import { mapRoutes } from "./map.ts";
+import { mcpRoutes } from "./mcp.ts";
+import { metricsRoutes } from "./metrics.ts";
+import { modelRoutes } from "./models.ts";
+import { outlineRoutes } from "./outlines.ts";
+import { pageRoutes } from "./page.ts";
+import { recipeRoutes } from "./recipes.ts";
+import { addReference } from "./reference.ts";
+import { createRouter, type HttpEnv, type HttpServices } from "./router.ts";
+import { rowRoutes } from "./rows.ts";
+import { runRoutes } from "./runs.ts";
+import { stateRoutes } from "./state.ts";
+import { healthRoutes, workbenchRoutes } from "./status.ts";
+import { styleRoutes } from "./styles.ts";
+import { threadRoutes } from "./threads.ts";
+import { tileRoutes } from "./tiles.ts";
+import { viewRoutes } from "./views.ts";
+
+/** Served at the root and again under `/api`. */
+const RESOURCES = [
+  healthRoutes,
+  runRoutes,
+  threadRoutes,
+  stateRoutes,
+  mapRoutes,
+  fileRoutes,
+  rowRoutes,
+  tileRoutes,
+  styleRoutes,
+  recipeRoutes,
+  viewRoutes,
+  workbenchRoutes,
+  modelRoutes,
+  outlineRoutes,
+  gibsRoutes,
+];
+
+export function createHttp(services: HttpServices): Hono<HttpEnv> {
+  const { config, database, log } = services;
+  const users = new Users(config, database);
+  const api = createRouter().route("/", loginRoutes(users));
+  for (const resource of RESOURCES) api.route("/", resource(services));
+
+  const documented = createRouter()
+    .route("/", api)
+    .route("/", metricsRoutes(services))
+    .route("/", mcpRoutes(services));
+  addReference(documented);
+
+  const http = new Hono<HttpEnv>();
+  http.use(refuseOtherSites(config));
+  if (config.CORS_ORIGINS.length > 0) {
+    const origin = config.CORS_ORIGINS.includes("*") ? "*" : config.CORS_ORIGINS;
+    http.use(cors({ origin, exposeHeaders: ["Mcp-Session-Id", "Content-Disposition"] }));
+  }
+  http.use(requireLogin(config, users), limitBodies(config), compress(), async (c, next) => {
+    await next();
+    c.header("X-Content-Type-Options", "nosniff");
+  });
+  return http
+    .route("/", pageRoutes(services))
+    .route("/api", api)
+    .route("/", documented)
+    .notFound((c) =>
+      respond(
+        new Problem("not_found", `There is no ${c.req.method} ${c.req.path}. See /docs.`, {
+          status: 404,
+        }),
+      ),
+    )
+    .onError((error, c) => respond(asProblem(error, c.req.raw, log)));
+}
+
+function asProblem(thrown: Error, request: Request, log: Log): Problem {
+  const error = explainFailure(thrown);
+  if (error instanceof Problem) return error;
+  if (error instanceof HTTPException)
+    return new Problem("invalid_request", error.message, { status: error.status });
+  if (!request.signal.aborted)
+    log.error({ error, path: new URL(request.url).pathname }, "A request failed");
+  return new Problem("internal_error", "The server failed to answer. Its log has more.", {
+    status: 500,
+  });
+}
+
+function respond(problem: Problem): Response {
+  // Not Basic, which would make a browser put its own dialog over our sign-in form.
+  const headers = problem.status === 401 ? { "WWW-Authenticate": "Bearer" } : undefined;
+  return Response.json(problem, { status: problem.status, headers });
+}

@@ -1,0 +1,44 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { VERSION } from "../base/package.ts";
+import type { Router } from "./router.ts";
+
+const PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Plumbline API</title>
+<link rel="icon" href="/favicon.svg">
+<link rel="stylesheet" href="/docs/swagger-ui.css">
+<div id="reference"></div>
+<script src="/docs/swagger-ui-bundle.js"></script>
+<script>SwaggerUIBundle({ url: "/openapi.json", dom_id: "#reference", validatorUrl: null })</script>
+</html>`;
+
+/** Adds `/openapi.json` and `/docs`, which needs no network, for the routes that `router` has. */
+export function addReference(router: Router): void {
+  const swaggerUi = dirname(createRequire(import.meta.url).resolve("swagger-ui-dist/package.json"));
+  router.openAPIRegistry.registerComponent("securitySchemes", "basic", {
+    type: "http",
+    scheme: "basic",
+  });
+  router.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
+    type: "http",
+    scheme: "bearer",
+  });
+  const about = {
+    openapi: "3.1.0",
+    info: {
+      title: "Plumbline",
+      version: VERSION,
+      description: "Errors are JSON: {error, detail}.",
+    },
+    security: [{ basic: [] }, { bearer: [] }],
+  };
+  router.get("/openapi.json", (c) => c.json(router.getOpenAPI31Document(about)));
+  router.get("/docs", (c) => c.html(PAGE));
+  router.get(
+    "/docs/:file",
+    serveStatic({ root: swaggerUi, rewriteRequestPath: (path) => path.replace("/docs", "") }),
+  );
+}

@@ -1,0 +1,66 @@
+import type { Event, Message } from "@ag-ui/core";
+import type { Turn } from "../agent/turn.ts";
+import type { Work } from "../agent/work.ts";
+import { Problem } from "../base/problem.ts";
+import type { Database } from "../postgres/database.ts";
+import type { ToolState } from "../wire/values.ts";
+import { errored, finished, SNAPSHOT } from "./endings.ts";
+import { LiveLog } from "./live-log.ts";
+import { CANCELLED, type LiveRun } from "./live-runs.ts";
+import { EventReporter } from "./reporter.ts";
+import type { Ending, RunKey } from "./store.ts";
+
+export interface Execution extends LiveRun {
+  /** Does the work and stores how it ended. Never throws. */
+  run(work: Work): Promise<Ending>;
+}
+
+/** Sets up a turn whose first event is about to be stored. */
+export function prepare(
+  database: Database,
+  key: RunKey & { id: string },
+  { started, state }: { started: Event; state: ToolState },
+  given: Omit<Turn, "reporter" | "signal">,
+): Execution {
+  const stop = new AbortController();
+  const log = new LiveLog(database, key, started, (reason) => {
+    execution.lost = reason;
+    stop.abort(reason);
+  });
+  const reporter = new EventReporter(started, state, (event) => log.append(event));
+  const usage = reporter.usages;
+
+  async function endingOf(work: Work): Promise<Ending> {
+    try {
+      return finished(key, {
+        asked: await work({ ...given, reporter, signal: stop.signal }),
+        usage,
+      });
+    } catch (thrown) {
+      const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown;
+      if (error === CANCELLED) return finished(key, { cancelled: true, usage });
+      if (error instanceof Problem) return errored(error, usage);
+      given.services.log.error({ error }, "A run failed unexpectedly");
+      return errored(
+        new Problem(
+          "internal_error",
+          `The run failed. The server's log has more, under ${key.id}.`,
+        ),
+        usage,
+      );
+    }
+  }
+
+  const execution: Execution = {
+    log,
+    stop,
+    messages: (): Message[] => [...given.history.flat(), ...reporter.messages],
+    async run(work) {
+      const ending = await endingOf(work);
+      reporter.endAll();
+      await log.end("runId" in ending ? [SNAPSHOT, ending] : [ending], reporter.messages);
+      return ending;
+    },
+  };
+  return execution;
+}

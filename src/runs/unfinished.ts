@@ -1,0 +1,52 @@
+import { type Event, EventType } from "@ag-ui/core";
+import { newId } from "../base/ids.ts";
+import { failed, interrupted } from "../toolsets/invoke.ts";
+
+/** Follows a run's events to know what it has opened and not yet closed. */
+export class Unfinished {
+  #text: string | undefined;
+  readonly #calls = new Set<string>();
+  readonly #unanswered = new Set<string>();
+
+  get openText(): string | undefined {
+    return this.#text;
+  }
+
+  apply(event: Event): void {
+    if (event.type === EventType.TEXT_MESSAGE_START) this.#text = event.messageId;
+    if (event.type === EventType.TEXT_MESSAGE_END) this.#text = undefined;
+    if (event.type === EventType.TOOL_CALL_END) this.#calls.delete(event.toolCallId);
+    if (event.type === EventType.TOOL_CALL_RESULT) this.#unanswered.delete(event.toolCallId);
+    if (event.type === EventType.TOOL_CALL_START) {
+      this.#calls.add(event.toolCallId);
+      this.#unanswered.add(event.toolCallId);
+    }
+  }
+
+  textEnd(): Event[] {
+    return this.#text ? [{ type: EventType.TEXT_MESSAGE_END, messageId: this.#text }] : [];
+  }
+
+  messageEnds(): Event[] {
+    const calls = [...this.#calls].map(
+      (toolCallId): Event => ({ type: EventType.TOOL_CALL_END, toolCallId }),
+    );
+    return [...this.textEnd(), ...calls];
+  }
+
+  /** Closes everything, and gives each call still running the result "interrupted". */
+  allEnds(): Event[] {
+    const { text } = failed(interrupted());
+    return [...this.messageEnds(), ...[...this.#unanswered].map((id) => resultEvent(id, text))];
+  }
+}
+
+export function resultEvent(toolCallId: string, content: string): Event {
+  return {
+    type: EventType.TOOL_CALL_RESULT,
+    messageId: newId(),
+    toolCallId,
+    content,
+    role: "tool",
+  };
+}

@@ -1,0 +1,51 @@
+import { cpSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { newId } from "../../src/base/ids.ts";
+import { packagePath } from "../../src/base/package.ts";
+import { openEmbedded } from "../../src/postgres/embedded.ts";
+
+const { dependencies } = createRequire(import.meta.url)(packagePath("package.json"));
+const TEMPLATE = packagePath(`node_modules/.cache/pglite-${dependencies["@electric-sql/pglite"]}`);
+
+export const temporaryFolder = () => mkdtempSync(join(tmpdir(), "plumbline-test-"));
+
+/** An empty embedded database takes seconds to make and a moment to copy. */
+async function copyEmptyDatabase(dataDir) {
+  if (!existsSync(TEMPLATE)) {
+    const made = `${TEMPLATE}-${newId()}`;
+    await (await openEmbedded(made)).close();
+    if (existsSync(TEMPLATE)) rmSync(made, { recursive: true });
+    else renameSync(made, TEMPLATE);
+  }
+  cpSync(join(TEMPLATE, "postgres"), join(dataDir, "postgres"), { recursive: true });
+}
+
+async function administer(sql) {
+  const client = new pg.Client(process.env.TEST_DATABASE_URL);
+  await client.connect();
+  await client.query(sql).finally(() => client.end());
+}
+
+/** The settings for an empty data folder and database: "embedded", or "server" for TEST_DATABASE_URL. */
+export async function createStorage(kind = process.env.TEST_DATABASE_URL ? "server" : "embedded") {
+  const DATA_DIR = temporaryFolder();
+  const removeFolder = () => rmSync(DATA_DIR, { recursive: true, force: true, maxRetries: 3 });
+  if (kind === "embedded") {
+    await copyEmptyDatabase(DATA_DIR);
+    return { env: { DATA_DIR }, remove: async () => removeFolder() };
+  }
+  const name = `plumbline_test_${newId().toLowerCase()}`;
+  await administer(`CREATE DATABASE ${name}`);
+  const url = new URL(process.env.TEST_DATABASE_URL);
+  url.pathname = name;
+  return {
+    env: { DATA_DIR, DATABASE_URL: url.href },
+    async remove() {
+      removeFolder();
+      await administer(`DROP DATABASE ${name} WITH (FORCE)`);
+    },
+  };
+}
