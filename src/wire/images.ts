@@ -26,7 +26,7 @@ export const imageFactsSchema = z.object({
   view: imageViewSchema.optional(),
   legend: imageLegendSchema.optional(),
   /** Fields that read beside `base64` over HTTP, such as `item_datetime`. */
-  details: z.record(z.string(), z.json()).default({}),
+  details: z.record(z.string(), z.unknown()).default({}),
 });
 
 export type ImageView = z.output<typeof imageViewSchema>;

@@ -73,7 +73,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
     usesModel: true,
     openWorld: true,
     timeoutSeconds: 2 * config.MODEL_TIMEOUT_SECONDS,
-    unavailable: async () => (await models.whyNoVision())?.message,
+    unavailable: (choice) => models.whyNoVision(choice),
     async run({ image, question, compare_with: other }, context) {
       const { interpret } = await import("./interpret.ts");
       const images = other && other.name !== image.name ? olderFirst(other, image) : [image];

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
 import { olderFirst } from "../../state/images/swipe.ts";
-import { extentOf, showLayer } from "../../state/publish.ts";
+import { showLayer } from "../../state/publish.ts";
+import { extentOf } from "../../wire/extent.ts";
 import type { Bbox, Value } from "../../wire/values.ts";
 import { defineTool, handle } from "../tool.ts";
 
