@@ -1,0 +1,123 @@
+import { lookup } from "node:dns";
+import { createWriteStream } from "node:fs";
+import type { LookupFunction } from "node:net";
+import { pipeline } from "node:stream/promises";
+import ipaddr from "ipaddr.js";
+import { Problem } from "../base/problem.ts";
+import type { Config } from "../config/index.ts";
+import { USER_AGENT, unreachable } from "./request.ts";
+
+const MOST_REDIRECTS = 5;
+const SILENCE_MS = 30_000;
+
+type Policy = Pick<Config, "ALLOWED_DATA_HOSTS" | "MAX_UPLOAD_MB" | "OFFLINE">;
+
+/** False for loopback, private, link-local, reserved and translated addresses, however written. */
+export function isPublicAddress(address: string): boolean {
+  if (!ipaddr.isValid(address)) return false;
+  const parsed = ipaddr.process(address);
+  const isGlobal = parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3"));
+  return isGlobal && parsed.range() === "unicast";
+}
+
+/** A step for `pipeline` that throws `refusal` once more than `limit` bytes have passed. */
+export function atMost(limit: number, refusal: Problem) {
+  return async function* (chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    let bytes = 0;
+    for await (const chunk of chunks) {
+      bytes += chunk.length;
+      if (bytes > limit) throw refusal;
+      yield chunk;
+    }
+  };
+}
+
+export function fileTooLarge({ MAX_UPLOAD_MB }: Pick<Config, "MAX_UPLOAD_MB">): Problem {
+  const detail = `The file is larger than ${MAX_UPLOAD_MB} MB (MAX_UPLOAD_MB). Zip it, save it as Parquet, or bring a part of it.`;
+  return new Problem("too_large", detail, { status: 413 });
+}
+
+/** Saves what a user's URL names. Gives the name that its server suggests, if any. */
+export async function downloadTo(
+  file: string,
+  address: string,
+  policy: Policy,
+  signal?: AbortSignal,
+): Promise<{ fileName?: string }> {
+  const [{ Agent, fetch }, disposition] = await Promise.all([
+    import("undici"),
+    import("content-disposition"),
+  ]);
+  let url = parseUrl(address);
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const connect = { lookup: guardFor(url, policy) };
+    const dispatcher = new Agent({ connect, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+    try {
+      const { status, ok, headers, body } = await fetch(url, {
+        dispatcher,
+        signal,
+        redirect: "manual",
+        headers: { "user-agent": USER_AGENT },
+      });
+      const location = headers.get("location");
+      if (location && status >= 300 && status < 400) {
+        url = parseUrl(location, url);
+        continue;
+      }
+      if (!ok || !body) {
+        const detail = `${url.host} answered ${status}. Check the address; if the file needs a login, download it and upload it.`;
+        throw new Problem("load_failed", detail);
+      }
+      const limit = policy.MAX_UPLOAD_MB * 1e6;
+      if (Number(headers.get("content-length")) > limit) throw fileTooLarge(policy);
+      await pipeline(body, atMost(limit, fileTooLarge(policy)), createWriteStream(file));
+      return {
+        fileName: disposition.parse(headers.get("content-disposition") ?? "").parameters.filename,
+      };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const refusal = [error, (error as Error).cause].find((cause) => cause instanceof Problem);
+      throw refusal ?? unreachable(url.href, error);
+    } finally {
+      await dispatcher.destroy();
+    }
+  }
+  throw new Problem("load_failed", `The address redirects more than ${MOST_REDIRECTS} times.`);
+}
+
+function parseUrl(address: string, base?: URL): URL {
+  const url = URL.canParse(address, base?.href) ? new URL(address, base) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new Problem(
+      "invalid_url",
+      "Give an http:// or https:// address with no password in it, or upload the file.",
+    );
+  }
+  return url;
+}
+
+/** Checks the very addresses that are connected to, so a name cannot change its answer in between. */
+function guardFor(url: URL, { ALLOWED_DATA_HOSTS, OFFLINE }: Policy): LookupFunction | undefined {
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const port = url.port || (url.protocol === "https:" ? 443 : 80);
+  const names = [host, url.hostname, `${url.hostname}:${port}`];
+  if (ALLOWED_DATA_HOSTS.some((allowed) => names.includes(allowed.toLowerCase()))) return undefined;
+
+  const refusal = (reason: string) =>
+    new Problem(
+      "forbidden_host",
+      `${url.host} ${reason}. Upload the file, or list the host in ALLOWED_DATA_HOSTS.`,
+    );
+  // A literal address is never looked up.
+  if (ipaddr.isValid(host) && !isPublicAddress(host)) throw refusal("is a private address");
+  if (OFFLINE) throw refusal("is out of reach, as OFFLINE is set");
+  return (name, options, done) =>
+    lookup(name, { ...options, all: true }, (error, found) => {
+      if (error) return done(error, []);
+      const [first] = found;
+      if (!first || !found.every(({ address }) => isPublicAddress(address))) {
+        return done(refusal("is a private address"), []);
+      }
+      return options.all ? done(null, found) : done(null, first.address, first.family);
+    });
+}

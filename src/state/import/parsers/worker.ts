@@ -1,0 +1,2 @@
+export { parseText } from "./text.ts";
+export { parseWorkbook } from "./workbook.ts";
