@@ -1,9 +1,11 @@
 import { create } from "zustand";
+import { extentOf } from "../../src/wire/extent.ts";
+import type { ChosenRows } from "../../src/wire/rows.ts";
 import type { Bbox, Value } from "../../src/wire/values.ts";
+import { api, threadPath } from "../client/api.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { type Edit, goTo, showLayer } from "./edits.ts";
-import { extentOf, extentOfRows } from "./extent.ts";
 import { EMPTY_INTENT, MapSession, type MapState } from "./session.ts";
 
 /** The map that is on screen: the open thread's, now or at the turn being looked at. */
@@ -73,7 +75,8 @@ export const mapDocument = {
   show: (value: Value) => reveal(value, extentOf(value)),
   async showRows(value: Value, rows: number[]): Promise<void> {
     const { threadId } = workspace();
-    const bbox = await extentOfRows(threadId, value, rows).catch(notifyFailure);
-    if (workspace().threadId === threadId) reveal(value, bbox ?? undefined);
+    const path = threadPath(threadId, "values", value.name, "row-numbers");
+    const chosen = await api<ChosenRows>(path, { json: { rowNumbers: rows } }).catch(notifyFailure);
+    if (workspace().threadId === threadId) reveal(value, chosen?.bbox ?? extentOf(value));
   },
 };

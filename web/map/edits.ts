@@ -24,9 +24,13 @@ export const showLayer =
       ? changeLayer(id, { visible: true })(intent)
       : { ...intent, [LAYERS]: [...intent[LAYERS], { id, visible: true, title }] };
 
+/** Both sides of a swipe are always drawn, so hiding one ends it. */
 export const changeLayer =
   (id: string, change: Partial<ThreadLayer>): Edit =>
-  (intent) => ({ ...intent, [LAYERS]: changed(intent[LAYERS], id, change) });
+  (intent) => {
+    const rest = change.visible === false ? withoutSwipeOf(id, intent) : intent;
+    return { ...rest, [LAYERS]: changed(rest[LAYERS], id, change) };
+  };
 
 export const moveLayer =
   (id: string, places: number): Edit =>
@@ -35,13 +39,22 @@ export const moveLayer =
 export const removeLayer =
   (id: string): Edit =>
   (intent) => {
-    const swipe = intent["plumbline:swipe"];
-    return {
-      ...intent,
-      [LAYERS]: intent[LAYERS].filter((layer) => layer.id !== id),
-      "plumbline:swipe": swipe?.left === id || swipe?.right === id ? undefined : swipe,
-    };
+    const rest = withoutSwipeOf(id, intent);
+    return { ...rest, [LAYERS]: rest[LAYERS].filter((layer) => layer.id !== id) };
   };
+
+export const startSwipe =
+  (left: string, right: string): Edit =>
+  (intent) => ({ ...intent, "plumbline:swipe": { left, right, value: 50 } });
+
+/** Leaves both images showing, as they were during it. */
+export const endSwipe: Edit = ({ "plumbline:swipe": swipe, ...rest }) =>
+  swipe ? showLayer(swipe.right)(showLayer(swipe.left)(rest)) : rest;
+
+function withoutSwipeOf(id: string, intent: MapIntent): MapIntent {
+  const swipe = intent["plumbline:swipe"];
+  return swipe?.left === id || swipe?.right === id ? endSwipe(intent) : intent;
+}
 
 export function changed<Layer extends { id: string }>(
   layers: Layer[],

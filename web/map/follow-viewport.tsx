@@ -1,0 +1,75 @@
+import { dequal } from "dequal/lite";
+import type { MapLibreMap } from "maplibre-gl";
+import { useEffect } from "react";
+import type { MapIntent } from "../../src/wire/map.ts";
+import { mapDocument, useMapDocument } from "./document.ts";
+import { pan } from "./edits.ts";
+import { frame, viewOf, WORLD } from "./render/camera.ts";
+import { useMap } from "./render/map-view.tsx";
+import type { MapState } from "./session.ts";
+
+type Viewport = MapIntent["viewport"];
+
+/** Pass as event data to a camera move that a control makes for the user, so that it is saved. */
+export const BY_USER = { byUser: true };
+
+/** Moves the camera to the document's viewport, and the user's own moves back into the document. */
+export function FollowViewport() {
+  const map = useMap();
+  useEffect(() => {
+    let shown: Viewport | undefined;
+    let panFrom: Viewport | undefined;
+    let framed = false;
+
+    const follow = ({ intent: { viewport }, loaded }: MapState, before?: MapState) => {
+      if (!loaded || dequal(viewport, shown)) return;
+      [shown, panFrom] = [viewport, undefined];
+      if (viewport.crs === "EPSG:4326") go(viewport, before?.loaded === true);
+    };
+    const go = ({ bbox }: Viewport, animate: boolean) => {
+      // A pane that is hidden, as on a phone's other tab, has no size to frame anything in.
+      framed = map.getContainer().clientWidth > 0;
+      if (framed) frame(map, bbox ?? WORLD, { animate, covered: bbox ? coveredOn(map) : {} });
+    };
+
+    const subscriptions = [
+      map.on("movestart", (event) => {
+        panFrom = event.originalEvent || "byUser" in event ? shown : panFrom;
+      }),
+      map.on("moveend", () => {
+        const from = panFrom;
+        panFrom = undefined;
+        // A polar viewport is kept as it is, for the sake of its Worldview link.
+        if (from?.crs !== "EPSG:4326") return;
+        const bbox = viewOf(map);
+        shown = { bbox, crs: from.crs };
+        mapDocument.look(pan(from, bbox));
+      }),
+    ];
+    const observer = new ResizeObserver(() => {
+      if (framed || !shown) return;
+      map.resize();
+      go(shown, false);
+    });
+    observer.observe(map.getContainer());
+    follow(useMapDocument.getState());
+    const unsubscribe = useMapDocument.subscribe(follow);
+    return () => {
+      unsubscribe();
+      observer.disconnect();
+      for (const subscription of subscriptions) subscription.unsubscribe();
+    };
+  }, [map]);
+  return null;
+}
+
+/** The layer card's width, where the map is wide enough for it to lie open. */
+const CARD_WIDTH = 270;
+export const ROOMY_WIDTH = 760;
+
+function coveredOn(map: MapLibreMap) {
+  const { clientWidth, clientHeight } = map.getContainer();
+  return clientWidth >= ROOMY_WIDTH
+    ? { left: CARD_WIDTH }
+    : { top: Math.min(30, clientHeight / 9) };
+}

@@ -1,0 +1,91 @@
+import { Columns2, Download, Image, Palette, Scan, Table2 } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { extentOf } from "../../../src/wire/extent.ts";
+import type { ThreadLayer } from "../../../src/wire/map.ts";
+import { notify } from "../../store/toasts.ts";
+import { inspect, useWorkspace } from "../../store/workspace.ts";
+import { IconButton } from "../../ui/button.tsx";
+import { Menu, MenuItem } from "../../ui/menu.tsx";
+import { Popover } from "../../ui/popover.tsx";
+import { Loading } from "../../ui/status.tsx";
+import { DownloadItems } from "../../values/download.tsx";
+import { mapDocument, useMapDocument } from "../document.ts";
+import { changeLayer, endSwipe, moveLayer, removeLayer, startSwipe } from "../edits.ts";
+import { LayerSymbol } from "../render/legend-view.tsx";
+import type { ThreadEntry } from "../scene.ts";
+import { LayerRow } from "./layer-row.tsx";
+
+const StyleEditor = lazy(() => import("./style-editor.tsx"));
+
+/** One of the thread's own layers or images. `entries` is all of them, lowest first. */
+export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
+  const { id, title, value, look, swatch, legends } = entry;
+  const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
+  const extent = value && extentOf(value);
+  const change = (fields: Partial<ThreadLayer>, stepName?: string) =>
+    mapDocument.edit(changeLayer(id, fields), stepName);
+  const remove = () => {
+    mapDocument.edit(removeLayer(id));
+    notify(`Removed ${title} from the map.`, { label: "Undo", run: mapDocument.undo });
+  };
+  return (
+    <LayerRow
+      entry={entry}
+      symbol={swatch ? <LayerSymbol swatch={swatch} legends={legends} /> : <Image />}
+      place={entries.indexOf(entry)}
+      siblings={entries.length}
+      onChange={change}
+      onMove={(places) => mapDocument.edit(moveLayer(id, places))}
+      onRemove={remove}
+    >
+      {extent && (
+        <IconButton small icon={Scan} label="Zoom to" onClick={() => mapDocument.zoomTo(extent)} />
+      )}
+      {value && look && (
+        <>
+          <IconButton small icon={Table2} label="Open table" onClick={() => inspect(id)} />
+          <Popover
+            label={`Style of ${title}`}
+            side="bottom"
+            align="start"
+            trigger={<IconButton small icon={Palette} label="Restyle" disabled={past} />}
+          >
+            <Suspense fallback={<Loading>Loading</Loading>}>
+              <StyleEditor value={value} look={look} onChange={(style) => change({ style })} />
+            </Suspense>
+          </Popover>
+        </>
+      )}
+      {value?.image && <SwipeButton entry={entry} entries={entries} />}
+      {value?.hash && (
+        <Menu align="start" trigger={<IconButton small icon={Download} label="Download" />}>
+          <DownloadItems value={value} />
+        </Menu>
+      )}
+    </LayerRow>
+  );
+}
+
+function SwipeButton({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
+  const swipe = useMapDocument(({ intent }) => intent["plumbline:swipe"]);
+  const others = entries.filter((other) => other !== entry && other.value?.image);
+  if (swipe?.left === entry.id || swipe?.right === entry.id) {
+    const end = () => mapDocument.edit(endSwipe);
+    return <IconButton small icon={Columns2} label="Stop swiping" aria-pressed onClick={end} />;
+  }
+  if (others.length === 0) return null;
+  return (
+    <Menu align="start" trigger={<IconButton small icon={Columns2} label="Swipe against" />}>
+      {others.map((other) => {
+        // The earlier date goes on the left.
+        const [left, right] = other.detail < entry.detail ? [other, entry] : [entry, other];
+        const start = () => mapDocument.edit(startSwipe(left.id, right.id));
+        return (
+          <MenuItem key={other.id} hint={other.detail} onSelect={start}>
+            {other.title}
+          </MenuItem>
+        );
+      })}
+    </Menu>
+  );
+}

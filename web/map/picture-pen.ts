@@ -1,0 +1,144 @@
+import type { Legend, Swatch } from "./render/legend.ts";
+import type { Entry } from "./scene.ts";
+
+export const LEGEND_WIDTH = 230;
+
+const LINE = 17;
+const INDENT = 22;
+const STYLES = {
+  title: { font: "600 13px", color: "--ink" },
+  plain: { font: "12px", color: "--ink-soft" },
+  faint: { font: "11px", color: "--ink-faint" },
+};
+
+/** Writes legends and notes down a canvas, in the page's colours. Measures are CSS pixels. */
+export class Pen {
+  readonly #context: OffscreenCanvasRenderingContext2D;
+  readonly #ratio: number;
+  readonly #tokens = getComputedStyle(document.documentElement);
+  #x = 0;
+  y = 0;
+
+  constructor(width: number, height: number, ratio: number) {
+    this.#context = contextOf(width * ratio, height * ratio);
+    this.#ratio = ratio;
+    this.#context.scale(ratio, ratio);
+    this.#context.textBaseline = "middle";
+    this.#box("--surface", 0, 0, width, height);
+  }
+
+  moveTo(x: number, y: number): void {
+    [this.#x, this.y] = [x, y];
+  }
+
+  image(source: CanvasImageSource, width: number, height: number): void {
+    this.#context.drawImage(source, 0, 0, width, height);
+  }
+
+  scale(label: string, length: number, left: number, bottom: number): void {
+    this.#box("--surface", left - 6, bottom - 22, length + 12, 28);
+    this.#box("--ink-soft", left, bottom - 2, length, 2);
+    this.moveTo(left, bottom - 20);
+    this.#write(label, "faint");
+  }
+
+  note(text: string, width: number): void {
+    this.#write(text, "faint", 0, width);
+  }
+
+  entry({ title, detail, swatch, legends, warning }: Entry): void {
+    const alone = swatch && legends.every(({ type }) => type === "sizes");
+    if (alone) this.#swatch(swatch, 7, LINE);
+    const indent = alone ? INDENT : 0;
+    this.#write(title, "title", indent);
+    for (const line of [detail, warning]) if (line) this.#write(line, "faint", indent);
+    for (const legend of legends) this.#legend(legend);
+    this.y += 12;
+  }
+
+  /** The canvas down to `height`. */
+  toPng(height: number): Promise<Blob> {
+    const { canvas } = this.#context;
+    const cropped = contextOf(canvas.width, Math.min(height * this.#ratio, canvas.height));
+    cropped.drawImage(canvas, 0, 0);
+    return cropped.canvas.convertToBlob();
+  }
+
+  #legend(legend: Legend): void {
+    this.y += 4;
+    this.#write(legend.title, "faint");
+    if (legend.type === "ramp") {
+      this.#ramp(legend);
+      return;
+    }
+    const widest = Math.max(7, ...legend.items.map(({ radius = 0 }) => radius));
+    for (const { label, ...swatch } of legend.items) {
+      const extra = Math.max(2 * (swatch.radius ?? 0) + 2 - LINE, 0);
+      this.#swatch(swatch, widest, LINE + extra);
+      this.y += extra / 2;
+      this.#write(label, "plain", 2 * widest + 8);
+      this.y += extra / 2;
+    }
+  }
+
+  #ramp({ stops, labels }: Legend & { type: "ramp" }): void {
+    const context = this.#context;
+    const gradient = context.createLinearGradient(this.#x, 0, this.#x + LEGEND_WIDTH, 0);
+    for (const { at, color } of stops) gradient.addColorStop(at, color);
+    context.fillStyle = gradient;
+    context.fillRect(this.#x, this.y + 2, LEGEND_WIDTH, 10);
+    this.y += 14;
+    this.#use("plain");
+    for (const [index, label] of labels.entries()) {
+      const room = LEGEND_WIDTH - context.measureText(label).width;
+      context.fillText(label, this.#x + (room * index) / (labels.length - 1), this.y + LINE / 2);
+    }
+    this.y += LINE;
+  }
+
+  #swatch({ shape, color, fillOpacity, dashed, radius = 4.5 }: Swatch, inset: number, row: number) {
+    const context = this.#context;
+    const [x, y] = [this.#x + inset, this.y + row / 2];
+    context.save();
+    context.beginPath();
+    if (shape === "point") context.arc(x, y, radius, 0, 2 * Math.PI);
+    else if (shape === "line") context.rect(x - 7, y - 1, 14, 2);
+    else context.roundRect(x - 6, y - 6, 12, 12, 3);
+    context.fillStyle = context.strokeStyle = color;
+    context.setLineDash(dashed && shape === "polygon" ? [3, 2] : []);
+    context.stroke();
+    context.globalAlpha = fillOpacity;
+    context.fill();
+    context.restore();
+  }
+
+  #write(text: string, style: keyof typeof STYLES, indent = 0, width = LEGEND_WIDTH): void {
+    this.#use(style);
+    const fits = (line: string) => this.#context.measureText(line).width <= width - indent;
+    const lines = text.split(" ").reduce<string[]>((done, word) => {
+      const longer = `${done.at(-1)} ${word}`;
+      return done.length > 0 && fits(longer) ? done.with(-1, longer) : done.concat(word);
+    }, []);
+    for (const line of lines) {
+      this.#context.fillText(line, this.#x + indent, this.y + LINE / 2, width - indent);
+      this.y += LINE;
+    }
+  }
+
+  #use(style: keyof typeof STYLES): void {
+    const { font, color } = STYLES[style];
+    this.#context.font = `${font} ${this.#tokens.getPropertyValue("--font")}`;
+    this.#context.fillStyle = this.#tokens.getPropertyValue(color);
+  }
+
+  #box(token: string, ...box: [x: number, y: number, width: number, height: number]): void {
+    this.#context.fillStyle = this.#tokens.getPropertyValue(token);
+    this.#context.fillRect(...box);
+  }
+}
+
+function contextOf(width: number, height: number): OffscreenCanvasRenderingContext2D {
+  const context = new OffscreenCanvas(Math.round(width), Math.round(height)).getContext("2d");
+  if (!context) throw new Error("This browser cannot draw a picture of that size.");
+  return context;
+}

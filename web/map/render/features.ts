@@ -1,0 +1,216 @@
+import type {
+  ExpressionSpecification as Expression,
+  LayerSpecification,
+  SourceSpecification,
+} from "maplibre-gl";
+import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/rows.ts";
+import {
+  type Fragment,
+  INK,
+  type Look,
+  NO_DATA_COLOR,
+  PAPER,
+  SELECTED_COLOR,
+  type Shape,
+  type Theme,
+} from "./layer.ts";
+import { colorOf, heatPaint, radiusOf, unlessUnsized } from "./paint.ts";
+
+/** Rows with geometry, ready to draw. A feature's id is its row number. */
+export interface FeatureLayer {
+  id: string;
+  look: Look;
+  /** GeoJSON, its address, or the address template of vector tiles. */
+  data: { geojson: GeoJSON.GeoJSON | string } | { tiles: string };
+  opacity?: number;
+  selected?: readonly number[];
+}
+
+const SOURCE_PREFIX = "rows:";
+
+const GEOMETRY_TYPES: Record<Shape, string[]> = {
+  point: ["Point", "MultiPoint"],
+  line: ["LineString", "MultiLineString"],
+  polygon: ["Polygon", "MultiPolygon"],
+};
+
+export const sourceIdOf = (layerId: string) => SOURCE_PREFIX + layerId;
+
+export const isClickable = (mapLayerId: string) =>
+  mapLayerId.startsWith(SOURCE_PREFIX) && /:(point|line|fill|edge)$/.test(mapLayerId);
+
+/** The id of the feature layer that a MapLibre source belongs to, if it does to one. */
+export function layerIdOf(sourceId: string): string | undefined {
+  return sourceId.startsWith(SOURCE_PREFIX) ? sourceId.slice(SOURCE_PREFIX.length) : undefined;
+}
+
+export function featureFragment(layer: FeatureLayer, theme: Theme, font: string[]): Fragment {
+  const { id, look, data, opacity = 1, selected = [] } = layer;
+  const source = sourceIdOf(id);
+  const part = (name: string, shapes: Shape[], also: Expression | true = true) => {
+    const types = shapes.flatMap((shape) => GEOMETRY_TYPES[shape]);
+    const filter: Expression = ["all", ["in", ["geometry-type"], ["literal", types]], also];
+    const inTiles = "tiles" in data && { "source-layer": TILE_LAYER };
+    return { id: `${source}:${name}`, source, filter, ...inTiles };
+  };
+  const drawing = { look, opacity, theme, part };
+  const layers = [
+    ...look.shapes.flatMap((shape) => SHAPE_LAYERS[shape](drawing)),
+    ...selectionLayers(drawing, selected),
+    ...labelLayers(drawing, font),
+  ];
+  return { sources: { [source]: sourceOf(data) }, layers };
+}
+
+function sourceOf(data: FeatureLayer["data"]): SourceSpecification {
+  return "tiles" in data
+    ? { type: "vector", tiles: [data.tiles], maxzoom: TILE_MAX_ZOOM }
+    : { type: "geojson", data: data.geojson };
+}
+
+interface Drawing {
+  look: Look;
+  opacity: number;
+  theme: Theme;
+  part: (
+    name: string,
+    shapes: Shape[],
+    also?: Expression,
+  ) => { id: string; source: string; filter: Expression };
+}
+
+const SHAPE_LAYERS = { polygon: polygonLayers, line: lineLayers, point: pointLayers };
+
+/** How solid a polygon's inside is, on the map and in its legend. */
+export function fillOpacityOf({ role, style }: Look): number {
+  if (style.color && "field" in style.color) return 0.85;
+  return role === "area" ? 0.05 : 0.3;
+}
+
+function polygonLayers({ look, opacity, theme, part }: Drawing): LayerSpecification[] {
+  // An area is clicked by its edge, so that a click inside it can mean "nothing".
+  const isArea = look.role === "area";
+  const classed = look.style.color && "field" in look.style.color;
+  const [far, near] = look.rows > 500 ? [0.2, 0.9] : classed ? [0.6, 1.2] : [1.2, 1.6];
+  return [
+    {
+      ...part(isArea ? "tint" : "fill", ["polygon"]),
+      type: "fill",
+      paint: {
+        "fill-color": colorOf(look),
+        "fill-opacity": fillOpacityOf(look) * opacity,
+        "fill-antialias": false,
+      },
+    },
+    {
+      ...part(isArea ? "edge" : "outline", ["polygon"]),
+      type: "line",
+      layout: { "line-join": "round" },
+      paint: {
+        "line-color": classed && look.rows <= 20_000 ? PAPER[theme] : colorOf(look),
+        "line-opacity": 0.8 * opacity,
+        "line-width": ["interpolate", ["linear"], ["zoom"], 3, far, 14, near],
+        ...(isArea && { "line-dasharray": [3, 2.5] }),
+      },
+    },
+  ];
+}
+
+function lineLayers({ look, opacity, part }: Drawing): LayerSpecification[] {
+  const [far, near] = look.rows > 500 ? [0.7, 2.2] : [2, 3];
+  return [
+    {
+      ...part("line", ["line"]),
+      type: "line",
+      layout: { "line-join": "round", "line-cap": "round" },
+      paint: {
+        "line-color": colorOf(look),
+        "line-opacity": opacity,
+        "line-width": ["interpolate", ["linear"], ["zoom"], 6, far, 16, near],
+      },
+    },
+  ];
+}
+
+function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecification[] {
+  const { color, size } = look.style;
+  if (color?.type === "heat") {
+    return [{ ...part("heat", ["point"]), type: "heatmap", paint: heatPaint(look, opacity) }];
+  }
+  const rim = look.role === "pin" ? 2.5 : look.rows > 500 && !size ? 0 : 1.25;
+  return [
+    {
+      ...part("point", ["point"]),
+      type: "circle",
+      // Small points stay above large ones.
+      layout: size ? { "circle-sort-key": ["-", ["to-number", ["get", size.field], 0]] } : {},
+      paint: {
+        "circle-color": colorOf(look),
+        "circle-radius": radiusOf(look),
+        "circle-opacity": unlessUnsized(look, (size || rim === 0 ? 0.8 : 1) * opacity, 0),
+        "circle-stroke-color": unlessUnsized<string>(look, PAPER[theme], NO_DATA_COLOR),
+        "circle-stroke-width": ["interpolate", ["linear"], ["zoom"], 12, rim, 16, rim || 1],
+        "circle-stroke-opacity": opacity,
+      },
+    },
+  ];
+}
+
+/** A bright line on a dark one shows against any colour and either theme. */
+function selectionLayers({ look, part }: Drawing, rows: readonly number[]): LayerSpecification[] {
+  if (rows.length === 0) return [];
+  const chosen: Expression = ["match", ["id"], [...new Set(rows)], true, false];
+  const strokes = [
+    { name: "casing", color: INK.light, width: 5 },
+    { name: "selected", color: SELECTED_COLOR, width: 2.5 },
+  ];
+  return strokes.flatMap(({ name, color, width }): LayerSpecification[] => [
+    {
+      ...part(`${name}-line`, ["polygon", "line"], chosen),
+      type: "line",
+      layout: { "line-join": "round", "line-cap": "round" },
+      paint: { "line-color": color, "line-width": width },
+    },
+    {
+      ...part(`${name}-point`, ["point"], chosen),
+      type: "circle",
+      paint: {
+        "circle-opacity": 0,
+        "circle-radius": radiusOf(look, 2.5 - width / 2),
+        "circle-stroke-color": color,
+        "circle-stroke-width": width,
+      },
+    },
+  ]);
+}
+
+function labelLayers({ look, opacity, theme, part }: Drawing, font: string[]) {
+  const { label } = look.style;
+  if (!label) return [];
+  const isPin = look.role === "pin";
+  return look.shapes.map(
+    (shape): LayerSpecification => ({
+      ...part(`${shape}-label`, [shape]),
+      type: "symbol",
+      layout: {
+        "text-field": ["to-string", ["get", label.field]],
+        "text-font": font,
+        "text-size": isPin ? 13.5 : 11.5,
+        "text-max-width": isPin ? 12 : 9,
+        ...(shape === "line" && { "symbol-placement": "line" }),
+        ...(shape === "point" && {
+          "text-variable-anchor": ["top", "bottom", "left", "right"],
+          "text-radial-offset": isPin ? 1 : 0.85,
+          "text-justify": "auto",
+        }),
+      },
+      paint: {
+        "text-color": INK[theme],
+        "text-opacity": opacity,
+        "text-halo-color": PAPER[theme],
+        "text-halo-width": 1.4,
+      },
+      metadata: { pin: isPin },
+    }),
+  );
+}

@@ -1,0 +1,117 @@
+import type { ImageLegend } from "../../../src/wire/images.ts";
+import { fillOpacityOf } from "./features.ts";
+import { HEAT_COLORS, type Look, NO_DATA_COLOR, type Shape } from "./layer.ts";
+import { radiusFor } from "./paint.ts";
+
+export interface Swatch {
+  shape: Shape;
+  color: string;
+  fillOpacity: number;
+  dashed?: boolean;
+  /** In pixels, for a sized point. */
+  radius?: number;
+}
+
+/** A colour, and its place along a ramp from 0 to 1. A ramp's labels are evenly spaced. */
+interface Stop {
+  at: number;
+  color: string;
+}
+
+/** One part of a legend. The card and the saved picture both draw from this. */
+export type Legend = { title: string } & (
+  | { type: "classes"; items: (Swatch & { label: string })[] }
+  | { type: "sizes"; items: (Swatch & { label: string })[] }
+  | { type: "ramp"; stops: Stop[]; labels: string[] }
+);
+
+/** The one symbol that stands for a layer. */
+export function swatchOf(look: Look): Swatch {
+  const shape = look.shapes[0] ?? "point";
+  const fillOpacity = shape === "polygon" ? fillOpacityOf(look) : 1;
+  return { shape, color: look.color, fillOpacity, dashed: look.role === "area" };
+}
+
+/** Empty for a layer of one colour and size, which its swatch explains. */
+export function legendsOf(look: Look): Legend[] {
+  return [...colorLegend(look), ...sizeLegend(look)];
+}
+
+export function imageLegend({ title, stops }: ImageLegend): Legend {
+  const [low, high] = [stops[0]?.value ?? 0, stops.at(-1)?.value ?? 1];
+  return {
+    type: "ramp",
+    title,
+    stops: stops.map(({ value, color }) => ({ at: (value - low) / (high - low), color })),
+    labels: formatApart([low, (low + high) / 2, high]),
+  };
+}
+
+export function evenStops(colors: string[]): Stop[] {
+  return colors.map((color, index) => ({ at: index / Math.max(colors.length - 1, 1), color }));
+}
+
+function colorLegend(look: Look): Legend[] {
+  const { color: by } = look.style;
+  if (!by || by.type === "single") return [];
+  if (by.type === "heat") {
+    const title = by.weight ? `Density, weighted by ${by.weight.field}` : "Density";
+    return [{ type: "ramp", title, stops: evenStops(HEAT_COLORS), labels: ["Sparse", "Dense"] }];
+  }
+  const classes =
+    by.type === "category"
+      ? [
+          ...by.classes.map(({ value, color }) => ({ color, label: value || "(blank)" })),
+          ...(by.other ? [{ color: by.other, label: "Other" }] : []),
+        ]
+      : rangeLabels(by.breaks).map((label, index) => ({
+          color: by.colors[index] ?? NO_DATA_COLOR,
+          label,
+        }));
+  const missing = by.noData ? [{ color: by.noData, label: "No data" }] : [];
+  const items = [...classes, ...missing].map((item) => ({ ...swatchOf(look), ...item }));
+  return [{ type: "classes", title: by.field, items }];
+}
+
+function sizeLegend(look: Look): Legend[] {
+  const { size, color } = look.style;
+  if (!size || color?.type === "heat" || !look.shapes.includes("point")) return [];
+  const middle = Number((size.min + (size.max - size.min) / 4).toPrecision(1));
+  const inside = middle > size.min && middle < size.max ? [middle] : [];
+  const values = [...new Set([size.min, ...inside, size.max])];
+  const labels = formatApart(values);
+  const items = values.map((value, index) => ({
+    shape: "point" as const,
+    color: color && color.type !== "single" ? NO_DATA_COLOR : look.color,
+    fillOpacity: 0.8,
+    radius: radiusFor(size, value),
+    label: labels[index] ?? "",
+  }));
+  return [{ type: "sizes", title: size.field, items }];
+}
+
+/** A value on a break belongs to the class above it. */
+function rangeLabels(breaks: number[]): string[] {
+  const edges = formatApart(breaks);
+  return edges.slice(1).map((high, index) => {
+    if (edges[index] === high) return high;
+    return `${edges[index]} to ${index === edges.length - 2 ? "" : "< "}${high}`;
+  });
+}
+
+/** With the fewest digits that keep different numbers different. Whole parts are never rounded. */
+export function formatApart(values: number[]): string[] {
+  const format = (digits: number) =>
+    values.map((value) =>
+      value.toLocaleString(
+        "en-US",
+        Math.abs(value) >= 10 ** (digits - 1)
+          ? { maximumFractionDigits: 0 }
+          : { maximumSignificantDigits: digits },
+      ),
+    );
+  const distinct = new Set(values).size;
+  let digits = 3;
+  while (digits < 17 && new Set(format(digits)).size < distinct) digits += 1;
+  return format(digits);
+}

@@ -1,0 +1,88 @@
+import type { ExpressionSpecification as Expression } from "maplibre-gl";
+import { TILE_COUNT_FIELD } from "../../../src/wire/rows.ts";
+import type { LayerStyle } from "../../../src/wire/style.ts";
+import { HEAT_COLORS, type Look, NO_DATA_COLOR } from "./layer.ts";
+
+type Size = NonNullable<LayerStyle["size"]>;
+
+const SMALLEST_RADIUS = 3;
+const LARGEST_RADIUS = 22;
+
+const isNumber = (field: string): Expression => ["==", ["typeof", ["get", field]], "number"];
+
+export function colorOf({ style: { color }, color: plain }: Look): Expression | string {
+  if (color?.type === "category") {
+    const byValue = Object.fromEntries(
+      color.classes.map(({ value, color }) => [`=${value}`, color]),
+    );
+    const text: Expression = ["concat", "=", ["to-string", ["get", color.field]]];
+    return [
+      "case",
+      ["==", ["typeof", ["get", color.field]], "null"],
+      color.noData ?? NO_DATA_COLOR,
+      ["to-color", ["coalesce", ["get", text, ["literal", byValue]], color.other ?? NO_DATA_COLOR]],
+    ];
+  }
+  if (color?.type === "graduated") {
+    // `step` refuses equal breaks, which a column of few distinct values can have.
+    const graded = color.colors.reduce<Expression | string>(
+      (below, own, index) =>
+        index === 0
+          ? own
+          : ["case", [">=", ["get", color.field], color.breaks[index] ?? 0], own, below],
+      NO_DATA_COLOR,
+    );
+    return ["case", isNumber(color.field), graded, color.noData ?? NO_DATA_COLOR];
+  }
+  return plain;
+}
+
+/** The radius in pixels of a sized point, whose area grows with its value. */
+export function radiusFor({ min, max }: Size, value: number): number {
+  const share = max > min ? (value - min) / (max - min) : 0.25;
+  return Math.sqrt(SMALLEST_RADIUS ** 2 + share * (LARGEST_RADIUS ** 2 - SMALLEST_RADIUS ** 2));
+}
+
+export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expression | number {
+  if (size) {
+    const area = (value: number) => radiusFor(size, value) ** 2;
+    const { field, min, max } = size;
+    const sized: Expression | number =
+      max > min
+        ? ["sqrt", ["interpolate", ["linear"], ["get", field], min, area(min), max, area(max)]]
+        : radiusFor(size, min);
+    return ["+", extra, ["case", isNumber(field), sized, SMALLEST_RADIUS]];
+  }
+  if (role === "pin") return 8 + extra;
+  const [far, near] = rows > 20_000 ? [1.3, 4] : rows > 500 ? [2.4, 5] : [4.5, 6];
+  return ["interpolate", ["linear"], ["zoom"], 5, far + extra, 16, near + extra];
+}
+
+/** A sized point with no value is hollow, so that it is not read as the smallest. */
+export function unlessUnsized<Paint extends Expression | string | number>(
+  { style: { size } }: Look,
+  usual: Paint,
+  hollow: Paint,
+): Expression | Paint {
+  return size ? ["case", isNumber(size.field), usual, hollow] : usual;
+}
+
+export function heatPaint({ style: { color }, rows }: Look, opacity: number) {
+  const by = color?.type === "heat" ? color.weight : undefined;
+  const weight: Expression | number =
+    by && by.max > 0 ? ["/", ["to-number", ["get", by.field], 0], by.max] : 1;
+  const stops = HEAT_COLORS.flatMap((stop, index) => [(index + 1) / HEAT_COLORS.length, stop]);
+  const heat: Record<"weight" | "color" | "intensity", Expression> = {
+    weight: ["*", ["max", 0, weight], ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]]],
+    color: ["interpolate", ["linear"], ["heatmap-density"], 0, `${HEAT_COLORS[0]}00`, ...stops],
+    // Zooming in spreads the points apart, so each must count for more.
+    intensity: ["literal", Math.min(1, 60 / Math.max(rows, 1) ** 0.8)],
+  };
+  return {
+    "heatmap-weight": heat.weight,
+    "heatmap-color": heat.color,
+    "heatmap-intensity": heat.intensity,
+    "heatmap-radius": 26,
+    "heatmap-opacity": 0.85 * opacity,
+  };
+}

@@ -1,0 +1,117 @@
+import { type LngLatLike, type MapLibreMap, type MapMouseEvent, Popup } from "maplibre-gl";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { createPortal } from "react-dom";
+import { isClickable, layerIdOf } from "./features.ts";
+import { useMap } from "./map-view.tsx";
+
+/** A feature that was clicked. */
+export interface Pick {
+  layerId: string;
+  row: number;
+  /** Those that were drawn, which may be fewer than the row has. */
+  properties: Record<string, unknown>;
+  at: [longitude: number, latitude: number];
+}
+
+/** How far from a feature, in pixels, a click still hits it. */
+const REACH = 5;
+
+/** Calls back with the features under a click, top first, or under the centre on Enter. */
+export function usePicking(onPick: (picks: Pick[], adding: boolean) => void): void {
+  const map = useMap();
+  const report = useEffectEvent(onPick);
+  useEffect(() => {
+    const canvas = map.getCanvas();
+    const onClick = ({ point, originalEvent: event }: MapMouseEvent) =>
+      report(picksAt(map, point, REACH), event.ctrlKey || event.metaKey);
+    const onHover = ({ point }: MapMouseEvent) => {
+      if (map.isMoving()) return;
+      canvas.style.cursor = picksAt(map, point, REACH).length > 0 ? "pointer" : "";
+    };
+    const onKey = ({ key, ctrlKey, metaKey }: KeyboardEvent) => {
+      if (key === "Escape") report([], false);
+      if (key !== "Enter") return;
+      // Arrow keys move in long steps, so Enter must reach at least half of one.
+      report(picksAt(map, map.project(map.getCenter()), 50), ctrlKey || metaKey);
+    };
+    const subscriptions = [map.on("click", onClick), map.on("mousemove", onHover)];
+    canvas.addEventListener("keydown", onKey);
+    return () => {
+      for (const subscription of subscriptions) subscription.unsubscribe();
+      canvas.removeEventListener("keydown", onKey);
+      canvas.style.cursor = "";
+    };
+  }, [map]);
+}
+
+function picksAt(map: MapLibreMap, { x, y }: { x: number; y: number }, reach: number): Pick[] {
+  const layers = map.getLayersOrder().filter(isClickable);
+  const within = (pixels: number) =>
+    map.queryRenderedFeatures(
+      [
+        [x - pixels, y - pixels],
+        [x + pixels, y + pixels],
+      ],
+      { layers },
+    );
+  const isArea = ({ layer }: { layer: { type: string } }) => layer.type === "fill";
+  // Points and lines come before the areas that they lie in, and a direct hit before a near one.
+  const exact = within(0.5);
+  const marks = [...exact, ...within(reach)].filter((feature) => !isArea(feature));
+  const picks = new Map<string, Pick>();
+  for (const { source, id, geometry, properties } of [...marks, ...exact.filter(isArea)]) {
+    const layerId = layerIdOf(source);
+    if (layerId === undefined || picks.has(`${id} ${layerId}`)) continue;
+    const [longitude = 0, latitude = 0] =
+      geometry.type === "Point" ? geometry.coordinates : map.unproject([x, y]).toArray();
+    picks.set(`${id} ${layerId}`, {
+      layerId,
+      row: Number(id),
+      properties,
+      at: [longitude, latitude],
+    });
+  }
+  return [...picks.values()];
+}
+
+export function MapPopup({ at, children }: { at: LngLatLike; children: ReactNode }) {
+  const map = useMap();
+  const [content] = useState(() => document.createElement("div"));
+  useEffect(() => {
+    const options = { closeButton: false, closeOnClick: false, offset: 12, maxWidth: "none" };
+    const popup = new Popup({ ...options, className: "map-popup" });
+    popup.setLngLat(at).setDOMContent(content).addTo(map);
+    // Which side it opens on depends on its size, which changes as its content arrives.
+    const observer = new ResizeObserver(() => popup.setLngLat(at));
+    observer.observe(content);
+    return () => {
+      observer.disconnect();
+      popup.remove();
+    };
+  }, [map, at, content]);
+  return createPortal(children, content);
+}
+
+/** A row's fields, as text and never as markup or links. */
+export function Fields({ row }: { row: Record<string, unknown> }) {
+  return (
+    // It scrolls, so a keyboard must be able to reach it.
+    <dl className="map-fields" tabIndex={0}>
+      {Object.entries(row).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd data-empty={value == null || undefined}>{textOf(value)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function textOf(value: unknown): string {
+  if (value == null) return "no data";
+  if (Array.isArray(value)) return value.map(textOf).join(", ");
+  if (typeof value === "object") return JSON.stringify(value);
+  // Whole numbers may be years or codes, which take no separators.
+  if (typeof value !== "number" || Number.isInteger(value)) return String(value);
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 9 });
+}

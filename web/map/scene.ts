@@ -1,0 +1,147 @@
+import { count } from "../../src/base/text.ts";
+import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
+import { MOST_DRAWN_ROWS, prefersTiles } from "../../src/wire/rows.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { apiUrl, threadPath } from "../client/api.ts";
+import type { Selection } from "../store/workspace.ts";
+import { titleOf } from "../ui/format.ts";
+import { LAYERS } from "./edits.ts";
+import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
+import { imageFragment, imageSourceIdOf } from "./render/image.ts";
+import { type Fragment, fieldsOf, type Look, lookOf, roleOf, type Theme } from "./render/layer.ts";
+import { imageLegend, type Legend, legendsOf, type Swatch, swatchOf } from "./render/legend.ts";
+import { splitFragment } from "./render/split.ts";
+
+/** A layer as the card and the saved picture describe it. */
+export interface Entry {
+  id: string;
+  title: string;
+  /** Its count, or its date. */
+  detail: string;
+  /** Why it is not drawn, or not drawn in full. */
+  warning?: string;
+  visible: boolean;
+  opacity: number;
+  swatch?: Swatch;
+  legends: Legend[];
+  credits: string[];
+  /** The MapLibre source to watch for loading and failure. */
+  sourceId?: string;
+}
+
+export interface ThreadEntry extends Entry {
+  value?: Value;
+  look?: Look;
+}
+
+export interface SceneInput {
+  intent: MapIntent;
+  threadId: string;
+  values: Value[];
+  theme: Theme;
+  /** Whether the server can cut vector tiles. */
+  tiles: boolean;
+}
+
+export const IMAGE_SPLIT = "image-swipe";
+
+/** The thread's own layers, lowest first. Both sides of a swipe are among them, and visible. */
+export function threadEntries({ intent, values, theme, tiles }: SceneInput): ThreadEntry[] {
+  const { left, right } = intent["plumbline:swipe"] ?? {};
+  const sides = left && right ? [left, right] : [];
+  const layers = new Map<string, ThreadLayer>(intent[LAYERS].map((layer) => [layer.id, layer]));
+  for (const id of sides) layers.set(id, { ...layers.get(id), id, visible: true });
+  const colored = values.filter((value) => value.kind === "layer" && roleOf(value) === "data");
+
+  return [...layers.values()].map(({ id, title, visible, opacity, style }) => {
+    const value = values.find(({ name }) => name === id);
+    const entry = {
+      id,
+      value,
+      visible,
+      title: title ?? (value ? titleOf(value) : id),
+      opacity: opacity ?? 1,
+      detail: "",
+      legends: [],
+      credits: value?.origin.sources.map(({ credit, name }) => credit ?? name) ?? [],
+    };
+    if (!value) return { ...entry, warning: "This thread has no such layer." };
+    if (value.hash === null) return { ...entry, warning: "Its data has expired." };
+    if (value.image?.corners) {
+      const { date = "", credit, legend } = value.image;
+      return {
+        ...entry,
+        detail: date,
+        legends: legend ? [imageLegend(legend)] : [],
+        credits: credit ? [credit] : entry.credits,
+        sourceId: imageSourceIdOf(id),
+      };
+    }
+    if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
+    const look = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
+    const sampled = look.rows > MOST_DRAWN_ROWS && !tiles;
+    return {
+      ...entry,
+      look,
+      detail: count(look.rows, nounOf(look)),
+      warning: sampled ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.` : undefined,
+      swatch: swatchOf(look),
+      legends: legendsOf(look),
+      sourceId: sourceIdOf(id),
+    };
+  });
+}
+
+function nounOf({ shapes }: Look): string {
+  const [shape, ...others] = shapes;
+  if (!shape || others.length > 0) return "feature";
+  return shape === "polygon" ? "area" : shape;
+}
+
+export function threadFragments(
+  entries: ThreadEntry[],
+  input: SceneInput & { selection: Selection | null; font: string[] },
+): Fragment[] {
+  const { intent, threadId, theme, selection, font, tiles } = input;
+  const fragmentsOf = ({ id, value, look, opacity, visible, sourceId }: ThreadEntry) => {
+    if (!value || !visible || !sourceId) return [];
+    const corners = value.image?.corners;
+    if (corners) return [imageFragment({ id, url: imageUrl(threadId, value), corners, opacity })];
+    if (!look) return [];
+    const data = dataOf(threadId, value, look, tiles);
+    const selected = selection?.name === id ? selection.rows : undefined;
+    return [featureFragment({ id, look, data, opacity, selected }, theme, font)];
+  };
+  const sides = swipedEntries(intent, entries);
+  if (!sides) return entries.flatMap(fragmentsOf);
+  // The pair lies where its lower image does, so that what was drawn over either stays over both.
+  const lower = entries.find((entry) => sides.includes(entry));
+  return entries.flatMap((entry) => {
+    if (entry !== lower) return sides.includes(entry) ? [] : fragmentsOf(entry);
+    return splitFragment(IMAGE_SPLIT, fragmentsOf(sides[0]), fragmentsOf(sides[1]));
+  });
+}
+
+export function swipedEntries(
+  intent: MapIntent,
+  entries: ThreadEntry[],
+): [left: ThreadEntry, right: ThreadEntry] | undefined {
+  const swipe = intent["plumbline:swipe"];
+  const [left, right] = [swipe?.left, swipe?.right].map((name) =>
+    entries.find(({ id }) => id === name),
+  );
+  return left && right && left !== right ? [left, right] : undefined;
+}
+
+export function imageUrl(threadId: string, { name }: Value): string {
+  return apiUrl(threadPath(threadId, "state", name), { format: "png" });
+}
+
+function dataOf(threadId: string, value: Value, look: Look, tiles: boolean): FeatureLayer["data"] {
+  const query = new URLSearchParams(fieldsOf(look.style).map((field) => ["field", field]));
+  query.set("v", String(value.hash));
+  const base = apiUrl(threadPath(threadId, "values", value.name));
+  return tiles && prefersTiles(value)
+    ? { tiles: `${base}/tiles/{z}/{x}/{y}?${query}` }
+    : { geojson: `${base}/features?${query}` };
+}

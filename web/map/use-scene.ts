@@ -1,0 +1,56 @@
+import type { StyleSpecification } from "maplibre-gl";
+import { useMemo } from "react";
+import type { Bbox } from "../../src/wire/values.ts";
+import { useHealth } from "../client/queries.ts";
+import { useTheme } from "../store/theme.ts";
+import { useWorkspace } from "../store/workspace.ts";
+import { graticuleFragment } from "./basemap/graticule.ts";
+import { type Basemap, useBasemap } from "./basemap/use-basemap.ts";
+import { useMapDocument } from "./document.ts";
+import type { NasaScene } from "./nasa/scene.ts";
+import { useNasaScene } from "./nasa/use-nasa-scene.ts";
+import { composeStyle, fontOf } from "./render/compose.ts";
+import { type Entry, type ThreadEntry, threadEntries, threadFragments } from "./scene.ts";
+
+/** Everything that follows from the map document. */
+export interface Scene {
+  style: StyleSpecification;
+  basemap: Basemap;
+  /** Lowest first. */
+  entries: ThreadEntry[];
+  nasa: NasaScene | undefined;
+  /** All that is drawn, top first. */
+  drawn: Entry[];
+  loading: boolean;
+}
+
+/** `streetView` is what the map shows, when it is too close for the built-in outlines. */
+export function useScene(streetView: Bbox | null): Scene {
+  const intent = useMapDocument((state) => state.intent);
+  const loaded = useMapDocument((state) => state.loaded);
+  const threadId = useWorkspace((state) => state.threadId);
+  const values = useWorkspace((state) => state.values);
+  const selection = useWorkspace((state) => state.selection);
+  const theme = useTheme((state) => state.theme);
+  const health = useHealth();
+  const basemap = useBasemap(theme);
+  const { nasa, loading: nasaLoading } = useNasaScene(intent, theme);
+  const tiles = health.data?.spatial.available ?? false;
+  const grid = basemap.builtIn ? streetView : null;
+  // Until it is known whether tiles can be had, a large layer would be fetched whole.
+  const waiting = health.isPending;
+
+  const { style, entries } = useMemo(() => {
+    const input = { intent, threadId, values, theme, tiles };
+    const entries = threadEntries(input);
+    const font = fontOf(basemap.style);
+    const ground = composeStyle(basemap.style, grid ? [graticuleFragment(grid, theme)] : []);
+    const own = waiting ? [] : threadFragments(entries, { ...input, selection, font });
+    return { entries, style: composeStyle(ground, [...(nasa?.fragments ?? []), ...own]) };
+  }, [intent, threadId, values, theme, tiles, selection, basemap.style, nasa, grid, waiting]);
+
+  const all = [...(nasa?.sides.toReversed().flatMap((side) => side.entries) ?? []), ...entries];
+  const drawn = all.filter(({ visible, sourceId }) => visible && sourceId).reverse();
+  const loading = !loaded || waiting || basemap.loading || nasaLoading;
+  return { style, basemap, entries, nasa, drawn, loading };
+}
