@@ -1,6 +1,6 @@
 import { stream } from "hono/streaming";
 import { Problem } from "../base/problem.ts";
-import { hasLogins } from "../models/target.ts";
+import { hasLogins } from "../config/index.ts";
 import {
   modelChoiceSchema,
   modelListSchema,

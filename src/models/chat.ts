@@ -86,8 +86,8 @@ async function* streamPrompt(
           yield event;
         }
       }
-      signal.throwIfAborted();
-      if (exchange.timedOut) throw new Error("Timed out");
+      // Some client libraries end quietly when they are stopped.
+      if (exchange.timedOut || signal.aborted) throw exchange.signal.reason;
       for (const event of reply.end(provider, prompt.note)) {
         hasBegun = true;
         yield event;

@@ -1,5 +1,8 @@
 import type { Dispatcher } from "undici";
 
+/** Node's fetch gives up after this, and a model on a small CPU can need longer. */
+const FETCH_SILENCE_SECONDS = 300;
+
 /** Client libraries add others from the environment, which may not be meant for this address. */
 const SENT_HEADERS =
   /^(accept|content-type|user-agent|authorization|x-api-key|anthropic-(version|beta))$/;
@@ -39,7 +42,8 @@ export class Exchange {
         headers: [...request.headers].filter(([name]) => SENT_HEADERS.test(name)),
         body: text && amend ? JSON.stringify(amend(JSON.parse(text))) : text || undefined,
         signal: this.signal,
-        dispatcher: await withoutTimeouts(),
+        dispatcher:
+          this.silenceSeconds > FETCH_SILENCE_SECONDS ? await withoutTimeouts() : undefined,
       };
       const response = await fetch(request.url, options);
       if (response.ok) return response;
@@ -80,7 +84,6 @@ export class Exchange {
   }
 }
 
-/** Node's fetch gives up after five silent minutes, which a model on a small CPU can need. */
 async function withoutTimeouts(): Promise<Pick<Dispatcher, "dispatch">> {
   const { getGlobalDispatcher } = await import("undici");
   return {

@@ -15,7 +15,7 @@ const OVERLOADED = /overloaded|server_error|server busy/i;
 const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|CONNECT_TIMEOUT|ETIMEDOUT|CERT|SSL|fetch failed/;
 const BROKEN =
-  /ECONNRESET|EPIPE|UND_ERR_SOCKET|terminated|Did not receive done|(reading from the|parse) stream/;
+  /ECONNRESET|EPIPE|UND_ERR_SOCKET|^terminated$|Did not receive done|(reading from the|parse) stream/;
 
 /** The kinds of failure that may pass if the request is sent again. */
 export const PASSING = new Set(["model_rate_limited", "model_unavailable", "model_dropped"]);

@@ -1,5 +1,5 @@
 import { messageOf, Problem } from "../base/problem.ts";
-import type { Config } from "../config/index.ts";
+import { type Config, hasLogins } from "../config/index.ts";
 import type {
   ModelChoice,
   ModelList,
@@ -13,7 +13,7 @@ import type { ChatModel } from "./chat-model.ts";
 import { findChatTarget } from "./detect.ts";
 import { cannotCallTools } from "./failures.ts";
 import { createOllamaLibrary, pullModel } from "./ollama.ts";
-import { hasLogins, ollamaTarget, serverKey, type Target } from "./target.ts";
+import { ollamaTarget, serverKey, type Target } from "./target.ts";
 import { type VisionModel, visionFinder } from "./vision.ts";
 
 export interface Models {

@@ -8,7 +8,7 @@ import { explain, failure, unreachable } from "./failures.ts";
 import { remembered } from "./remembered.ts";
 import { authorization, type Target } from "./target.ts";
 
-const LOOKUP_SECONDS = 3;
+const LOOKUP_SECONDS = 5;
 
 export interface Abilities {
   tools: boolean;

@@ -1,6 +1,6 @@
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
-import type { Config } from "../config/index.ts";
+import { type Config, hasLogins } from "../config/index.ts";
 import { PROVIDERS } from "../config/settings.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import { HOSTED, type HostedId, type ProviderId } from "./catalog.ts";
@@ -15,11 +15,6 @@ export interface Target {
   model: string;
   url: string;
   apiKey: string | undefined;
-}
-
-/** With logins, users are not the operator, and may not point the server at an address. */
-export function hasLogins(config: Config): boolean {
-  return Boolean(config.AUTH_USERS ?? config.AUTH_HEADER);
 }
 
 /** Completes a choice from the settings. The server's keys go only to the server's addresses. */
@@ -83,6 +78,7 @@ export function noModel(detail: string): Problem {
 
 function credentialsFor(provider: ProviderId, choice: ModelChoice, config: Config) {
   const apiKey = choice.apiKey?.trim() || undefined;
+  // With logins, users are not the operator, and may not point the server at an address.
   if (choice.baseUrl && hasLogins(config)) {
     throw new Problem(
       "model_address_refused",

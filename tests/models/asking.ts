@@ -1,7 +1,9 @@
 import { HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/index.ts";
 import { createModels } from "../../src/models/index.ts";
 import { startLoopback } from "../support/loopback.ts";
+import { startFakeProvider } from "../support/providers/index.ts";
 
 export const GEOCODE = {
   name: "geocode",
@@ -17,6 +19,13 @@ export const resultsFor = (message) =>
   message.tool_calls.map(
     ({ id, args }) => new ToolMessage({ tool_call_id: id, content: `Found ${args.place}.` }),
   );
+
+/** A provider's fake for the length of one test, and a model that talks to it. */
+export async function connect(api, env = {}) {
+  const fake = await startFakeProvider(api);
+  onTestFinished(fake.close);
+  return { fake, model: await modelsWith({ ...fake.env, ...env }).chat() };
+}
 
 export function streamOf(model, request = {}) {
   return model.stream({
