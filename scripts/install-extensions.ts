@@ -1,0 +1,15 @@
+// Installs DuckDB's spatial extension. With --retry, even if that failed a short while ago.
+// The server works without it, so this never fails.
+import { messageOf } from "../src/base/problem.ts";
+import { loadConfig, readEnvironment } from "../src/config/index.ts";
+import { installSpatial } from "../src/duckdb/extensions.ts";
+
+try {
+  const { detail } = await installSpatial(loadConfig(readEnvironment()), {
+    retry: process.argv.includes("--retry"),
+    onAttempt: (host) => console.error(`Asking ${host} for DuckDB's spatial extension…`),
+  });
+  if (detail) console.error(detail);
+} catch (error) {
+  console.error(`DuckDB's spatial extension was not installed: ${messageOf(error)}`);
+}
