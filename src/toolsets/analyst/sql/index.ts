@@ -1,6 +1,8 @@
 import type { ToolServices } from "../../services.ts";
 import type { Tool } from "../../tool.ts";
+import { listSourcesTool } from "./list-sources.ts";
+import { queryTool } from "./query.ts";
 
-export function sqlTools(_services: ToolServices): Tool[] {
-  return [];
+export function sqlTools(services: ToolServices): Tool[] {
+  return [listSourcesTool(services), queryTool(services)];
 }

@@ -1,0 +1,42 @@
+import { Problem } from "../base/problem.ts";
+import { cut } from "../base/text.ts";
+import { needsSpatial } from "./extensions.ts";
+import { MACRO_NAMES, MACRO_SIGNATURES } from "./macros.ts";
+
+const HINTS: [RegExp, string][] = [
+  [
+    /geography|st_setsrid|st_\w+_(spheroid|sphere)/i,
+    `Shapes are in longitude and latitude. In metres: ${MACRO_SIGNATURES}.`,
+  ],
+  [
+    /More than one row returned by a subquery/,
+    "Join the table instead, or merge its shapes: (SELECT ST_Union_Agg(geometry) FROM t).",
+  ],
+  [/TopologyException/, "A shape is invalid. Wrap it in ST_MakeValid."],
+  [/^Conversion Error/, "TRY_CAST gives NULL for values that do not convert."],
+];
+
+/** DuckDB's own words, which name the place and the candidates, and a next move where one is known. */
+export function explainFailure(
+  message: string,
+  { spatial, memoryMb }: { spatial: boolean; memoryMb: number },
+): Problem {
+  const [headline = ""] = message.split("\n");
+  const lacksFunction = /^Catalog Error/.test(headline);
+  if (
+    !spatial &&
+    lacksFunction &&
+    (/\bst_|spatial/i.test(headline) || MACRO_NAMES.test(headline))
+  ) {
+    return needsSpatial("This SQL");
+  }
+  if (/^Out of Memory Error/.test(headline)) {
+    return new Problem("query_failed", `The query needs more than ${memoryMb} MB of memory.`, {
+      fixHint: "Filter or aggregate before joining and sorting. QUERY_MEMORY_MB sets the limit.",
+    });
+  }
+  const detail = cut(message.replace(/\n\s*\^\s*$/, "").replace(/\s*\n\s*/g, " "), 700);
+  return new Problem("query_failed", detail, {
+    fixHint: HINTS.find(([sign]) => sign.test(headline))?.[1],
+  });
+}

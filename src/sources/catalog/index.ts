@@ -1,0 +1,65 @@
+import type { Config } from "../../config/index.ts";
+import type { Engine } from "../../duckdb/engine.ts";
+import { createSandbox, type Sandbox } from "../../duckdb/sandbox.ts";
+import { CachedFiles } from "../cached-files.ts";
+import { BUILT_IN, type BuiltInName } from "../gazetteer/catalog.ts";
+import type { Gazetteer } from "../gazetteer/index.ts";
+import type { Overture } from "../overture/index.ts";
+import { OVERTURE_TABLES, type TableName } from "../overture/tables.ts";
+import { declaredPaths, declaredSources } from "./declared.ts";
+import type { CatalogSource } from "./source.ts";
+
+/** The tables that SQL can name besides a thread's own, and the closed box in which it runs. */
+export interface Catalog {
+  sources: CatalogSource[];
+  sandbox: Sandbox;
+  close(): Promise<void>;
+}
+
+interface CatalogServices {
+  config: Config;
+  engine: Engine;
+  gazetteer: Gazetteer;
+  overture: Overture;
+}
+
+export function createCatalog({ config, engine, gazetteer, overture }: CatalogServices): Catalog {
+  const cache = new CachedFiles();
+  const sandbox = createSandbox(config, declaredPaths(config));
+  const all = [
+    ...(Object.keys(OVERTURE_TABLES) as TableName[]).map((type) => fromOverture(type, overture)),
+    ...(Object.keys(BUILT_IN) as BuiltInName[]).map((name) => builtIn(name, gazetteer)),
+    ...declaredSources({ config, engine, cache }),
+  ];
+  return {
+    // A declared source takes the place of one of ours with the same name.
+    sources: [...new Map(all.map((source) => [source.name, source])).values()],
+    sandbox,
+    async close() {
+      sandbox.close();
+      await cache.close();
+    },
+  };
+}
+
+function builtIn(name: BuiltInName, gazetteer: Gazetteer): CatalogSource {
+  const { meaning, columns, source } = BUILT_IN[name];
+  const open = async () => ({ table: { name, file: await gazetteer.file(name) }, source });
+  return { name, meaning, columns, source, open };
+}
+
+function fromOverture(type: TableName, overture: Overture): CatalogSource {
+  const { meaning, columns, source } = OVERTURE_TABLES[type];
+  const name = `overture_${type}`;
+  return {
+    name,
+    meaning,
+    columns,
+    source,
+    area: type === "places" && overture.isLocal ? "optional" : "required",
+    async open(shop, within) {
+      const extract = await overture.extract(type, { within }, shop);
+      return { table: { name, file: extract.file }, source: extract.source };
+    },
+  };
+}

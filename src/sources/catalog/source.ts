@@ -1,0 +1,16 @@
+import type { SandboxTable } from "../../duckdb/sandbox.ts";
+import type { Workshop } from "../../state/tables.ts";
+import type { Source } from "../../wire/values.ts";
+
+export interface CatalogSource {
+  /** In SQL, in lower case. */
+  name: string;
+  meaning: string;
+  /** What each column means. Empty when that is known only from the files. */
+  columns: Record<string, string>;
+  source: Source;
+  /** Whether it is read for an area, rather than whole. */
+  area?: "required" | "optional";
+  /** Gets the rows onto this machine. `areaFile` is a layer's Parquet file. */
+  open(shop: Workshop, areaFile?: string): Promise<{ table: SandboxTable; source: Source }>;
+}

@@ -1,0 +1,97 @@
+import { count, cut } from "../../../base/text.ts";
+import type { SandboxTable } from "../../../duckdb/sandbox.ts";
+import { readTable } from "../../../duckdb/sandbox.ts";
+import { identifier } from "../../../duckdb/sql.ts";
+import { typeOf } from "../../../duckdb/stored-table.ts";
+import type { Workshop } from "../../../state/tables.ts";
+import type { Column } from "../../../wire/values.ts";
+
+/** Wider tables have the rest of their columns named, but not looked into. */
+const PROFILED_COLUMNS = 60;
+/** A declared source can have billions of rows. */
+const PROFILED_ROWS = 1_000_000;
+const COMMON_VALUES = 6;
+
+function columnsOf(table: SandboxTable, { engine, signal }: Workshop): Promise<Column[]> {
+  return engine.rows<Column>(
+    `SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM ${readTable(table)})`,
+    { signal },
+  );
+}
+
+/** As it must be written in SQL. */
+function written({ name }: Column): string {
+  return /^[a-z_]\w*$/i.test(name) ? name : identifier(name);
+}
+
+/** Text is quoted, so that a code such as '06075' is seen to be text. */
+function shown(cell: string | null, column: Column, length: number): string {
+  if (cell === null) return "NULL";
+  return typeOf(column) === "text" ? `'${cut(cell, length)}'` : cut(cell, length);
+}
+
+/** `name='Lyon', population=472317, geometry`. */
+export async function exampleColumns(table: SandboxTable, shop: Workshop): Promise<string> {
+  const columns = await columnsOf(table, shop);
+  const cells = columns
+    .slice(0, PROFILED_COLUMNS)
+    .map((column) =>
+      ["shape", "other"].includes(typeOf(column))
+        ? "NULL"
+        : `any_value(${identifier(column.name)})::VARCHAR`,
+    );
+  const [first] = await shop.engine.rows<{ cells: (string | null)[] }>(
+    `SELECT [${cells.join(", ")}] AS cells, count(*) FROM (FROM ${readTable(table)} LIMIT 100)`,
+    { signal: shop.signal },
+  );
+  const examples = columns.map((column, index) => {
+    const cell = first?.cells[index];
+    return cell ? `${written(column)}=${shown(cell, column, 20)}` : written(column);
+  });
+  return examples.join(", ");
+}
+
+interface Profile {
+  filled: number;
+  values: (string | null)[] | null;
+}
+
+/** A line for each column: its type and meaning, how much is missing, and its range or common values. */
+export async function profileColumns(
+  table: SandboxTable,
+  meanings: Record<string, string>,
+  shop: Workshop,
+): Promise<{ rows: number; lines: string[] }> {
+  const columns = await columnsOf(table, shop);
+  const profiled = columns.slice(0, PROFILED_COLUMNS);
+  const profiles = profiled.map((column) => {
+    const cell = identifier(column.name);
+    const common = `approx_top_k(${cell}::VARCHAR, ${COMMON_VALUES})`;
+    const values = isRanged(column) ? `[min(${cell}), max(${cell})]::VARCHAR[]` : common;
+    return `{filled: count(${cell}), values: ${typeOf(column) === "shape" ? "NULL" : values}}`;
+  });
+  const [found] = await shop.engine.rows<{ rows: number; seen: number; profiles: Profile[] }>(
+    `SELECT (SELECT count(*) FROM ${readTable(table)}) AS rows, count(*) AS seen,
+       [${profiles.join(", ")}] AS profiles
+     FROM (FROM ${readTable(table)} LIMIT ${PROFILED_ROWS})`,
+    { signal: shop.signal },
+  );
+  const { rows = 0, seen = 0 } = found ?? {};
+  const lines = profiled.map((column, index) => {
+    const { filled = 0, values = null } = found?.profiles[index] ?? {};
+    const cells = filled ? (values ?? []).map((cell) => shown(cell, column, 40)) : [];
+    const parts = [
+      Object.hasOwn(meanings, column.name) && meanings[column.name],
+      filled < seen && `NULL in ${count(seen - filled, "row")}`,
+      isRanged(column) ? cells.join(" to ") : cells.join(", "),
+    ];
+    return `- ${written(column)} ${column.type}: ${parts.filter(Boolean).join("; ")}`;
+  });
+  if (seen < rows) lines.unshift(`Values are from the first ${count(seen, "row")}.`);
+  const rest = columns.slice(PROFILED_COLUMNS).map(written);
+  return { rows, lines: rest.length ? [...lines, `Also: ${rest.join(", ")}`] : lines };
+}
+
+function isRanged(column: Column): boolean {
+  return ["number", "time"].includes(typeOf(column));
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { count, cut } from "../../../base/text.ts";
+import { MACRO_SIGNATURES } from "../../../duckdb/macros.ts";
+import { Draft } from "../../../state/drafts.ts";
+import type { ToolServices } from "../../services.ts";
+import { defineTool, handle, type Tool } from "../../tool.ts";
+import { FETCH_SECONDS, runQuery } from "./run-query.ts";
+
+const SPATIAL = `Longitude first; ST_ functions measure in degrees, so use ${MACRO_SIGNATURES}. A geometry column is mapped.`;
+
+export function queryTool(services: ToolServices): Tool {
+  const spatial = services.engine.spatial ? SPATIAL : "ST_ functions are not installed.";
+  return defineTool({
+    name: "query",
+    description: `Run one DuckDB SELECT over the sources and stored tables (FROM places_1), and store the result as a new table. ${spatial}`,
+    input: z.object({
+      sql: z.string(),
+      limit: z.number().int().min(0).optional().describe("Rows to preview; all are stored"),
+      area: handle(["layer"], "Where to read overture_ tables").optional(),
+      title: z.string().optional(),
+    }),
+    stores: { rows: "table" },
+    view: "table",
+    timeoutSeconds: services.config.QUERY_TIMEOUT_SECONDS + FETCH_SECONDS,
+    async run({ sql, limit = 20, area, title }, context) {
+      const { table, notes, remarks } = await runQuery(services, { sql, area }, context);
+      const sentences = [
+        `${count(table.rows, "row")}.`,
+        table.rows === 0 &&
+          "Before reporting none, check the spelling of values with list_sources.",
+        ...remarks,
+      ];
+      return {
+        message: sentences.filter(Boolean).join(" "),
+        rows: Draft.parquet(table.file, {
+          title: title && cut(title, 120),
+          notes,
+          previewRows: limit,
+          show: table.bbox !== undefined,
+        }),
+      };
+    },
+  });
+}

@@ -1,0 +1,65 @@
+import { cut, nearest } from "../../../base/text.ts";
+import { invalidQuery } from "../../../duckdb/parse.ts";
+import type { SandboxTable } from "../../../duckdb/sandbox.ts";
+import { identifier } from "../../../duckdb/sql.ts";
+import type { CatalogSource } from "../../../sources/catalog/source.ts";
+import { TABULAR } from "../../../state/values.ts";
+import type { Source, Value } from "../../../wire/values.ts";
+import type { ToolContext } from "../../tool.ts";
+
+/** A handle, bare or quoted. Other strings and comments are matched only to be stepped over. */
+const HANDLE_OR_TEXT =
+  /(['"]?)@state:([\p{L}\p{M}\p{N}_]+(?:[/-][\w/-]+)?)\1|'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?(?:\*\/|$)/gu;
+
+export interface Opened {
+  table: SandboxTable;
+  columns: string[];
+  source?: Source;
+}
+
+/** Its name, release, year and scale, as a sentence or two. */
+export function describeSource({ name, release, note }: Source): string {
+  return `Source: ${[name, release].filter(Boolean).join(", ")}.${note ? ` ${note}` : ""}`;
+}
+
+/** Puts a table's short name in the place of each `@state:` handle. */
+export async function withoutHandles(sql: string, { thread }: ToolContext): Promise<string> {
+  const names = new Map<string, string>();
+  for (const [, , handle] of sql.matchAll(HANDLE_OR_TEXT)) {
+    if (!handle || names.has(handle)) continue;
+    names.set(handle, (await thread.values.get(handle, TABULAR)).name);
+  }
+  return sql.replace(HANDLE_OR_TEXT, (text, _quote, handle) => {
+    const name = names.get(handle);
+    return name ? identifier(name) : text;
+  });
+}
+
+/** A thread's table hides a source of the same name. */
+export async function openTable(
+  name: string,
+  sources: CatalogSource[],
+  area: Value | undefined,
+  context: ToolContext,
+): Promise<Opened> {
+  const { values } = context.thread;
+  const value = await values.find(name);
+  if (value?.name === name && value.table) {
+    context.use(value);
+    const columns = value.table.columns.map((column) => column.name);
+    return { table: { name, file: await values.file(value) }, columns };
+  }
+  const known = sources.find((source) => source.name === name);
+  if (known) {
+    const { table, source } = await known.open(context, area && (await values.file(area)));
+    context.credit(source);
+    return { table, source, columns: Object.keys(known.columns) };
+  }
+  const stored = (await values.entries()).filter(({ kind }) => TABULAR.includes(kind));
+  const names = [...stored.slice(-20), ...sources].map((table) => table.name);
+  const likely = value?.table ? [value.name] : nearest(name, names, 1);
+  throw invalidQuery(
+    `There is no table ${JSON.stringify(cut(name, 80))}.${likely.map((other) => ` Did you mean ${other}?`).join("")} The tables are: ${names.join(", ")}.`,
+    "If the data is in none of these, tell the user which file to bring.",
+  );
+}
