@@ -110,10 +110,9 @@ export async function ask(page, text) {
 
 /** Like `ask`, but gives the turn as soon as it shows. */
 export async function send(page, text) {
-  await page.getByRole("log").and(page.locator("[aria-busy=false]")).waitFor({ state: "attached" });
+  await page.getByLabel("Message", { exact: true }).fill(text);
   const last = page.locator("[data-turn]").last();
   const before = (await last.count()) ? Number(await last.getAttribute("data-turn")) : 0;
-  await page.getByLabel("Message", { exact: true }).fill(text);
   await page.getByRole("button", { name: "Send", exact: true }).click();
   const turn = page.locator(`[data-turn="${before + 1}"]`);
   await turn.waitFor();

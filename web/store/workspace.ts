@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import { newId } from "../../src/base/ids.ts";
 import type { Claim } from "../../src/wire/grounding.ts";
-import type { MapDocument } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { api, threadPath } from "../client/api.ts";
+import { showPane } from "./screen.ts";
 
 /** Rows of one value, numbered from 0 in stored order. */
 export interface Selection {
@@ -25,18 +25,12 @@ export interface Workspace {
   saved: boolean;
   /** Oldest first. */
   values: Value[];
-  /** Read and written by the map alone. */
-  map: MapDocument | null;
-  /** The newest revision that the server has told of. The map reads again when it is behind. */
-  announcedRevision: number;
   /** An earlier turn whose map is being looked at; null for the present. */
   viewedTurn: number | null;
   selection: Selection | null;
   /** Names of the values that "this" means in the next message, besides the selection. */
   refersTo: string[];
   inspected: Inspected | null;
-  /** A new object each time the user asks to see a value, or some of its rows, on the map. */
-  mapFocus: { name: string; rows?: number[] } | null;
 }
 
 export function emptyWorkspace(threadId = newId()): Workspace {
@@ -44,13 +38,10 @@ export function emptyWorkspace(threadId = newId()): Workspace {
     threadId,
     saved: false,
     values: [],
-    map: null,
-    announcedRevision: 0,
     viewedTurn: null,
     selection: null,
     refersTo: [],
     inspected: null,
-    mapFocus: null,
   };
 }
 
@@ -73,12 +64,6 @@ export async function refreshValues(): Promise<void> {
   setState({ saved: true, values: values.map((value) => known.get(value.name) ?? value) });
 }
 
-export function announceRevision(revision: number): void {
-  setState(({ announcedRevision }) => ({
-    announcedRevision: Math.max(announcedRevision, revision),
-  }));
-}
-
 export function select(selection: Selection | null): void {
   setState({ selection: selection?.rows.length ? selection : null });
 }
@@ -98,8 +83,5 @@ export function viewTurn(viewedTurn: number | null): void {
 /** Opens a value's table, chart or picture in the panel. */
 export function inspect(name: string): void {
   setState({ inspected: { name } });
-}
-
-export function focusOnMap(name: string, rows?: number[]): void {
-  setState({ mapFocus: { name, rows } });
+  showPane("panel");
 }

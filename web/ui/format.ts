@@ -21,3 +21,8 @@ export function formatDuration(milliseconds: number): string {
   if (seconds >= 60) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   return seconds >= 10 ? `${seconds} s` : `${Math.max(milliseconds / 1000, 0.1).toFixed(1)} s`;
 }
+
+/** The text if it is an http(s) address, and so safe to link to. */
+export function webAddress(text: unknown): string | undefined {
+  return typeof text === "string" && /^https?:\/\/\S+$/i.test(text) ? text : undefined;
+}

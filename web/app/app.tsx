@@ -1,0 +1,67 @@
+import { lazy, useEffect, useState } from "react";
+import { session } from "../client/api.ts";
+import { queryClient, useWorkbench } from "../client/queries.ts";
+import { DropZone } from "../files/drop-zone.tsx";
+import { showDialog, useScreen } from "../store/screen.ts";
+import { watchAddress } from "../threads/navigation.ts";
+import { Boundary } from "../ui/boundary.tsx";
+import { Button } from "../ui/button.tsx";
+import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { Layout } from "./layout.tsx";
+import { Toaster } from "./toaster.tsx";
+import "./app.css";
+
+const SignIn = lazy(() => import("./sign-in.tsx"));
+const ThreadList = lazy(() => import("../threads/thread-list.tsx"));
+const ConnectDialog = lazy(() => import("../models/connect-dialog.tsx"));
+
+function Workbench() {
+  const dialog = useScreen((screen) => screen.dialog);
+  const close = () => showDialog(null);
+  useEffect(watchAddress, []);
+  return (
+    <>
+      <Layout />
+      <DropZone />
+      <Toaster />
+      <Boundary what="The dialog">
+        {dialog === "threads" && <ThreadList onClose={close} />}
+        {dialog === "model" && <ConnectDialog onClose={close} />}
+      </Boundary>
+    </>
+  );
+}
+
+function Gate() {
+  const [signedOut, setSignedOut] = useState(false);
+  const workbench = useWorkbench();
+  useEffect(() => {
+    const onSignedOut = () => setSignedOut(true);
+    session.addEventListener("signed-out", onSignedOut);
+    return () => session.removeEventListener("signed-out", onSignedOut);
+  }, []);
+
+  function onSignedIn(): void {
+    // It may be somebody else now.
+    void queryClient.resetQueries();
+    setSignedOut(false);
+  }
+
+  if (signedOut) return <SignIn onSignedIn={onSignedIn} />;
+  if (workbench.data) return <Workbench />;
+  if (!workbench.error) return <Loading>Starting…</Loading>;
+  return (
+    <Empty>
+      <Notice tone="danger">{workbench.error.message}</Notice>
+      <Button onClick={() => workbench.refetch()}>Try again</Button>
+    </Empty>
+  );
+}
+
+export function App() {
+  return (
+    <Boundary what="The page">
+      <Gate />
+    </Boundary>
+  );
+}

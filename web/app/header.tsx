@@ -1,0 +1,69 @@
+import { Database, Ellipsis, LogOut, PanelLeft, SquarePen } from "lucide-react";
+import { useEffect } from "react";
+import { request } from "../client/api.ts";
+import { useWorkbench } from "../client/queries.ts";
+import { useConversation } from "../store/conversation.ts";
+import { useModelChoice } from "../store/model.ts";
+import { showDialog } from "../store/screen.ts";
+import { chooseTheme, useTheme } from "../store/theme.ts";
+import { notifyFailure } from "../store/toasts.ts";
+import { useWorkspace } from "../store/workspace.ts";
+import { goToThread } from "../threads/navigation.ts";
+import { IconButton } from "../ui/button.tsx";
+import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { ValueItems } from "../values/value-items.tsx";
+import logo from "./logo.svg";
+
+const THEMES = [
+  { value: "system", label: "As the system" },
+  { value: "light", label: "Light" },
+  { value: "dark", label: "Dark" },
+] as const;
+
+async function signOut(): Promise<void> {
+  await request("/auth/session", { method: "DELETE" });
+  useModelChoice.persist.clearStorage();
+  location.assign("/");
+}
+
+function MoreMenu() {
+  const theme = useTheme((state) => state.choice);
+  const user = useWorkbench().data?.user;
+  return (
+    <Menu trigger={<IconButton icon={Ellipsis} label="More" />}>
+      <MenuChoices label="Theme" value={theme} choices={THEMES} onChange={chooseTheme} />
+      {user && (
+        <>
+          <MenuSeparator />
+          <MenuItem icon={LogOut} hint={user} onSelect={() => signOut().catch(notifyFailure)}>
+            Sign out
+          </MenuItem>
+        </>
+      )}
+    </Menu>
+  );
+}
+
+export function Header() {
+  const title = useConversation((state) => state.title);
+  const hasData = useWorkspace(({ values }) => values.length > 0);
+  useEffect(() => {
+    document.title = title ? `${title} · Plumbline` : "Plumbline";
+  }, [title]);
+  return (
+    <header className="header">
+      <IconButton icon={PanelLeft} label="Conversations" onClick={() => showDialog("threads")} />
+      <img src={logo} alt="" width={22} height={22} />
+      <h1 className="grow truncate" title={title} data-brand={!title}>
+        {title || "Plumbline"}
+      </h1>
+      {hasData && (
+        <Menu trigger={<IconButton icon={Database} label="Data in this conversation" />}>
+          <ValueItems />
+        </Menu>
+      )}
+      <IconButton icon={SquarePen} label="New conversation" onClick={() => goToThread()} />
+      <MoreMenu />
+    </header>
+  );
+}

@@ -1,0 +1,139 @@
+import { History, Map as MapIcon, MessageSquare, Table2 } from "lucide-react";
+import { lazy, useState, useSyncExternalStore } from "react";
+import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
+import { Chat } from "../chat/chat.tsx";
+import { MapPane } from "../map/map-pane.tsx";
+import { type Pane, showPane, useScreen } from "../store/screen.ts";
+import { useWorkspace, viewTurn } from "../store/workspace.ts";
+import { Boundary } from "../ui/boundary.tsx";
+import { Button } from "../ui/button.tsx";
+import { Loading } from "../ui/status.tsx";
+import { Header } from "./header.tsx";
+import "./layout.css";
+
+const ValuePanel = lazy(() => import("../panel/value-panel.tsx"));
+
+const narrowScreen = matchMedia("(max-width: 759px)");
+
+function watchWidth(onChange: () => void): () => void {
+  narrowScreen.addEventListener("change", onChange);
+  return () => narrowScreen.removeEventListener("change", onChange);
+}
+
+function MapArea() {
+  const turn = useWorkspace((state) => state.viewedTurn);
+  return (
+    <div className="map-area">
+      <Boundary what="The map">
+        <MapPane />
+      </Boundary>
+      {turn !== null && (
+        <div className="card row past-turn" role="status">
+          <History />
+          The map after turn {turn}
+          <Button small variant="primary" onClick={() => viewTurn(null)}>
+            Back to now
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function PanelArea(props: { expanded?: boolean; onExpand?: (expanded: boolean) => void }) {
+  return (
+    <section className="panel-area" aria-label="Result" data-expanded={props.expanded}>
+      <Boundary what="The result" fallback={<Loading>Opening…</Loading>}>
+        <ValuePanel {...props} />
+      </Boundary>
+    </section>
+  );
+}
+
+function WideLayout({ hasPanel }: { hasPanel: boolean }) {
+  const [expanded, setExpanded] = useState(false);
+  const columns = useDefaultLayout({
+    id: "plumbline.columns",
+    onlySaveAfterUserInteractions: true,
+  });
+  if (expanded && !hasPanel) setExpanded(false);
+  return (
+    <main className="wide">
+      <Group defaultLayout={columns.defaultLayout} onLayoutChanged={columns.onLayoutChanged}>
+        <Panel
+          id="chat"
+          defaultSize={420}
+          minSize={320}
+          maxSize="60%"
+          groupResizeBehavior="preserve-pixel-size"
+        >
+          <div className="chat-area">
+            <Header />
+            <Chat />
+          </div>
+        </Panel>
+        <Separator className="divider" aria-label="Width of the chat" />
+        <Panel id="stage" className="stage">
+          <Group orientation="vertical">
+            <Panel id="map" minSize={120} inert={expanded}>
+              <MapArea />
+            </Panel>
+            {hasPanel && (
+              <>
+                <Separator className="divider" aria-label="Height of the map" disabled={expanded} />
+                <Panel id="result" defaultSize="40%" minSize={160}>
+                  <PanelArea expanded={expanded} onExpand={setExpanded} />
+                </Panel>
+              </>
+            )}
+          </Group>
+        </Panel>
+      </Group>
+    </main>
+  );
+}
+
+const TABS = [
+  { pane: "chat", label: "Chat", icon: MessageSquare },
+  { pane: "map", label: "Map", icon: MapIcon },
+  { pane: "panel", label: "Result", icon: Table2 },
+] as const;
+
+/** One pane at a time. The others keep their size, so the map can frame results while hidden. */
+function NarrowLayout({ hasPanel }: { hasPanel: boolean }) {
+  const wanted = useScreen((screen) => screen.pane);
+  const shown: Pane = wanted === "panel" && !hasPanel ? "chat" : wanted;
+  return (
+    <div className="narrow">
+      <Header />
+      <main>
+        <div className="chat-area" inert={shown !== "chat"}>
+          <Chat />
+        </div>
+        <div inert={shown !== "map"}>
+          <MapArea />
+        </div>
+        <div inert={shown !== "panel"}>{hasPanel && <PanelArea />}</div>
+      </main>
+      <nav aria-label="Panes">
+        {TABS.filter(({ pane }) => hasPanel || pane !== "panel").map(({ pane, label, icon }) => (
+          <Button
+            key={pane}
+            variant="quiet"
+            icon={icon}
+            aria-pressed={pane === shown}
+            onClick={() => showPane(pane)}
+          >
+            {label}
+          </Button>
+        ))}
+      </nav>
+    </div>
+  );
+}
+
+export function Layout() {
+  const isNarrow = useSyncExternalStore(watchWidth, () => narrowScreen.matches);
+  const hasPanel = useWorkspace(({ inspected }) => inspected !== null);
+  return isNarrow ? <NarrowLayout hasPanel={hasPanel} /> : <WideLayout hasPanel={hasPanel} />;
+}

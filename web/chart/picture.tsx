@@ -1,0 +1,27 @@
+import { useState } from "react";
+import { Empty, Notice } from "../ui/status.tsx";
+import "./picture.css";
+
+interface PictureProps {
+  url: string;
+  label: string;
+  /** Such as its date and credit. */
+  caption?: string;
+}
+
+export function Picture({ url, label, caption }: PictureProps) {
+  const [failed, setFailed] = useState(false);
+  if (failed) {
+    return (
+      <Empty>
+        <Notice tone="danger">This picture could not be loaded.</Notice>
+      </Empty>
+    );
+  }
+  return (
+    <figure className="picture">
+      <img src={url} alt={label} onError={() => setFailed(true)} />
+      {caption && <figcaption className="hint">{caption}</figcaption>}
+    </figure>
+  );
+}

@@ -1,0 +1,127 @@
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { type Item, loader, type View } from "vega";
+import embed, { type Config } from "vega-embed";
+import { isRecord } from "../../src/base/json.ts";
+import { messageOf } from "../../src/base/problem.ts";
+import { Empty, Notice } from "../ui/status.tsx";
+import { currentLook, SERIES_COLORS } from "./look.ts";
+import { linkSelection, rowsBehind, SELECTED } from "./vega-selection.ts";
+import "./chart.css";
+
+export interface VegaChartProps {
+  label: string;
+  /** Vega-Lite, with its rows in `data.values`. */
+  spec: Record<string, unknown>;
+  /** The theme that the page has now. A change draws the chart again. */
+  theme: "light" | "dark";
+  /** Row numbers. The marks of other rows fade. */
+  selected?: number[];
+  onSelect?: (rows: number[]) => void;
+}
+
+function themeConfig(): Config {
+  const { font, ink, soft, line, axis, accent } = currentLook();
+  const text = { labelColor: soft, titleColor: soft, labelFontSize: 11.5, titleFontSize: 12 };
+  return {
+    font,
+    background: "transparent",
+    view: { stroke: null },
+    mark: { color: accent, tooltip: true },
+    text: { color: ink },
+    bar: { cornerRadiusEnd: 2 },
+    title: { color: ink, subtitleColor: soft, anchor: "start", fontSize: 13, fontWeight: 600 },
+    axis: {
+      ...text,
+      titleFontWeight: 500,
+      titlePadding: 10,
+      gridColor: line,
+      domainColor: axis,
+      tickColor: axis,
+    },
+    legend: text,
+    header: text,
+    range: { category: SERIES_COLORS, ramp: { scheme: "viridis" }, heatmap: { scheme: "viridis" } },
+  };
+}
+
+/** A spec may name no address to load from, or to link to. */
+const closedLoader = {
+  ...loader(),
+  sanitize: () => Promise.reject(new Error("Charts load nothing from elsewhere.")),
+};
+
+export default function VegaChart({ label, spec, theme, selected, onSelect }: VegaChartProps) {
+  const frame = useRef<HTMLElement>(null);
+  const [view, setView] = useState<View>();
+  const [failure, setFailure] = useState<string>();
+
+  const onClick = useEffectEvent((extend: boolean, item?: Item | null) => {
+    const rows = isRecord(item?.datum) ? rowsBehind(item.datum, spec) : [];
+    onSelect?.([...new Set([...(extend ? (selected ?? []) : []), ...rows])]);
+  });
+
+  useEffect(() => {
+    if (!frame.current) return;
+    const element = frame.current.appendChild(document.createElement("div"));
+    const isSingle = "mark" in spec || "layer" in spec;
+    const fitted = isSingle && !/"(facet|row|column)":\{/.test(JSON.stringify(spec.encoding ?? {}));
+    const size = fitted && {
+      width: "container",
+      height: "container",
+      autosize: { type: "fit", contains: "padding" },
+    };
+    const rows =
+      isRecord(spec.data) && Array.isArray(spec.data.values) ? spec.data.values.length : 0;
+    // `usermeta` could set these options, so it is dropped.
+    const prepared: object = { ...linkSelection(spec), ...size, usermeta: undefined };
+    const drawing = embed(element, prepared, {
+      mode: "vega-lite",
+      // Interprets expressions, since the content security policy forbids compiling them.
+      ast: true,
+      actions: false,
+      defaultStyle: false,
+      renderer: rows > 3000 ? "canvas" : "svg",
+      config: themeConfig(),
+      loader: closedLoader,
+      tooltip: { theme },
+    });
+    const resizing = new ResizeObserver(async () => {
+      const { view } = await drawing;
+      view.signal("width", element.clientWidth).signal("height", element.clientHeight).runAsync();
+    });
+    drawing.then(
+      ({ view }) => {
+        view.addEventListener("click", (event, item) =>
+          onClick("shiftKey" in event && event.shiftKey, item),
+        );
+        if (fitted) resizing.observe(element);
+        setView(view);
+      },
+      (error: unknown) => setFailure(messageOf(error)),
+    );
+    return () => {
+      element.remove();
+      drawing.then(
+        ({ finalize }) => {
+          resizing.disconnect();
+          finalize();
+        },
+        () => {},
+      );
+    };
+  }, [spec, theme]);
+
+  useEffect(() => {
+    const lookup = selected?.length ? Object.fromEntries(selected.map((row) => [row, true])) : null;
+    view?.signal(SELECTED, lookup).runAsync();
+  }, [view, selected]);
+
+  if (failure) {
+    return (
+      <Empty>
+        <Notice tone="danger">This chart could not be drawn. {failure}</Notice>
+      </Empty>
+    );
+  }
+  return <figure ref={frame} className="chart" aria-label={label} />;
+}

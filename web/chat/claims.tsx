@@ -1,0 +1,62 @@
+import { CircleCheck, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { count } from "../../src/base/text.ts";
+import type { Claim } from "../../src/wire/grounding.ts";
+import { mapDocument } from "../map/document.ts";
+import { showPane } from "../store/screen.ts";
+import { select, useWorkspace, viewTurn } from "../store/workspace.ts";
+import { isMappable } from "../values/shape.ts";
+import "./claims.css";
+
+/** Past this, lighting every row of a layer tells the eye nothing. */
+const MOST_LIT_ROWS = 5000;
+
+export function describeClaim({ status, source }: Claim): string {
+  if (status === "unsupported" || !source) return "Not found in this conversation's data";
+  return `${status === "derived" ? "Worked out from data" : "Traced to data"}: ${source.how}`;
+}
+
+/** Opens the rows behind a figure, and lights them on the map. */
+function trace(claim: Claim): void {
+  const { name, rows } = claim.source ?? {};
+  const value = useWorkspace.getState().values.find((other) => other.name === name);
+  const total = value?.table?.rows ?? 0;
+  const all = total <= MOST_LIT_ROWS ? [...Array(total).keys()] : [];
+  useWorkspace.setState({ inspected: { name: value?.name, claim } });
+  select(value ? { name: value.name, rows: rows ?? all } : null);
+  showPane("panel");
+  if (!value || !isMappable(value)) return;
+  viewTurn(null);
+  if (rows) mapDocument.showRows(value, rows);
+  else mapDocument.show(value);
+}
+
+export function ClaimMark({ claim, children }: { claim: Claim; children: ReactNode }) {
+  const isOpen = useWorkspace(({ inspected }) => inspected?.claim === claim);
+  return (
+    <button
+      type="button"
+      className="claim"
+      data-status={claim.status}
+      aria-current={isOpen}
+      title={describeClaim(claim)}
+      onClick={() => trace(claim)}
+    >
+      {children}
+    </button>
+  );
+}
+
+/** One line under an answer: how much of it was found in the data. */
+export function ClaimTally({ claims }: { claims: Claim[] }) {
+  if (claims.length === 0) return null;
+  const untraced = claims.filter(({ status }) => status === "unsupported").length;
+  return (
+    <p className="claim-tally" data-untraced={untraced > 0}>
+      {untraced > 0 ? <TriangleAlert /> : <CircleCheck />}
+      {untraced > 0
+        ? `${untraced} of ${count(claims.length, "fact")} not traced to data`
+        : `${count(claims.length, "fact")} traced to data`}
+    </p>
+  );
+}

@@ -1,0 +1,95 @@
+import { ArrowUp, Bot, Cpu, Square, WifiOff } from "lucide-react";
+import { Problem } from "../../src/base/problem.ts";
+import { useWorkbench } from "../client/queries.ts";
+import { AttachButton, UploadList } from "../files/attach.tsx";
+import { isRunning, useConversation, useDraft } from "../store/conversation.ts";
+import { useModelName } from "../store/model.ts";
+import { showDialog } from "../store/screen.ts";
+import { notifyFailure } from "../store/toasts.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Menu, MenuChoices } from "../ui/menu.tsx";
+import { Notice } from "../ui/status.tsx";
+import { chooseAgent, sendDraft, stopRun } from "./actions.ts";
+import { ContextChips } from "./context-chips.tsx";
+import { MessageInput } from "./message-input.tsx";
+import "./composer.css";
+
+function Refusal({ hasModel }: { hasModel: boolean }) {
+  const problem = useConversation((state) => state.problem);
+  if (!problem) return null;
+  if (!(problem instanceof Problem) || problem.kind !== "no_model") {
+    return <Notice tone="danger">{problem.message}</Notice>;
+  }
+  if (hasModel) return null;
+  const connect = (
+    <Button small onClick={() => showDialog("model")}>
+      Connect
+    </Button>
+  );
+  return (
+    <Notice tone="warning" action={connect}>
+      <p role="alert">A question in plain words needs a model. Yours is kept below.</p>
+    </Notice>
+  );
+}
+
+function AgentMenu() {
+  const agents = useWorkbench().data?.agents ?? [];
+  const agent = useConversation((state) => state.agent);
+  if (agents.length === 0) return null;
+  const named = agents.map(({ name }) => ({ value: name, label: name }));
+  const trigger = (
+    <Button small variant="quiet" icon={Bot} aria-label={`Agent: ${agent ?? "Plumbline"}`}>
+      <span className="truncate">{agent ?? "Plumbline"}</span>
+    </Button>
+  );
+  return (
+    <Menu align="start" trigger={trigger}>
+      <MenuChoices
+        label="Agent"
+        value={agent ?? ""}
+        choices={[{ value: "", label: "Plumbline" }, ...named]}
+        onChange={(name) => chooseAgent(name || null).catch(notifyFailure)}
+      />
+    </Menu>
+  );
+}
+
+export function Composer() {
+  const running = useConversation(isRunning);
+  const reconnecting = useConversation((state) => state.reconnecting);
+  const isBlank = useDraft(({ text }) => !text.trim());
+  const model = useModelName();
+  return (
+    <div className="composer">
+      {reconnecting && (
+        <p className="hint row" role="status">
+          <WifiOff /> Connection lost. The work goes on; reconnecting…
+        </p>
+      )}
+      <Refusal hasModel={Boolean(model)} />
+      <UploadList />
+      <div className="composer-box">
+        <ContextChips />
+        <MessageInput
+          placeholder={model ? "Ask about a place, or your data…" : "Type / to run a tool…"}
+        />
+        <div className="composer-tools">
+          <AttachButton />
+          <Button small variant="quiet" icon={Cpu} onClick={() => showDialog("model")}>
+            <span className="truncate">{model?.replace(/^\w+:/, "") ?? "No model"}</span>
+          </Button>
+          <AgentMenu />
+          <IconButton
+            className="composer-send"
+            variant="primary"
+            icon={running ? Square : ArrowUp}
+            label={running ? "Stop" : "Send"}
+            disabled={!running && isBlank}
+            onClick={() => (running ? stopRun() : sendDraft()).catch(notifyFailure)}
+          />
+        </div>
+      </div>
+    </div>
+  );
+}

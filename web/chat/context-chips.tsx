@@ -1,0 +1,40 @@
+import { SquareDashedMousePointer } from "lucide-react";
+import { count } from "../../src/base/text.ts";
+import { inspect, select, stopReferringTo, useValue, useWorkspace } from "../store/workspace.ts";
+import { Chip } from "../ui/chip.tsx";
+import { titleOf } from "../ui/format.ts";
+import { ValueIcon } from "../values/value-icon.tsx";
+
+export function ValueChip({ name, onRemove }: { name: string; onRemove?: () => void }) {
+  const value = useValue(name);
+  return (
+    <Chip
+      icon={value && <ValueIcon value={value} />}
+      label={value ? titleOf(value) : name}
+      onOpen={value && (() => inspect(name))}
+      onRemove={onRemove}
+    />
+  );
+}
+
+/** What "this" will mean in the next message. */
+export function ContextChips() {
+  const refersTo = useWorkspace((state) => state.refersTo);
+  const selection = useWorkspace((state) => state.selection);
+  const selectedIn = useValue(selection?.name);
+  return (
+    <ul className="chips" aria-label="The next question refers to">
+      {refersTo.map((name) => (
+        <ValueChip key={name} name={name} onRemove={() => stopReferringTo(name)} />
+      ))}
+      {selection && selectedIn && (
+        <Chip
+          icon={<SquareDashedMousePointer />}
+          label={`${count(selection.rows.length, "selected row")} of ${titleOf(selectedIn)}`}
+          onOpen={() => inspect(selection.name)}
+          onRemove={() => select(null)}
+        />
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,60 @@
+import { ChartColumn, Coffee, Flame, type LucideIcon, MapPin, Table2 } from "lucide-react";
+import type { Health } from "../../src/wire/health.ts";
+
+export interface Example {
+  icon: LucideIcon;
+  /** What a model is asked, and what the button says. */
+  question: string;
+  /** The same work as tool calls, for when there is no model. */
+  commands?: string[];
+  needs?: (available: { health: Health; hasImagery: boolean }) => boolean;
+}
+
+const EXAMPLES: Example[] = [
+  {
+    icon: Coffee,
+    question: "Cafes within 250 m of the San Francisco Museum of Modern Art",
+    commands: [
+      '/get_place place_name="San Francisco Museum of Modern Art" near="San Francisco"',
+      "/get_search_area place=@state:place buffer_km=0.25",
+      "/places_within_area category=cafe area=@state:search_area",
+    ],
+    needs: ({ health }) => health.places.available,
+  },
+  {
+    icon: MapPin,
+    question: "Towns within 25 km of Lisbon",
+    commands: [
+      "/get_place place_name=Lisbon",
+      "/get_search_area place=@state:place buffer_km=25",
+      "/places_within_area category=town area=@state:search_area",
+    ],
+  },
+  {
+    icon: ChartColumn,
+    question: "Chart the ten largest cities of France",
+    commands: [
+      `/chart title="Largest cities of France" mark=bar x=population y=city sql="SELECT name AS city, population_max AS population, geometry FROM natural_earth_places WHERE iso_a2 = 'FR' ORDER BY 2 DESC LIMIT 10"`,
+    ],
+  },
+  {
+    icon: Flame,
+    question: "Show the smoke over California on 9 September 2020",
+    needs: ({ hasImagery }) => hasImagery,
+  },
+  {
+    icon: Table2,
+    question: "Map Africa's countries by population",
+    commands: [
+      `/query sql="SELECT name, population_estimate AS population, geometry FROM natural_earth_countries WHERE continent = 'Africa'"`,
+      '/show_layer layer=@state:rows color_by=population title="Population of Africa"',
+    ],
+  },
+];
+
+/** Those that work with what this server has now. */
+export function examplesFor(health: Health, hasImagery: boolean, hasModel: boolean): Example[] {
+  return EXAMPLES.filter(
+    ({ needs, commands }) => (hasModel || commands) && (needs?.({ health, hasImagery }) ?? true),
+  ).slice(0, 4);
+}

@@ -1,0 +1,91 @@
+import { ExternalLink, Globe } from "lucide-react";
+import { useShallow } from "zustand/shallow";
+import type { Value } from "../../src/wire/values.ts";
+import { type FigureCard, Figures } from "../chart/figures.tsx";
+import { inspect, useWorkspace } from "../store/workspace.ts";
+import { titleOf, webAddress } from "../ui/format.ts";
+import { useJson, usePictureUrl } from "../values/content.ts";
+import { DownloadMenu } from "../values/download.tsx";
+import { nameSource, shapeOf, sizeOf } from "../values/shape.ts";
+import { ShowOnMap } from "../values/show-on-map.tsx";
+import { ValueIcon } from "../values/value-icon.tsx";
+import "./results.css";
+
+function Thumbnail({ value }: { value: Value }) {
+  const url = usePictureUrl(value);
+  return (
+    <span className="result-thumbnail" data-kind={value.kind}>
+      {value.image ? <img src={url} alt="" loading="lazy" /> : <ValueIcon value={value} />}
+    </span>
+  );
+}
+
+function ResultCard({ value }: { value: Value }) {
+  const isOpen = useWorkspace(({ inspected }) => inspected?.name === value.name);
+  const facts = [sizeOf(value), ...new Set(value.origin.sources.map(nameSource))].join(" · ");
+  return (
+    <li className="result" aria-current={isOpen}>
+      <button type="button" className="result-open" onClick={() => inspect(value.name)}>
+        <Thumbnail value={value} />
+        <span className="result-text">
+          <span className="truncate">{titleOf(value)}</span>
+          <span className="hint truncate" title={facts}>
+            {facts}
+          </span>
+        </span>
+      </button>
+      <ShowOnMap value={value} />
+      <DownloadMenu value={value} />
+    </li>
+  );
+}
+
+function LinkCard({ value }: { value: Value }) {
+  const href = webAddress(useJson(value).data?.value);
+  if (!href || !URL.canParse(href)) return null;
+  return (
+    <li className="result">
+      <a className="result-open" href={href} target="_blank" rel="noreferrer">
+        <span className="result-thumbnail">
+          <Globe />
+        </span>
+        <span className="result-text">
+          <span className="truncate">{value.title ?? "Open this view"}</span>
+          <span className="hint truncate">{new URL(href).host}</span>
+        </span>
+        <ExternalLink />
+      </a>
+    </li>
+  );
+}
+
+function FiguresCard({ value }: { value: Value }) {
+  const card = useJson<FigureCard>(value).data?.value;
+  return <li className="result">{card && <Figures card={card} />}</li>;
+}
+
+/** A chart stands for the rows stored with it, and the map for the intent that it draws. */
+function deservesCard(value: Value, _index: number, all: Value[]): boolean {
+  if (value.key.endsWith("/intent")) return false;
+  const isItsChart = (other: Value) =>
+    other.origin.callId === value.origin.callId && shapeOf(other) === "chart";
+  return !(value.table && all.some(isItsChart));
+}
+
+/** The values that a turn made, a card each. */
+export function Results({ names }: { names: string[] }) {
+  const values = useWorkspace(
+    useShallow((state) => state.values.filter(({ name }) => names.includes(name))),
+  ).filter(deservesCard);
+  if (values.length === 0) return null;
+  return (
+    <ul className="results" aria-label="Results">
+      {values.map((value) => {
+        const shape = shapeOf(value);
+        if (shape === "link") return <LinkCard key={value.name} value={value} />;
+        if (shape === "card") return <FiguresCard key={value.name} value={value} />;
+        return <ResultCard key={value.name} value={value} />;
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,98 @@
+import { History, RotateCcw } from "lucide-react";
+import { lazy, memo, Suspense } from "react";
+import type { ChatTurn } from "../store/conversation.ts";
+import { useConversation } from "../store/conversation.ts";
+import { showPane } from "../store/screen.ts";
+import { notifyFailure } from "../store/toasts.ts";
+import { useWorkspace, viewTurn } from "../store/workspace.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { CopyButton } from "../ui/copy-button.tsx";
+import { Notice } from "../ui/status.tsx";
+import { resendAsBranch, sendMessage } from "./actions.ts";
+import { ClaimTally } from "./claims.tsx";
+import { Results } from "./results.tsx";
+import { Steps } from "./steps.tsx";
+import { type Passage, passagesOf, stepsOf } from "./turn-parts.ts";
+import { UserMessage } from "./user-message.tsx";
+import "./turn.css";
+
+const Markdown = lazy(() => import("./markdown.tsx"));
+
+/** The agent's question, with a button for each answer. */
+function Choices({ passages }: { passages: Passage[] }) {
+  const question = useConversation((state) => state.question);
+  if (!question) return null;
+  const isSaid = passages.some(({ text }) => text.includes(question.message));
+  return (
+    <fieldset className="choices" aria-label={question.message}>
+      {!isSaid && <p className="prose">{question.message}</p>}
+      {question.metadata.options.map((option) => (
+        <Button key={option} onClick={() => sendMessage(option)}>
+          {option}
+        </Button>
+      ))}
+      <p className="hint">Or type your own answer.</p>
+    </fieldset>
+  );
+}
+
+function StepBack({ number }: { number: number }) {
+  const isViewed = useWorkspace(({ viewedTurn }) => viewedTurn === number);
+  function toggle(): void {
+    viewTurn(isViewed ? null : number);
+    if (!isViewed) showPane("map");
+  }
+  return (
+    <IconButton
+      small
+      icon={History}
+      label="See the map as it was"
+      aria-pressed={isViewed}
+      onClick={toggle}
+    />
+  );
+}
+
+export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLast: boolean }) {
+  const steps = stepsOf(turn.messages);
+  const passages = passagesOf(turn.messages);
+  const answer = passages.map(({ text }) => text).join("\n\n");
+  const running = turn.status === "running";
+  const retry = () => resendAsBranch(turn, turn.text).catch(notifyFailure);
+  return (
+    <article
+      className="turn"
+      aria-label={`Turn ${turn.number}`}
+      aria-busy={running}
+      data-turn={turn.number}
+    >
+      <UserMessage turn={turn} />
+      <Steps turn={turn} steps={steps} />
+      {passages.map(({ id, text, claims }) => (
+        <div key={id} className="prose">
+          <Suspense fallback={<p>{text}</p>}>
+            <Markdown text={text} claims={claims} />
+          </Suspense>
+        </div>
+      ))}
+      <Results names={steps.flatMap(({ made }) => made)} />
+      {isLast && turn.status === "asked" && <Choices passages={passages} />}
+      {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
+      {turn.status === "failed" && (
+        <Notice tone="danger">
+          {turn.error?.detail ?? "This turn did not finish."} {turn.error?.fix_hint}
+        </Notice>
+      )}
+      {!running && (
+        <footer className="turn-footer">
+          <ClaimTally claims={passages.at(-1)?.claims ?? []} />
+          <div className={isLast ? "turn-actions" : "turn-actions on-hover"}>
+            {answer && <CopyButton label="Copy the answer" text={answer} />}
+            <IconButton small icon={RotateCcw} label="Retry" onClick={retry} />
+            {!isLast && <StepBack number={turn.number} />}
+          </div>
+        </footer>
+      )}
+    </article>
+  );
+});

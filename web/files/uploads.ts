@@ -1,0 +1,102 @@
+import { create } from "zustand";
+import { newId } from "../../src/base/ids.ts";
+import { messageOf } from "../../src/base/problem.ts";
+import type { Reading, UploadReply } from "../../src/wire/files.ts";
+import { api, apiUrl, problemOf, threadPath, unreachable } from "../client/api.ts";
+import { mapDocument } from "../map/document.ts";
+import { showPane } from "../store/screen.ts";
+import {
+  inspect,
+  referTo,
+  refreshValues,
+  stopReferringTo,
+  useWorkspace,
+} from "../store/workspace.ts";
+import { formatBytes } from "../ui/format.ts";
+
+export interface Upload {
+  id: string;
+  fileName: string;
+  /** From 0 to 1. At 1 the server is reading it. */
+  sent: number;
+  failure?: string;
+  /** Stops it if it is going on, and takes it off the list. */
+  dismiss: () => void;
+}
+
+export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }));
+
+/** How each file added on this visit was read, by thread and value. The server keeps only corrections. */
+const readings = new Map<string, Reading>();
+
+export function readingOf(threadId: string, name: string): Reading | undefined {
+  return readings.get(`${threadId}/${name}`);
+}
+
+/** Not `fetch`, which cannot tell how much has been sent. */
+function post(url: string, file: File, signal: AbortSignal, onSent: (share: number) => void) {
+  return new Promise<UploadReply>((resolve, reject) => {
+    const body = new FormData();
+    body.set("file", file);
+    const xhr = new XMLHttpRequest();
+    xhr.upload.onprogress = ({ loaded, total }) => onSent(loaded / total);
+    xhr.onerror = () => reject(unreachable());
+    xhr.onabort = () => reject(signal.reason);
+    xhr.onload = () =>
+      xhr.status < 300
+        ? resolve(JSON.parse(xhr.responseText))
+        : reject(problemOf(xhr.status, xhr.responseText));
+    signal.addEventListener("abort", () => xhr.abort());
+    xhr.open("POST", url);
+    xhr.send(body);
+  });
+}
+
+/** Previews what was read, and makes it what the next message is about. */
+async function present(threadId: string, reply: UploadReply): Promise<void> {
+  const parts = [reply, ...reply.others];
+  for (const { name, reading } of parts) readings.set(`${threadId}/${name}`, reading);
+  if (useWorkspace.getState().threadId !== threadId) return;
+  await refreshValues();
+  if (useWorkspace.getState().threadId !== threadId) return;
+  void mapDocument.refresh();
+  for (const { name } of parts.slice(0, 5)) referTo(name);
+  inspect(reply.name);
+}
+
+export async function uploadFile(file: File, maxMb: number): Promise<void> {
+  const { threadId } = useWorkspace.getState();
+  const id = newId();
+  const control = new AbortController();
+  const edit = (change: (uploads: Upload[]) => Upload[]) =>
+    useUploads.setState(({ uploads }) => ({ uploads: change(uploads) }));
+  const update = (changes: Partial<Upload>) =>
+    edit((uploads) => uploads.map((one) => (one.id === id ? { ...one, ...changes } : one)));
+  function dismiss(): void {
+    control.abort();
+    edit((uploads) => uploads.filter((one) => one.id !== id));
+  }
+
+  edit((uploads) => [...uploads, { id, fileName: file.name, sent: 0, dismiss }]);
+  showPane("chat");
+  if (file.size > maxMb * 2 ** 20) {
+    const failure = `It is ${formatBytes(file.size)}, and the limit is ${maxMb} MB. Split it, or save it as Parquet.`;
+    return update({ failure });
+  }
+  try {
+    const url = apiUrl(threadPath(threadId, "files"));
+    await present(threadId, await post(url, file, control.signal, (sent) => update({ sent })));
+    dismiss();
+  } catch (error) {
+    update({ failure: messageOf(error) });
+  }
+}
+
+/** Reads an upload again with the user's corrections, as a new value in its place. */
+export async function rereadFile(name: string, corrections: Record<string, string>): Promise<void> {
+  const { threadId } = useWorkspace.getState();
+  const path = threadPath(threadId, "files", name, "reread");
+  const reply = await api<UploadReply>(path, { json: corrections });
+  stopReferringTo(name);
+  await present(threadId, reply);
+}

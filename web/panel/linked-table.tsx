@@ -1,0 +1,84 @@
+import { MessageSquare, Scan } from "lucide-react";
+import { useMemo, useState } from "react";
+import { count } from "../../src/base/text.ts";
+import type { ChosenRows, RowPage } from "../../src/wire/rows.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { focusMessage } from "../chat/message-input.tsx";
+import { api, threadPath } from "../client/api.ts";
+import { mapDocument } from "../map/document.ts";
+import { showPane } from "../store/screen.ts";
+import { notifyFailure } from "../store/toasts.ts";
+import { select, useWorkspace } from "../store/workspace.ts";
+import { DataTable } from "../table/data-table.tsx";
+import type { RowQuery, RowSource } from "../table/use-rows.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { titleOf } from "../ui/format.ts";
+import { isMappable } from "../values/shape.ts";
+
+const NONE: number[] = [];
+
+export function useSelectedRows(name: string | undefined): number[] {
+  return useWorkspace(({ selection }) =>
+    selection && selection.name === name ? selection.rows : NONE,
+  );
+}
+
+/** A value's table, whose selection is the map's and the chart's too. */
+export function LinkedTable({ value, traced }: { value: Value; traced?: number[] }) {
+  const { name } = value;
+  const path = useWorkspace(({ threadId }) => threadPath(threadId, "values", name));
+  const rows = useSelectedRows(name);
+  const [onlySelected, setOnlySelected] = useState(Boolean(traced));
+  if (onlySelected && rows.length === 0) setOnlySelected(false);
+  const source = useMemo<RowSource>(
+    () => ({ id: path, load: (json, signal) => api<RowPage>(`${path}/rows`, { json, signal }) }),
+    [path],
+  );
+
+  async function selectAll(json: RowQuery): Promise<void> {
+    const { rowNumbers } = await api<ChosenRows>(`${path}/row-numbers`, { json });
+    select({ name, rows: rowNumbers });
+  }
+
+  function zoom(): void {
+    void mapDocument.showRows(value, rows);
+    showPane("map");
+  }
+
+  const tools = (narrowing: RowQuery | undefined, total: number) => (
+    <>
+      {narrowing && total > 0 && (
+        <Button small onClick={() => selectAll(narrowing).catch(notifyFailure)}>
+          Select {count(total, "row")}
+        </Button>
+      )}
+      {rows.length > 0 && (
+        <>
+          <Button small aria-pressed={onlySelected} onClick={() => setOnlySelected(!onlySelected)}>
+            Only the {rows.length.toLocaleString()} selected
+          </Button>
+          <Button small icon={MessageSquare} onClick={focusMessage}>
+            Ask about {rows.length === 1 ? "it" : "them"}
+          </Button>
+          {isMappable(value) && (
+            <IconButton small icon={Scan} label="Zoom to the selection" onClick={zoom} />
+          )}
+          <Button small variant="quiet" onClick={() => select(null)}>
+            Clear
+          </Button>
+        </>
+      )}
+    </>
+  );
+
+  return (
+    <DataTable
+      label={titleOf(value)}
+      source={source}
+      columns={value.table?.columns ?? []}
+      only={onlySelected ? rows : undefined}
+      selection={{ rows, onChange: (next) => select({ name, rows: next }) }}
+      tools={tools}
+    />
+  );
+}

@@ -1,0 +1,38 @@
+import { useState } from "react";
+import type { Claim } from "../../src/wire/grounding.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { describeClaim } from "../chat/claims.tsx";
+import { CorrectionDialog } from "../files/correction-dialog.tsx";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/status.tsx";
+
+export function ClaimNote({ claim }: { claim: Claim }) {
+  const isTraced = claim.status !== "unsupported";
+  return (
+    <Notice tone={isTraced ? "success" : "warning"}>
+      <strong>“{claim.text}”</strong> {describeClaim(claim)}.
+      {!isTraced &&
+        " The model may have recalled or miscalculated it. Ask for it to be looked up before you use it."}
+    </Notice>
+  );
+}
+
+/** What was guessed, repaired or left out in making a value, and for a file the way to correct it. */
+export function ValueNotes({ value }: { value: Value }) {
+  const [correcting, setCorrecting] = useState(false);
+  const isFile = value.tool === "upload" && Boolean(value.table);
+  const notes =
+    isFile && value.notes.length === 0 ? ["Read as it is, with nothing guessed."] : value.notes;
+  if (notes.length === 0) return null;
+  const correct = (
+    <Button small onClick={() => setCorrecting(true)}>
+      Correct…
+    </Button>
+  );
+  return (
+    <>
+      <Notice action={isFile && correct}>{notes.join(" ")}</Notice>
+      {correcting && <CorrectionDialog value={value} onClose={() => setCorrecting(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,147 @@
+import {
+  ChevronDown,
+  Code,
+  ListOrdered,
+  Maximize2,
+  MessageSquare,
+  Minimize2,
+  Table2,
+  X,
+} from "lucide-react";
+import { useState } from "react";
+import type { Claim } from "../../src/wire/grounding.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { focusMessage } from "../chat/message-input.tsx";
+import { referTo, select, useValue, useWorkspace } from "../store/workspace.ts";
+import { Boundary } from "../ui/boundary.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { titleOf } from "../ui/format.ts";
+import { Menu } from "../ui/menu.tsx";
+import { Loading } from "../ui/status.tsx";
+import { DownloadMenu } from "../values/download.tsx";
+import { shapeOf } from "../values/shape.ts";
+import { ShowOnMap } from "../values/show-on-map.tsx";
+import { ValueIcon } from "../values/value-icon.tsx";
+import { ValueItems } from "../values/value-items.tsx";
+import { Method } from "./method.tsx";
+import { ClaimNote, ValueNotes } from "./notes.tsx";
+import { SqlEditor } from "./sql-editor.tsx";
+import { ValueView } from "./value-view.tsx";
+import "./value-panel.css";
+
+interface FrameProps {
+  expanded?: boolean;
+  /** Absent where the panel fills the screen already. */
+  onExpand?: (expanded: boolean) => void;
+}
+
+function close(): void {
+  if (useWorkspace.getState().inspected?.claim) select(null);
+  useWorkspace.setState({ inspected: null });
+}
+
+function FrameButtons({ expanded, onExpand }: FrameProps) {
+  return (
+    <>
+      {onExpand && (
+        <IconButton
+          icon={expanded ? Minimize2 : Maximize2}
+          label={expanded ? "Show the map again" : "Enlarge"}
+          onClick={() => onExpand(!expanded)}
+        />
+      )}
+      <IconButton icon={X} label="Close the result" onClick={close} />
+    </>
+  );
+}
+
+function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & FrameProps) {
+  const [shown, setShown] = useState({ rows: false, sql: false, method: Boolean(claim) });
+  const toggle = (part: keyof typeof shown) => ({
+    variant: "quiet" as const,
+    "aria-pressed": shown[part],
+    onClick: () => setShown({ ...shown, [part]: !shown[part] }),
+  });
+  const { sql } = value.origin.arguments;
+
+  function askAbout(): void {
+    referTo(value.name);
+    focusMessage();
+  }
+
+  const switcher = (
+    <button type="button" className="panel-title" title="Open another result">
+      <ValueIcon value={value} />
+      <span className="truncate">{titleOf(value)}</span>
+      <ChevronDown />
+    </button>
+  );
+
+  return (
+    <>
+      <header className="panel-header">
+        <h2>
+          <Menu align="start" trigger={switcher}>
+            <ValueItems />
+          </Menu>
+          <code className="hint truncate" title="Its name in SQL, and after @ in a question">
+            {value.name}
+          </code>
+        </h2>
+        <div className="panel-tools">
+          {shapeOf(value) === "chart" && (
+            <Button icon={Table2} {...toggle("rows")}>
+              Rows
+            </Button>
+          )}
+          {typeof sql === "string" && (
+            <Button icon={Code} {...toggle("sql")}>
+              SQL
+            </Button>
+          )}
+          <Button icon={ListOrdered} {...toggle("method")}>
+            Method
+          </Button>
+          <span className="grow" />
+          <IconButton icon={MessageSquare} label="Ask about this" onClick={askAbout} />
+          <ShowOnMap value={value} />
+          <DownloadMenu value={value} />
+        </div>
+        <FrameButtons {...frame} />
+      </header>
+      <div className="panel-body">
+        <div className="panel-main">
+          <div className="panel-notes">
+            {claim ? <ClaimNote claim={claim} /> : <ValueNotes value={value} />}
+          </div>
+          {shown.sql && typeof sql === "string" && <SqlEditor value={value} sql={sql} />}
+          <div className="panel-body">
+            <Boundary what="This result" fallback={<Loading>Drawing…</Loading>}>
+              <ValueView value={value} traced={claim?.source?.rows} withRows={shown.rows} />
+            </Boundary>
+          </div>
+        </div>
+        {shown.method && <Method value={value} />}
+      </div>
+    </>
+  );
+}
+
+/** The table, chart or picture that is open, or the figure that was clicked in an answer. */
+export default function ValuePanel(frame: FrameProps) {
+  const { name, claim } = useWorkspace((state) => state.inspected) ?? {};
+  const value = useValue(name);
+  if (value) {
+    const key = JSON.stringify([name, claim?.text, claim?.start]);
+    return <Opened key={key} value={value} claim={claim} {...frame} />;
+  }
+  return (
+    <>
+      <header className="panel-header">
+        <h2>Where this comes from</h2>
+        <FrameButtons {...frame} />
+      </header>
+      <div className="panel-notes">{claim && <ClaimNote claim={claim} />}</div>
+    </>
+  );
+}

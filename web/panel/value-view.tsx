@@ -1,0 +1,99 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { lazy, type ReactNode } from "react";
+import type { BoundChart } from "../../src/wire/rows.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { type FigureCard, Figures } from "../chart/figures.tsx";
+import { Picture } from "../chart/picture.tsx";
+import type { PlotlyFigure } from "../chart/plotly-chart.tsx";
+import { useTheme } from "../store/theme.ts";
+import { select, useValue } from "../store/workspace.ts";
+import { Button } from "../ui/button.tsx";
+import { titleOf } from "../ui/format.ts";
+import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { useFixed, useJson, usePictureUrl } from "../values/content.ts";
+import { shapeOf } from "../values/shape.ts";
+import { LinkedTable, useSelectedRows } from "./linked-table.tsx";
+
+const VegaChart = lazy(() => import("../chart/vega-chart.tsx"));
+const PlotlyChart = lazy(() => import("../chart/plotly-chart.tsx"));
+
+function once<Data>(query: UseQueryResult<Data>, render: (data: Data) => ReactNode): ReactNode {
+  if (query.data) return render(query.data);
+  if (!query.error) return <Loading>Reading…</Loading>;
+  return (
+    <Empty>
+      <Notice tone="danger">{query.error.message}</Notice>
+      <Button onClick={() => query.refetch()}>Try again</Button>
+    </Empty>
+  );
+}
+
+function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {
+  const chart = useFixed<BoundChart>("values", value.name, "chart");
+  const theme = useTheme((state) => state.theme);
+  const selected = useSelectedRows(chart.data?.table);
+  const rows = useValue(chart.data?.table);
+  return once(chart, ({ spec, table }) => (
+    <>
+      <VegaChart
+        label={titleOf(value)}
+        {...{ spec, theme, selected }}
+        onSelect={(next) => select({ name: table, rows: next })}
+      />
+      {withRows && rows && <LinkedTable value={rows} />}
+    </>
+  ));
+}
+
+function FigureView({ value }: { value: Value }) {
+  const theme = useTheme((state) => state.theme);
+  return once(useJson<PlotlyFigure>(value), (stored) => (
+    <PlotlyChart label={titleOf(value)} figure={stored.value} theme={theme} />
+  ));
+}
+
+function CardView({ value }: { value: Value }) {
+  return once(useJson<FigureCard>(value), (stored) => <Figures card={stored.value} />);
+}
+
+function DocumentView({ value }: { value: Value }) {
+  return once(useJson(value), (stored) => (
+    <textarea
+      className="panel-document"
+      aria-label={titleOf(value)}
+      readOnly
+      value={JSON.stringify(stored.value, null, 2)}
+    />
+  ));
+}
+
+function PictureView({ value }: { value: Value }) {
+  const caption = [value.image?.date, value.image?.credit].filter(Boolean).join(" · ");
+  return <Picture url={usePictureUrl(value)} label={titleOf(value)} caption={caption} />;
+}
+
+interface ValueViewProps {
+  value: Value;
+  /** The rows behind the figure that was clicked. */
+  traced?: number[];
+  /** Whether a chart has its table beside it. */
+  withRows: boolean;
+}
+
+export function ValueView({ value, traced, withRows }: ValueViewProps) {
+  if (value.hash === null)
+    return <Empty>This result was removed to save space. Ask again to remake it.</Empty>;
+  if (value.table) return <LinkedTable value={value} traced={traced} />;
+  switch (shapeOf(value)) {
+    case "image":
+      return <PictureView value={value} />;
+    case "chart":
+      return <ChartView value={value} withRows={withRows} />;
+    case "figure":
+      return <FigureView value={value} />;
+    case "card":
+      return <CardView value={value} />;
+    default:
+      return <DocumentView value={value} />;
+  }
+}

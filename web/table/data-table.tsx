@@ -1,0 +1,157 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { count } from "../../src/base/text.ts";
+import type { RowFilter, RowRequest } from "../../src/wire/rows.ts";
+import type { Column } from "../../src/wire/values.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Chip } from "../ui/chip.tsx";
+import { SearchBox } from "../ui/search-box.tsx";
+import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { formatCell, readableColumns } from "./cells.ts";
+import { ColumnHeader, describeFilter } from "./column-header.tsx";
+import { RowGrid } from "./row-grid.tsx";
+import { type Row, type RowQuery, type RowSource, rowsBetween, useFirstPage } from "./use-rows.ts";
+import "./data-table.css";
+
+/** Firefox lays out nothing taller than 17.8 million pixels, so longer tables come in parts. */
+const PART_ROWS = 500_000;
+
+export interface TableSelection {
+  rows: number[];
+  onChange: (rows: number[]) => void;
+}
+
+interface DataTableProps {
+  label: string;
+  source: RowSource;
+  columns: Column[];
+  /** Shows these rows alone. */
+  only?: number[];
+  selection?: TableSelection;
+  /** Controls for the end of the toolbar, given the rows that pass the search and filters. */
+  tools?: (narrowing: RowQuery | undefined, total: number) => ReactNode;
+}
+
+function widthOf(column: Column, sample: Record<string, unknown>[]): number {
+  const longest = Math.max(0, ...sample.map((row) => formatCell(row[column.name], column).length));
+  return Math.min(Math.max(longest * 7.4 + 26, column.name.length * 7.2 + 60), 300);
+}
+
+/** A table of any length, sorted, searched, filtered and paged by its source. */
+export function DataTable({ label, source, columns: all, only, selection, tools }: DataTableProps) {
+  const [search, setSearch] = useState("");
+  const [filters, setFilters] = useState<RowFilter[]>([]);
+  const [sort, setSort] = useState<RowRequest["sort"][number]>();
+  const [wantedPart, setPart] = useState(0);
+  const narrowing = { search: search || undefined, filters, rowNumbers: only };
+  const query = { ...narrowing, sort: sort ? [sort] : [] };
+  const { data: page, error, isPlaceholderData, refetch } = useFirstPage(source, query);
+  const columns = useMemo(() => readableColumns(all), [all]);
+  const selected = useMemo(() => new Set(selection?.rows), [selection?.rows]);
+
+  // Measured once, so that columns hold still as the rows change.
+  const [widths, setWidths] = useState<number[]>();
+  if (page && !widths) setWidths(columns.map((column) => widthOf(column, page.rows)));
+
+  const total = page?.total ?? 0;
+  const parts = Math.ceil(total / PART_ROWS);
+  const part = wantedPart < parts ? wantedPart : 0;
+  const offset = part * PART_ROWS;
+  const length = Math.min(total - offset, PART_ROWS);
+
+  async function pick({ number }: Row, place: number, from?: number): Promise<void> {
+    const next = new Set(selected);
+    if (from !== undefined) {
+      const between = await rowsBetween(
+        source,
+        query,
+        Math.min(place, from),
+        Math.max(place, from),
+      );
+      for (const other of between) next.add(other);
+    } else if (!next.delete(number)) next.add(number);
+    selection?.onChange([...next]);
+  }
+
+  const headers = columns.map((column, index) => {
+    const own = sort?.column === column.name ? sort : undefined;
+    return (
+      <ColumnHeader
+        key={column.name}
+        column={column}
+        width={widths?.[index] ?? 0}
+        sorted={own && (own.descending ? "descending" : "ascending")}
+        onSort={() =>
+          setSort(own?.descending ? undefined : { column: column.name, descending: Boolean(own) })
+        }
+        onFilter={(filter) =>
+          setFilters([
+            ...filters.filter((other) => describeFilter(other) !== describeFilter(filter)),
+            filter,
+          ])
+        }
+      />
+    );
+  });
+
+  const isNarrowed = Boolean(search) || filters.length > 0;
+  return (
+    <div className="data-table" aria-busy={isPlaceholderData}>
+      <div className="table-tools">
+        <SearchBox label="Search rows" onSearch={setSearch} />
+        <ul className="chips" aria-label="Filters">
+          {filters.map((filter) => (
+            <Chip
+              key={describeFilter(filter)}
+              label={describeFilter(filter)}
+              onRemove={() => setFilters(filters.filter((other) => other !== filter))}
+            />
+          ))}
+        </ul>
+        <span className="hint" role="status">
+          {parts > 1 &&
+            `${(offset + 1).toLocaleString()} to ${(offset + length).toLocaleString()} of `}
+          {page && count(total, "row")}
+        </span>
+        {parts > 1 && (
+          <span>
+            <IconButton
+              small
+              icon={ChevronLeft}
+              label="Earlier rows"
+              disabled={part === 0}
+              onClick={() => setPart(part - 1)}
+            />
+            <IconButton
+              small
+              icon={ChevronRight}
+              label="Later rows"
+              disabled={part === parts - 1}
+              onClick={() => setPart(part + 1)}
+            />
+          </span>
+        )}
+        <span className="grow" />
+        {tools?.(isNarrowed ? narrowing : undefined, total)}
+      </div>
+      {error && (
+        <Empty>
+          <Notice tone="danger">{error.message}</Notice>
+          <Button onClick={() => refetch()}>Try again</Button>
+        </Empty>
+      )}
+      {!page && !error && <Loading>Reading rows…</Loading>}
+      {page && total === 0 && (
+        <Empty>
+          {isNarrowed ? "No row passes the search and filters." : "This result has no rows."}
+        </Empty>
+      )}
+      {total > 0 && (
+        <RowGrid
+          {...{ label, source, query, columns, headers, offset, length, selected }}
+          onPick={selection && pick}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import type { Column } from "../../src/wire/values.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/status.tsx";
+import { formatCell, isNumeric } from "./cells.ts";
+import { type Row, type RowQuery, type RowSource, useRows } from "./use-rows.ts";
+
+const ROW_HEIGHT = 30;
+
+interface RowGridProps {
+  label: string;
+  source: RowSource;
+  query: RowQuery;
+  columns: Column[];
+  headers: ReactNode;
+  /** The stretch of the query's rows that can be scrolled through. */
+  offset: number;
+  length: number;
+  selected: Set<number>;
+  /** `from` is the place of the row picked before, when Shift asks for all between. */
+  onPick?: (row: Row, place: number, from?: number) => void;
+}
+
+function Cells({ row, columns }: { row: Row; columns: Column[] }) {
+  return columns.map((column) => {
+    const text = formatCell(row.cells[column.name], column);
+    return (
+      <td key={column.name} className="truncate" title={text} data-numeric={isNumeric(column)}>
+        {text}
+      </td>
+    );
+  });
+}
+
+/** Draws only the rows in view. One tab stop: the arrow keys move through the rows. */
+export function RowGrid(props: RowGridProps) {
+  const { label, source, query, columns, headers, offset, length, selected, onPick } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const anchor = useRef<number>(undefined);
+  const awaitingFocus = useRef<number>(undefined);
+  const [cursor, setCursor] = useState(0);
+  const virtualizer = useVirtualizer({
+    count: length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    paddingStart: ROW_HEIGHT,
+    scrollPaddingStart: ROW_HEIGHT,
+    overscan: 8,
+    useFlushSync: false,
+  });
+  const places = virtualizer.getVirtualItems().map(({ index }) => index);
+  const [first = 0, last = 0] = [places[0], places.at(-1)];
+  const { rowAt, failed } = useRows(source, query, offset + first, offset + last);
+  const tabStop = places.includes(cursor) ? cursor : virtualizer.range?.startIndex;
+
+  function pick(place: number, extend: boolean): void {
+    const row = rowAt(offset + place);
+    if (row) onPick?.(row, offset + place, extend ? anchor.current : undefined);
+    anchor.current = offset + place;
+    setCursor(place);
+  }
+
+  function onKeyDown(event: KeyboardEvent, place: number): void {
+    const moves = {
+      ArrowUp: -1,
+      ArrowDown: 1,
+      PageUp: -10,
+      PageDown: 10,
+      Home: -length,
+      End: length,
+    };
+    const move = Object.entries(moves).find(([key]) => key === event.key)?.[1];
+    if (move === undefined && event.key !== " ") return;
+    event.preventDefault();
+    if (move === undefined) {
+      pick(place, event.shiftKey);
+      return;
+    }
+    const next = Math.min(Math.max(place + move, 0), length - 1);
+    awaitingFocus.current = next;
+    setCursor(next);
+    virtualizer.scrollToIndex(next);
+  }
+
+  function takeFocus(element: HTMLElement | null, place: number): void {
+    if (!element || awaitingFocus.current !== place) return;
+    awaitingFocus.current = undefined;
+    element.focus({ preventScroll: true });
+  }
+
+  const spacer = (rows: number) => <tbody aria-hidden style={{ height: rows * ROW_HEIGHT }} />;
+
+  return (
+    <>
+      <div ref={scroller} className="grid">
+        <table aria-label={label} aria-rowcount={length + 1}>
+          <thead>
+            <tr aria-rowindex={1}>
+              <th className="grid-number" scope="col">
+                <span className="visually-hidden">Row</span>
+              </th>
+              {headers}
+              <td />
+            </tr>
+          </thead>
+          {spacer(first)}
+          <tbody>
+            {places.map((place) => {
+              const row = rowAt(offset + place);
+              return (
+                <tr
+                  key={place}
+                  ref={(element) => takeFocus(element, place)}
+                  aria-rowindex={place + 2}
+                  aria-selected={onPick && row && selected.has(row.number)}
+                  tabIndex={place === tabStop ? 0 : -1}
+                  onClick={(event) => pick(place, event.shiftKey)}
+                  onMouseDown={(event) => event.shiftKey && event.preventDefault()}
+                  onKeyDown={(event) => onKeyDown(event, place)}
+                >
+                  <td className="grid-number">{row && (row.number + 1).toLocaleString()}</td>
+                  {row ? (
+                    <Cells row={row} columns={columns} />
+                  ) : (
+                    <td className="grid-waiting" colSpan={columns.length} />
+                  )}
+                  <td />
+                </tr>
+              );
+            })}
+          </tbody>
+          {spacer(length - last - 1)}
+        </table>
+      </div>
+      {failed && (
+        <Notice
+          tone="danger"
+          action={
+            <Button small onClick={() => failed.refetch()}>
+              Try again
+            </Button>
+          }
+        >
+          {failed.error?.message}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import { Download } from "lucide-react";
+import type { ExportFormat } from "../../src/wire/files.ts";
+import type { Value } from "../../src/wire/values.ts";
+import { request, threadPath } from "../client/api.ts";
+import { useHealth } from "../client/queries.ts";
+import { notify, notifyFailure } from "../store/toasts.ts";
+import { useWorkspace } from "../store/workspace.ts";
+import { IconButton } from "../ui/button.tsx";
+import { titleOf } from "../ui/format.ts";
+import { Menu, MenuItem } from "../ui/menu.tsx";
+import { saveFile } from "../ui/save-file.ts";
+import { shapeOf } from "./shape.ts";
+
+const FORMATS = {
+  xlsx: ["Excel", "spreadsheet"],
+  csv: ["CSV", "any program"],
+  gpkg: ["GeoPackage", "QGIS, ArcGIS"],
+  geojson: ["GeoJSON", "web maps"],
+  parquet: ["Parquet", "Python, R"],
+  png: ["PNG", "picture"],
+  tiff: ["GeoTIFF", "QGIS, ArcGIS"],
+} satisfies Partial<Record<ExportFormat, [name: string, use: string]>>;
+
+function formatsOf(value: Value): (keyof typeof FORMATS)[] {
+  if (value.kind === "layer") return ["xlsx", "csv", "gpkg", "geojson", "parquet"];
+  if (value.kind === "table") return ["xlsx", "csv", "parquet"];
+  if (value.image) return value.image.corners ? ["png", "tiff"] : ["png"];
+  return shapeOf(value) === "chart" ? ["png"] : [];
+}
+
+/** Fetched first, not linked to, so that a refusal shows as a sentence and not as a broken file. */
+export async function download(path: string, fileName: string, query = {}): Promise<void> {
+  const slow = setTimeout(() => notify(`Preparing ${fileName}…`), 700);
+  try {
+    saveFile(await (await request(path, { query })).blob(), fileName);
+  } catch (error) {
+    notifyFailure(error);
+  } finally {
+    clearTimeout(slow);
+  }
+}
+
+/** A menu's items for each format that fits the value. */
+export function DownloadItems({ value }: { value: Value }) {
+  const path = useWorkspace(({ threadId }) => threadPath(threadId, "state", value.name));
+  const hasSpatial = useHealth().data?.spatial.available;
+  return formatsOf(value).map((format) => {
+    const [name, use] = FORMATS[format];
+    const lacking = format === "gpkg" && hasSpatial === false;
+    return (
+      <MenuItem
+        key={format}
+        icon={Download}
+        hint={lacking ? "needs the spatial extension" : use}
+        disabled={lacking}
+        onSelect={() => download(path, `${value.name}.${format}`, { format })}
+      >
+        {name}
+      </MenuItem>
+    );
+  });
+}
+
+export function DownloadMenu({ value }: { value: Value }) {
+  if (formatsOf(value).length === 0) return null;
+  return (
+    <Menu trigger={<IconButton icon={Download} label={`Download ${titleOf(value)}`} />}>
+      <DownloadItems value={value} />
+    </Menu>
+  );
+}

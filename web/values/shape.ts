@@ -1,0 +1,74 @@
+import {
+  Braces,
+  ChartColumn,
+  Gauge,
+  Globe,
+  Image,
+  type LucideIcon,
+  MapPin,
+  Pentagon,
+  Spline,
+  Table2,
+} from "lucide-react";
+import { count } from "../../src/base/text.ts";
+import type { Source, Value } from "../../src/wire/values.ts";
+
+/** How the page shows a value, which is finer than how the server keeps it. */
+export type Shape =
+  | "points"
+  | "lines"
+  | "areas"
+  | "table"
+  | "image"
+  | "chart"
+  | "figure"
+  | "card"
+  | "link"
+  | "document";
+
+const SHAPE_OF_FIELD: Record<string, Shape> = {
+  spec: "chart",
+  figure: "figure",
+  card: "card",
+  url: "link",
+};
+
+export const SHAPE_ICONS: Record<Shape, LucideIcon> = {
+  points: MapPin,
+  lines: Spline,
+  areas: Pentagon,
+  table: Table2,
+  image: Image,
+  chart: ChartColumn,
+  figure: ChartColumn,
+  card: Gauge,
+  link: Globe,
+  document: Braces,
+};
+
+export function shapeOf({ kind, key, table }: Value): Shape {
+  if (kind === "json") return SHAPE_OF_FIELD[key.split("/").at(-1) ?? ""] ?? "document";
+  if (kind !== "layer") return kind;
+  const types = table?.geometryTypes?.join() ?? "";
+  if (/polygon/i.test(types)) return "areas";
+  return /line/i.test(types) ? "lines" : "points";
+}
+
+export function isMappable({ table, image }: Value): boolean {
+  return Boolean(table?.bbox ?? image?.corners);
+}
+
+const NOUNS: Partial<Record<Shape, string>> = { points: "point", lines: "line", areas: "area" };
+const KINDS: Partial<Record<Shape, string>> = { chart: "Chart", figure: "Chart", card: "Figures" };
+
+/** "14 points", "3,142 rows", "Chart". */
+export function sizeOf(value: Value): string {
+  const shape = shapeOf(value);
+  if (value.table) return count(value.table.rows, NOUNS[shape] ?? "row");
+  if (value.image) return `${value.image.width} × ${value.image.height} px`;
+  return KINDS[shape] ?? "Data";
+}
+
+export function nameSource({ name, release }: Source): string {
+  return release && !name.includes(release) ? `${name} ${release}` : name;
+}
