@@ -1,5 +1,158 @@
-import { createRouter, type HttpServices, type Router } from "./router.ts";
+import { Problem } from "../base/problem.ts";
+import { chooseRows, pageRows, selectChosen } from "../duckdb/paging.ts";
+import { storedTable } from "../duckdb/stored-table.ts";
+import { Draft } from "../state/drafts.ts";
+import { featuresOf, isGeoJson } from "../state/geojson.ts";
+import { publish, showLayer } from "../state/publish.ts";
+import { withScratch } from "../state/scratch.ts";
+import { selectToParquet } from "../state/tables.ts";
+import { TABULAR } from "../state/values.ts";
+import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
+import {
+  boundChartSchema,
+  chosenRowsSchema,
+  drawingSchema,
+  rowChoiceSchema,
+  rowPageSchema,
+  rowRequestSchema,
+  selectionSchema,
+  storedSchema,
+} from "../wire/rows.ts";
+import { HANDLE_PREFIX } from "../wire/values.ts";
+import {
+  createRouter,
+  type HttpServices,
+  jsonBody,
+  type Router,
+  replies,
+  threadOf,
+  threadParams,
+  valueParams,
+} from "./router.ts";
 
-export function rowRoutes(_services: HttpServices): Router {
-  return createRouter();
+const tags = ["Tables and maps"];
+
+export function rowRoutes(services: HttpServices): Router {
+  const { config, engine, threads } = services;
+  const router = createRouter();
+
+  router.openapi(
+    {
+      method: "post",
+      path: "/threads/{id}/values/{name}/rows",
+      tags,
+      summary: "A page of a table, sorted and filtered",
+      request: { params: valueParams, body: jsonBody(rowRequestSchema) },
+      responses: replies("The rows, with their row numbers", rowPageSchema),
+    },
+    async (c) => {
+      const { values } = await threadOf(services, c);
+      const table = await storedTable(values, await values.get(c.req.valid("param").name, TABULAR));
+      return c.json(await pageRows(engine, table, c.req.valid("json"), c.req.raw.signal), 200);
+    },
+  );
+
+  router.openapi(
+    {
+      method: "post",
+      path: "/threads/{id}/values/{name}/row-numbers",
+      tags,
+      summary: "Which rows pass a filter, and where they are",
+      request: { params: valueParams, body: jsonBody(rowChoiceSchema) },
+      responses: replies("Their row numbers and extent", chosenRowsSchema),
+    },
+    async (c) => {
+      const { values } = await threadOf(services, c);
+      const table = await storedTable(values, await values.get(c.req.valid("param").name, TABULAR));
+      return c.json(await chooseRows(engine, table, c.req.valid("json"), c.req.raw.signal), 200);
+    },
+  );
+
+  router.openapi(
+    {
+      method: "get",
+      path: "/threads/{id}/values/{name}/chart",
+      tags,
+      summary: "A stored chart with its rows",
+      request: { params: valueParams },
+      responses: replies("Vega-Lite, ready to draw", boundChartSchema),
+    },
+    async (c) => {
+      const { values } = await threadOf(services, c);
+      const chart = await values.get(c.req.valid("param").name, ["json"]);
+      return c.json(await bindChart(engine, values, chart, c.req.raw.signal), 200);
+    },
+  );
+
+  router.openapi(
+    {
+      method: "post",
+      path: "/threads/{id}/drawings",
+      tags,
+      summary: "Store GeoJSON as a layer, `drawing_n`",
+      request: { params: threadParams, body: jsonBody(drawingSchema) },
+      responses: replies("The new layer", storedSchema),
+    },
+    async (c) => {
+      const { geojson, title } = c.req.valid("json");
+      if (!featuresOf(geojson).some(({ geometry }) => geometry) || !isGeoJson(geojson)) {
+        throw new Problem("invalid_geojson", "A drawing needs a point, a line or an area.");
+      }
+      const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+      const { value } = await publish(thread, Draft.geojson(geojson, { title, show: false }), {
+        toolset: "workbench",
+        tool: "draw",
+        field: "drawing",
+        origin: { arguments: {}, inputs: [], sources: [] },
+      });
+      // Shown apart from `publish`, which would move the map and hide earlier drawings.
+      const layer = { id: value.name, visible: true, title };
+      const { revision } = await thread.map.update((intent) => showLayer(intent, layer));
+      return c.json({ value, mapRevision: revision }, 200);
+    },
+  );
+
+  router.openapi(
+    {
+      method: "post",
+      path: "/threads/{id}/selections",
+      tags,
+      summary: "Store some rows of a table as a table, `selection_n`",
+      request: { params: threadParams, body: jsonBody(selectionSchema) },
+      responses: replies("The new table", storedSchema),
+    },
+    async (c) => {
+      const { table: name, title, ...choice } = c.req.valid("json");
+      const { signal } = c.req.raw;
+      const thread = await threadOf(services, c);
+      const parent = await thread.values.get(name, TABULAR);
+      const table = await storedTable(thread.values, parent);
+      const beyond = choice.rowNumbers?.find((number) => number >= table.rows);
+      if (beyond !== undefined) {
+        const detail = `${parent.name} has no row ${beyond}: its ${table.rows} rows are numbered from 0.`;
+        throw new Problem("invalid_request", detail);
+      }
+      const origin = {
+        arguments: { table: HANDLE_PREFIX + parent.name, ...choice },
+        inputs: [parent.name],
+        sources: parent.origin.sources,
+      };
+      const stored = await withScratch(config.cacheDir, async (scratch) => {
+        const file = await selectToParquet(selectChosen(table, choice), {
+          engine,
+          scratch,
+          signal,
+        });
+        const draft = Draft.parquet(file, {
+          title: title ?? `Selected from ${parent.title ?? parent.name}`,
+          show: false,
+        });
+        const authorship = { toolset: "workbench", tool: "select", field: "selection", origin };
+        return publish(thread, draft, authorship, signal);
+      });
+      return c.json(stored, 200);
+    },
+  );
+
+  return router;
 }

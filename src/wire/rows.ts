@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { bboxSchema, columnSchema, type Value, valueSchema } from "./values.ts";
+import { bboxSchema, columnSchema, valueSchema } from "./values.ts";
 
 export const MOST_PAGE_ROWS = 5000;
 export const MOST_SELECTED_ROWS = 1_000_000;
-/** The most rows that go to a browser whole, as GeoJSON or behind a chart. */
-export const MOST_DRAWN_ROWS = 250_000;
 
 /** A row's identity: its place in the stored value, from 0. Sorting and filtering never change it. */
 const rowNumbers = z.array(z.number().int().min(0)).max(MOST_SELECTED_ROWS);
@@ -67,21 +65,6 @@ export const boundChartSchema = z.object({
   table: z.string(),
 });
 
-/** In each of a chart's rows, its row number. */
-export const CHART_ROW_FIELD = "_row";
-
-/** The one layer in every vector tile. Feature ids are row numbers. */
-export const TILE_LAYER = "rows";
-/** Past this zoom, stretch the tiles of this one. */
-export const TILE_MAX_ZOOM = 16;
-/** In a crowded tile one feature stands for its neighbours. This property says for how many. */
-export const TILE_COUNT_FIELD = "plumbline_count";
-
-/** Whether a layer is too large to be drawn well from one GeoJSON document. */
-export function prefersTiles({ table, bytes }: Value): boolean {
-  return (table?.rows ?? 0) > 20_000 || bytes > 4_000_000;
-}
-
 export type RowFilter = z.output<typeof rowFilterSchema>;
 export type RowChoice = z.output<typeof rowChoiceSchema>;
 export type RowRequest = z.output<typeof rowRequestSchema>;
@@ -89,3 +72,4 @@ export type RowPage = z.output<typeof rowPageSchema>;
 export type ChosenRows = z.output<typeof chosenRowsSchema>;
 export type Stored = z.output<typeof storedSchema>;
 export type BoundChart = z.output<typeof boundChartSchema>;
+export * from "./tiles.ts";

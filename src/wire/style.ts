@@ -2,6 +2,18 @@ import { z } from "zod";
 
 const color = z.string().regex(/^#[0-9a-f]{6}$/i);
 
+/** All can be told apart with any common colour blindness. The last two diverge from a middle. */
+export const PALETTES = [
+  "blues",
+  "greens",
+  "oranges",
+  "purples",
+  "reds",
+  "viridis",
+  "blue_red",
+  "brown_teal",
+] as const;
+
 /** Fully worked out, so that the map and the legend both follow from it with no look at the rows. */
 export const layerStyleSchema = z.object({
   color: z
@@ -25,6 +37,7 @@ export const layerStyleSchema = z.object({
          */
         breaks: z.array(z.number()),
         colors: z.array(color),
+        palette: z.enum(PALETTES).optional(),
         noData: color.optional(),
       }),
       z.object({
@@ -39,18 +52,6 @@ export const layerStyleSchema = z.object({
 });
 
 export const STYLE_METHODS = ["category", "quantile", "equal", "natural", "heat"] as const;
-
-/** All can be told apart with any common colour blindness. The last two diverge from a middle. */
-export const PALETTES = [
-  "blues",
-  "greens",
-  "oranges",
-  "purples",
-  "reds",
-  "viridis",
-  "blue_red",
-  "brown_teal",
-] as const;
 
 /** What a person or a model asks for. The server looks at the rows and makes it a `LayerStyle`. */
 export const styleRequestSchema = z.object({

@@ -1,6 +1,8 @@
 import type { ToolServices } from "../../services.ts";
 import type { Tool } from "../../tool.ts";
+import { chartTool } from "./chart.ts";
+import { showLayerTool } from "./show-layer.ts";
 
-export function displayTools(_services: ToolServices): Tool[] {
-  return [];
+export function displayTools(services: ToolServices): Tool[] {
+  return [chartTool(services), showLayerTool()];
 }

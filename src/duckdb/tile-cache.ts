@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { touch, writeAtomically } from "../base/files.ts";
+import type { Column } from "../wire/values.ts";
+import type { Engine } from "./engine.ts";
+import type { StoredTable } from "./stored-table.ts";
+import { drawTile, type TileAddress, writeTileIndex } from "./tiles.ts";
+
+const CACHE_BYTES = 64e6;
+
+export interface TileLayer {
+  /** Of the layer's content, which never changes. */
+  hash: string;
+  table: StoredTable;
+  fields: Column[];
+}
+
+/** Gives a gzipped tile, or no bytes where there is nothing. */
+export type Tiles = (
+  layer: TileLayer,
+  address: TileAddress,
+  signal?: AbortSignal,
+) => Promise<Uint8Array<ArrayBuffer>>;
+
+export function createTiles(engine: Engine, cacheDir: string): Tiles {
+  const drawn = new LRUCache<string, Uint8Array<ArrayBuffer>>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (tile, key) => tile.length + key.length,
+  });
+  const indexing = new Map<string, Promise<void>>();
+  // A map asks for many tiles at once. They must not take every slot of the engine.
+  const turns = pLimit(2);
+
+  /** Shared by all who wait for it, so it is not stopped when one of them leaves. */
+  async function indexOf({ hash, table }: TileLayer): Promise<string> {
+    const file = join(cacheDir, "tiles", `${hash}.parquet`);
+    const ensure = async () => {
+      if (await touch(file)) return;
+      await writeAtomically(file, (path) => writeTileIndex(engine, table, path));
+    };
+    if (!indexing.has(hash))
+      indexing.set(
+        hash,
+        ensure().finally(() => indexing.delete(hash)),
+      );
+    await indexing.get(hash);
+    return file;
+  }
+
+  return async (layer, address, signal) => {
+    const key = JSON.stringify([layer.hash, address, layer.fields]);
+    const known = drawn.get(key);
+    if (known) return known;
+    const index = await indexOf(layer);
+    const plain = await turns(() => drawTile(engine, { ...layer, index }, address, signal));
+    const tile = new Uint8Array(plain.length ? await promisify(gzip)(plain) : []);
+    drawn.set(key, tile);
+    return tile;
+  };
+}

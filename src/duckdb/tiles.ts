@@ -1,0 +1,134 @@
+import { DuckDBBlobValue } from "@duckdb/node-api";
+import { TILE_COUNT_FIELD, TILE_LAYER } from "../wire/tiles.ts";
+import type { Column } from "../wire/values.ts";
+import type { Engine } from "./engine.ts";
+import { identifier, literal, readParquet } from "./sql.ts";
+import { drawnCell, numbered, ROW, type StoredTable, typeOf } from "./stored-table.ts";
+
+/** Web Mercator's width in metres, and the latitude at which its square ends. */
+const WORLD = 2 * Math.PI * 6_378_137;
+const LAST_LATITUDE = 85.06;
+/** In tile units. A tile is drawn 512 pixels wide. */
+const EXTENT = 4096;
+const PIXEL = EXTENT / 512;
+const MARGIN = 8 * PIXEL;
+/** Past this many features, one stands for all that are this near to it. */
+const CROWDED = 12_000;
+const NEIGHBOURHOOD = 4 * PIXEL;
+
+export interface TileAddress {
+  z: number;
+  x: number;
+  y: number;
+}
+
+/**
+ * Projects a layer once, and sorts it along a Hilbert curve into small row groups. Parquet's own
+ * statistics on each row's box then let a tile skip nearly all of the file.
+ */
+export function writeTileIndex(engine: Engine, table: StoredTable, file: string): Promise<void> {
+  const cells = table.columns.flatMap((column, index) =>
+    typeOf(column) === "shape" ? [] : [`${drawnCell(column)} AS c${index}`],
+  );
+  const [west = 0, , east = 0] = table.bbox ?? [];
+  const turns = [0, ...(east > 180 ? [-1] : []), ...(west < -180 ? [1] : [])];
+  const moved =
+    turns.length > 1 ? `ST_Translate(shape, unnest([${turns}]) * ${WORLD}, 0)` : "shape";
+  return engine.run(`COPY (
+    WITH flat AS (
+      SELECT ${[ROW, ...cells].join(", ")}, CASE
+        WHEN greatest(ST_YMax(geometry), -ST_YMin(geometry)) <= ${LAST_LATITUDE} THEN ST_Force2D(geometry)
+        ELSE ST_Intersection(ST_MakeValid(ST_Force2D(geometry)),
+          ST_MakeEnvelope(-540, -${LAST_LATITUDE}, 540, ${LAST_LATITUDE})) END AS shape
+      FROM ${numbered(table)}),
+    projected AS (
+      SELECT * REPLACE (ST_Transform(${ofOneDimension("shape", "ST_Dimension(shape)")},
+        '+proj=longlat +R=6378137 +over', '+proj=merc +R=6378137 +over') AS shape)
+      FROM flat WHERE NOT ST_IsEmpty(shape))
+    SELECT *, ST_Dimension(shape) AS dimension,
+      ST_XMin(shape) AS west, ST_YMin(shape) AS south, ST_XMax(shape) AS east, ST_YMax(shape) AS north
+    FROM (SELECT * REPLACE (${moved} AS shape) FROM projected)
+    ORDER BY ST_Hilbert(west, south, ${box(-WORLD, -WORLD, WORLD, WORLD)})
+  ) TO ${literal(file)} (FORMAT parquet, ROW_GROUP_SIZE 16384)`);
+}
+
+/** One Mapbox Vector Tile from an index, with `fields` as properties. Empty when nothing is there. */
+export async function drawTile(
+  engine: Engine,
+  { index, table, fields }: { index: string; table: StoredTable; fields: Column[] },
+  { z, x, y }: TileAddress,
+  signal?: AbortSignal,
+): Promise<Uint8Array> {
+  const size = WORLD / 2 ** z;
+  const unit = size / EXTENT;
+  const [left, top] = [x * size - WORLD / 2, WORLD / 2 - y * size];
+  const margin = MARGIN * unit;
+  const from = `FROM ${readParquet(index)}
+    WHERE east >= ${double(left - margin)} AND west <= ${double(left + size + margin)}
+      AND north >= ${double(top - size - margin)} AND south <= ${double(top + margin)}`;
+  const [counted] = await engine.rows<{ rows: number }>(`SELECT count(*) AS rows ${from}`, {
+    signal,
+  });
+  if (!counted?.rows) return new Uint8Array();
+
+  const crowded = counted.rows > CROWDED;
+  const cells = [ROW, ...fields.map((field) => `c${table.columns.indexOf(field)}`)].join(", ");
+  const small = `greatest(east - west, north - south) < ${double((crowded ? NEIGHBOURHOOD : PIXEL) * unit)}`;
+  const cell = `floor((x0 + x1) / ${2 * NEIGHBOURHOOD}), floor((y0 + y1) / ${2 * NEIGHBOURHOOD})`;
+  const bounds = box(left, top - size, left + size, top);
+  const simplified = `ST_Simplify(shape, ${double((PIXEL / 3) * unit)})`;
+  const inside = `west >= ${double(left - margin)} AND east <= ${double(left + size + margin)}
+    AND south >= ${double(top - size - margin)} AND north <= ${double(top + margin)}`;
+  const properties = fields.map(
+    (field) => `, ${identifier(field.name)}: c${table.columns.indexOf(field)}`,
+  );
+
+  // Small shapes are drawn as their box, so that nothing vanishes and no geometry has to be read.
+  const sql = `
+    WITH small AS (
+      SELECT ${cells}, dimension,
+        (west - ${double(left)}) / ${double(unit)} AS x0, (${double(top)} - north) / ${double(unit)} AS y0,
+        (east - ${double(left)}) / ${double(unit)} AS x1, (${double(top)} - south) / ${double(unit)} AS y1
+      ${from} AND ${small}),
+    merged AS (
+      SELECT unnest(arg_min(struct_pack(${cells}, x0, y0), hash(${ROW}))), dimension, count(*) AS stands_for,
+        floor(min(x0)) AS w, floor(min(y0)) AS n,
+        greatest(ceil(max(x1)), w + ${PIXEL}) AS e, greatest(ceil(max(y1)), n + ${PIXEL}) AS s
+      FROM small GROUP BY dimension, ${crowded ? cell : ROW}),
+    large AS (
+      SELECT ${cells}, dimension, CASE
+        WHEN ${inside} THEN ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, false)
+        ELSE ST_AsMVTGeom(ST_CollectionExtract(ST_MakeValid(${simplified}), dimension + 1),
+          ${bounds}, ${EXTENT}, ${MARGIN}, true) END AS drawn
+      ${from} AND NOT ${small}),
+    features AS (
+      SELECT ${cells}, 1 AS stands_for, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large
+      UNION ALL
+      SELECT ${cells}, stands_for, CASE dimension
+        WHEN 0 THEN ST_Point(round(x0), round(y0))
+        WHEN 1 THEN ST_MakeLine(ST_Point(w, n), ST_Point(e, s))
+        ELSE ST_Reverse(ST_MakeEnvelope(w, n, e, s)) END
+      FROM merged)
+    SELECT ST_AsMVT(
+      {plumbline_shape: drawn, ${ROW}: ${ROW}, ${TILE_COUNT_FIELD}: stands_for${properties.join("")}},
+      '${TILE_LAYER}', ${EXTENT}, 'plumbline_shape', '${ROW}')
+    FROM features WHERE NOT ST_IsEmpty(drawn)`;
+  const reader = await engine.connected((connection) => connection.runAndReadAll(sql), signal);
+  const tile = reader.value(0, 0);
+  return tile instanceof DuckDBBlobValue ? tile.bytes : new Uint8Array();
+}
+
+/** A tile cannot hold a mixed collection. */
+function ofOneDimension(shape: string, dimension: string): string {
+  return `CASE WHEN ST_GeometryType(${shape}) = 'GEOMETRYCOLLECTION'
+    THEN ST_CollectionExtract(${shape}, ${dimension} + 1) ELSE ${shape} END`;
+}
+
+function box(west: number, south: number, east: number, north: number): string {
+  return `ST_MakeBox2D(ST_Point(${double(west)}, ${double(south)}), ST_Point(${double(east)}, ${double(north)}))`;
+}
+
+/** Without an exponent, DuckDB reads a fraction as a DECIMAL. */
+function double(number: number): string {
+  return `(${number.toExponential()})`;
+}

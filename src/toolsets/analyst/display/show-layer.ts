@@ -1,0 +1,153 @@
+import { z } from "zod";
+import { Problem } from "../../../base/problem.ts";
+import { count, cut } from "../../../base/text.ts";
+import { findColumn, storedTable } from "../../../duckdb/stored-table.ts";
+import { showLayer } from "../../../state/publish.ts";
+import { extentOf } from "../../../wire/extent.ts";
+import type { MapIntent, ThreadLayer } from "../../../wire/map.ts";
+import { type LayerStyle, type StyleRequest, styleRequestSchema } from "../../../wire/style.ts";
+import type { Value } from "../../../wire/values.ts";
+import { defineTool, handle, type Tool, type ToolContext } from "../../tool.ts";
+import { workOutStyle } from "./style.ts";
+
+interface Restyled {
+  /** By layer. Each holds only the parts that change. */
+  styles: Map<string, LayerStyle>;
+  description: string;
+}
+
+export function showLayerTool(): Tool {
+  return defineTool({
+    name: "show_layer",
+    description: "Show, style, hide or remove a layer on the map. The legend follows.",
+    input: z.object({
+      layer: handle(["layer", "table", "image"], "Handle"),
+      ...styleRequestSchema.shape,
+      same_scale_as: handle(["layer"], "Another layer, to share classes with").optional(),
+      title: z.string().optional(),
+      action: z.enum(["show", "hide", "remove"]).optional(),
+    }),
+    view: "map",
+    async run({ layer, action = "show", title, same_scale_as: other, ...request }, context) {
+      const id = layer.name;
+      if (action !== "show") {
+        await context.updateMap((intent) =>
+          editLayers(intent, (entry) => {
+            if (entry.id !== id) return [entry];
+            return action === "hide" ? [{ ...entry, visible: false }] : [];
+          }),
+        );
+        return { message: `${id} is no longer drawn. Its data is still stored.` };
+      }
+      const frame = extentOf(layer);
+      if (!frame) throw nothingToDraw(layer);
+      const { styles, description } = layer.table
+        ? await restyle(layer, other, request, context)
+        : { styles: new Map(), description: "" };
+
+      await context.updateMap((before) => {
+        const restyled = (entry: ThreadLayer) =>
+          styles.has(entry.id)
+            ? { ...entry, style: { ...entry.style, ...styles.get(entry.id) } }
+            : entry;
+        const shown = entryFor(before, layer);
+        const intent = other ? showLayer(before, restyled(entryFor(before, other))) : before;
+        const entry = {
+          ...restyled(shown),
+          visible: true,
+          ...(title && { title: cut(title, 120) }),
+        };
+        // Restyling what is already in view leaves the map where the user has put it.
+        return showLayer(intent, entry, shown.visible && description ? undefined : frame);
+      });
+      const size = layer.table ? ` (${count(layer.table.rows, "row")})` : "";
+      return { message: `${id}${size} is on the map. ${description}`.trim() };
+    },
+  });
+}
+
+async function restyle(
+  layer: Value,
+  other: Value | undefined,
+  asked: StyleRequest,
+  context: ToolContext,
+): Promise<Restyled> {
+  const { values, map } = context.thread;
+  const { intent } = await map.read();
+  const table = await storedTable(values, layer);
+  const ownStyle = entryFor(intent, layer).style;
+  if (!other) {
+    const { style, description } = await workOutStyle(table, carryOver(asked, ownStyle), context);
+    return { styles: new Map([[layer.name, style]]), description };
+  }
+
+  const otherTable = await storedTable(values, other);
+  const otherRequest = requestBehind(entryFor(intent, other).style);
+  const field = asked.color_by ?? requestBehind(ownStyle).color_by ?? otherRequest.color_by;
+  if (!field)
+    throw new Problem("invalid_style", "Name the column to share a scale on in color_by.");
+  const request = {
+    ...(asked.method || asked.breaks ? {} : otherRequest),
+    ...asked,
+    color_by: field,
+  };
+  const own = { table, column: findColumn(table, field) };
+  const theirs = {
+    table: otherTable,
+    column: findColumn(otherTable, otherRequest.color_by ?? field),
+  };
+  const mine = await workOutStyle(table, request, context, theirs);
+  const { size_by: _size, label_by: _label, ...shared } = request;
+  const matching = await workOutStyle(
+    otherTable,
+    { ...shared, color_by: theirs.column.name },
+    context,
+    own,
+  );
+  return {
+    styles: new Map([
+      [other.name, matching.style],
+      [layer.name, mine.style],
+    ]),
+    description: `${mine.description} On the same scale, ${other.name}: ${matching.description}`,
+  };
+}
+
+/** "Now quantiles" and "in green" change one thing about the present colouring. */
+function carryOver(asked: StyleRequest, style: LayerStyle | undefined): StyleRequest {
+  const reclasses = asked.method || asked.breaks?.length;
+  const adjusts = reclasses || asked.classes || asked.palette;
+  if (!adjusts || asked.color_by || asked.method === "heat") return asked;
+  const { breaks, method, ...before } = requestBehind(style);
+  return {
+    ...before,
+    ...(!reclasses && { method, breaks: asked.classes ? undefined : breaks }),
+    ...asked,
+  };
+}
+
+function requestBehind(style: LayerStyle | undefined): StyleRequest {
+  const color = style?.color;
+  if (color?.type === "category") return { color_by: color.field, method: "category" };
+  if (color?.type !== "graduated") return {};
+  const { field, method, breaks, colors, palette } = color;
+  return method === "given"
+    ? { color_by: field, palette, breaks: breaks.slice(1, -1) }
+    : { color_by: field, palette, method, classes: Math.max(2, colors.length) };
+}
+
+function entryFor(intent: MapIntent, { name, title }: Value): ThreadLayer {
+  const listed = intent["plumbline:layers"].find(({ id }) => id === name);
+  return listed ?? { id: name, visible: false, title };
+}
+
+function editLayers(intent: MapIntent, edit: (entry: ThreadLayer) => ThreadLayer[]): MapIntent {
+  return { ...intent, "plumbline:layers": intent["plumbline:layers"].flatMap(edit) };
+}
+
+function nothingToDraw({ name, kind }: Value): Problem {
+  if (kind !== "table") return new Problem("no_geometry", `Nothing in ${name} has a location.`);
+  return new Problem("no_geometry", `${name} has no geometry.`, {
+    fixHint: `Join it to boundaries by code or name, or query: SELECT *, ST_Point(longitude, latitude) AS geometry FROM ${name}`,
+  });
+}
