@@ -13,10 +13,12 @@ import type { HttpServices } from "./http/router.ts";
 import { createModels } from "./models/index.ts";
 import { openDatabase } from "./postgres/open.ts";
 import { Runs } from "./runs/runs.ts";
+import { createCatalog } from "./sources/catalog/index.ts";
 import { createGazetteer } from "./sources/gazetteer/index.ts";
 import { createGibs } from "./sources/gibs/index.ts";
 import { createOverture } from "./sources/overture/index.ts";
 import { Threads } from "./state/threads.ts";
+import { startUpkeep } from "./state/upkeep.ts";
 
 export interface App {
   services: HttpServices;
@@ -41,19 +43,23 @@ export async function createApp(config: Config): Promise<App> {
   try {
     const database = own(await openDatabase(config, log));
     const engine = own(await openEngine(config));
+    const overture = own(createOverture({ config, log, engine }));
+    const gazetteer = own(createGazetteer({ config, engine }));
     const toolServices = {
       config,
       log,
       engine,
       models: createModels(config),
-      overture: own(createOverture({ config, log, engine })),
-      gazetteer: own(createGazetteer({ config, engine })),
+      overture,
+      gazetteer,
+      catalog: own(createCatalog({ config, engine, gazetteer, overture })),
       gibs: own(createGibs({ config, log })),
     };
     const threads = await Threads.create(config, database, engine);
     const profiles = own(await loadProfiles(toolServices));
     const runs = new Runs({ ...toolServices, database, threads, profiles });
     await runs.endOrphans();
+    own(startUpkeep(threads, log));
     const services = {
       ...toolServices,
       database,

@@ -39,7 +39,7 @@ export function parseCommands(text: string): Command[] | undefined {
     if (/["“]/.test(text[position] ?? "")) throw fault("a closing quote");
     if (!/[[{]/.test(text[position] ?? "")) {
       const word = take(BARE)?.[0] ?? "";
-      return parseJson(word) ?? word;
+      return word === "null" ? null : (parseJson(word) ?? word);
     }
     let depth = 0;
     do {

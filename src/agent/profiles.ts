@@ -1,6 +1,7 @@
 import { readPrompt } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
+import { loadOwnToolsets } from "../toolsets/own.ts";
 import type { ToolServices } from "../toolsets/services.ts";
 import { Toolbox } from "../toolsets/toolbox.ts";
 
@@ -21,7 +22,10 @@ export interface Profiles {
 }
 
 export async function loadProfiles(services: ToolServices): Promise<Profiles> {
-  const toolbox = new Toolbox(builtInToolsets(services));
+  const toolbox = new Toolbox([
+    ...builtInToolsets(services),
+    ...(await loadOwnToolsets(services.config.file)),
+  ]);
   const standard = { system: readPrompt("system"), toolbox };
   return {
     toolbox,

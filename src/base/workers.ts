@@ -49,6 +49,8 @@ export function createWorkerPool<Tasks>(module: URL, options: PoolOptions = {}):
     idleTimeout: 30_000,
     ...options,
   });
+  // A worker that fails during a task rejects that task; one that fails idle is replaced.
+  pool.on("error", () => {});
   return {
     run: (name, input, taskOptions) => pool.run(input, { name, ...taskOptions }),
     close: () => pool.destroy(),

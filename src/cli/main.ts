@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
+import { backupCommand, restoreCommand } from "./backup.ts";
 import { geouiCommand } from "./geoui.ts";
 import { serveCommand } from "./serve.ts";
 
@@ -13,7 +14,8 @@ const program = new Command("plumbline")
   .version(VERSION)
   .exitOverride();
 
-for (const command of [serveCommand(), geouiCommand()]) program.addCommand(command.exitOverride());
+for (const command of [serveCommand(), geouiCommand(), backupCommand(), restoreCommand()])
+  program.addCommand(command.exitOverride());
 
 try {
   await program.parseAsync();

@@ -121,8 +121,8 @@ export const SETTINGS = {
     MCP_EXPOSED_AGENTS: list("Agents served as MCP tools."),
     PLAYWRIGHT_CDP_ENDPOINT: text("A running Chromium, for the GeoUI bridge."),
     GEOUI_APP_URL: address("The page that the GeoUI bridge drives."),
-    OPENAI_BASE_URL: address("OpenAI's API, for generated images."),
-    OPENROUTER_BASE_URL: address("OpenRouter's API, for generated images."),
+    OPENAI_BASE_URL: address("OpenAI's API, for chat and generated images."),
+    OPENROUTER_BASE_URL: address("OpenRouter's API, for chat and generated images."),
     IMAGE_MODEL_FAST: z
       .string()
       .default("gpt-image-2.6-flare")

@@ -1,10 +1,10 @@
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from "@duckdb/node-api";
 import pLimit from "p-limit";
 import { newId } from "../base/ids.ts";
 import type { Config } from "../config/index.ts";
 import { batchesOf, type Row } from "./rows.ts";
-import { literal } from "./sql.ts";
 
 export interface QueryOptions {
   /** For `$name` in the SQL. */
@@ -61,6 +61,7 @@ export async function createInstance(
   config: Config,
   options: Record<string, string> = {},
 ): Promise<{ instance: DuckDBInstance; spatial: boolean }> {
+  await mkdir(config.DATA_DIR, { recursive: true });
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
@@ -69,7 +70,7 @@ export async function createInstance(
     ...options,
   });
   const connection = await instance.connect();
-  await connection.run(`SET GLOBAL TimeZone = ${literal("UTC")}`);
+  await connection.run("SET GLOBAL TimeZone = 'UTC'");
   const spatial = await connection.run("LOAD spatial; SET GLOBAL geometry_always_xy = true").then(
     () => true,
     () => false,

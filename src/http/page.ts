@@ -45,7 +45,6 @@ export function pageRoutes({ config }: HttpServices): Router {
   };
   router.get("/", (c, next) => (wantsPage(c) ? page(c, next) : next()));
   router.get("/t/:id", page);
-  router.get("/favicon.svg", serveStatic({ root: PAGE_FOLDER }));
   router.get(
     "/assets/*",
     async (c, next) => {

@@ -8,7 +8,7 @@ const PAGE = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <title>Plumbline API</title>
-<link rel="icon" href="/favicon.svg">
+<link rel="icon" href="data:,">
 <link rel="stylesheet" href="/docs/swagger-ui.css">
 <div id="reference"></div>
 <script src="/docs/swagger-ui-bundle.js"></script>
@@ -26,7 +26,7 @@ export function addReference(router: Router): void {
     type: "http",
     scheme: "bearer",
   });
-  const about = {
+  const about: Parameters<Router["getOpenAPI31Document"]>[0] = {
     openapi: "3.1.0",
     info: {
       title: "Plumbline",

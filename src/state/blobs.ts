@@ -19,6 +19,8 @@ export interface Blobs {
   file(hash: string): Promise<string>;
   /** Deletes those of `hashes` that no value refers to. */
   release(hashes: string[]): Promise<void>;
+  /** Deletes what retention, or a write that never finished, has left with no value. */
+  releaseAbandoned(): Promise<void>;
 }
 
 export function createBlobs(database: Database, cacheDir: string): Blobs {
@@ -44,6 +46,19 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
       );
     restoring.set(hash, restored);
     return restored;
+  }
+
+  async function deleteUnused(condition: string, parameters?: unknown[]): Promise<void> {
+    const deleted = await database.query<{ hash: string }>(
+      `DELETE FROM blobs WHERE hash IN (
+         SELECT hash FROM blobs b WHERE ${condition}
+           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.hash = b.hash)
+           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.original_hash = b.hash)
+         FOR UPDATE SKIP LOCKED)
+       RETURNING hash`,
+      parameters,
+    );
+    await Promise.all(deleted.map(({ hash }) => rm(pathOf(hash), { force: true })));
   }
 
   return {
@@ -82,16 +97,8 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
       return pathOf(hash);
     },
 
-    async release(hashes) {
-      const deleted = await database.query<{ hash: string }>(
-        `DELETE FROM blobs WHERE hash = ANY($1)
-           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.hash = blobs.hash)
-           AND NOT EXISTS (SELECT FROM thread_values v WHERE v.original_hash = blobs.hash)
-         RETURNING hash`,
-        [hashes],
-      );
-      await Promise.all(deleted.map(({ hash }) => rm(pathOf(hash), { force: true })));
-    },
+    release: (hashes) => deleteUnused("hash = ANY($1)", [hashes]),
+    releaseAbandoned: () => deleteUnused("touched_at < now() - interval '1 hour'"),
   };
 }
 

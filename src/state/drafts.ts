@@ -62,7 +62,7 @@ export class Draft {
     return new Draft({ type: "image", data, facts }, options);
   }
 
-  static json(value: unknown, options?: DraftOptions): Draft {
+  static json(value: unknown, options?: TableOptions): Draft {
     return new Draft({ type: "json", value }, options);
   }
 

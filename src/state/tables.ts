@@ -56,7 +56,7 @@ async function readRecords(records: readonly object[], { scratch }: Workshop): P
   // An impossible format stops text such as "01-02-03" from being guessed into a date.
   return `read_json(${literal(file)}, format = 'newline_delimited', records = true, sample_size = -1,
     map_inference_threshold = -1, field_appearance_threshold = 0, maximum_object_size = 268435456,
-    dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%dT%H:%M:%S.%n!')`;
+    dateformat = '%Y-%m-%d!', timestampformat = '%Y-%m-%dT%H:%M:%S.%n!')`;
 }
 
 /** Runs our own SQL into a new Parquet file. */

@@ -1,5 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { packagePath } from "../../src/base/package.ts";
 import { loadConfig } from "../../src/config/index.ts";
 
@@ -18,6 +19,17 @@ export const extensionDir = loadConfig({
   XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
 }).DUCKDB_EXTENSION_DIR;
 
+/** Debian keeps the server's programs off PATH. */
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+const initdb = [
+  ...(existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : []).map((version) =>
+    join(DEBIAN_POSTGRES, version, "bin/initdb"),
+  ),
+  findProgram("initdb") ?? "",
+].find(existsSync);
+
+export const postgresPrograms = initdb && dirname(initdb);
+
 const hasSpatial = () =>
   existsSync(extensionDir) &&
   readdirSync(extensionDir, { recursive: true }).some((file) =>
@@ -29,6 +41,11 @@ const NEEDS = {
   chromium: [() => chromiumPath, "install Chromium, or set CHROMIUM_PATH"],
   postgres: [() => process.env.TEST_DATABASE_URL, "set TEST_DATABASE_URL to a PostgreSQL server"],
   spatial: [hasSpatial, "run `npm run setup` with a network to install DuckDB's spatial extension"],
+  initdb: [() => postgresPrograms, "install PostgreSQL's server programs"],
+  mounts: [
+    () => spawnSync("unshare", ["-rm", "true"]).status === 0,
+    "run on Linux, with user namespaces allowed",
+  ],
   gdal: [() => findProgram("ogrinfo"), "install GDAL's programs (gdal-bin)"],
 };
 

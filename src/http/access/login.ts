@@ -12,7 +12,7 @@ import { SESSION_SECONDS, type Users, unauthorized } from "./users.ts";
 const COOKIE = "plumbline_session";
 
 /** Health, signing in, and the page's own files, which hold the sign-in form and no data. */
-const OPEN_PATH = /^\/(assets\/.*|favicon\.svg|t\/[^/]+|(api\/)?auth\/\w+)$/;
+const OPEN_PATH = /^\/(assets\/.*|t\/[^/]+|(api\/)?auth\/\w+)$/;
 const HEALTH_PATH = /^(\/[\w.-]+)?\/health$|^(\/[\w.-]+){0,2}\/mcp\/health$/;
 
 export function wantsPage(c: Context): boolean {

@@ -1,0 +1,188 @@
+import { HttpAgent } from "@ag-ui/client";
+import { describe, expect, test } from "vitest";
+import { calling, useScriptedApp } from "../support/scripted-app.ts";
+
+const { app, model } = useScriptedApp({ MAX_STEPS: "4" });
+const step = (...calls) => ({
+  calls: calls.map(([name, parameters]) => ({ name, arguments: parameters })),
+});
+const offered = (request) => request.tools.map((tool) => tool.function.name);
+
+describe("calls in one step", () => {
+  test.each(["@state:points", "@state:points_2", "@state:probe/scatter/points"])(
+    "wait for the output that they name as %s, even when listed first",
+    async (layer) => {
+      const thread = app.thread();
+      await thread.call("scatter", { points: 1 });
+      model.script(step(["measure", { layer }], ["scatter", { points: 7 }]), "Done.");
+      await thread.ask("go");
+      expect(await thread.value("size_1")).toBe(7);
+    },
+  );
+
+  test("are named in the order given, whichever ends first, and pair with the nearest before", async () => {
+    const thread = app.thread();
+    const read = ["echo", { place: "@state:item" }];
+    model.script(
+      step(
+        ["keep", { content: "slow", pause_ms: 150 }],
+        read,
+        ["keep", { content: "quick" }],
+        read,
+      ),
+      "Done.",
+    );
+    const { calls } = await thread.ask("go");
+    expect([await thread.value("item_1"), await thread.value("item_2")]).toEqual(["slow", "quick"]);
+    expect([calls[1], calls[3]].map(({ text }) => JSON.parse(text).place)).toEqual([
+      "slow",
+      "quick",
+    ]);
+  });
+
+  test("do not fall back on an earlier turn's value when the call that they name fails", async () => {
+    const thread = app.thread();
+    await thread.call("keep", { content: "the previous place" });
+    model.script(
+      step(["keep", { content: "refuse" }], ["echo", { place: "@state:item" }]),
+      "Sorry.",
+    );
+    const { calls } = await thread.ask("go");
+    expect(calls.map(({ error }) => error)).toEqual(["not_found", "skipped"]);
+  });
+
+  test("fail one by one, as results that the model can act on", async () => {
+    model.script(
+      step(["ecko", {}], ["hang", {}], ["echo", '{"place": "Lyo'], ["echo", { place: "Lyon" }]),
+      "Done.",
+    );
+    const { calls, answer } = await app.thread().ask("go");
+    expect(calls.map(({ error }) => error)).toEqual([
+      "unknown_tool",
+      "timeout",
+      "invalid_arguments",
+      undefined,
+    ]);
+    expect(calls[0].detail).toContain("echo");
+    expect(answer).toBe("Done.");
+  });
+});
+
+describe("asking the user", () => {
+  const options = ["Springfield, Illinois", "Springfield, Missouri"];
+  const asking = calling("ask_user", { question: "Which Springfield?", options });
+
+  test("survives a restart, and a resume continues once without repeating anything", async () => {
+    model.script(calling("keep", { content: 1 }), asking, "Illinois it is.");
+    const agent = new HttpAgent({
+      url: `${app.url}/runs`,
+      initialMessages: [{ id: "q", role: "user", content: "pharmacies" }],
+    });
+    await agent.runAgent();
+    await app.restart();
+    const thread = app.thread(agent.threadId);
+    const { interrupts } = await thread.read();
+    expect(interrupts).toMatchObject([{ message: "Which Springfield?", metadata: { options } }]);
+
+    const resume = [{ interruptId: interrupts[0].id, status: "resolved", payload: options[0] }];
+    await agent.runAgent({ resume });
+    expect(model.requests.at(-1).messages.at(-1).content).toMatch(/^Springfield, Illinois/);
+    expect((await thread.read()).interrupts).toEqual([]);
+    expect(await thread.values()).toHaveLength(1);
+    expect((await thread.start("", { messages: [], resume })).status).toBe(409);
+  });
+
+  test("takes a typed reply as the answer", async () => {
+    const thread = app.thread();
+    model.script(asking, "Missouri it is.");
+    expect((await thread.ask("pharmacies")).last.outcome.type).toBe("interrupt");
+    expect((await thread.ask("the second one")).answer).toBe("Missouri it is.");
+    expect(JSON.stringify(model.requests.at(-1).messages)).toContain("Which Springfield?");
+    expect((await thread.turns()).map(({ status }) => status)).toEqual(["asked", "finished"]);
+  });
+});
+
+describe("the agent", () => {
+  test("ends a loop in plain words, keeps its results and takes the next turn", async () => {
+    const thread = app.thread();
+    model.script(...Array(4).fill(calling("keep", { content: "Atlantis" })), "Hello.");
+    const { answer, last } = await thread.ask("find Atlantis");
+    expect([last.type, answer]).toEqual([
+      "RUN_FINISHED",
+      expect.stringContaining("stopped after 4 steps"),
+    ]);
+    expect(await thread.values()).toHaveLength(4);
+    expect((await thread.ask("hello")).answer).toBe("Hello.");
+  });
+
+  test("asks once more for an empty answer, then says that there was none", async () => {
+    model.script("", "Here.", "", "");
+    expect((await app.thread().ask("go")).answer).toBe("Here.");
+    expect((await app.thread().ask("go")).last.code).toBe("empty_response");
+  });
+
+  test("offers an on-demand tool once it is looked up, and says what is withheld", async () => {
+    model.script(calling("load_tools", { query: "crash" }), "Done.");
+    const { activities } = await app.thread().ask("go");
+    expect(offered(model.requests[0])).not.toContain("crash");
+    expect(offered(model.requests[1])).toContain("crash");
+    expect(offered(model.requests[1])).not.toContain("fetch_naip_image");
+    expect(activities("tools.withheld")[0].tools).toContainEqual({
+      tool: "fetch_naip_image",
+      reason: expect.stringContaining("NAIP_STAC_URL"),
+    });
+  });
+
+  test("keeps a long thread within the context, with its rule, handles and question", async () => {
+    const thread = app.thread();
+    await thread.call("scatter", { points: 5 });
+    for (let turn = 0; turn < 20; turn++)
+      await thread.call("keep", { content: "word ".repeat(600) });
+    model.script(calling("measure", { layer: "@state:points_1" }), "Done.");
+    await thread.ask("how many in the first layer?");
+
+    const [first, second] = model.requests;
+    expect(JSON.stringify((await thread.read()).messages).length).toBeGreaterThan(16_384 * 8);
+    expect(JSON.stringify(first).length).toBeLessThan(16_384 * 3.2);
+    expect(first.messages[0].content).toContain("never from memory");
+    expect(first.messages[1].role).toBe("user");
+    expect(first.messages.at(-1).content).toMatch(/^how many in the first layer\?.*points_1/s);
+    expect([second.messages[0], second.tools]).toEqual([first.messages[0], first.tools]);
+    expect(await thread.value("size_1")).toBe(5);
+  });
+
+  test("drops the history when the provider says that it does not fit after all", async () => {
+    const thread = app.thread();
+    await thread.call("keep", { content: 1 });
+    model.script(
+      { status: 400, body: { error: { message: "too long", code: "context_length_exceeded" } } },
+      "Fits.",
+    );
+    expect((await thread.ask("go")).answer).toBe("Fits.");
+    expect(model.requests[1].messages.map(({ role }) => role)).toEqual(["system", "user"]);
+  });
+
+  test("refuses a message that cannot fit, rather than let it be cut", async () => {
+    const { last } = await app.thread().ask("word ".repeat(15_000));
+    expect(last).toMatchObject({
+      code: "context_overflow",
+      message: expect.stringContaining("as a file"),
+    });
+  });
+
+  test("never stores a key that came with the run", async () => {
+    const thread = app.thread();
+    model.script("Hello.");
+    const choice = {
+      model: "openai:mine",
+      apiKey: "sk-kept-in-the-tab",
+      baseUrl: model.env.PROVIDER_BASE_URL,
+    };
+    await thread.ask("hi", { forwardedProps: { model: choice } });
+    expect(model.requests[0].model).toBe("mine");
+    const rows = await app.services.database.query(
+      "SELECT t::text FROM events t UNION ALL SELECT t::text FROM runs t UNION ALL SELECT t::text FROM threads t",
+    );
+    expect(JSON.stringify(rows)).not.toContain("sk-kept");
+  });
+});
