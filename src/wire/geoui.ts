@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { defineExtension, readFields, withFields } from "../geoui/extension.ts";
-import { GEOGRAPHIC, type GeoIntent } from "../geoui/intent.ts";
+import { type Bbox, GEOGRAPHIC, type GeoIntent, type LayerRef } from "../geoui/intent.ts";
 import { extensions, STANDARD_EXTENSIONS } from "../geoui/standard.ts";
-import { DAY_MS, firstMoment, formatDate, shownInstant } from "../geoui/time.ts";
+import { DAY_MS, firstMoment, formatDate, shownInstant, type TimeWindow } from "../geoui/time.ts";
 import { PROJECTIONS } from "../geoui/worldview/link.ts";
 import { type BinEdges, type WrittenLink, writeWorldviewLink } from "../geoui/worldview/write.ts";
 import { type GibsLayer, type SeriesQuery, scalesOf } from "./gibs.ts";
@@ -65,6 +65,43 @@ export function worldviewLink(
     url,
     notes: hasOwn ? [...notes, "The thread's own layers are not in the link."] : notes,
   };
+}
+
+/** The map in a few lines, for a model. The thread's own layers are described with its values. */
+export function describeMap(intent: GeoIntent): string {
+  const { bbox, crs } = intent.viewport;
+  const compare = readFields(extensions.compare, intent);
+  const chart = readFields(extensions.chart, intent);
+  return [
+    bbox && `View: ${describeBox(bbox)}${crs === GEOGRAPHIC ? "" : ` in ${crs}`}.`,
+    intent.layers.length > 0 &&
+      `Layers, lowest first: ${describeLayers(intent.layers)}. Date: ${describeTime(intent.time) ?? "not set"}.`,
+    compare &&
+      `Compared (${compare.mode}, ${compare.value}%) with side B: ${describeLayers(compare.layers)}. Date: ${describeTime(compare.time) ?? "the same"}.`,
+    chart &&
+      `Chart: ${chart.layer} over ${chart.area ? describeBox(chart.area) : "the view"}, ${describeTime(chart.time) ?? "recent dates"}.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function describeBox(bbox: Bbox): string {
+  return `[${bbox.map((edge) => Number(edge.toFixed(4))).join(", ")}]`;
+}
+
+function describeTime(time: TimeWindow | null | undefined): string | undefined {
+  return time?.start ? `${time.start} to ${time.end}` : shownInstant(time);
+}
+
+function describeLayers(layers: LayerRef[]): string {
+  const described = layers.map((layer) => {
+    const styling = Object.entries(readFields(extensions.rasterStyling, layer) ?? {});
+    const traits = [["hidden", !layer.visible], ["opacity", layer.opacity], ...styling]
+      .filter(([, value]) => value != null && value !== false)
+      .map(([name, value]) => (value === true ? name : `${name} ${value}`));
+    return traits.length > 0 ? `${layer.id} (${traits.join(", ")})` : layer.id;
+  });
+  return described.join(", ");
 }
 
 function binEdges({ colormaps }: GibsLayer): BinEdges {

@@ -38,6 +38,7 @@ export const gibsLayerSchema = gibsLayerSummarySchema.extend({
     .nullable()
     .describe("A Web Mercator template with {z}, {x}, {y} or {bbox-epsg-3857}, and {time}."),
   unavailable: z.string().optional().describe("Why there are no tiles."),
+  incomplete: z.string().optional().describe("Why it has tiles but may lack a legend or dates."),
   maxZoom: z.int().describe("For tiles of 256 pixels."),
   dated: z.boolean(),
   periods: z.array(z.string()).describe("start/end/step. Empty if undated, or if unknown."),

@@ -16,16 +16,18 @@ export interface Bridge extends GeoUIApp {
   close(): Promise<void>;
 }
 
+const CONNECT_TIMEOUT_MS = 30_000;
+
 /** Drives a page's `window.geoui` over CDP. It connects at first use, and again after a loss. */
 export function createBridge(options: BridgeOptions): Bridge {
-  const { endpoint, appUrl, timeoutMs = 15_000, guard = true } = options;
+  const { endpoint, appUrl, guard = true } = options;
   const { origin } = new URL(appUrl);
   let browser: Browser | undefined;
   let finding: Promise<Page> | undefined;
 
   async function connect(): Promise<Browser> {
     const { chromium } = await import("playwright-core");
-    return chromium.connectOverCDP(endpoint, { timeout: timeoutMs }).catch(() => {
+    return chromium.connectOverCDP(endpoint, { timeout: CONNECT_TIMEOUT_MS }).catch(() => {
       // The endpoint of a hosted browser carries a token, so it is not repeated here.
       const advice = "Start one with --remote-debugging-port=9222, and check the endpoint.";
       throw new Refusal("not_ready", `No Chromium answers at the CDP endpoint. ${advice}`);
@@ -41,26 +43,33 @@ export function createBridge(options: BridgeOptions): Bridge {
     if (open) return open;
     // A tab of the browser's own context outlives this connection.
     const tab = await (browser.contexts()[0] ?? browser).newPage();
-    await tab.goto(appUrl, { timeout: timeoutMs }).catch(async () => {
+    await tab.goto(appUrl, { timeout: CONNECT_TIMEOUT_MS }).catch(async () => {
       await tab.close();
       throw new Refusal("not_ready", `The browser could not open ${origin}. Is the app running?`);
     });
     return tab;
   }
 
-  async function app(): Promise<GeoUIApp> {
+  async function drive<Result>(
+    use: (app: GeoUIApp) => Result | Promise<Result>,
+    isRetry = false,
+  ): Promise<Result> {
     // Calls made at once share one search, or each would open a tab.
     finding ??= findTab().finally(() => {
       finding = undefined;
     });
-    const page = pageApp(await finding, options);
-    return guard ? guarded(page) : page;
+    const tab = await finding;
+    const app = pageApp(tab, options);
+    const outcome = use(guard ? guarded(app) : app);
+    await Promise.allSettled([outcome]);
+    // A tab may close under a call. Trying again is safe: rendering twice is the same as once.
+    return tab.isClosed() && !isRetry ? drive(use, true) : outcome;
   }
 
   return {
-    describe: async () => (await app()).describe(),
-    getState: async () => (await app()).getState(),
-    render: (intent) => app().then((page) => page.render(intent), refused),
+    describe: () => drive((app) => app.describe()),
+    getState: () => drive((app) => app.getState()),
+    render: (intent) => drive((app) => app.render(intent)).catch(refused),
     async close() {
       await finding?.catch(() => {});
       await browser?.close();

@@ -157,10 +157,10 @@ function layersOf(rows: Row[], dated: boolean): KnownLayer[] {
 
 /** All of Worldview's base layers and its common overlays. Of two alike, the usual one is first. */
 export const KNOWN_LAYERS: readonly KnownLayer[] = [
-  ...layersOf(DATED_BASES, true),
-  ...layersOf(STATIC_BASES, false),
   ...layersOf(DATED_OVERLAYS, true),
   ...layersOf(STATIC_OVERLAYS, false),
+  ...layersOf(DATED_BASES, true),
+  ...layersOf(STATIC_BASES, false),
 ];
 
 const BASE_IDS = new Set([...DATED_BASES, ...STATIC_BASES].map(([id]) => id));

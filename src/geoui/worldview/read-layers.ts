@@ -23,7 +23,7 @@ export function readProducts(products: string, palettes: string, notes: Set<stri
     palettes.split("~").map((pair) => [pair.split(",")[0], pair.split(",")[1]]),
   );
   const layers = products
-    .split(/[~,.]/)
+    .split(/[~,.()\s]/)
     .filter((word) => !["", "!", "baselayers", "overlays"].includes(word))
     .map((word) => {
       const id = word.replace(/^!/, "");

@@ -136,7 +136,7 @@ function readCompare(reading: Reading, sideA: LayerRef[], now: number): Compare 
 function readChart(reading: Reading): Chart | null {
   const { query, notes } = reading;
   if (query.get("cha") !== "true") return null;
-  const layer = query.get("chl");
+  const layer = query.get("chl")?.trim();
   if (!layer) {
     notes.add("The chart was left out, because it names no layer.");
     return null;

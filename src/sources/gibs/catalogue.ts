@@ -1,4 +1,4 @@
-import MiniSearch from "minisearch";
+import MiniSearch, { type SearchResult } from "minisearch";
 import { nearest } from "../../base/text.ts";
 import { KNOWN_LAYERS } from "../../geoui/worldview/layers.ts";
 import { currentId } from "../../geoui/worldview/retired.ts";
@@ -45,23 +45,13 @@ export function createCatalogue(listings: Listing[]): Catalogue {
       fuzzy: (term) => (term.length > 5 ? 0.2 : false),
     });
     const rankOf = (id: string) => KNOWN.get(id)?.rank ?? KNOWN.size;
-    // A layer that answers more of the words wins; then one that can be drawn; then a common one.
-    const standing = ({ id, queryTerms }: (typeof hits)[number]) =>
-      queryTerms.length * 4 + (byId.get(id)?.listed ? 2 : 0) + (KNOWN.has(id) ? 1 : 0);
+    // A layer that answers more of the words wins; then one that GIBS lists; then a common one.
+    const standing = ({ id, queryTerms }: SearchResult) =>
+      queryTerms.length * 2 + (byId.get(id)?.listed ? 1 : 0);
     const exact = byId.get(words.trim());
     const ranked = hits
-      .map((hit) => ({
-        hit,
-        standing: standing(hit),
-        isClose: hit.score > 0.6 * (hits[0]?.score ?? 0),
-      }))
-      .sort(
-        (a, b) =>
-          b.standing - a.standing ||
-          Number(b.isClose) - Number(a.isClose) ||
-          rankOf(a.hit.id) - rankOf(b.hit.id),
-      )
-      .flatMap(({ hit }) => byId.get(hit.id) ?? []);
+      .sort((a, b) => standing(b) - standing(a) || rankOf(a.id) - rankOf(b.id))
+      .flatMap(({ id }) => byId.get(id) ?? []);
     return [...new Set(exact ? [exact, ...ranked] : ranked)].slice(0, limit);
   }
 

@@ -37,6 +37,7 @@ export function outline(entry: Entry, url: string | undefined): GibsLayer {
     base: isBaseLayer(id),
     tiles: unavailable ? null : url + (tiles?.path ?? wmsPath(entry)),
     unavailable,
+    incomplete: entry.listed ? undefined : "NASA GIBS's catalogue is out of reach or lacks it.",
     maxZoom: tiles?.maxZoom ?? WMS_MAX_ZOOM,
     dated: periods !== undefined,
     periods: periods ?? [],

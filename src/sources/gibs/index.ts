@@ -24,13 +24,14 @@ export interface Gibs {
 /** How soon GIBS is asked again after it could not be reached. */
 const RETRY_MS = 60_000;
 const LAYER_LIFE_MS = 10 * 60_000;
-/** A slow GIBS delays an answer no longer than this. The reading goes on for the next caller. */
+/** Nobody waits for a reading that has taken longer than this. It goes on, for later callers. */
 const PATIENCE_MS = 20_000;
 
 export function createGibs({ config, log }: { config: Config; log: Log }): Gibs {
   const url = config.GIBS_URL;
   const closing = new AbortController();
   const builtIn = createCatalogue([]);
+  let readingSince = 0;
 
   const catalogues = new LRUCache<string, Catalogue>({
     max: 1,
@@ -38,6 +39,7 @@ export function createGibs({ config, log }: { config: Config; log: Log }): Gibs 
     // Once there is a catalogue, nobody waits for a newer one.
     allowStale: true,
     async fetchMethod(address, _stale, { options }) {
+      readingSince = Date.now();
       try {
         const file = join(config.cacheDir, "gibs", "layers.json");
         const { listings, readAt } = await loadListings(address, file, closing.signal);
@@ -52,8 +54,9 @@ export function createGibs({ config, log }: { config: Config; log: Log }): Gibs 
 
   async function catalogue(signal?: AbortSignal): Promise<Catalogue> {
     if (!url) return builtIn;
-    const wait = { milliseconds: PATIENCE_MS, signal, fallback: () => undefined };
-    const found = await pTimeout(catalogues.fetch(url), wait);
+    const reading = catalogues.fetch(url);
+    const milliseconds = Math.max(readingSince + PATIENCE_MS - Date.now(), 1);
+    const found = await pTimeout(reading, { milliseconds, signal, fallback: () => undefined });
     return found ?? builtIn;
   }
 
@@ -69,7 +72,12 @@ export function createGibs({ config, log }: { config: Config; log: Log }): Gibs 
     if (!entry) throw unknownLayer(id, known);
     if (!entry.listed) return outline(entry, url);
     // The signal ends this caller's wait, and not the reading that others may share.
-    return pTimeout(layers.forceFetch(id, { context: entry }), { milliseconds: Infinity, signal });
+    const reading = layers.forceFetch(id, { context: entry });
+    return pTimeout(reading, { milliseconds: PATIENCE_MS, signal }).catch((error) => {
+      signal?.throwIfAborted();
+      log.warn({ error, layer: id }, "A NASA layer's colormap or dates could not be read");
+      return { ...outline(entry, url), incomplete: "NASA GIBS did not send its legend or dates." };
+    });
   }
 
   const readings = new LRUCache<string, GibsSeries>({ max: 200, ttl: LAYER_LIFE_MS });

@@ -13,7 +13,7 @@ import {
   tilesAt,
 } from "../../wire/gibs.ts";
 import { binsByColor, colorAt } from "../../wire/gibs-colors.ts";
-import { timesBetween } from "../../wire/gibs-time.ts";
+import { resolveTime, timesBetween } from "../../wire/gibs-time.ts";
 import { type PixelWindow, pixelWindow, TILE_SIZE, type TilePart } from "./pixel-window.ts";
 
 const MAX_SERIES_DATES = 120;
@@ -22,19 +22,19 @@ const PARALLEL_TILES = 6;
 const LISTED = 5;
 
 /** The colormap through which a layer's values can be read back, or else why there is none. */
-export function measuringScale(layer: GibsLayer): Colormap {
+function measuringScale(layer: GibsLayer): Colormap {
   const refusal = (reason: string) => new Problem("not_measurable", `${layer.id} ${reason}`);
-  if (layer.unavailable) throw refusal(`cannot be read. ${layer.unavailable}`);
-  if (!layer.dated) throw refusal("is the same on every date, so it has no series.");
-  if (layer.periods.length === 0) throw refusal("cannot be read: NASA GIBS gave no dates for it.");
+  const obstacle = layer.unavailable ?? layer.incomplete;
+  if (obstacle) throw refusal(`cannot be read. ${obstacle}`);
   const [scale] = scalesOf(layer.colormaps);
   if (!scale && layer.colormaps.length > 0) throw refusal("shows classes, which have no mean.");
   if (!scale || !layer.tiles?.includes("{z}")) {
     throw refusal(
-      "is a picture: its colours do not stand for values, so nothing can be measured from it. " +
-        "Say so and give no figure. Two dates can be compared by eye.",
+      "is a picture: its colours do not stand for values, so no figure can be taken from it. " +
+        "Two dates can still be compared by eye.",
     );
   }
+  if (!layer.dated) throw refusal("is the same on every date, so it has no series.");
   return scale;
 }
 
@@ -72,10 +72,10 @@ export async function readSeries(
   const notes = [
     total > MAX_SERIES_DATES &&
       `${count(total, "date")} fall in the range; ${times.length} evenly spread were read.`,
-    start.slice(0, 10) < (layer.time?.start.slice(0, 10) ?? "") &&
-      `The layer begins on ${layer.time?.start}.`,
-    end.slice(0, 10) > (layer.time?.end ?? "") &&
-      `The layer's last image is of ${layer.time?.end}.`,
+    !resolveTime(layer, start).available &&
+      `The layer has no image for ${start}; the series begins on ${times[0]}.`,
+    !resolveTime(layer, end).available &&
+      `The layer has no image for ${end}; the series ends on ${times.at(-1)}.`,
     listOf(
       "The layer has no images",
       gaps.map(([after, before]) => `between ${after} and ${before}`),

@@ -1,6 +1,20 @@
 import type { ToolServices } from "../services.ts";
 import type { Toolset } from "../tool.ts";
+import { findLayersTool } from "./find-layers.ts";
+import { intentTools } from "./intent-tools.ts";
+import { mapSurface } from "./map-surface.ts";
+import { pageSurface } from "./page-surface.ts";
 
-export function geouiToolset(_services: ToolServices): Toolset {
-  return { name: "geoui", description: "", tools: [] };
+export function geouiToolset({ config, gibs }: ToolServices): Toolset {
+  const { PLAYWRIGHT_CDP_ENDPOINT: endpoint, GEOUI_APP_URL: appUrl } = config;
+  const page = endpoint && appUrl ? pageSurface(endpoint, appUrl) : undefined;
+  const tools = intentTools(page ?? mapSurface(gibs), { isPage: page !== undefined });
+  return {
+    name: "geoui",
+    description: page
+      ? "Reads and writes the map of a connected app as a GeoUI intent."
+      : "NASA's satellite layers on the map and in Worldview, read and written as a GeoUI intent.",
+    tools: page ? tools : [...tools, findLayersTool(gibs)],
+    close: page?.close,
+  };
 }

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { Problem } from "../../base/problem.ts";
+import { timeSchema } from "../../geoui/time.ts";
+import type { Gibs } from "../../sources/gibs/index.ts";
+import { type GibsLayer, scalesOf } from "../../wire/gibs.ts";
+import { nearestTimes, resolveTime } from "../../wire/gibs-time.ts";
+import { defineTool, type Tool } from "../tool.ts";
+
+const MOST_LAYERS = 6;
+
+export function findLayersTool(gibs: Gibs): Tool {
+  return defineTool({
+    name: "find_nasa_layers",
+    description:
+      "Find the ids of NASA satellite layers (smoke, fires, temperature, snow, vegetation, night lights, true colour and more), to show with geo_ui_render_intent_tool.",
+    input: z.object({
+      words: z.string().min(1).max(200).describe("What to see, without the place"),
+      date: timeSchema.optional().describe("YYYY-MM-DD, to learn which layers have that day"),
+    }),
+    openWorld: true,
+    async run({ words, date }, { signal }) {
+      const catalogue = await gibs.catalogue(signal);
+      // With a date, layers that have it go first, so more are looked at than are listed.
+      const entries = catalogue.search(words, date ? MOST_LAYERS * 2 : MOST_LAYERS);
+      if (entries.length === 0) {
+        throw new Problem("not_found", `No NASA layer matches "${words}".`, {
+          fixHint: "Name the quantity, such as aerosol, fires, precipitation or sea ice.",
+        });
+      }
+      const layers = await Promise.all(entries.map(({ id }) => gibs.describe(id, signal)));
+      const isOutside = ({ time }: GibsLayer) =>
+        Number(
+          !!date && !!time && (date < time.start.slice(0, 10) || date.slice(0, 10) > time.end),
+        );
+      const lines = layers
+        .sort((a, b) => isOutside(a) - isOutside(b))
+        .slice(0, MOST_LAYERS)
+        .map((layer) => lineFor(layer, date));
+      const caveat =
+        "NASA GIBS is out of reach: these are from a built-in list, with dates unchecked.";
+      return { message: [...lines, ...(catalogue.complete ? [] : [caveat])].join("\n") };
+    },
+  });
+}
+
+function lineFor(layer: GibsLayer, date: string | undefined): string {
+  const { id, title, time, dated } = layer;
+  const resolved = date && layer.periods.length > 0 && resolveTime(layer, date);
+  const facts = [
+    title,
+    layer.base && "base layer",
+    !layer.incomplete && contentOf(layer),
+    time && `${time.start} to ${time.end} (${time.period})`,
+    !dated && "undated",
+    resolved && !resolved.available && `NO image for ${date}, nearest ${nearestTimes(resolved)}`,
+  ];
+  return `${id}: ${facts.filter(Boolean).join("; ")}`;
+}
+
+function contentOf({ colormaps }: GibsLayer): string {
+  const [scale] = scalesOf(colormaps);
+  if (scale) return `values ${scale.minLabel} to ${scale.maxLabel} ${scale.units ?? ""}`.trim();
+  return colormaps.length > 0 ? "classes" : "a picture, not measurable";
+}
