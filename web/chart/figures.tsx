@@ -4,12 +4,7 @@ import "./figures.css";
 export interface FigureCard {
   title?: string;
   description?: string;
-  data?: { label?: string; value?: unknown }[];
-}
-
-function show(value: unknown): string {
-  if (typeof value === "number") return value.toLocaleString(undefined, { useGrouping: "min2" });
-  return typeof value === "string" ? value : JSON.stringify(value ?? "–");
+  data?: { label?: string; value: string }[];
 }
 
 /** A few headline figures, each under its label. */
@@ -22,7 +17,7 @@ export function Figures({ card }: { card: FigureCard }) {
         {card.data?.map(({ label, value }) => (
           <div key={`${label} ${value}`}>
             <dt className="hint">{label}</dt>
-            <dd>{show(value)}</dd>
+            <dd>{value}</dd>
           </div>
         ))}
       </dl>

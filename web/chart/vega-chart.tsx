@@ -9,6 +9,7 @@ import { linkSelection, rowsBehind, SELECTED } from "./vega-selection.ts";
 import "./chart.css";
 
 export interface VegaChartProps {
+  /** Its accessible name. A title that only repeats it is not drawn. */
   label: string;
   /** Vega-Lite, with its rows in `data.values`. */
   spec: Record<string, unknown>;
@@ -72,8 +73,9 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
     };
     const rows =
       isRecord(spec.data) && Array.isArray(spec.data.values) ? spec.data.values.length : 0;
+    const title = spec.title === label ? undefined : spec.title;
     // `usermeta` could set these options, so it is dropped.
-    const prepared: object = { ...linkSelection(spec), ...size, usermeta: undefined };
+    const prepared: object = { ...linkSelection(spec), ...size, title, usermeta: undefined };
     const drawing = embed(element, prepared, {
       mode: "vega-lite",
       // Interprets expressions, since the content security policy forbids compiling them.
@@ -109,7 +111,7 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
         () => {},
       );
     };
-  }, [spec, theme]);
+  }, [spec, label, theme]);
 
   useEffect(() => {
     const lookup = selected?.length ? Object.fromEntries(selected.map((row) => [row, true])) : null;

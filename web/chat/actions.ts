@@ -9,6 +9,7 @@ import { showPane } from "../store/screen.ts";
 import { notify, notifyFailure } from "../store/toasts.ts";
 import { type Selection, useWorkspace, viewTurn } from "../store/workspace.ts";
 import { goToThread, openAddress, visitSignal } from "../threads/navigation.ts";
+import { questionBehind } from "./examples.ts";
 import { followTurn } from "./live-turn.ts";
 
 /** Settles once the server has the newest run, which only then can be cancelled. */
@@ -32,10 +33,12 @@ async function startRun({ runId, text, refersTo }: ChatTurn, signal: AbortSignal
   return request("/runs", { json: { threadId, runId, messages, forwardedProps }, signal });
 }
 
-/** The server titles a thread as its first turn starts. */
-async function readTitle(signal: AbortSignal): Promise<void> {
+/** The server titles a thread as its first turn starts, but knows no example's question. */
+async function settleTitle(text: string, signal: AbortSignal): Promise<void> {
   const path = threadPath(useWorkspace.getState().threadId);
-  const { title } = await api<ThreadSummary>(path, { signal });
+  const question = questionBehind(text);
+  const renaming = question && { method: "PATCH", json: { title: question } };
+  const { title } = await api<ThreadSummary>(path, { ...renaming, signal });
   useConversation.setState({ title });
 }
 
@@ -71,7 +74,7 @@ export async function sendMessage(text: string, refersTo: string[] = []): Promis
     return false;
   }
   useWorkspace.setState({ saved: true });
-  if (turn.number === 1) readTitle(signal).catch(() => {});
+  if (turn.number === 1) settleTitle(text, signal).catch(() => {});
   return true;
 }
 

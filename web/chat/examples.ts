@@ -1,4 +1,4 @@
-import { ChartColumn, Coffee, Flame, type LucideIcon, MapPin, Table2 } from "lucide-react";
+import { ChartColumn, Coffee, Flame, type LucideIcon, Map as MapIcon, MapPin } from "lucide-react";
 import type { Health } from "../../src/wire/health.ts";
 
 export interface Example {
@@ -34,7 +34,9 @@ const EXAMPLES: Example[] = [
     icon: ChartColumn,
     question: "Chart the ten largest cities of France",
     commands: [
-      `/chart title="Largest cities of France" mark=bar x=population y=city sql="SELECT name AS city, population_max AS population, geometry FROM natural_earth_places WHERE iso_a2 = 'FR' ORDER BY 2 DESC LIMIT 10"`,
+      `/query title="Largest cities of France" sql="SELECT name AS city, population_max AS population, geometry FROM natural_earth_places WHERE iso_a2 = 'FR' ORDER BY 2 DESC LIMIT 10"`,
+      "/show_layer layer=@state:rows size_by=population label_by=city",
+      '/chart title="Population by city" sql=@state:rows mark=bar x=population y=city',
     ],
   },
   {
@@ -43,14 +45,19 @@ const EXAMPLES: Example[] = [
     needs: ({ hasImagery }) => hasImagery,
   },
   {
-    icon: Table2,
+    icon: MapIcon,
     question: "Map Africa's countries by population",
     commands: [
-      `/query sql="SELECT name, population_estimate AS population, geometry FROM natural_earth_countries WHERE continent = 'Africa'"`,
-      '/show_layer layer=@state:rows color_by=population title="Population of Africa"',
+      `/query title="Countries of Africa" sql="SELECT name, population_estimate AS population, geometry FROM natural_earth_countries WHERE continent = 'Africa'"`,
+      "/show_layer layer=@state:rows color_by=population",
     ],
   },
 ];
+
+/** The question that a message stands for, if it is an example's commands. */
+export function questionBehind(text: string): string | undefined {
+  return EXAMPLES.find(({ commands }) => commands?.join("\n") === text)?.question;
+}
 
 /** Those that work with what this server has now. */
 export function examplesFor(health: Health, hasImagery: boolean, hasModel: boolean): Example[] {

@@ -8,14 +8,14 @@ import { useJson, usePictureUrl } from "../values/content.ts";
 import { DownloadMenu } from "../values/download.tsx";
 import { nameSource, shapeOf, sizeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
-import { ValueIcon } from "../values/value-icon.tsx";
+import { LayerSketch } from "./layer-sketch.tsx";
 import "./results.css";
 
 function Thumbnail({ value }: { value: Value }) {
   const url = usePictureUrl(value);
   return (
     <span className="result-thumbnail" data-kind={value.kind}>
-      {value.image ? <img src={url} alt="" loading="lazy" /> : <ValueIcon value={value} />}
+      {value.image ? <img src={url} alt="" loading="lazy" /> : <LayerSketch value={value} />}
     </span>
   );
 }

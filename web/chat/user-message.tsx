@@ -5,6 +5,7 @@ import { notifyFailure } from "../store/toasts.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { resendAsBranch } from "./actions.ts";
 import { ValueChip } from "./context-chips.tsx";
+import { questionBehind } from "./examples.ts";
 
 const focus = (input: HTMLElement | null) => input?.focus();
 
@@ -40,6 +41,7 @@ function Editor({ turn, onClose }: { turn: ChatTurn; onClose: () => void }) {
 
 export function UserMessage({ turn }: { turn: ChatTurn }) {
   const [editing, setEditing] = useState(false);
+  const text = questionBehind(turn.text) ?? turn.text;
   if (editing) return <Editor turn={turn} onClose={() => setEditing(false)} />;
   return (
     <div className="question">
@@ -51,8 +53,8 @@ export function UserMessage({ turn }: { turn: ChatTurn }) {
           label="Edit and resend"
           onClick={() => setEditing(true)}
         />
-        <p className="question-text" data-command={turn.text.startsWith("/")}>
-          {turn.text}
+        <p className="question-text" data-command={text.startsWith("/")}>
+          {text}
         </p>
       </div>
       <ul className="chips" aria-label="Referred to">

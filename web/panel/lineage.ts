@@ -13,7 +13,9 @@ export function lineageOf(value: Value, values: Value[]): Value[] {
 }
 
 export function describeSource({ licence, credit, note }: Source): string {
-  return [note, credit, licence && `Licence: ${licence}`].filter(Boolean).join(" · ");
+  return [note, credit && `Credit: ${credit}.`, licence && `Licence: ${licence}.`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** The lineage as text to paste under a chart or into a report. */

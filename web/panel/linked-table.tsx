@@ -1,11 +1,11 @@
-import { MessageSquare, Scan } from "lucide-react";
+import { MessageSquare, Scan, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import type { ChosenRows, RowPage } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
 import { api, threadPath } from "../client/api.ts";
-import { mapDocument } from "../map/document.ts";
+import { mapDocument, useMapDocument } from "../map/document.ts";
 import { showPane } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { select, useWorkspace } from "../store/workspace.ts";
@@ -23,6 +23,16 @@ export function useSelectedRows(name: string | undefined): number[] {
   );
 }
 
+/** Selects rows, and puts their layer on the map if it is not there to light them in. */
+export function selectRows(value: Value, rows: number[]): void {
+  select({ name: value.name, rows });
+  const isDrawn = useMapDocument
+    .getState()
+    .intent["plumbline:layers"].some(({ id }) => id === value.name);
+  const isPresent = useWorkspace.getState().viewedTurn === null;
+  if (rows.length > 0 && isPresent && !isDrawn && isMappable(value)) mapDocument.show(value);
+}
+
 /** A value's table, whose selection is the map's and the chart's too. */
 export function LinkedTable({ value, traced }: { value: Value; traced?: number[] }) {
   const { name } = value;
@@ -37,7 +47,7 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: number[]
 
   async function selectAll(json: RowQuery): Promise<void> {
     const { rowNumbers } = await api<ChosenRows>(`${path}/row-numbers`, { json });
-    select({ name, rows: rowNumbers });
+    selectRows(value, rowNumbers);
   }
 
   function zoom(): void {
@@ -53,20 +63,21 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: number[]
         </Button>
       )}
       {rows.length > 0 && (
-        <>
+        <span className="table-selection">
           <Button small aria-pressed={onlySelected} onClick={() => setOnlySelected(!onlySelected)}>
             Only the {rows.length.toLocaleString()} selected
           </Button>
-          <Button small icon={MessageSquare} onClick={focusMessage}>
-            Ask about {rows.length === 1 ? "it" : "them"}
-          </Button>
+          <IconButton
+            small
+            icon={MessageSquare}
+            label="Ask about the selection"
+            onClick={focusMessage}
+          />
           {isMappable(value) && (
             <IconButton small icon={Scan} label="Zoom to the selection" onClick={zoom} />
           )}
-          <Button small variant="quiet" onClick={() => select(null)}>
-            Clear
-          </Button>
-        </>
+          <IconButton small icon={X} label="Clear the selection" onClick={() => select(null)} />
+        </span>
       )}
     </>
   );
@@ -77,7 +88,7 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: number[]
       source={source}
       columns={value.table?.columns ?? []}
       only={onlySelected ? rows : undefined}
-      selection={{ rows, onChange: (next) => select({ name, rows: next }) }}
+      selection={{ rows, onChange: (next) => selectRows(value, next) }}
       tools={tools}
     />
   );

@@ -5,6 +5,12 @@ import { sendMessage } from "../chat/actions.ts";
 import { isRunning, useConversation } from "../store/conversation.ts";
 import { Button } from "../ui/button.tsx";
 
+/** JSON, but with real line breaks where no backslash makes that ambiguous. Commands take both. */
+function written(argument: unknown): string {
+  const isPlain = typeof argument === "string" && !argument.includes("\\");
+  return isPlain ? `"${argument.replaceAll('"', '\\"')}"` : JSON.stringify(argument);
+}
+
 /** Runs the tool that made a value once more, with changed SQL, as a turn of its own. */
 export function SqlEditor({ value, sql: original }: { value: Value; sql: string }) {
   const [sql, setSql] = useState(original.trim());
@@ -12,7 +18,7 @@ export function SqlEditor({ value, sql: original }: { value: Value; sql: string 
 
   function run(): void {
     const given = Object.entries({ ...value.origin.arguments, sql });
-    const words = given.map(([name, argument]) => `${name}=${JSON.stringify(argument)}`);
+    const words = given.map(([name, argument]) => `${name}=${written(argument)}`);
     void sendMessage(`/${value.tool} ${words.join(" ")}`);
   }
 

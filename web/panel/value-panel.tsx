@@ -18,6 +18,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Menu } from "../ui/menu.tsx";
 import { Loading } from "../ui/status.tsx";
+import { sqlOf } from "../values/arguments.tsx";
 import { DownloadMenu } from "../values/download.tsx";
 import { shapeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
@@ -62,7 +63,7 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
     "aria-pressed": shown[part],
     onClick: () => setShown({ ...shown, [part]: !shown[part] }),
   });
-  const { sql } = value.origin.arguments;
+  const sql = sqlOf(value.origin.arguments);
 
   function askAbout(): void {
     referTo(value.name);
@@ -94,7 +95,7 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
               Rows
             </Button>
           )}
-          {typeof sql === "string" && (
+          {sql && (
             <Button icon={Code} {...toggle("sql")}>
               SQL
             </Button>
@@ -114,7 +115,7 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
           <div className="panel-notes">
             {claim ? <ClaimNote claim={claim} /> : <ValueNotes value={value} />}
           </div>
-          {shown.sql && typeof sql === "string" && <SqlEditor value={value} sql={sql} />}
+          {shown.sql && sql && <SqlEditor value={value} sql={sql} />}
           <div className="panel-body">
             <Boundary what="This result" fallback={<Loading>Drawing…</Loading>}>
               <ValueView value={value} traced={claim?.source?.rows} withRows={shown.rows} />

@@ -6,13 +6,13 @@ import { type FigureCard, Figures } from "../chart/figures.tsx";
 import { Picture } from "../chart/picture.tsx";
 import type { PlotlyFigure } from "../chart/plotly-chart.tsx";
 import { useTheme } from "../store/theme.ts";
-import { select, useValue } from "../store/workspace.ts";
+import { useValue } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Empty, Loading, Notice } from "../ui/status.tsx";
 import { useFixed, useJson, usePictureUrl } from "../values/content.ts";
 import { shapeOf } from "../values/shape.ts";
-import { LinkedTable, useSelectedRows } from "./linked-table.tsx";
+import { LinkedTable, selectRows, useSelectedRows } from "./linked-table.tsx";
 
 const VegaChart = lazy(() => import("../chart/vega-chart.tsx"));
 const PlotlyChart = lazy(() => import("../chart/plotly-chart.tsx"));
@@ -33,12 +33,12 @@ function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {
   const theme = useTheme((state) => state.theme);
   const selected = useSelectedRows(chart.data?.table);
   const rows = useValue(chart.data?.table);
-  return once(chart, ({ spec, table }) => (
+  return once(chart, ({ spec }) => (
     <>
       <VegaChart
         label={titleOf(value)}
         {...{ spec, theme, selected }}
-        onSelect={(next) => select({ name: table, rows: next })}
+        onSelect={(next) => rows && selectRows(rows, next)}
       />
       {withRows && rows && <LinkedTable value={rows} />}
     </>

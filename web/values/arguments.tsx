@@ -2,10 +2,17 @@ import { Fragment } from "react";
 import { humanize } from "../ui/format.ts";
 import "./arguments.css";
 
+/** The statement among a call's arguments. A chart's `sql` may be only a table's handle. */
+export function sqlOf({ sql }: Record<string, unknown>): string | undefined {
+  return typeof sql === "string" && !sql.startsWith("@") ? sql : undefined;
+}
+
 /** What a tool was given. SQL stands apart, laid out as it was written. */
 export function Arguments({ given }: { given: Record<string, unknown> }) {
-  const { sql, ...rest } = given;
-  const entries = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
+  const sql = sqlOf(given);
+  const entries = Object.entries(given).filter(
+    ([, value]) => value !== null && value !== "" && value !== sql,
+  );
   return (
     <>
       {entries.length > 0 && (
@@ -18,7 +25,7 @@ export function Arguments({ given }: { given: Record<string, unknown> }) {
           ))}
         </dl>
       )}
-      {typeof sql === "string" && <pre className="sql">{sql.trim()}</pre>}
+      {sql && <pre className="sql">{sql.trim()}</pre>}
     </>
   );
 }

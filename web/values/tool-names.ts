@@ -19,6 +19,8 @@ const PLAIN_NAMES: Record<string, string> = {
   find_nasa_layers: "Look for NASA imagery",
   fetch_sentinel_image: "Fetch a satellite image",
   swipe_images: "Compare two pictures",
+  ask_user: "Ask you",
+  load_tools: "Fetch more tools",
   upload: "Read your file",
 };
 
