@@ -3,6 +3,7 @@ import { extentOf } from "../../src/wire/extent.ts";
 import type { ChosenRows } from "../../src/wire/rows.ts";
 import type { Bbox, Value } from "../../src/wire/values.ts";
 import { api, threadPath } from "../client/api.ts";
+import { useConversation } from "../store/conversation.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { type Edit, goTo, showLayer } from "./edits.ts";
@@ -18,6 +19,7 @@ export const useMapDocument = create<MapState>(() => ({
 }));
 
 const workspace = useWorkspace.getState;
+const isOpening = () => useConversation.getState().phase === "loading";
 
 function open(turn: number | null): MapSession {
   const { threadId } = workspace();
@@ -25,7 +27,7 @@ function open(turn: number | null): MapSession {
   const session: MapSession = new MapSession({
     threadId,
     turn,
-    exists: () => isOpen() && workspace().saved,
+    exists: () => isOpen() && (workspace().saved || isOpening()),
     onCreated: () => isOpen() && useWorkspace.setState({ saved: true }),
     onChange: (state) => session === shown() && useMapDocument.setState(state),
   });
@@ -35,13 +37,20 @@ function open(turn: number | null): MapSession {
 let present = open(null);
 let past: MapSession | null = null;
 const shown = () => past ?? present;
-present.start();
+
+function reopen(): void {
+  [present, past] = [open(null), null];
+  present.start();
+}
+
+useConversation.subscribe(({ phase }, before) => {
+  if (phase === "loading" && before.phase !== "loading") reopen();
+});
 
 useWorkspace.subscribe((now, before) => {
   if (now.threadId !== before.threadId) {
     if (before.saved) present.flush();
-    [present, past] = [open(null), null];
-    present.start();
+    reopen();
   } else if (now.viewedTurn !== before.viewedTurn) {
     past = now.viewedTurn === null ? null : open(now.viewedTurn);
     shown().refresh();

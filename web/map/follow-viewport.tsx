@@ -2,6 +2,7 @@ import { dequal } from "dequal/lite";
 import type { MapLibreMap } from "maplibre-gl";
 import { useEffect } from "react";
 import type { MapIntent } from "../../src/wire/map.ts";
+import type { Bbox } from "../../src/wire/values.ts";
 import { mapDocument, useMapDocument } from "./document.ts";
 import { pan } from "./edits.ts";
 import { frame, viewOf, WORLD } from "./render/camera.ts";
@@ -19,22 +20,22 @@ export function FollowViewport() {
   useEffect(() => {
     let shown: Viewport | undefined;
     let panFrom: Viewport | undefined;
-    let framed = false;
+    /** What is framed, until the user moves away. It is kept in view as the pane changes size. */
+    let framed: Bbox | undefined;
 
+    const go = (bbox: Bbox, animate: boolean) => {
+      const exact = frame(map, bbox, { animate, covered: coveredOn(map) });
+      framed = exact ? undefined : bbox;
+    };
     const follow = ({ intent: { viewport }, loaded }: MapState, before?: MapState) => {
       if (!loaded || dequal(viewport, shown)) return;
       [shown, panFrom] = [viewport, undefined];
-      if (viewport.crs === "EPSG:4326") go(viewport, before?.loaded === true);
-    };
-    const go = ({ bbox }: Viewport, animate: boolean) => {
-      // A pane that is hidden, as on a phone's other tab, has no size to frame anything in.
-      framed = map.getContainer().clientWidth > 0;
-      if (framed) frame(map, bbox ?? WORLD, { animate, covered: bbox ? coveredOn(map) : {} });
+      if (viewport.crs === "EPSG:4326") go(viewport.bbox ?? WORLD, before?.loaded === true);
     };
 
     const subscriptions = [
       map.on("movestart", (event) => {
-        panFrom = event.originalEvent || "byUser" in event ? shown : panFrom;
+        if (event.originalEvent || "byUser" in event) [panFrom, framed] = [shown, undefined];
       }),
       map.on("moveend", () => {
         const from = panFrom;
@@ -45,18 +46,12 @@ export function FollowViewport() {
         shown = { bbox, crs: from.crs };
         mapDocument.look(pan(from, bbox));
       }),
+      map.on("resize", () => framed && go(framed, false)),
     ];
-    const observer = new ResizeObserver(() => {
-      if (framed || !shown) return;
-      map.resize();
-      go(shown, false);
-    });
-    observer.observe(map.getContainer());
     follow(useMapDocument.getState());
     const unsubscribe = useMapDocument.subscribe(follow);
     return () => {
       unsubscribe();
-      observer.disconnect();
       for (const subscription of subscriptions) subscription.unsubscribe();
     };
   }, [map]);
@@ -70,6 +65,6 @@ export const ROOMY_WIDTH = 760;
 function coveredOn(map: MapLibreMap) {
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
-    ? { left: CARD_WIDTH }
-    : { top: Math.min(30, clientHeight / 9) };
+    ? { left: CARD_WIDTH, right: 36 }
+    : { top: Math.min(30, clientHeight / 9), right: 16 };
 }

@@ -1,6 +1,6 @@
 import { count } from "../../src/base/text.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
-import { MOST_DRAWN_ROWS, prefersTiles } from "../../src/wire/rows.ts";
+import { MOST_DRAWN_ROWS, prefersTiles } from "../../src/wire/tiles.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { apiUrl, threadPath } from "../client/api.ts";
 import type { Selection } from "../store/workspace.ts";
@@ -30,7 +30,7 @@ export interface Entry {
 }
 
 export interface ThreadEntry extends Entry {
-  value?: Value;
+  value: Value;
   look?: Look;
 }
 
@@ -53,43 +53,48 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
   for (const id of sides) layers.set(id, { ...layers.get(id), id, visible: true });
   const colored = values.filter((value) => value.kind === "layer" && roleOf(value) === "data");
 
-  return [...layers.values()].map(({ id, title, visible, opacity, style }) => {
-    const value = values.find(({ name }) => name === id);
-    const entry = {
-      id,
-      value,
-      visible,
-      title: title ?? (value ? titleOf(value) : id),
-      opacity: opacity ?? 1,
-      detail: "",
-      legends: [],
-      credits: value?.origin.sources.map(({ credit, name }) => credit ?? name) ?? [],
-    };
-    if (!value) return { ...entry, warning: "This thread has no such layer." };
-    if (value.hash === null) return { ...entry, warning: "Its data has expired." };
-    if (value.image?.corners) {
-      const { date = "", credit, legend } = value.image;
+  return [...layers.values()].flatMap(
+    ({ id, title, visible, opacity, style }): ThreadEntry | [] => {
+      const value = values.find(({ name }) => name === id);
+      // The map may be read a moment before the values that it names.
+      if (!value) return [];
+      const entry = {
+        id,
+        value,
+        visible,
+        title: title ?? titleOf(value),
+        opacity: opacity ?? 1,
+        detail: "",
+        legends: [],
+        credits: value.origin.sources.flatMap(({ credit }) => credit ?? []),
+      };
+      if (value.hash === null) return { ...entry, warning: "Its data has expired." };
+      if (value.image?.corners) {
+        const { date = "", credit, legend } = value.image;
+        return {
+          ...entry,
+          detail: date,
+          legends: legend ? [imageLegend(legend)] : [],
+          credits: credit ? [credit] : entry.credits,
+          sourceId: imageSourceIdOf(id),
+        };
+      }
+      if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
+      const look = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
+      const sampled = look.rows > MOST_DRAWN_ROWS && !tiles;
       return {
         ...entry,
-        detail: date,
-        legends: legend ? [imageLegend(legend)] : [],
-        credits: credit ? [credit] : entry.credits,
-        sourceId: imageSourceIdOf(id),
+        look,
+        detail: count(look.rows, nounOf(look)),
+        warning: sampled
+          ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.`
+          : undefined,
+        swatch: swatchOf(look),
+        legends: legendsOf(look),
+        sourceId: sourceIdOf(id),
       };
-    }
-    if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
-    const look = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
-    const sampled = look.rows > MOST_DRAWN_ROWS && !tiles;
-    return {
-      ...entry,
-      look,
-      detail: count(look.rows, nounOf(look)),
-      warning: sampled ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.` : undefined,
-      swatch: swatchOf(look),
-      legends: legendsOf(look),
-      sourceId: sourceIdOf(id),
-    };
-  });
+    },
+  );
 }
 
 function nounOf({ shapes }: Look): string {
@@ -104,7 +109,7 @@ export function threadFragments(
 ): Fragment[] {
   const { intent, threadId, theme, selection, font, tiles } = input;
   const fragmentsOf = ({ id, value, look, opacity, visible, sourceId }: ThreadEntry) => {
-    if (!value || !visible || !sourceId) return [];
+    if (!visible || !sourceId) return [];
     const corners = value.image?.corners;
     if (corners) return [imageFragment({ id, url: imageUrl(threadId, value), corners, opacity })];
     if (!look) return [];

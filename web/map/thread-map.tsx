@@ -10,6 +10,7 @@ import { mapDocument, useMapDocument } from "./document.ts";
 import { FeaturePopup } from "./feature-popup.tsx";
 import { FollowViewport } from "./follow-viewport.tsx";
 import { Footer } from "./footer.tsx";
+import { useGeoUIWanted } from "./geoui-on-demand.ts";
 import { ImageSwipe } from "./image-swipe.tsx";
 import { LayerCard } from "./layers/layer-card.tsx";
 import { viewOf } from "./render/camera.ts";
@@ -29,6 +30,7 @@ const WindowGeoUI = lazy(() => import("./window-geoui.tsx"));
 export default function ThreadMap() {
   const [streetView, setStreetView] = useState<Bbox | null>(null);
   const scene = useScene(streetView);
+  const geoUIWanted = useGeoUIWanted((state) => state.wanted);
   // A drawing or a pop-up belongs to the map that it was begun on.
   const shown = useWorkspace(({ threadId, viewedTurn }) => `${threadId} ${viewedTurn}`);
   return (
@@ -37,10 +39,8 @@ export default function ThreadMap() {
         <FollowViewport />
         <WatchStreetView onChange={setStreetView} />
         <Overlays key={shown} scene={scene} atStreetZoom={streetView !== null} />
-        <Suspense>
-          <WindowGeoUI />
-        </Suspense>
       </MapView>
+      <Suspense>{geoUIWanted && <WindowGeoUI />}</Suspense>
     </div>
   );
 }

@@ -51,6 +51,7 @@ export function useScene(streetView: Bbox | null): Scene {
 
   const all = [...(nasa?.sides.toReversed().flatMap((side) => side.entries) ?? []), ...entries];
   const drawn = all.filter(({ visible, sourceId }) => visible && sourceId).reverse();
-  const loading = !loaded || waiting || basemap.loading || nasaLoading;
+  const unknown = entries.length < intent["plumbline:layers"].length;
+  const loading = !loaded || unknown || waiting || basemap.loading || nasaLoading;
   return { style, basemap, entries, nasa, drawn, loading };
 }

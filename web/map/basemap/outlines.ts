@@ -22,7 +22,7 @@ export const GROUND = {
     land: "#f6f4ee",
     coast: "#b9cbd1",
     border: "#c4beb0",
-    text: "#66706f",
+    text: "#586261",
   },
   dark: { water: "#0f171c", land: "#1e272b", coast: "#2f3e45", border: "#46545a", text: "#93a0a3" },
 };
@@ -53,7 +53,7 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
   const maxzoom = COAST_GONE_ZOOM;
   const sources = Object.entries(outlines).map(([id, data]) => [
     id,
-    { type: "geojson", data, maxzoom: 8, attribution: OUTLINES_CREDIT },
+    { type: "geojson", data, maxzoom: 8, tolerance: 0.7, buffer: 16, attribution: OUTLINES_CREDIT },
   ]);
   return {
     version: 8,
@@ -68,11 +68,23 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
         id: "coast",
         type: "line",
         source: "countries",
+        minzoom: 4,
         maxzoom,
         layout: { "line-join": "round" },
-        paint: { "line-color": coast, "line-width": byZoom(1, 1.5, 8, 4), "line-opacity": fading },
+        paint: {
+          "line-color": coast,
+          "line-width": byZoom(4, 0, 9, 14),
+          "line-blur": byZoom(4, 0, 9, 12),
+          "line-opacity": fading,
+        },
       },
-      { id: "land", type: "fill", source: "countries", maxzoom, paint: { "fill-color": land } },
+      {
+        id: "land",
+        type: "fill",
+        source: "countries",
+        maxzoom,
+        paint: { "fill-color": land, "fill-antialias": false },
+      },
       {
         id: "states",
         type: "line",
@@ -86,8 +98,8 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
         type: "line",
         source: "countries",
         maxzoom,
-        layout: { "line-join": "round" },
-        paint: { "line-color": border, "line-width": byZoom(1, 0.4, 7, 1), "line-opacity": fading },
+        layout: { "line-join": "bevel" },
+        paint: { "line-color": border, "line-width": byZoom(1, 0.6, 7, 1), "line-opacity": fading },
       },
       ...nameLayers(theme),
     ],
@@ -135,14 +147,14 @@ function nameLayers(theme: Theme): LayerSpecification[] {
       layout: {
         "text-field": ["get", "name"],
         "text-font": LOCAL_FONT,
-        "text-size": byZoom(1, 8.5, 6, 13),
+        "text-size": byZoom(1, 9, 6, 13),
         "text-transform": "uppercase",
         "text-letter-spacing": 0.1,
         "text-max-width": 7,
         "text-padding": 6,
         "symbol-sort-key": ["-", ["get", "size"]],
       },
-      paint: { ...paint, "text-opacity": 0.85 },
+      paint,
     },
   ];
 }

@@ -1,5 +1,4 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { messageOf } from "../../../src/base/problem.ts";
 import {
   type LayerStyle,
@@ -37,7 +36,6 @@ const isNumeric = ({ type }: Column) =>
 /** Each control changes one part of the style. The server works out classes from all the rows. */
 export default function StyleEditor({ value, look, onChange }: StyleEditorProps) {
   const threadId = useWorkspace((state) => state.threadId);
-  const [palette, setPalette] = useState<StyleRequest["palette"]>();
   const { style, shapes } = look;
   const { color } = style;
   const work = useMutation({
@@ -59,6 +57,7 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
   const heat = color?.type === "heat";
   const colorBy = heat ? color.weight?.field : color && "field" in color ? color.field : undefined;
   const graduated = color?.type === "graduated" ? color : undefined;
+  const palette = PALETTES.find((name) => name === graduated?.palette);
   const classing: StyleRequest =
     graduated?.method === "given"
       ? { breaks: graduated.breaks.slice(1, -1) }
@@ -69,7 +68,6 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
     if (heat) restyle("color", { color_by: column, method: "heat" });
     else if (column) restyle("color", { color_by: column });
     else set({ color: undefined });
-    setPalette(undefined);
   };
 
   return (
@@ -122,12 +120,9 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
           <Choice
             label="Palette"
             value={palette}
-            none="As it is"
+            none={palette ? undefined : "Automatic"}
             options={PALETTES.map((name) => [name, humanize(name.replace("_", " to "))] as const)}
-            onChange={(chosen) => {
-              setPalette(chosen);
-              if (chosen) reclass({ palette: chosen });
-            }}
+            onChange={(chosen) => reclass({ palette: chosen })}
           />
         </>
       )}

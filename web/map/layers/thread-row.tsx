@@ -21,7 +21,7 @@ const StyleEditor = lazy(() => import("./style-editor.tsx"));
 export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
   const { id, title, value, look, swatch, legends } = entry;
   const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
-  const extent = value && extentOf(value);
+  const extent = extentOf(value);
   const change = (fields: Partial<ThreadLayer>, stepName?: string) =>
     mapDocument.edit(changeLayer(id, fields), stepName);
   const remove = () => {
@@ -41,7 +41,7 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
       {extent && (
         <IconButton small icon={Scan} label="Zoom to" onClick={() => mapDocument.zoomTo(extent)} />
       )}
-      {value && look && (
+      {look && (
         <>
           <IconButton small icon={Table2} label="Open table" onClick={() => inspect(id)} />
           <Popover
@@ -56,8 +56,8 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
           </Popover>
         </>
       )}
-      {value?.image && <SwipeButton entry={entry} entries={entries} />}
-      {value?.hash && (
+      {value.image && <SwipeButton entry={entry} entries={entries} />}
+      {value.hash && (
         <Menu align="start" trigger={<IconButton small icon={Download} label="Download" />}>
           <DownloadItems value={value} />
         </Menu>
@@ -68,7 +68,7 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
 
 function SwipeButton({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
   const swipe = useMapDocument(({ intent }) => intent["plumbline:swipe"]);
-  const others = entries.filter((other) => other !== entry && other.value?.image);
+  const others = entries.filter((other) => other !== entry && other.value.image);
   if (swipe?.left === entry.id || swipe?.right === entry.id) {
     const end = () => mapDocument.edit(endSwipe);
     return <IconButton small icon={Columns2} label="Stop swiping" aria-pressed onClick={end} />;

@@ -1,16 +1,19 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { dequal } from "dequal/lite";
 import { X } from "lucide-react";
-import { useState } from "react";
+import { lazy, Suspense, useMemo, useState } from "react";
 import { messageOf } from "../../../src/base/problem.ts";
 import type { Chart } from "../../../src/geoui/standard.ts";
 import type { GibsSeries, SeriesQuery } from "../../../src/wire/gibs.ts";
 import { api } from "../../client/api.ts";
+import { useTheme } from "../../store/theme.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Empty, Loading, Notice } from "../../ui/status.tsx";
 import { mapDocument } from "../document.ts";
 import { setChart } from "./edits.ts";
 import { layerPath, layerQuery } from "./queries.ts";
+
+const VegaChart = lazy(() => import("../../chart/vega-chart.tsx"));
 
 /** A layer's mean over an area, by date. */
 export default function SeriesCard({ chart, query }: { chart: Chart; query: SeriesQuery }) {
@@ -81,15 +84,58 @@ function readSeries({ layer, area, start, end }: SeriesQuery, signal: AbortSigna
 }
 
 function Series({ series }: { series: GibsSeries }) {
+  const theme = useTheme((state) => state.theme);
+  const spec = useMemo(() => specOf(series), [series]);
   const hasValues = series.rows.some(({ mean }) => mean !== null);
   return (
     <>
       {hasValues ? (
-        <div className="map-series-plot" />
+        <div className="map-series-plot">
+          <Suspense fallback={<Loading>Drawing</Loading>}>
+            <VegaChart label={`Mean ${series.title} by date`} spec={spec} theme={theme} />
+          </Suspense>
+        </div>
       ) : (
         <Empty>No pixel in this area has a value on these dates.</Empty>
       )}
       <p className="hint">{[series.method, ...series.notes].join(" ")}</p>
     </>
   );
+}
+
+/** The mean as a line, in a band as wide as its precision. Days with no value break the line. */
+function specOf({ rows, units }: GibsSeries): Record<string, unknown> {
+  const values = rows.map(({ time, mean, precision, coverage }) => {
+    const [low, high] = [-1, 1].map((sign) =>
+      mean === null ? null : mean + sign * (precision ?? 0),
+    );
+    return { time, date: time, mean, low, high, precision, coverage };
+  });
+  const title = units ? `Mean (${units})` : "Mean";
+  const y = { type: "quantitative", title, scale: { zero: false } };
+  const tooltip = [
+    { field: "date", title: "Date" },
+    { field: "mean", title, format: ".4~r" },
+    { field: "precision", title: "Give or take", format: ".2~r" },
+    { field: "coverage", title: "Area with a value", format: ".0%" },
+  ];
+  return {
+    data: { values },
+    encoding: {
+      x: {
+        field: "time",
+        type: "temporal",
+        title: null,
+        scale: { type: "utc" },
+        axis: { tickCount: 5 },
+      },
+    },
+    layer: [
+      {
+        mark: { type: "area", opacity: 0.2, tooltip: false },
+        encoding: { y: { ...y, field: "low" }, y2: { field: "high" } },
+      },
+      { mark: { type: "line", point: true }, encoding: { y: { ...y, field: "mean" }, tooltip } },
+    ],
+  };
 }

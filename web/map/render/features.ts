@@ -3,7 +3,7 @@ import type {
   LayerSpecification,
   SourceSpecification,
 } from "maplibre-gl";
-import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/rows.ts";
+import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/tiles.ts";
 import {
   type Fragment,
   INK,
@@ -137,7 +137,7 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
   if (color?.type === "heat") {
     return [{ ...part("heat", ["point"]), type: "heatmap", paint: heatPaint(look, opacity) }];
   }
-  const rim = look.role === "pin" ? 2.5 : look.rows > 500 && !size ? 0 : 1.25;
+  const rim = look.role === "pin" ? 2.5 : size ? 0.75 : look.rows > 500 ? 0 : 1.25;
   return [
     {
       ...part("point", ["point"]),

@@ -64,7 +64,7 @@ function colorLegend(look: Look): Legend[] {
           ...by.classes.map(({ value, color }) => ({ color, label: value || "(blank)" })),
           ...(by.other ? [{ color: by.other, label: "Other" }] : []),
         ]
-      : rangeLabels(by.breaks).map((label, index) => ({
+      : rangeLabels(by.breaks, by.method === "given").map((label, index) => ({
           color: by.colors[index] ?? NO_DATA_COLOR,
           label,
         }));
@@ -84,18 +84,21 @@ function sizeLegend(look: Look): Legend[] {
     shape: "point" as const,
     color: color && color.type !== "single" ? NO_DATA_COLOR : look.color,
     fillOpacity: 0.8,
-    radius: radiusFor(size, value),
+    radius: radiusFor(size, look.rows, value),
     label: labels[index] ?? "",
   }));
   return [{ type: "sizes", title: size.field, items }];
 }
 
-/** A value on a break belongs to the class above it. */
-function rangeLabels(breaks: number[]): string[] {
+/** A value on a break belongs to the class above it. `open` end classes have no outer limit. */
+function rangeLabels(breaks: number[], open: boolean): string[] {
   const edges = formatApart(breaks);
+  const last = edges.length - 2;
   return edges.slice(1).map((high, index) => {
-    if (edges[index] === high) return high;
-    return `${edges[index]} to ${index === edges.length - 2 ? "" : "< "}${high}`;
+    const low = edges[index];
+    if (open && index === 0) return `Under ${high}`;
+    if (open && index === last) return `${low} or more`;
+    return low === high ? high : `${low} to ${index === last ? "" : "< "}${high}`;
   });
 }
 

@@ -2,7 +2,7 @@ import "maplibre-gl/dist/maplibre-gl.css";
 import "./render.css";
 import { MapLibreMap, type RequestTransformFunction, type StyleSpecification } from "maplibre-gl";
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
-import { WORLD } from "./camera.ts";
+import { keepInWorld, WORLD } from "./camera.ts";
 
 interface MapViewProps {
   /** The whole map. Only what differs from the last one is redrawn. */
@@ -79,8 +79,9 @@ function createMap(container: HTMLElement, transformRequest?: RequestTransformFu
     dragRotate: false,
     touchPitch: false,
     maxPitch: 0,
-    maxZoom: 21,
-    fadeDuration: 150,
+    minZoom: -2,
+    transformConstrain: keepInWorld(container),
+    fadeDuration: 0,
     locale: { "Map.Title": "Map. Arrow keys pan, plus and minus zoom, Enter reads the centre." },
   });
   map.touchZoomRotate.disableRotation();

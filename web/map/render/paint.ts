@@ -1,12 +1,11 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
-import { TILE_COUNT_FIELD } from "../../../src/wire/rows.ts";
 import type { LayerStyle } from "../../../src/wire/style.ts";
+import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
 import { HEAT_COLORS, type Look, NO_DATA_COLOR } from "./layer.ts";
 
 type Size = NonNullable<LayerStyle["size"]>;
 
-const SMALLEST_RADIUS = 3;
-const LARGEST_RADIUS = 22;
+const SMALLEST_RADIUS = 2.5;
 
 const isNumber = (field: string): Expression => ["==", ["typeof", ["get", field]], "number"];
 
@@ -38,19 +37,20 @@ export function colorOf({ style: { color }, color: plain }: Look): Expression | 
 }
 
 /** The radius in pixels of a sized point, whose area grows with its value. */
-export function radiusFor({ min, max }: Size, value: number): number {
+export function radiusFor({ min, max }: Size, rows: number, value: number): number {
+  const largest = rows > 1000 ? 10 : rows > 100 ? 16 : 22;
   const share = max > min ? (value - min) / (max - min) : 0.25;
-  return Math.sqrt(SMALLEST_RADIUS ** 2 + share * (LARGEST_RADIUS ** 2 - SMALLEST_RADIUS ** 2));
+  return Math.sqrt(SMALLEST_RADIUS ** 2 + share * (largest ** 2 - SMALLEST_RADIUS ** 2));
 }
 
 export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expression | number {
   if (size) {
-    const area = (value: number) => radiusFor(size, value) ** 2;
+    const area = (value: number) => radiusFor(size, rows, value) ** 2;
     const { field, min, max } = size;
     const sized: Expression | number =
       max > min
         ? ["sqrt", ["interpolate", ["linear"], ["get", field], min, area(min), max, area(max)]]
-        : radiusFor(size, min);
+        : radiusFor(size, rows, min);
     return ["+", extra, ["case", isNumber(field), sized, SMALLEST_RADIUS]];
   }
   if (role === "pin") return 8 + extra;
