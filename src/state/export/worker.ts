@@ -1,0 +1,2 @@
+export { drawChart } from "./chart-picture.ts";
+export { writePackageFile } from "./geopackage-file.ts";

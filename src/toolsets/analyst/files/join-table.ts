@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
+import { Draft } from "../../../state/drafts.ts";
+import { describeTable, selectToParquet, type Workshop } from "../../../state/tables.ts";
+import type { Bbox } from "../../../wire/values.ts";
+import type { ToolServices } from "../../services.ts";
+import { defineTool, handle, handleOrText, type Tool } from "../../tool.ts";
+import { findBoundaries } from "./boundaries.ts";
+import { accountFor, describeJoin } from "./join-account.ts";
+import { byBoundary, byRow, type Join, pairs, report } from "./join-results.ts";
+import { matchKeys } from "./match-keys.ts";
+import { matchLocations } from "./match-locations.ts";
+
+const columns = z.array(z.string());
+
+export function joinTableTool(services: ToolServices): Tool {
+  return defineTool({
+    name: "join_table",
+    description:
+      "Put a table on boundaries by code, name or location. Counts rows per boundary, and lists rows that did not match.",
+    input: z.object({
+      table: handle(["table", "layer"], "Handle"),
+      boundaries: handleOrText(
+        ["layer"],
+        "A layer, us_counties, us_states, or a level: country, region, county, locality, neighborhood",
+      ),
+      on: columns
+        .max(2)
+        .optional()
+        .describe('Code or name column, or ["county","state"]. Omit to join by location'),
+      boundary_on: columns.max(2).optional().describe("Default: the best match"),
+      sum: columns.optional().describe("Columns to add up"),
+      keep: z.enum(["boundaries", "rows"]).optional().describe("What a result row is"),
+      fixes: columns.max(500).optional().describe('Chosen candidates: ["Cok=Cook"]'),
+      area: handle(["layer"], "Where a level is wanted").optional(),
+    }),
+    stores: { joined: "layer", join_report: "table" },
+    view: "map",
+    offered: "with_files",
+    openWorld: true,
+    timeoutSeconds: 600,
+    async run({ on = [], boundary_on: boundaryOn = [], sum = [], fixes = [], ...input }, context) {
+      const { values } = context.thread;
+      const table = await storedTable(values, input.table);
+      const extent = on.length || boundaryOn.length ? undefined : table.bbox;
+      const within = input.area ? await values.file(input.area) : extent && [extent];
+      const boundaries = await findBoundaries(services, input.boundaries, within, context);
+      const links = extent
+        ? await matchLocations(table, boundaries, context)
+        : await matchKeys(table, boundaries, { on, boundaryOn, fixes }, context);
+
+      const join = { table, boundaries, links };
+      const keepsRows = input.keep === "rows";
+      const faults = { sharing: links.by === "key" && !keepsRows && sum.length === 0 };
+      const account = await accountFor(join, context);
+      const notes = describeJoin(join, account, faults);
+      const joined = await selectToParquet(
+        keepsRows ? byRow(join) : byBoundary(join, sum),
+        context,
+      );
+      const flagged = await selectToParquet(report(join, faults), context);
+      return {
+        message: notes.join(" "),
+        joined: Draft.parquet(joined, {
+          title: `${input.table.title ?? table.name} on ${boundaries.name}`,
+          notes,
+          frame:
+            account.filled < boundaries.rows ? await extentOfMatches(join, context) : undefined,
+          // The first boundaries may well be ones with no rows.
+          previewRows: keepsRows ? 3 : 0,
+        }),
+        join_report: Draft.parquet(flagged, {
+          title: "Rows to check",
+          previewRows: 10,
+          previewColumns: ["row", "status", "value", "candidates"],
+        }),
+      };
+    },
+  });
+}
+
+/** One state's figures should not be shown on a map of the whole country. */
+async function extentOfMatches(
+  { boundaries, links }: Join,
+  shop: Workshop,
+): Promise<Bbox | undefined> {
+  const select = `SELECT geometry FROM ${numbered(boundaries)} WHERE ${ROW} IN (SELECT boundary FROM ${pairs(links)})`;
+  return (await describeTable(await selectToParquet(select, shop), shop)).facts.bbox;
+}
