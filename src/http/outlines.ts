@@ -1,5 +1,30 @@
-import { createRouter, type HttpServices, type Router } from "./router.ts";
+import { readFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { z } from "zod";
+import { createRouter, type HttpServices, type Router, repliesWith } from "./router.ts";
 
-export function outlineRoutes(_services: HttpServices): Router {
-  return createRouter();
+export function outlineRoutes({ gazetteer }: HttpServices): Router {
+  return createRouter().openapi(
+    {
+      method: "get",
+      path: "/outlines/{name}",
+      tags: ["Map"],
+      summary: "Built-in outlines, for a basemap that needs no network",
+      request: { params: z.object({ name: z.enum(["countries", "states", "towns"]) }) },
+      responses: repliesWith("GeoJSON. Each feature has a `name`; towns also a `population`."),
+    },
+    async (c) => {
+      const zipped = await readFile(await gazetteer.outlines(c.req.valid("param").name));
+      const takesGzip = c.req.header("accept-encoding")?.includes("gzip");
+      return new Response(takesGzip ? zipped : await promisify(gunzip)(zipped), {
+        headers: {
+          "content-type": "application/geo+json",
+          "cache-control": "private, max-age=604800",
+          vary: "accept-encoding",
+          ...(takesGzip && { "content-encoding": "gzip" }),
+        },
+      });
+    },
+  );
 }

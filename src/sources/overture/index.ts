@@ -1,14 +1,143 @@
+import { join } from "node:path";
 import type { Log } from "../../base/log.ts";
+import { messageOf, Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
+import { literal } from "../../duckdb/sql.ts";
+import { overlap, splitAtDateLine } from "../../geometry/boxes.ts";
+import { selectToParquet, type Workshop } from "../../state/tables.ts";
 import type { Capability } from "../../wire/health.ts";
+import type { Bbox, Source } from "../../wire/values.ts";
+import { CachedFiles } from "../cached-files.ts";
+import { readArea } from "./area.ts";
+import { writeRowsInArea } from "./extract.ts";
+import { meetsBoxes } from "./flatten.ts";
+import { createLocalPlaces } from "./local.ts";
+import { cachedReleases, hasAddress } from "./releases.ts";
+import { areaRequired, createRemote } from "./remote.ts";
+import type { Held, Selection, SelectOptions } from "./selection.ts";
+import { OVERTURE_TABLES, type TableName } from "./tables.ts";
+
+export interface Extent {
+  /** A layer's file, for the rows inside its polygons; or boxes, for the rows that meet one. */
+  within?: string | Bbox[];
+  /** For divisions: one of `LEVELS`. */
+  level?: string;
+}
 
 export interface Overture {
+  /** Whether places come from files on this machine, which can be read without an area. */
+  isLocal: boolean;
+  /** Fetches what is missing, and gives SQL for the flat rows. No boxes means all of an extract. */
+  select(name: TableName, boxes: Bbox[] | undefined, options?: SelectOptions): Promise<Selection>;
+  /** The same rows as one local Parquet file, with the columns listed in `OVERTURE_TABLES`. */
+  extract(
+    name: TableName,
+    extent: Extent,
+    shop: Workshop & Pick<SelectOptions, "progress">,
+  ): Promise<{ file: string; source: Source }>;
+  /** Starts to fetch places that are likely to be asked about next. */
+  prefetch(boxes: Bbox[]): void;
   /** Where places come from, or how to get some. Answers at once and never throws. */
   status(): Promise<Capability>;
   close(): Promise<void>;
 }
 
-export function createOverture(_services: { config: Config; log: Log; engine: Engine }): Overture {
-  return { status: async () => ({ available: false, detail: "" }), close: async () => {} };
+const MOST_PREFETCH_BYTES = 40e6;
+
+export function createOverture({
+  config,
+  log,
+  engine,
+}: {
+  config: Config;
+  log: Log;
+  engine: Engine;
+}): Overture {
+  const cache = new CachedFiles();
+  const closing = new AbortController();
+  const remote = createRemote({ config, engine, cache });
+  const given = config.OVERTURE_PLACES?.trim();
+  const urls =
+    given && /^https?:\/\//i.test(given) ? given.split(/\s*,\s*(?=https?:)/i) : undefined;
+  const folder = join(config.cacheDir, "overture", "local");
+  const local = given && !urls ? createLocalPlaces(given, { engine, cache, folder }) : undefined;
+
+  function hold(name: TableName, boxes: Bbox[] | undefined, options: SelectOptions): Promise<Held> {
+    if (name === "places" && local) return local.read(boxes, options.signal);
+    if (name === "places" && urls) return remote.fromUrls(urls, boxes, options);
+    if (!boxes) throw areaRequired();
+    return remote.fromRelease(name, boxes, options);
+  }
+
+  const select: Overture["select"] = async (name, boxes, options = {}) => {
+    const found = await hold(name, boxes, options);
+    const { extent } = found;
+    if (extent && boxes && !boxes.some((box) => overlap(box, extent))) throw notCovered(extent);
+    const inBoxes = boxes ? meetsBoxes(OVERTURE_TABLES[name], boxes) : "true";
+    const sql = `(FROM ${found.held} WHERE ${inBoxes} AND (${options.where ?? "true"}))`;
+    return { ...found, sql };
+  };
+
+  return {
+    isLocal: local !== undefined,
+    select,
+
+    async extract(name, { within, level }, shop) {
+      const { signal, progress } = shop;
+      const options = { signal, progress, where: level && `level = ${literal(level)}` };
+      if (typeof within === "string") {
+        const area = await readArea(engine, within, signal);
+        const { sql, source } = await select(name, area.boxes, options);
+        return { file: await writeRowsInArea(name, sql, area, shop), source };
+      }
+      if (!within && local && name === "places") {
+        const { file, source } = await local.read(undefined, signal);
+        if (!file) throw areaRequired();
+        return { file, source };
+      }
+      const { sql, source } = await select(name, within?.flatMap(splitAtDateLine), options);
+      return { file: await selectToParquet(`FROM ${sql}`, shop), source };
+    },
+
+    prefetch(boxes) {
+      if (local) return;
+      select("places", boxes, { signal: closing.signal, mostBytes: MOST_PREFETCH_BYTES }).catch(
+        (error) => log.debug({ error }, "Places were not fetched ahead"),
+      );
+    },
+
+    async status() {
+      if (local) {
+        return local.listFiles().then(
+          () => ({ available: true, detail: "Local Overture places (OVERTURE_PLACES)" }),
+          (error) => ({ available: false, detail: messageOf(error) }),
+        );
+      }
+      if (urls)
+        return { available: true, detail: "Overture places at the URLs in OVERTURE_PLACES" };
+      if (hasAddress(config))
+        return {
+          available: true,
+          detail: `Overture, release ${config.OVERTURE_RELEASE ?? "newest"}`,
+        };
+      const [cached] = await cachedReleases(config);
+      if (cached) return { available: true, detail: `The cached areas of Overture ${cached}` };
+      const detail = "Only the built-in towns. For Overture, unset OFFLINE or set OVERTURE_PLACES.";
+      return { available: false, detail };
+    },
+
+    async close() {
+      closing.abort();
+      await cache.close();
+      await remote.close();
+    },
+  };
+}
+
+function notCovered(extent: Bbox): Problem {
+  return new Problem(
+    "not_covered",
+    `The places on this server (OVERTURE_PLACES) cover only ${extent.map((degrees) => degrees.toFixed(3)).join(", ")} (west, south, east, north), so that area cannot be searched. The category "town" works anywhere.`,
+  );
 }

@@ -1,6 +1,13 @@
 import type { ToolServices } from "../../services.ts";
 import type { Tool } from "../../tool.ts";
+import { fetchFeatures } from "./fetch-features.ts";
+import { geocodeTable } from "./geocode-table.ts";
+import { getPlace } from "./get-place.ts";
+import { getSearchArea } from "./get-search-area.ts";
+import { placesWithinArea } from "./places-within-area.ts";
 
-export function placeTools(_services: ToolServices): Tool[] {
-  return [];
+export function placeTools(services: ToolServices): Tool[] {
+  return [getPlace, getSearchArea, placesWithinArea, fetchFeatures, geocodeTable].map((create) =>
+    create(services),
+  );
 }

@@ -1,0 +1,151 @@
+import { LRUCache } from "lru-cache";
+import { distanceMeters } from "../../geometry/sphere.ts";
+import { countryCode } from "./countries.ts";
+import { fold } from "./fold.ts";
+import { type KnownPlace, type KnownPlaces, labelOf } from "./known-places.ts";
+
+export interface Matches {
+  /** The likeliest first. */
+  places: KnownPlace[];
+  /** Qualifiers that name nothing known, and so ruled nothing out. */
+  ignored: string[];
+}
+
+export interface Lookup {
+  /** Takes a name and then its qualifiers: `["Córdoba", "Spain"]`. Never matches a similar name. */
+  lookUp(parts: string[]): Promise<Matches>;
+  /** Like `lookUp`, but drops leading parts until one is known: "SoMa, San Francisco". */
+  lookUpEnclosing(parts: string[]): Promise<Matches>;
+  /** The labels of towns that may have been meant. */
+  suggestTowns(name: string): Promise<string[]>;
+}
+
+/** A namesake with at least this share of the first's weight could as well be meant. */
+const CLOSE_SHARE = 0.2;
+const CAPITAL_WEIGHT = 3;
+/** How near a town must be to another that is given as its qualifier: "Belém, Lisbon". */
+const QUALIFIER_METERS = 50_000;
+const MOST_TRAILING_WORDS = 3;
+
+export function splitName(text: string): string[] {
+  return text
+    .split(/[,，、;\n]/)
+    .map((part) => part.trim())
+    .filter(Boolean);
+}
+
+/** The first and its close rivals. With more than one, the name is ambiguous. */
+export function contenders(places: KnownPlace[]): KnownPlace[] {
+  const [first] = places;
+  return places.filter((place) => first && weightOf(place) >= weightOf(first) * CLOSE_SHARE);
+}
+
+export function weightOf({ kind, population, isCapital }: KnownPlace): number {
+  if (kind === "county") return 1e6;
+  // "Luxembourg" and "Mexico" mean the country, though "Georgia" may mean the state.
+  if (kind === "country") return Math.max(population ?? 0, 3e6);
+  return (population ?? 0) * (isCapital ? CAPITAL_WEIGHT : 1);
+}
+
+export function createLookup(known: KnownPlaces): Lookup {
+  const remembered = new LRUCache<string, Matches>({ max: 200 });
+
+  async function named(key: string): Promise<KnownPlace[]> {
+    const [towns, regions, counties, countries] = await Promise.all([
+      known.towns(key),
+      known.regionsNamed(key),
+      known.counties(key),
+      known.countries(key),
+    ]);
+    // A region that is named after its town, as Madrid's is, is not what the bare name means.
+    const distinct = regions.filter((region) => !towns.some((town) => liesIn(town, region)));
+    const foreign = ({ countryCode }: KnownPlace) => countryCode !== countries[0]?.countryCode;
+    const all = [...countries, ...[...distinct, ...counties, ...towns].filter(foreign)];
+    return all.sort((a, b) => weightOf(b) - weightOf(a));
+  }
+
+  /** Undefined when the qualifier names nothing known. */
+  async function narrow(
+    places: KnownPlace[],
+    qualifier: string,
+  ): Promise<KnownPlace[] | undefined> {
+    const key = fold(qualifier);
+    const code = key.replaceAll(" ", "").toUpperCase();
+    const regions = (await known.regions()).filter(
+      ({ keys, countryCode, regionCode }) =>
+        keys.includes(key) || (countryCode === "US" && regionCode === code),
+    );
+    const country = countryCode(key.replace(/ country$/, ""));
+    const inside = places.filter(
+      (place) =>
+        [country, code].includes(place.countryCode) ||
+        regions.some(
+          (region) =>
+            liesIn(place, region) ||
+            (!place.region && place.countryCode === region.countryCode && place.kind === "town"),
+        ),
+    );
+    if (inside.length > 0 || country) return inside;
+    const around =
+      code.length > 2
+        ? [...(await known.counties(key)), ...contenders(await known.towns(key))]
+        : [];
+    if (regions.length + around.length === 0) return undefined;
+    return places.filter(({ centre }) =>
+      around.some((other) => distanceMeters(centre, other.centre) < QUALIFIER_METERS),
+    );
+  }
+
+  async function qualified([name = "", ...qualifiers]: string[]): Promise<Matches> {
+    let places = await named(fold(name));
+    const ignored: string[] = [];
+    for (const qualifier of qualifiers) {
+      // What has digits is a postcode.
+      const words = qualifier.replace(/\S*\d\S*/g, "").trim();
+      if (places.length === 0 || !words) continue;
+      const narrowed = await narrow(places, words);
+      if (narrowed) places = narrowed;
+      else ignored.push(words);
+    }
+    // Namesakes in one region cannot be told apart in words, so the largest stands for them.
+    const labels = places.map(labelOf);
+    return { places: places.filter((_, at) => labels.indexOf(labels[at] ?? "") === at), ignored };
+  }
+
+  /** Also reads a qualifier that has no comma before it: "Springfield IL". */
+  async function withAnySplit([name = "", ...qualifiers]: string[]): Promise<Matches> {
+    const whole = await qualified([name, ...qualifiers]);
+    const words = name.split(/\s+/);
+    const most = Math.min(MOST_TRAILING_WORDS, words.length - 1);
+    for (let trailing = 1; whole.places.length === 0 && trailing <= most; trailing++) {
+      const [head, tail] = [words.slice(0, -trailing).join(" "), words.slice(-trailing).join(" ")];
+      if (/\d/.test(tail)) break;
+      const split = await qualified([head.replace(/ in$/i, ""), tail, ...qualifiers]);
+      if (split.places.length > 0 && !split.ignored.includes(tail)) return split;
+    }
+    return whole;
+  }
+
+  async function lookUp(parts: string[]): Promise<Matches> {
+    const key = parts.join(",");
+    const matches = remembered.get(key) ?? (await withAnySplit(parts));
+    if (matches.places.every(({ outline }) => !outline)) remembered.set(key, matches);
+    return matches;
+  }
+
+  return {
+    lookUp,
+    async lookUpEnclosing(parts) {
+      for (let from = 0; from < parts.length; from++) {
+        const matches = await lookUp(parts.slice(from));
+        if (matches.places.length > 0) return matches;
+      }
+      return { places: [], ignored: parts };
+    },
+    suggestTowns: async (name) => (await known.townsSpeltLike(fold(name))).slice(0, 3).map(labelOf),
+  };
+}
+
+function liesIn(place: KnownPlace, region: KnownPlace): boolean {
+  return place.countryCode === region.countryCode && place.regionCode === region.regionCode;
+}

@@ -1,0 +1,103 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Geometry } from "geojson";
+import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
+import type { Engine } from "../../duckdb/engine.ts";
+import { batchesOf } from "../../duckdb/rows.ts";
+import { readParquet } from "../../duckdb/sql.ts";
+import { indexPolygons, type PolygonIndex } from "../../geometry/polygon-index.ts";
+
+const MOST_FEATURES = 50_000;
+/** About three million corners. */
+const MOST_GEOMETRY_BYTES = 50e6;
+
+/** A layer's polygons, ready to be searched. */
+export interface Area extends PolygonIndex {
+  /** One for each row of the layer. */
+  geometries: (Geometry | null)[];
+}
+
+/** A layer's shapes as JavaScript objects, which is why there is a limit to them. */
+export async function readGeometries(
+  engine: Engine,
+  layerFile: string,
+  signal?: AbortSignal,
+): Promise<(Geometry | null)[]> {
+  const geometries: (Geometry | null)[] = [];
+  let bytes = 0;
+  const select = `SELECT geometry, octet_length(ST_AsWKB(geometry)) AS size FROM ${readParquet(layerFile)}`;
+  for await (const batch of engine.batches(select, { signal })) {
+    for (const { geometry, size } of batch) {
+      geometries.push(geometry as Geometry | null);
+      bytes += Number(size);
+    }
+    if (geometries.length > MOST_FEATURES || bytes > MOST_GEOMETRY_BYTES)
+      throw new Problem(
+        "too_large",
+        `That layer is too large for this: the limits are ${count(MOST_FEATURES, "row")} and ${MOST_GEOMETRY_BYTES / 1e6} MB of shapes. Filter or simplify it with query first.`,
+      );
+  }
+  return geometries;
+}
+
+export async function readArea(
+  engine: Engine,
+  layerFile: string,
+  signal?: AbortSignal,
+): Promise<Area> {
+  const geometries = await readGeometries(engine, layerFile, signal);
+  const index = indexPolygons(geometries);
+  if (index.boxes.length === 0)
+    throw new Problem(
+      "invalid_area",
+      "That layer has no polygon, so nothing can be inside it. Give it a radius with get_search_area, and pass the result as `area`.",
+    );
+  return { ...index, geometries };
+}
+
+/** The area's row that a candidate belongs to, and how far it is from that row's centre. */
+export interface Placement {
+  feature: number;
+  meters: number;
+}
+
+export interface Sieve<Cells> {
+  /** SELECTs the rows to consider. */
+  candidates: string;
+  /** The only columns that become JavaScript objects. */
+  columns: (keyof Cells & string)[];
+  place(cells: Cells): Placement | undefined;
+}
+
+/** The candidates that `sift` placed, with `area_feature` and `area_meters`. */
+export const SIFTED = `(SELECT candidates.*, area_feature, area_meters
+  FROM candidates JOIN placed ON candidates.rowid = placed.candidate)`;
+
+/** Fills the connection's temporary tables that `SIFTED` reads. */
+export async function sift<Cells>(
+  connection: DuckDBConnection,
+  { candidates, columns, place }: Sieve<Cells>,
+  signal?: AbortSignal,
+): Promise<void> {
+  const result = await connection.run(
+    `CREATE TEMP TABLE candidates AS ${candidates};
+     CREATE TEMP TABLE placed (candidate INTEGER, area_feature INTEGER, area_meters DOUBLE);
+     SELECT rowid, ${columns.join(", ")} FROM candidates`,
+  );
+  const appender = await connection.createAppender("placed");
+  try {
+    for await (const batch of batchesOf(result)) {
+      signal?.throwIfAborted();
+      for (const row of batch) {
+        const placement = place(row as Cells);
+        if (!placement) continue;
+        appender.appendInteger(Number(row.rowid));
+        appender.appendInteger(placement.feature);
+        appender.appendDouble(placement.meters);
+        appender.endRow();
+      }
+    }
+  } finally {
+    appender.closeSync();
+  }
+}

@@ -1,0 +1,111 @@
+import { join } from "node:path";
+import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
+import type { Config } from "../../config/index.ts";
+import type { Engine } from "../../duckdb/engine.ts";
+import { boxOfBoxes, indexBoxes, WORLD } from "../../geometry/boxes.ts";
+import type { Bbox } from "../../wire/values.ts";
+import type { CachedFiles } from "../cached-files.ts";
+import { createCatalogue, type IndexedFile } from "./catalogue.ts";
+import { meetsBoxes, noRows, readFiles } from "./flatten.ts";
+import { createReleases, overtureFolder } from "./releases.ts";
+import { type Asking, cachedFileOf, createRowGroups, type Group, tooLarge } from "./row-groups.ts";
+import { extractSource, type Held, type SelectOptions } from "./selection.ts";
+import { OVERTURE_TABLES, type TableName } from "./tables.ts";
+
+/** Each costs a footer of a megabyte or two. */
+const MOST_FILES = 64;
+/** Files named by URL are searched whole only if they are plainly an extract. */
+const MOST_WHOLE_ROWS = 250_000;
+
+/** The one reader of remote Overture data: the public release, or places at given URLs. */
+export function createRemote(services: { config: Config; engine: Engine; cache: CachedFiles }) {
+  const { config, engine, cache } = services;
+  const catalogue = createCatalogue(services);
+  const rowGroups = createRowGroups(services);
+  const onRelease = createReleases(config, (signal) => {
+    rowGroups.wake();
+    return catalogue.newestRelease(signal);
+  });
+
+  async function groupsIn(name: TableName, files: IndexedFile[], asking: Asking): Promise<Group[]> {
+    return (await Promise.all(files.map((file) => rowGroups.groupsOf(name, file, asking)))).flat();
+  }
+
+  async function hold(name: TableName, groups: Group[], asking: Asking): Promise<string> {
+    const files = await rowGroups.hold(name, groups, asking);
+    return files.length > 0 ? readFiles(files) : noRows(OVERTURE_TABLES[name]);
+  }
+
+  /** Most groups that span a city hold only a country or two, in tens of megabytes of outline. */
+  async function withWantedOutlines(
+    groups: Group[],
+    files: IndexedFile[],
+    boxes: Bbox[],
+    asking: Asking,
+  ) {
+    const sketches = meeting(await groupsIn("division_boxes", files, asking), boxes);
+    const rows = await engine.rows<{ filename: string }>(
+      `SELECT DISTINCT filename FROM ${await hold("division_boxes", sketches, asking)}
+       WHERE ${meetsBoxes(OVERTURE_TABLES.division_boxes, boxes)} AND (${asking.where ?? "true"})`,
+      { signal: asking.signal },
+    );
+    const wanted = new Set(rows.map(({ filename }) => filename));
+    return groups.filter((group) => wanted.has(cachedFileOf("division_boxes", group)));
+  }
+
+  return {
+    fromRelease: (name: TableName, boxes: Bbox[], options: SelectOptions): Promise<Held> =>
+      onRelease(async (release, goOnline) => {
+        const table = OVERTURE_TABLES[name];
+        const asking = { ...options, folder: join(overtureFolder(config), release), goOnline };
+        const indexFile = join(asking.folder, `${table.type}.json`);
+        const index = await cache.json(indexFile, options.signal, (signal) => {
+          goOnline();
+          rowGroups.wake();
+          return catalogue.files(release, table, signal);
+        });
+        const files = meeting(index, boxes);
+        if (files.length > MOST_FILES && options.mostBytes === undefined)
+          throw tooLarge(`${count(files.length, "file")}, and the limit is ${MOST_FILES}`);
+        let groups = meeting(await groupsIn(name, files, asking), boxes);
+        if (name === "divisions" && groups.length > 0)
+          groups = await withWantedOutlines(groups, files, boxes, asking);
+        return { held: await hold(name, groups, asking), source: { ...table.source, release } };
+      }, options.signal),
+
+    async fromUrls(
+      urls: string[],
+      boxes: Bbox[] | undefined,
+      options: SelectOptions,
+    ): Promise<Held> {
+      const asking = { ...options, folder: join(overtureFolder(config), "urls"), goOnline() {} };
+      const all = await groupsIn(
+        "places",
+        urls.map((url) => ({ url })),
+        asking,
+      );
+      if (!boxes && all.reduce((sum, { rows }) => sum + rows, 0) > MOST_WHOLE_ROWS)
+        throw areaRequired();
+      return {
+        held: await hold("places", boxes ? meeting(all, boxes) : all, asking),
+        source: extractSource(OVERTURE_TABLES.places.source, new URL(urls[0] ?? "").pathname),
+        extent: all.length > 0 ? boxOfBoxes(all.map(({ box }) => box)) : undefined,
+      };
+    },
+
+    close: rowGroups.close,
+  };
+}
+
+function meeting<Item extends { box?: Bbox }>(items: Item[], boxes: Bbox[]): Item[] {
+  const boxesIn = indexBoxes(boxes, (box) => box);
+  return items.filter(({ box = WORLD }) => boxesIn(box).length > 0);
+}
+
+export function areaRequired(): Problem {
+  return new Problem(
+    "area_required",
+    "Overture is too large to read whole, so an area is needed. Make one with get_place or get_search_area, and pass its handle as `area`.",
+  );
+}

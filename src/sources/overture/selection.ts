@@ -1,0 +1,46 @@
+import type { Bbox, Source } from "../../wire/values.ts";
+
+export interface SelectOptions {
+  signal?: AbortSignal;
+  /** In bytes downloaded. */
+  progress?(done: number, total: number): void;
+  /** A condition on the flat columns. For boundaries, it also decides which outlines are fetched. */
+  where?: string;
+  /** A larger download is refused. */
+  mostBytes?: number;
+}
+
+/** Flat rows on the local disk. */
+export interface Held {
+  /** For a FROM clause. It holds the rows asked for, and others from round about. */
+  held: string;
+  /** The release, or the name of the file used in its place. */
+  source: Source;
+  /** Where the data ends, when it is an extract rather than the world. */
+  extent?: Bbox;
+}
+
+export interface Selection extends Held {
+  /** For a FROM clause: the rows that meet the boxes and the condition. */
+  sql: string;
+}
+
+const RELEASE = /\d{4}-\d\d-\d\d\.\d+/;
+
+export function releaseIn(text: string): string | undefined {
+  return RELEASE.exec(text)?.[0];
+}
+
+/** "Overture places, release 2026-11-18.0". */
+export function describeSource({ name, release }: Source): string {
+  return release ? `${name}, release ${release}` : name;
+}
+
+/** The source of files that `OVERTURE_PLACES` names. Only their last path segment is told. */
+export function extractSource(source: Source, location: string): Source {
+  const release = releaseIn(location);
+  const name = location.split(/[\\/]/).findLast((segment) => /^[^*]+$/.test(segment));
+  return release
+    ? { ...source, release }
+    : { ...source, name: `${source.name} (extract ${name}, release not recorded)` };
+}

@@ -1,0 +1,156 @@
+import { Problem } from "../../../base/problem.ts";
+import { count } from "../../../base/text.ts";
+import { boxesAround, inBoxes } from "../../../geometry/boxes.ts";
+import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
+import { fold } from "../../../sources/gazetteer/fold.ts";
+import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
+import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
+import { addressOf } from "../../../sources/geocoder/grade.ts";
+import { locateAddresses } from "../../../sources/geocoder/index.ts";
+import { parseAddress } from "../../../sources/geocoder/street-address.ts";
+import { ambiguous, coordinatesOf, type Finder, type Found, parseCoordinates } from "./found.ts";
+import { type PlaceQuery, searchWidely } from "./search-order.ts";
+import { fromKnown } from "./settlements.ts";
+import { isVenue } from "./surroundings.ts";
+
+/** A town this large is what its bare name means, whatever was talked of before. */
+const WELL_KNOWN = 100_000;
+/** Of several namesakes, one this near to the last place is the one in question. */
+const SAME_TOPIC_METERS = 50_000;
+const NEARBY_ADDRESS_METERS = 15_000;
+
+/** Resolves a name, an address or a pair of coordinates to one place, or says why it cannot. */
+export async function findPlace(finder: Finder, query: PlaceQuery): Promise<Found> {
+  const centre = parseCoordinates(query.text);
+  if (centre) {
+    const name = coordinatesOf(centre);
+    return { name, label: name, category: "point", centre, sources: [], notes: [] };
+  }
+  const [name = "", ...qualifiers] = splitName(query.text);
+  if (!fold(name)) throw new Problem("invalid_place", "place_name has no letters or digits in it.");
+
+  const namesakes = isVenue(fold(name)) ? NO_NAMESAKES : await namesakesOf(finder, query);
+  const [likeliest] = namesakes.here;
+  const isSettled = qualifiers.length > 0 || query.near || query.boxes;
+  if (likeliest && (isSettled || weightOf(likeliest) >= WELL_KNOWN))
+    return choose(finder, query, namesakes.here, namesakes.ignored);
+
+  const address = await findAddress(finder, query);
+  if (address?.isExact) return address.found;
+  const { best, failure, searched } = await searchWidely(finder, query);
+  // A village gives way only to something of its very name in the area under discussion.
+  if (likeliest && best?.likeness !== 1) return choose(finder, query, namesakes.here, []);
+  if (best && (best.likeness === 1 || !address)) {
+    const town = likeliest ? [`There is also a town: ${labelOf(likeliest)}.`] : [];
+    const [city] = namesakes.elsewhere;
+    if (best.likeness === 1 || !city || weightOf(city) < WELL_KNOWN)
+      return { ...best, notes: [...best.notes, ...town] };
+  }
+  if (address) return address.found;
+
+  const cities = namesakes.elsewhere.filter((place) => weightOf(place) >= WELL_KNOWN);
+  if (cities.length > 0 && query.near && !query.boxes && qualifiers.length === 0) {
+    const found = await choose(finder, query, cities, []);
+    return { ...found, notes: ["It is not in the place given as near.", ...found.notes] };
+  }
+  throw await notFound(finder, name, searched, failure);
+}
+
+interface Namesakes {
+  /** Those that fit the qualifiers, `near` and the box. */
+  here: KnownPlace[];
+  elsewhere: KnownPlace[];
+  ignored: string[];
+}
+
+const NO_NAMESAKES: Namesakes = { here: [], elsewhere: [], ignored: [] };
+
+async function namesakesOf(
+  { gazetteer }: Finder,
+  { text, near, boxes }: PlaceQuery,
+): Promise<Namesakes> {
+  const parts = splitName(text);
+  const { places, ignored } = await gazetteer.lookUp(parts);
+  let here = places;
+  if (boxes) here = places.filter(({ centre }) => inBoxes(centre, boxes));
+  else if (near && places.length > 0) {
+    const close =
+      typeof near === "string"
+        ? (await gazetteer.lookUp([...parts, ...splitName(near)])).places
+        : closeTo(places, near);
+    // The name's own qualifier outranks a hint.
+    if (close.length > 0 || parts.length === 1) here = close;
+  }
+  return { here, elsewhere: here.length > 0 ? [] : places, ignored };
+}
+
+async function choose(finder: Finder, query: PlaceQuery, places: KnownPlace[], ignored: string[]) {
+  let chosen = contenders(places);
+  const last = chosen.length > 1 && (await query.lastPlace?.());
+  if (last && closeTo(chosen, last).length === 1) chosen = closeTo(chosen, last);
+  const [place] = chosen;
+  if (!place || chosen.length > 1) throw ambiguous(query.text, chosen.map(labelOf));
+
+  const found = await fromKnown(finder, place);
+  const others = places.filter((other) => other !== place).map(labelOf);
+  const more = others.length > 2 ? `; and ${count(others.length - 2, "other")}` : "";
+  const notes = [
+    ...ignored.map((words) => `"${words}" is not a name that is known here, and was not checked.`),
+    ...(others.length > 0 ? [`Also of that name: ${others.slice(0, 2).join("; ")}${more}.`] : []),
+  ];
+  return { ...found, notes: [...found.notes, ...notes] };
+}
+
+function closeTo(places: KnownPlace[], point: LonLat): KnownPlace[] {
+  return places.filter(({ centre }) => distanceMeters(centre, point) < SAME_TOPIC_METERS);
+}
+
+async function findAddress(finder: Finder, query: PlaceQuery) {
+  const { text, near, boxes } = query;
+  if (!parseAddress(text)) return undefined;
+  const centre = typeof near === "object" ? near : await query.lastPlace?.();
+  const [located] = await locateAddresses(finder, [text], {
+    near: typeof near === "string" ? splitName(near) : undefined,
+    around: boxes ?? (centre && boxesAround(centre, NEARBY_ADDRESS_METERS)),
+    signal: finder.signal,
+  }).catch((error) => {
+    // It may as well be the name of a place, as "Pier 39" is.
+    if (error instanceof Problem) return [];
+    throw error;
+  });
+  if (located?.quality === "ambiguous")
+    throw new Problem("ambiguous_place", `${located.note}. Add the town, state or postcode.`);
+  if (!located?.point) return undefined;
+  const { point, quality, note, source } = located;
+  const address = addressOf(point);
+  const found: Found = {
+    name: address,
+    label: address,
+    category: "address",
+    centre: point.centre,
+    address,
+    sources: source ? [source] : [],
+    notes: [`Match quality: ${quality}.`, ...(note ? [`${note}.`] : [])],
+  };
+  return { found, isExact: quality === "exact" };
+}
+
+async function notFound(
+  { gazetteer }: Finder,
+  name: string,
+  searched: string[],
+  failure?: Problem,
+): Promise<Problem> {
+  const towns = isVenue(fold(name)) ? [] : await gazetteer.suggestTowns(name);
+  const similar = towns.length > 0 ? ` Towns with a name like it: ${towns.join("; ")}.` : "";
+  if (failure && failure.kind !== "not_covered")
+    return new Problem(failure.kind, failure.message + similar, failure);
+  const quoted = JSON.stringify(name);
+  const detail =
+    searched.length > 0
+      ? `Nothing called ${quoted} was found ${searched.join(" or ")}.`
+      : `No town called ${quoted} was found, and there is nowhere to look for another kind of place.`;
+  return new Problem("not_found", `${detail}${similar}${failure ? ` ${failure.message}` : ""}`, {
+    fixHint: "Give the town that it is in as `near`, or try its official or English name.",
+  });
+}

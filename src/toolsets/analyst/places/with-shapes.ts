@@ -1,0 +1,44 @@
+import { copyToParquet, identifier, readParquet } from "../../../duckdb/sql.ts";
+import type { Value } from "../../../wire/values.ts";
+import type { ToolContext } from "../../tool.ts";
+
+export interface Addition {
+  /** DuckDB's type for each new column. */
+  columns: Record<string, "VARCHAR" | "DOUBLE">;
+  /** One for each row of the table, in its order. `shape` is WKB. */
+  rows: { cells: (string | number | undefined)[]; shape: Uint8Array | null | undefined }[];
+}
+
+/** Writes a table's rows with a new geometry and further columns, which replace any of their names. */
+export async function withShapes(
+  table: Value,
+  { columns, rows }: Addition,
+  context: ToolContext,
+): Promise<string> {
+  const [from, to] = [await context.thread.values.file(table), await context.scratch("parquet")];
+  const replaced = ["geometry", ...Object.keys(columns)];
+  const kept = (table.table?.columns ?? [])
+    .filter(({ name }) => !replaced.includes(name.toLowerCase()))
+    .map(({ name }) => `original.${identifier(name)}, `);
+  const declared = Object.entries(columns).map(([name, type]) => `${name} ${type}`);
+
+  await context.engine.connected(async (connection) => {
+    await connection.run(`CREATE TEMP TABLE added (${declared.join(", ")}, shape BLOB)`);
+    const appender = await connection.createAppender("added");
+    for (const { cells, shape } of rows) {
+      for (const cell of cells) {
+        if (cell === undefined) appender.appendNull();
+        else if (typeof cell === "number") appender.appendDouble(cell);
+        else appender.appendVarchar(cell);
+      }
+      if (shape) appender.appendBlob(shape);
+      else appender.appendNull();
+      appender.endRow();
+    }
+    appender.closeSync();
+    const select = `SELECT ${kept.join("")} added.* EXCLUDE (shape), ST_GeomFromWKB(added.shape) AS geometry
+      FROM ${readParquet(from)} AS original POSITIONAL JOIN added`;
+    await connection.run(copyToParquet(select, to));
+  }, context.signal);
+  return to;
+}
