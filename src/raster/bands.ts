@@ -16,7 +16,7 @@ export type Bands =
   | { type: "bytes"; canvas: Canvas }
   | {
       type: "reflectance";
-      /** In ten-thousandths, plus the scene's offset. Only the bands that the view needs. */
+      /** In ten-thousandths, plus any offset. Only the bands that the view needs. */
       canvases: Partial<Record<BandName, Canvas>>;
       /** By scene. Its pixels settle it, since the catalogue is sometimes wrong. */
       mayHaveOffset: boolean[];
@@ -24,45 +24,33 @@ export type Bands =
       classes: Canvas;
     };
 
-const REFLECTANCE_OFFSET = 1000;
+/** Stands for a pixel with no value. */
+export const EMPTY = -1;
 
 const BYTE_SHIFTS = { red: 0, green: 8, blue: 16, nir: 24 };
 
 /** No data, defective, cloud shadow, medium and high cloud, and cirrus. */
 const UNCLEAR_CLASSES = [0, 1, 3, 8, 9, 10].reduce((set, value) => set | (1 << value), 0);
 
+const REFLECTANCE_OFFSET = 1000;
 /** With the offset in them, values this low would be impossibly dark. */
 const WELL_BELOW_OFFSET = 800;
 const MANY = 0.01;
 
-export function isClear(classes: Canvas, pixel: number): boolean {
-  return ((UNCLEAR_CLASSES >> (classes.pixels[pixel] ?? 0)) & 1) === 0;
+export function isClear(sceneClass: number | undefined): boolean {
+  return ((UNCLEAR_CLASSES >> (sceneClass ?? 0)) & 1) === 0;
 }
 
 /** The share of the shapes that is seen clear of cloud and its shadow. */
 export function clearShare({ classes, shapes }: { classes: Canvas; shapes: Shape[] }): number {
-  return shareOf(maskOf(shapes, classes.frame), (pixel) => isClear(classes, pixel));
+  const mask = maskOf(shapes, classes.frame);
+  const inside = classes.pixels.filter((_, pixel) => mask[pixel]);
+  return inside.filter(isClear).length / inside.length;
 }
 
-export function shareOf(mask: Uint8Array, holds: (pixel: number) => boolean): number {
-  let [inside, holding] = [0, 0];
-  for (let pixel = 0; pixel < mask.length; pixel++) {
-    if (!mask[pixel]) continue;
-    inside++;
-    if (holds(pixel)) holding++;
-  }
-  return holding / inside;
-}
-
-/** A band's value at each pixel, with any offset removed; -1 where there is none. */
-export function bandReaders(bands: Bands): (name: BandName) => (pixel: number) => number {
-  if (bands.type === "bytes") {
-    const { pixels } = bands.canvas;
-    return (name) => {
-      const shift = BYTE_SHIFTS[name];
-      return (pixel) => (pixels[pixel] ? ((pixels[pixel] ?? 0) >> shift) & 255 : -1);
-    };
-  }
+/** Gives a band's values, with any offset removed. */
+export function bandReader(bands: Bands): (name: BandName) => Int32Array {
+  if (bands.type === "bytes") return (name) => byteOfEach(bands.canvas.pixels, BYTE_SHIFTS[name]);
   const canvases = Object.values(bands.canvases);
   const offsets = bands.mayHaveOffset.map((may, scene) =>
     may && !canvases.some((canvas) => manyLieLow(canvas, scene + 1)) ? REFLECTANCE_OFFSET : 0,
@@ -70,12 +58,26 @@ export function bandReaders(bands: Bands): (name: BandName) => (pixel: number) =
   return (name) => {
     const canvas = bands.canvases[name];
     if (!canvas) throw new Error(`The ${name} band was not read.`);
-    const { pixels, painters } = canvas;
-    return (pixel) => {
-      const value = pixels[pixel];
-      return value ? Math.max(0, value - (offsets[(painters[pixel] ?? 0) - 1] ?? 0)) : -1;
-    };
+    return withoutOffsets(canvas, [0, ...offsets]);
   };
+}
+
+function byteOfEach(pixels: Int32Array, shift: number): Int32Array {
+  const band = new Int32Array(pixels.length);
+  for (let pixel = 0; pixel < band.length; pixel++) {
+    const value = pixels[pixel];
+    band[pixel] = value ? (value >> shift) & 255 : EMPTY;
+  }
+  return band;
+}
+
+function withoutOffsets({ pixels, painters }: Canvas, byPainter: number[]): Int32Array {
+  const band = new Int32Array(pixels.length);
+  for (let pixel = 0; pixel < band.length; pixel++) {
+    const value = pixels[pixel];
+    band[pixel] = value ? Math.max(0, value - (byPainter[painters[pixel] ?? 0] ?? 0)) : EMPTY;
+  }
+  return band;
 }
 
 function manyLieLow({ pixels, painters }: Canvas, painter: number): boolean {

@@ -1,3 +1,4 @@
+import { type LonLat, longitudeNear, RADIANS } from "../geometry/sphere.ts";
 import type { Corners } from "../wire/images.ts";
 import type { Bbox } from "../wire/values.ts";
 
@@ -17,10 +18,9 @@ export const MERCATOR_EPSG = 3857;
 export const MERCATOR_LATITUDE_LIMIT = 85.05;
 
 const RADIUS = 6_378_137;
-const RADIANS = Math.PI / 180;
 
 /** Longitudes past 180 carry on eastwards. */
-export function toMercator([longitude, latitude]: Point): Point {
+function toMercator([longitude, latitude]: Point): Point {
   return [RADIUS * longitude * RADIANS, RADIUS * Math.asinh(Math.tan(latitude * RADIANS))];
 }
 
@@ -71,12 +71,11 @@ export function pixelToDegrees(frame: Frame): (pixel: Point) => Point {
   return ([column, row]) => fromMercator([left + column * across, top - row * down]);
 }
 
-export function degreesToPixel(frame: Frame): (position: Point) => Point {
+export function degreesToPixel(frame: Frame): (position: LonLat) => Point {
   const { left, top, across, down } = mercatorPlacement(frame);
   const middle = (frame.bbox[0] + frame.bbox[2]) / 2;
   return ([longitude, latitude]) => {
-    const nearby = longitude + 360 * Math.round((middle - longitude) / 360);
-    const [x, y] = toMercator([nearby, latitude]);
+    const [x, y] = toMercator([longitudeNear(longitude, middle), latitude]);
     return [(x - left) / across, (top - y) / down];
   };
 }
@@ -88,10 +87,4 @@ export function cornersOf({ bbox: [west, south, east, north] }: Frame): Corners 
     [east, south],
     [west, south],
   ];
-}
-
-export function boxAround(points: Point[]): Bbox {
-  const xs = points.map(([x]) => x);
-  const ys = points.map(([, y]) => y);
-  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
 }

@@ -20,8 +20,6 @@ export interface Projection {
 const USER_DEFINED = 32767;
 const PIXEL_IS_POINT = 2;
 const REDUCED_IMAGE = 1;
-/** As GDAL does: an overview a fifth too coarse saves reading four times the bytes. */
-const COARSENESS_ALLOWED = 1.2;
 
 export function georeferenceOf(image: GeoTIFFImage): Georeference | undefined {
   const affine = affineOf(image);
@@ -73,14 +71,16 @@ export function projectionOf(epsg: number): Projection | undefined {
 export async function overviewFor(tiff: GeoTIFF, shrinkage: number) {
   const full = await tiff.getImage();
   let best = { image: full, index: 0 };
-  const count = shrinkage * COARSENESS_ALLOWED >= 1.5 ? await tiff.getImageCount() : 1;
+  // GDAL's rule: an overview a little too coarse saves reading four times the bytes.
+  const allowed = shrinkage * 1.2 + 0.1;
+  const count = await tiff.getImageCount();
   for (let index = 1; index < count; index++) {
     const image = await tiff.getImage(index);
     const isOverview = image.fileDirectory.getValue("NewSubfileType") === REDUCED_IMAGE;
-    const serves = full.getWidth() / image.getWidth() <= shrinkage * COARSENESS_ALLOWED;
+    const serves = full.getWidth() / image.getWidth() < allowed;
     if (isOverview && serves && image.getWidth() < best.image.getWidth()) best = { image, index };
   }
   const across = best.image.getWidth() / full.getWidth();
   const down = best.image.getHeight() / full.getHeight();
-  return { ...best, fromFullSize: ([x, y]: Point): Point => [x * across, y * down] };
+  return { ...best, scale: across, fromFullSize: ([x, y]: Point): Point => [x * across, y * down] };
 }

@@ -1,5 +1,5 @@
-import type { Bbox } from "../wire/values.ts";
-import { boxAround, type Frame, type Point, pixelToDegrees } from "./frame.ts";
+import { boxOf } from "../geometry/boxes.ts";
+import { type Frame, type Point, pixelToDegrees } from "./frame.ts";
 
 /**
  * A frame cut into cells. Only the cells' corners are reprojected exactly, and the pixels between
@@ -61,10 +61,6 @@ export function placeCells(mesh: Mesh, nodes: Point[]): Cell[] {
   }));
 }
 
-export function reachOf(cell: Cell): Bbox {
-  return boxAround(cell.corners);
-}
-
 export interface Tiling {
   width: number;
   height: number;
@@ -84,7 +80,7 @@ export function tilesUnder(cells: Cell[], tiling: Tiling): Tile[] {
   const tiles = new Map<number, Tile>();
   const firstEdge = (from: number, size: number) => Math.floor(Math.max(0, from) / size) * size;
   for (const cell of cells) {
-    const [x0, y0, x1, y1] = reachOf(cell);
+    const [x0, y0, x1, y1] = boxOf(cell.corners);
     if (x0 >= width || y0 >= height) continue;
     for (let top = firstEdge(y0, tileHeight); top < Math.min(y1, height); top += tileHeight) {
       for (let left = firstEdge(x0, tileWidth); left < Math.min(x1, width); left += tileWidth) {

@@ -1,4 +1,5 @@
 import type { ImageLegend } from "../wire/images.ts";
+import { EMPTY, isClear } from "./bands.ts";
 import type { Frame } from "./frame.ts";
 import { type Shape, visitPixels } from "./shapes.ts";
 
@@ -31,15 +32,27 @@ export interface NdviStatistics {
 
 const STEPS = 500;
 
-/** Red, green, blue and alpha in an integer's four bytes; transparent for NaN. */
-export function ndviColours(): (ndvi: number) => number {
+/** NaN for a gap, and under cloud or its shadow. */
+export function ndviOf(nir: Int32Array, red: Int32Array, classes?: Int32Array): Float32Array {
+  const ndvi = new Float32Array(nir.length);
+  for (let pixel = 0; pixel < ndvi.length; pixel++) {
+    const n = nir[pixel] ?? EMPTY;
+    const r = red[pixel] ?? EMPTY;
+    const isUsable = n !== EMPTY && r !== EMPTY && (!classes || isClear(classes[pixel]));
+    ndvi[pixel] = isUsable ? (n - r) / (n + r) : Number.NaN;
+  }
+  return ndvi;
+}
+
+/** Sets red, green, blue and alpha in each integer's four bytes, and leaves NaN transparent. */
+export function colourNdvi(ndvi: Float32Array, colours: Int32Array): void {
   const { stops } = NDVI_LEGEND;
   const table = Int32Array.from({ length: 2 * STEPS + 1 }, (_, step) => {
-    const ndvi = step / STEPS - 1;
-    const low = stops.findLast(({ value }) => value <= ndvi) ?? stops[0];
-    const high = stops.find(({ value }) => value > ndvi) ?? low;
+    const level = step / STEPS - 1;
+    const low = stops.findLast(({ value }) => value <= level) ?? stops[0];
+    const high = stops.find(({ value }) => value > level) ?? low;
     if (!low || !high) return 0;
-    const share = low === high ? 0 : (ndvi - low.value) / (high.value - low.value);
+    const share = low === high ? 0 : (level - low.value) / (high.value - low.value);
     const [from, to] = [
       Buffer.from(low.color.slice(1), "hex"),
       Buffer.from(high.color.slice(1), "hex"),
@@ -47,7 +60,10 @@ export function ndviColours(): (ndvi: number) => number {
     const mixed = from.map((part, index) => Math.round(part + ((to[index] ?? 0) - part) * share));
     return Buffer.of(...mixed, 255).readInt32LE();
   });
-  return (ndvi) => (Number.isNaN(ndvi) ? 0 : (table[Math.round((ndvi + 1) * STEPS)] ?? 0));
+  for (let pixel = 0; pixel < ndvi.length; pixel++) {
+    const value = ndvi[pixel] ?? Number.NaN;
+    if (!Number.isNaN(value)) colours[pixel] = table[Math.round((value + 1) * STEPS)] ?? 0;
+  }
 }
 
 export function statisticsByShape(ndvi: Float32Array, frame: Frame, shapes: Shape[]) {
@@ -68,8 +84,13 @@ export function statisticsByShape(ndvi: Float32Array, frame: Frame, shapes: Shap
 function summarise(sorted: Float32Array, inside: number): NdviStatistics {
   const pixels = sorted.length;
   const at = (index: number) => sorted[index] ?? Number.NaN;
-  const mean = sorted.reduce((sum, value) => sum + value, 0) / pixels;
-  const variance = sorted.reduce((sum, value) => sum + (value - mean) ** 2, 0) / pixels;
+  let [sum, squares] = [0, 0];
+  for (let index = 0; index < pixels; index++) {
+    sum += at(index);
+    squares += at(index) ** 2;
+  }
+  const mean = sum / pixels;
+  const variance = Math.max(0, squares / pixels - mean ** 2);
   const rounded = (value: number) => (Number.isNaN(value) ? null : Number(value.toFixed(4)));
   return {
     ndvi_mean: rounded(mean),

@@ -1,15 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import type { ImageView } from "../wire/images.ts";
-import {
-  BANDS_OF_VIEW,
-  type BandName,
-  type Bands,
-  bandReaders,
-  isClear,
-  shareOf,
-} from "./bands.ts";
+import { BANDS_OF_VIEW, type BandName, type Bands, bandReader, EMPTY, isClear } from "./bands.ts";
 import { type Frame, MERCATOR_EPSG, mercatorPlacement } from "./frame.ts";
-import { type NdviStatistics, ndviColours, statisticsByShape } from "./ndvi.ts";
+import { colourNdvi, type NdviStatistics, ndviOf, statisticsByShape } from "./ndvi.ts";
 import { maskOf, type Shape } from "./shapes.ts";
 import { type TiffImage, writeGeoTiff } from "./write-geotiff.ts";
 
@@ -35,62 +28,68 @@ export interface Rendering {
 /** The reflectance, in ten-thousandths, that is drawn at full brightness. */
 const BRIGHTEST = { red: 3500, green: 3500, blue: 3500, nir: 6000 };
 const GAMMA = 1.6;
+const OPAQUE = 255 << 24;
 
 /** Colours the bands on a scale that never depends on the scene, and writes the GeoTIFF. */
 export async function render(task: RenderTask): Promise<Rendering> {
   const { frame, bands, view, shapes } = task;
   const { width, height } = frame;
-  const reader = bandReaders(bands);
+  const read = bandReader(bands);
+  const classes = bands.type === "reflectance" ? bands.classes.pixels : undefined;
   const colours = new Int32Array(new SharedArrayBuffer(width * height * 4));
-  const needed = BANDS_OF_VIEW[view].map(reader);
-  const isSeen = (pixel: number) => needed.every((band) => band(pixel) >= 0);
-  const classes = bands.type === "reflectance" ? bands.classes : undefined;
+  const gaps = new Uint8Array(colours.length);
+  const readNotingGaps = (name: BandName) => markGaps(read(name), gaps);
 
   let image: TiffImage = { width, height, bands: 4, data: new Uint8Array(colours.buffer) };
   let statistics: NdviStatistics[] | undefined;
   if (view === "ndvi") {
-    const [nir, red, colourOf] = [reader("nir"), reader("red"), ndviColours()];
-    const ndvi = new Float32Array(colours.length);
-    for (let pixel = 0; pixel < ndvi.length; pixel++) {
-      const n = nir(pixel);
-      const r = red(pixel);
-      const usable = n >= 0 && r >= 0 && (!classes || isClear(classes, pixel));
-      const value = usable ? (n - r) / (n + r) : Number.NaN;
-      ndvi[pixel] = value;
-      colours[pixel] = colourOf(value);
-    }
+    const ndvi = ndviOf(readNotingGaps("nir"), readNotingGaps("red"), classes);
+    colourNdvi(ndvi, colours);
     image = { width, height, bands: 1, data: ndvi };
     statistics = statisticsByShape(ndvi, frame, shapes);
   } else {
-    const channel = (name: BandName) => (classes ? toned(reader(name), name) : reader(name));
-    const [first, second, third] = BANDS_OF_VIEW[view];
-    const [red, green, blue] = [channel(first), channel(second), channel(third)];
+    BANDS_OF_VIEW[view].forEach((name, channel) => {
+      const curve = classes ? curveOf(BRIGHTEST[name], GAMMA) : curveOf(255, 1);
+      addChannel(colours, channel, readNotingGaps(name), curve);
+    });
     for (let pixel = 0; pixel < colours.length; pixel++) {
-      const colour = red(pixel) | (green(pixel) << 8) | (blue(pixel) << 16);
-      if (colour >= 0) colours[pixel] = colour | (255 << 24);
+      colours[pixel] = gaps[pixel] ? 0 : (colours[pixel] ?? 0) | OPAQUE;
     }
   }
 
   const { file, ...labels } = task.geoTiff;
   const placement = mercatorPlacement(frame);
   await writeFile(file, writeGeoTiff(image, { epsg: MERCATOR_EPSG, placement, ...labels }));
-  const mask = maskOf(shapes, frame);
-  return {
-    colours,
-    statistics,
-    coverage: shareOf(mask, isSeen),
-    cloudCover: classes && shareOf(mask, (pixel) => isSeen(pixel) && !isClear(classes, pixel)),
-  };
+  return { colours, statistics, ...sharesOf(maskOf(shapes, frame), gaps, classes) };
 }
 
-/** Reflectance as a byte. An empty pixel stays -1. */
-function toned(band: (pixel: number) => number, name: BandName): (pixel: number) => number {
-  const brightest = BRIGHTEST[name];
-  const curve = Uint8Array.from({ length: brightest + 1 }, (_, value) =>
-    Math.round(255 * (value / brightest) ** (1 / GAMMA)),
+function markGaps(band: Int32Array, gaps: Uint8Array): Int32Array {
+  for (let pixel = 0; pixel < band.length; pixel++) if (band[pixel] === EMPTY) gaps[pixel] = 1;
+  return band;
+}
+
+/** A byte for each value up to the brightest. */
+function curveOf(brightest: number, gamma: number): Uint8Array {
+  return Uint8Array.from({ length: brightest + 1 }, (_, value) =>
+    Math.round(255 * (value / brightest) ** (1 / gamma)),
   );
-  return (pixel) => {
-    const value = band(pixel);
-    return value < 0 ? -1 : (curve[Math.min(value, brightest)] ?? 0);
-  };
+}
+
+function addChannel(colours: Int32Array, channel: number, band: Int32Array, curve: Uint8Array) {
+  for (let pixel = 0; pixel < band.length; pixel++) {
+    const level = curve[Math.max(0, Math.min(band[pixel] ?? 0, curve.length - 1))] ?? 0;
+    colours[pixel] = (colours[pixel] ?? 0) | (level << (channel * 8));
+  }
+}
+
+function sharesOf(mask: Uint8Array, gaps: Uint8Array, classes: Int32Array | undefined) {
+  let [inside, seen, clouded] = [0, 0, 0];
+  for (let pixel = 0; pixel < mask.length; pixel++) {
+    if (!mask[pixel]) continue;
+    inside++;
+    if (gaps[pixel]) continue;
+    seen++;
+    if (classes && !isClear(classes[pixel])) clouded++;
+  }
+  return { coverage: seen / inside, cloudCover: classes && clouded / inside };
 }

@@ -1,3 +1,4 @@
+import { type Path, partsOf, pathsOf, polygonsOf } from "../geometry/shapes.ts";
 import { degreesToPixel, type Frame, type Point } from "./frame.ts";
 
 export type Shape = GeoJSON.Geometry | null;
@@ -11,11 +12,11 @@ type Visit = (start: number, end: number) => void;
  */
 export function visitPixels(shape: Shape, frame: Frame, visit: Visit): void {
   const toPixel = degreesToPixel(frame);
-  const place = (line: GeoJSON.Position[]) => line.map(([x = 0, y = 0]) => toPixel([x, y]));
-  const parts = partsOf(shape).map(({ lines, solid }) => ({ lines: lines.map(place), solid }));
-  const filled = parts.map(({ lines, solid }) => solid && fill(lines, frame, visit));
+  const place = (path: Path) => path.map(toPixel);
+  const filled = polygonsOf(shape).map((rings) => fill(rings.map(place), frame, visit));
   if (filled.includes(true)) return;
-  const touched = new Set(parts.flatMap(({ lines }) => lines.flatMap((l) => trace(l, frame))));
+  const paths = partsOf(shape).flatMap(pathsOf);
+  const touched = new Set(paths.flatMap((path) => trace(place(path), frame)));
   for (const pixel of touched) visit(pixel, pixel + 1);
 }
 
@@ -23,31 +24,10 @@ export function visitPixels(shape: Shape, frame: Frame, visit: Visit): void {
 export function maskOf(shapes: Shape[], frame: Frame): Uint8Array {
   const mask = new Uint8Array(frame.width * frame.height);
   for (const shape of shapes) {
-    if (!partsOf(shape).some(({ solid }) => solid)) continue;
+    if (polygonsOf(shape).length === 0) continue;
     visitPixels(shape, frame, (start, end) => mask.fill(1, start, end));
   }
   return mask.includes(1) ? mask : mask.fill(1);
-}
-
-function partsOf(shape: Shape): { lines: GeoJSON.Position[][]; solid: boolean }[] {
-  switch (shape?.type) {
-    case "Point":
-      return [{ lines: [[shape.coordinates]], solid: false }];
-    case "MultiPoint":
-      return [{ lines: shape.coordinates.map((point) => [point]), solid: false }];
-    case "LineString":
-      return [{ lines: [shape.coordinates], solid: false }];
-    case "MultiLineString":
-      return [{ lines: shape.coordinates, solid: false }];
-    case "Polygon":
-      return [{ lines: shape.coordinates, solid: true }];
-    case "MultiPolygon":
-      return shape.coordinates.map((lines) => ({ lines, solid: true }));
-    case "GeometryCollection":
-      return shape.geometries.flatMap(partsOf);
-    default:
-      return [];
-  }
 }
 
 /** Scan lines, by the even-odd rule. Whether any pixel was inside. */

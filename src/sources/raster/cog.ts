@@ -17,8 +17,7 @@ export interface Access {
 export interface Level extends Tiling {
   epsg: number;
   encoding: Encoding;
-  /** The file's finest detail, whichever level this is. */
-  nativeMetres: number;
+  pixelMetres: number;
   toPixel(world: Point): Point;
   /** Still compressed. Undefined for a tile that the file leaves out as empty. */
   readTile(index: number): Promise<Buffer | undefined>;
@@ -41,12 +40,12 @@ export async function openLevel(
   const tiff = await GeoTIFF.fromSource(headerSource(read));
   const place = georeferenceOf(await tiff.getImage());
   if (!place?.epsg) throw new Error("it has no coordinate system");
-  const { image, fromFullSize } = await overviewFor(tiff, metresPerPixel / place.pixelSize);
+  const { image, scale, fromFullSize } = await overviewFor(tiff, metresPerPixel / place.pixelSize);
   const encoding = await encodingOf(image, tiff.littleEndian);
   return {
     epsg: place.epsg,
     encoding,
-    nativeMetres: place.pixelSize,
+    pixelMetres: place.pixelSize / scale,
     width: image.getWidth(),
     height: image.getHeight(),
     tileWidth: encoding.tileWidth,

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { messageOf } from "../../base/problem.ts";
+import { boxOf } from "../../geometry/boxes.ts";
 import { type Canvas, createCanvas } from "../../raster/canvas.ts";
 import { type Frame, metresPerPixel, type Point } from "../../raster/frame.ts";
 import { projectionOf } from "../../raster/georeference.ts";
@@ -9,7 +10,6 @@ import {
   meshOver,
   placeCells,
   type Rectangle,
-  reachOf,
   type Tile,
   tilesUnder,
 } from "../../raster/mesh.ts";
@@ -35,7 +35,7 @@ export interface MosaicRequest extends Access {
 
 export interface Contribution {
   pixels: number;
-  nativeMetres: number;
+  pixelMetres: number;
   /** Why some or all of the file could not be read. */
   fault?: string;
 }
@@ -69,7 +69,7 @@ const PAINTS_AT_ONCE = 4;
 export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
   const { frame, hrefs, signal, tally, smooth } = request;
   const [requests, paints] = [pLimit(REQUESTS_AT_ONCE), pLimit(PAINTS_AT_ONCE)];
-  const files: Contribution[] = hrefs.map(() => ({ pixels: 0, nativeMetres: 0 }));
+  const files: Contribution[] = hrefs.map(() => ({ pixels: 0, pixelMetres: 0 }));
   const blame = (contribution: Contribution) => (error: unknown) => {
     contribution.fault ??= messageOf(error);
     return undefined;
@@ -140,11 +140,11 @@ function layersOf(
       contribution.fault = nodes ? "it has other bands" : `EPSG:${level.epsg} is not known`;
       return [];
     }
-    contribution.nativeMetres = level.nativeMetres;
+    contribution.pixelMetres = level.pixelMetres;
     const cells: Cell[] = [];
     const covered: Rectangle[] = [];
     for (const cell of placeCells(mesh, nodes.map(level.toPixel))) {
-      const [x0, y0, x1, y1] = reachOf(cell);
+      const [x0, y0, x1, y1] = boxOf(cell.corners);
       if (x1 > 0 && y1 > 0 && x0 < level.width && y0 < level.height) cells.push(cell);
       if (x0 >= 0 && y0 >= 0 && x1 <= level.width && y1 <= level.height) covered.push(cell.area);
     }

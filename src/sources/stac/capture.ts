@@ -30,7 +30,7 @@ export interface Capture {
   /** Those that gave pixels, oldest first. */
   scenes: { id: string; day: string }[];
   /** The pixel size of the coarsest of them. */
-  nativeMetres: number;
+  pixelMetres: number;
   /** `<scene> (<reason>)` for each that could not be read in full. */
   faults: string[];
   /** How it was chosen, and what else there is. */
@@ -41,13 +41,13 @@ export interface Capture {
 export function account(
   items: Item[],
   mosaics: Mosaic[],
-): Pick<Capture, "scenes" | "nativeMetres" | "faults"> {
+): Pick<Capture, "scenes" | "pixelMetres" | "faults"> {
   const outcomes = items.map((item, index) => {
     const files = mosaics.flatMap(({ files }) => files[index] ?? []);
     return {
       item,
       isUsed: files.every(({ pixels }) => pixels > 0),
-      metres: Math.min(...files.map(({ nativeMetres }) => nativeMetres)),
+      metres: Math.min(...files.map(({ pixelMetres }) => pixelMetres)),
       fault: files.find(({ fault }) => fault)?.fault,
     };
   });
@@ -56,7 +56,7 @@ export function account(
     scenes: used
       .map(({ item }) => ({ id: item.id, day: dayOf(item) }))
       .sort((a, b) => a.day.localeCompare(b.day)),
-    nativeMetres: Math.max(...used.map(({ metres }) => metres)),
+    pixelMetres: Math.max(...used.map(({ metres }) => metres)),
     faults: outcomes.flatMap(({ item, fault }) => (fault ? [`${item.id} (${fault})`] : [])),
   };
 }

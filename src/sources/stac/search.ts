@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
+import { longitudeNear } from "../../geometry/sphere.ts";
 import { type Reply, type RequestOptions, request } from "../../outbound/request.ts";
 import type { Bbox } from "../../wire/values.ts";
 
@@ -40,9 +41,8 @@ const MOST_PAGES = 100;
 /** Every page of a search, up to `mostItems`. Items that make no sense are left out. */
 export async function search(root: string, asked: Search, signal: AbortSignal): Promise<Item[]> {
   const [west, south, east, north] = asked.bbox;
-  const wrap = (longitude: number) =>
-    Math.abs(longitude) > 180 ? longitude - 360 * Math.sign(longitude) : longitude;
-  const bbox = [wrap(west), south, wrap(east), north];
+  // Across the date line, STAC has west greater than east.
+  const bbox = [longitudeNear(west), south, longitudeNear(east), north];
   let body: object = { collections: [asked.collection], bbox, ...asked.parameters };
   let [url, method] = [`${root}/search`, "POST"];
   const items = new Map<string, Item>();

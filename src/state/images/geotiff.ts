@@ -1,9 +1,9 @@
 import { fromFile, type GeoTIFF } from "geotiff";
 import type { Engine } from "../../duckdb/engine.ts";
+import { boxOf, frameOf } from "../../geometry/boxes.ts";
 import { createCanvas } from "../../raster/canvas.ts";
 import { encodeColours } from "../../raster/encode.ts";
 import {
-  boxAround,
   cornersOf,
   frameOver,
   MERCATOR_LATITUDE_LIMIT,
@@ -106,11 +106,8 @@ function outlineOf({ width, height }: { width: number; height: number }): Point[
 }
 
 function extentOf(outline: Point[], isUnwrapped: boolean): Bbox | undefined {
-  const plain = boxAround(outline);
-  const eastward = boxAround(outline.map(([x, y]) => [x < 0 ? x + 360 : x, y]));
-  const crossesDateLine =
-    !isUnwrapped && plain[2] - plain[0] > 180 && eastward[2] - eastward[0] < 180;
-  const [west, south, east, north] = crossesDateLine ? eastward : plain;
+  const narrowest = isUnwrapped ? undefined : frameOf(outline.map((point) => boxOf([point])));
+  const [west, south, east, north] = narrowest ?? boxOf(outline);
   const limit = MERCATOR_LATITUDE_LIMIT;
   const bbox: Bbox = [west, Math.max(south, -limit), east, Math.min(north, limit)];
   return west >= -361 && east <= 361 && west < east && bbox[1] < bbox[3] ? bbox : undefined;

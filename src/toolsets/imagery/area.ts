@@ -1,5 +1,7 @@
 import { Problem } from "../../base/problem.ts";
 import { readParquet } from "../../duckdb/sql.ts";
+import { boxOf, frameOf } from "../../geometry/boxes.ts";
+import { partsOf, pathsOf } from "../../geometry/shapes.ts";
 import { atLeast, groundSize, MERCATOR_LATITUDE_LIMIT } from "../../raster/frame.ts";
 import type { Shape } from "../../raster/shapes.ts";
 import type { Bbox, Value } from "../../wire/values.ts";
@@ -10,9 +12,12 @@ import type { Programme } from "./programmes.ts";
 export const MOST_FEATURES = 50_000;
 
 /** The box to draw, which depends on nothing but the area, so that every date shares it. */
-export function boxToDraw(area: Value, programme: Programme): Bbox {
+export function boxToDraw(area: Value, shapes: Shape[], programme: Programme): Bbox {
   const { name, leastMetres, mostKilometres, beyond } = programme;
-  const bbox = area.table?.bbox;
+  const stored = area.table?.bbox;
+  const mayCrossDateLine = stored && stored[2] - stored[0] > 180;
+  const parts = mayCrossDateLine ? shapes.flatMap(partsOf) : [];
+  const bbox = frameOf(parts.map((part) => boxOf(pathsOf(part).flat()))) ?? stored;
   if (!bbox) {
     throw new Problem("invalid_area", `${area.name} has no shapes. Find or draw an area first.`);
   }

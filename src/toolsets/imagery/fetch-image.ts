@@ -40,8 +40,8 @@ export async function fetchImage(
 ): Promise<ToolOutput> {
   const { area, view, size } = input;
   const period = readPeriod(input.start_date, input.end_date);
-  const bbox = boxToDraw(area, programme);
   const shapes = await shapesOf(area, context);
+  const bbox = boxToDraw(area, shapes, programme);
   const { signal } = context;
   const request = { ...period, bbox, shapes, view, size, signal, tally: tallyFor(context) };
   const make = async () => present(programme, await capture(request), request, area, context);
@@ -80,7 +80,7 @@ async function present(
   const { data, mediaType } = await encodeColours(rendering.colours, frame, view !== "ndvi");
 
   const { coverage, cloudCover, statistics } = rendering;
-  const resolution = Number(Math.max(metresPerPixel(frame), capture.nativeMetres).toPrecision(2));
+  const resolution = Number(Math.max(metresPerPixel(frame), capture.pixelMetres).toPrecision(2));
   const facts: ImageFacts = {
     mediaType,
     width: frame.width,

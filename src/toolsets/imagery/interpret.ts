@@ -1,8 +1,9 @@
 import sharp from "sharp";
 import { readPrompt } from "../../base/package.ts";
 import { Problem } from "../../base/problem.ts";
+import { boxOf } from "../../geometry/boxes.ts";
 import type { Picture, VisionModel } from "../../models/vision.ts";
-import { boxAround, groundSize } from "../../raster/frame.ts";
+import { groundSize } from "../../raster/frame.ts";
 import type { ImageFacts, ImageView } from "../../wire/images.ts";
 import type { Value } from "../../wire/values.ts";
 import type { ToolContext, ToolOutput } from "../tool.ts";
@@ -62,7 +63,7 @@ async function prepare(
 
 function describePlaced(facts: ImageFacts, widthSent: number): string {
   const { corners = [], date, view, details } = facts;
-  const bbox = boxAround(corners);
+  const bbox = boxOf(corners);
   const [across, down] = groundSize(bbox);
   const detail = Math.max(across / widthSent, Number(details.resolution_m) || 0);
   const centre = [(bbox[1] + bbox[3]) / 2, (bbox[0] + bbox[2]) / 2].map((n) => n.toFixed(4));
