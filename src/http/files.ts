@@ -82,16 +82,18 @@ export function fileRoutes(services: HttpServices): Router {
 
 /** Streams the form's file to `path`. */
 async function receive(
-  { headers, body }: Request,
+  request: Request,
   path: string,
   config: Config,
 ): Promise<{ name: string; reading: Reading }> {
+  const { headers } = request;
   const limit = config.MAX_UPLOAD_MB * 1e6 + FORM_BYTES;
   if (Number(headers.get("content-length")) > limit) throw fileTooLarge(config);
   const malformed = (cause?: unknown) =>
     new Problem("invalid_request", "Send one file, as the field `file` of a multipart form.", {
       cause,
     });
+  const { body } = request;
   if (!body) throw malformed();
 
   const fields = new Map<string, string>();
@@ -115,6 +117,8 @@ async function receive(
     await saved;
   } catch (error) {
     stopped.abort();
+    // A client hears the refusal only if someone takes what it is still sending.
+    body.pipeTo(new WritableStream()).catch(() => {});
     throw error instanceof Problem || codeOf(error) === "ENOSPC" ? error : malformed(error);
   }
   const [name, second] = names;

@@ -30,6 +30,10 @@ export function namesCode(name: string): boolean {
   return words.some((word) => CODE.test(word)) && !words.some((word) => MEASURE.test(word));
 }
 
+export function namesDate(name: string): boolean {
+  return wordsOf(name).some((word) => /^(date|datum|fecha)$/.test(word));
+}
+
 const DEGREES = {
   x: /^(lon|lng|long|longitude?|longitudine|längengrad|laengengrad|intptlong?|经度|経度|долгота)$/,
   y: /^(lat|latitude?|latitudine|breitengrad|intptlat|纬度|緯度|широта)$/,

@@ -1,7 +1,7 @@
 import { count } from "../../../base/text.ts";
 import { identifier, literal } from "../../../duckdb/sql.ts";
 import type { Reading } from "../../../wire/files.ts";
-import { coordinatePairs, namesCode } from "../column-names.ts";
+import { coordinatePairs, namesCode, namesDate } from "../column-names.ts";
 import { quoted, someNames } from "../table.ts";
 import type { ColumnProfile } from "./column-profile.ts";
 import type { Spelling } from "./spellings.ts";
@@ -31,7 +31,8 @@ export function typeColumns(
   { reading, typed }: TypingHints,
 ): { expressions: string[]; notes: string[]; reading: Reading } {
   const evidence = columns.filter(({ name }) => !namesCode(name));
-  const decimal = reading.decimal ?? settled(evidence, "decimal");
+  // In a workbook, a true number has a point whatever the text beside it has.
+  const decimal = reading.decimal ?? (reading.separator ? settled(evidence, "decimal") : undefined);
   const dateOrder = reading.dateOrder ?? settled(evidence, "dateOrder");
   const coordinates = coordinatePairs(columns.map(({ name }) => name)).flatMap(Object.values);
   const remarks: Remarks = new Map();
@@ -41,7 +42,9 @@ export function typeColumns(
     const remark = (sentence: string) =>
       remarks.set(sentence, [...(remarks.get(sentence) ?? []), name]);
     const as = (sql: string) => `${sql} AS ${identifier(name)}`;
-    let options = profile.fitting();
+    const isSerial = !typed && namesDate(name) && profile.fitting().some(({ serial }) => serial);
+    let options = profile.fitting().filter(({ serial = false }) => serial === isSerial);
+    if (isSerial) remark("Read as a spreadsheet's numbers for dates");
     if (options[0]?.kind === "number") {
       if (!typed && namesCode(name)) {
         remark("Kept as text, being codes");
@@ -137,7 +140,9 @@ function settled<Choice extends "decimal" | "dateOrder">(
 /** Only a column that looks like numbers or dates needs an explanation. */
 function whyText({ trials, filled }: ColumnProfile, { decimal }: Reading): string | undefined {
   const [nearest] = trials
-    .filter(({ spelling }) => !decimal || (spelling.decimal ?? decimal) === decimal)
+    .filter(
+      ({ spelling }) => !spelling.serial && (!decimal || (spelling.decimal ?? decimal) === decimal),
+    )
     .toSorted((a, b) => a.misfits - b.misfits);
   if (!nearest?.firstMisfit) return undefined;
   if (/^0\d+$/.test(nearest.firstMisfit)) return "Kept as text, being codes";

@@ -1,5 +1,8 @@
 import { isRecord } from "../../../base/json.ts";
 
+import { cutAtDateLine } from "../../../geometry/date-line.ts";
+import { fromPolygons, polygonsOf } from "../../../geometry/shapes.ts";
+
 type Position = GeoJSON.Position;
 
 /** What had to be done to one shape. */
@@ -15,7 +18,11 @@ class Malformed extends Error {}
 /** A flat, well-formed copy of a geometry, or undefined if it is past mending. */
 export function tidyGeometry(given: unknown, done: Tidying): GeoJSON.Geometry | undefined {
   try {
-    return geometry(given, done, 0);
+    const flat = geometry(given, done, 0);
+    const isArea = flat.type === "Polygon" || flat.type === "MultiPolygon";
+    return done.crossedDateLine && isArea
+      ? fromPolygons(polygonsOf(flat).flatMap(cutAtDateLine))
+      : flat;
   } catch (error) {
     if (error instanceof Malformed) return undefined;
     throw error;
@@ -40,7 +47,10 @@ function geometry(given: unknown, done: Tidying, depth: number): GeoJSON.Geometr
     if (points.length < 4) throw new Malformed();
     return unwrapped(points, done, { isRing: true });
   };
-  const rings = (item: unknown) => list(item, ring);
+  const rings = (item: unknown) =>
+    list(item, ring).map((hole, _, [outer = []]) =>
+      done.crossedDateLine ? within(outer, hole) : hole,
+    );
   const { coordinates, geometries } = given;
   switch (String(given.type).toLowerCase()) {
     case "point":
@@ -75,6 +85,13 @@ function coordinate(given: unknown, axis?: number): number {
   if (typeof number === "number" && Number.isFinite(number)) return number;
   if (axis !== undefined && axis > 1) return 0;
   throw new Malformed();
+}
+
+/** A hole goes wherever its outer ring was carried. */
+function within(outer: Position[], hole: Position[]): Position[] {
+  const west = outer.reduce((least, [x = 0]) => Math.min(least, x), Infinity);
+  const isLeftBehind = hole.every(([x = 0]) => x < west);
+  return isLeftBehind ? hole.map(([x = 0, y = 0]) => [x + 360, y]) : hole;
 }
 
 /** A step from 170 to -170 goes the short way, so the line carries on to 190. */

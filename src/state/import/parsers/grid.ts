@@ -1,7 +1,7 @@
 import { count } from "../../../base/text.ts";
 import type { Reading } from "../../../wire/files.ts";
 import { quoted, someRows, type Table } from "../table.ts";
-import { filledCells, findHeader, type GridRow, looksNumeric } from "./header.ts";
+import { filledCells, findHeader, type GridRow, looksNumeric, startsWithUnits } from "./header.ts";
 import { Stage } from "./stage.ts";
 
 const HEAD_ROWS = 100;
@@ -74,6 +74,12 @@ export class Grid {
     }
     if (!isHeader) this.#notes.push("No row names the columns, so they are numbered.");
     this.#header = (isHeader && this.#held.shift()) || { number: 0, cells: [] };
+    const units =
+      isHeader && headerRow === undefined && startsWithUnits(this.#held) && this.#held.shift();
+    if (units)
+      this.#notes.push(
+        `Left out row ${units.number}, which gives units: ${quoted(filledCells(units).join(", "))}.`,
+      );
     this.#width = this.#header.cells.findLastIndex(Boolean) + 1;
     return this.#header;
   }

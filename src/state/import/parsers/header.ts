@@ -42,6 +42,22 @@ export function findHeader(rows: GridRow[]): { index: number; isHeader: boolean 
   return { index, isHeader: !isData };
 }
 
+/** Whether the first of the rows under a header has only words, and only above numbers. */
+export function startsWithUnits([first, ...others]: GridRow[]): boolean {
+  const below = others.slice(0, 3);
+  const isUnit = (cell: string, column: number) =>
+    cell.length <= 16 &&
+    !looksNumeric(cell) &&
+    below.every(({ cells }) => looksNumeric(cells[column]));
+  const cells = first?.cells ?? [];
+  return (
+    below.length > 1 &&
+    cells.length > 1 &&
+    cells.every((cell, column) => !cell || isUnit(cell, column)) &&
+    cells.some((cell) => /\p{L}|%|^-$/u.test(cell) && !/^n\/?a$/i.test(cell))
+  );
+}
+
 /** R and pandas leave the name of their first column empty. */
 function isIndexed(row: GridRow | undefined): boolean {
   const [first, ...others] = row?.cells ?? [];

@@ -73,6 +73,8 @@ export async function parseJsonFile(job: ParseJob): Promise<Table[]> {
     tokenizer.end();
   } catch (error) {
     const found = /^Unexpected (.*?)( at | in state|$)/.exec(messageOf(error))?.[1];
+    if (found === '"N"' || found === '"I"')
+      throw new Error(`JSON has no NaN or Infinity, near byte ${offset}. Write null there.`);
     if (found)
       throw new Error(`It is not valid JSON: ${found} is out of place, near byte ${offset}.`);
     if (!/^Tokenizer ended/.test(messageOf(error))) throw error;

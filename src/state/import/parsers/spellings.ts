@@ -10,6 +10,8 @@ export interface Spelling {
   /** With thousands separators, a unit or an accountant's minus. */
   dressed?: boolean;
   zoned?: boolean;
+  /** A spreadsheet's count of days, which only the column's name tells from a number. */
+  serial?: boolean;
   decimal?: Reading["decimal"];
   dateOrder?: Reading["dateOrder"];
 }
@@ -115,4 +117,10 @@ export const SPELLINGS: readonly Spelling[] = [
     "%d %B %Y",
   ]),
   writtenDate(`${MONTH_NAME} ${DAY},? ${YEAR}`, ["%b %d %Y", "%B %d %Y"]),
+  {
+    kind: "date",
+    serial: true,
+    fits: matching(String.raw`[2-5]\d{4}`),
+    convert: (cell) => `DATE '1899-12-30' + ${cell}::INT`,
+  },
 ];

@@ -17,6 +17,7 @@ export interface ParseJob {
   reading: Reading;
 }
 
+const FULL_WIDTH_NUMBER = /^[０-９．，－]+$/;
 const FLUSH_CHARACTERS = 1 << 20;
 const MOST_ROW_BYTES = 256 << 20;
 
@@ -40,7 +41,7 @@ export class Stage {
     while (this.profiles.length <= column) this.profiles.push(new ColumnProfile());
     let clean = text;
     if (/[^ -~]/.test(text)) {
-      clean = cleanText(text).normalize();
+      clean = cleanText(text).normalize(FULL_WIDTH_NUMBER.test(text) ? "NFKC" : "NFC");
       if (clean.includes("\uFFFD")) this.#garbledCells++;
     }
     if (isText) this.profiles[column]?.seeText(clean);

@@ -32,7 +32,9 @@ const OUTLINES = {
     level: "county",
     edgeMeters: 2000,
     label: "name || ', ' || state_postal || ' (' || fips || ')'",
-    otherNames: "[name || ' ' || state, name || ' ' || state_postal]",
+    // From 500 up, these four states number cities, some of which share a county's name.
+    otherNames: `[name || ' ' || state, name || ' ' || state_postal,
+      name || if(regexp_matches(fips, '^(24|29|32|51)[5-9]'), ' city', ' county')]`,
   },
 };
 type OutlineName = keyof typeof OUTLINES;
