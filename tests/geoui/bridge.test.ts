@@ -1,4 +1,3 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -11,6 +10,7 @@ import { createBridge } from "../../src/geoui/bridge/index.ts";
 import { useApp } from "../support/app.ts";
 import { startLoopback } from "../support/loopback.ts";
 import { chromiumPath, lacks } from "../support/needs.ts";
+import { runCommand } from "../support/process.ts";
 
 const RENDER = "geo_ui_render_intent_tool";
 
@@ -20,21 +20,8 @@ beforeAll(async () => {
 });
 afterAll(() => rm(folder, { recursive: true }));
 
-function conformance(...args) {
-  const command = [
-    "--import",
-    "tsx",
-    packagePath("src/cli/main.ts"),
-    "geoui",
-    "conformance",
-    ...args,
-  ];
-  return new Promise((resolve) => {
-    execFile(process.execPath, command, (error, stdout) =>
-      resolve({ status: error?.code ?? 0, stdout }),
-    );
-  });
-}
+const conformance = (...args) =>
+  runCommand(["geoui", "conformance", ...args], { OFFLINE: "1", DATA_DIR: folder });
 
 it("fails a broken adapter from the command line, naming the fault", async () => {
   const module = join(folder, "adapter.mjs");
@@ -47,8 +34,8 @@ it("fails a broken adapter from the command line, naming the fault", async () =>
        render: async (intent) => ({ ok: true, state: (state = intent), settled: true }),
      };`,
   );
-  const { status, stdout } = await conformance(module);
-  expect(status).toBe(1);
+  const { code, stdout } = await conformance(module);
+  expect(code).toBe(1);
   expect(stdout).toMatch(
     /ok +round trip.*FAIL +unknown layers are refused\s+An unknown id in layers was accepted/s,
   );
@@ -171,8 +158,8 @@ describe.skipIf(lacks("chromium"))("the example app, over CDP", () => {
   });
 
   it("passes conformance from the command line", async () => {
-    const { status, stdout } = await conformance(site.url, "--cdp", endpoint, "--json");
+    const { code, stdout } = await conformance(site.url, "--cdp", endpoint, "--json");
     expect(JSON.parse(stdout).checks.filter(({ passed }) => !passed)).toEqual([]);
-    expect(status).toBe(0);
+    expect(code).toBe(0);
   });
 });

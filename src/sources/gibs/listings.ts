@@ -19,6 +19,7 @@ export interface Listings {
 
 /** A daily layer gains a date each day. */
 export const LISTINGS_LIFE_MS = 3 * 3_600_000;
+const WORTH_A_WORKER = 100_000;
 
 /** What GIBS lists: from `file` while that is fresh, and also whenever GIBS is out of reach. */
 export async function loadListings(
@@ -53,23 +54,23 @@ export async function fetchDocument(url: string, signal: AbortSignal): Promise<s
 }
 
 async function fetchListings(url: string, signal: AbortSignal): Promise<Listing[]> {
-  // Each document is some 6 MB of XML.
-  const pool = createWorkerPool<typeof import("./documents.ts")>(
-    new URL("./documents.ts", import.meta.url),
-    { maxThreads: 1 },
-  );
   const read = async (projection: string) => {
     const address = `${url}/wmts/${projection}/best/1.0.0/WMTSCapabilities.xml`;
-    return pool.run("parseCapabilities", await fetchDocument(address, signal), { signal });
+    return parse(await fetchDocument(address, signal), signal);
   };
-  try {
-    // Vector layers, fires among them, are listed only in the geographic projection.
-    const [mercator, geographic] = await Promise.all([
-      read("epsg3857"),
-      read("epsg4326").catch(() => []),
-    ]);
-    return [...new Map([...geographic, ...mercator].map((layer) => [layer.id, layer])).values()];
-  } finally {
-    await pool.close();
-  }
+  // Vector layers, fires among them, are listed only in the geographic projection.
+  const [mercator, geographic] = await Promise.all([
+    read("epsg3857"),
+    read("epsg4326").catch(() => []),
+  ]);
+  return [...new Map([...geographic, ...mercator].map((layer) => [layer.id, layer])).values()];
+}
+
+/** NASA's own documents are some 6 MB, which would hold up every stream for seconds. */
+async function parse(xml: string, signal: AbortSignal): Promise<Listing[]> {
+  if (xml.length < WORTH_A_WORKER) return (await import("./documents.ts")).parseCapabilities(xml);
+  const pool = createWorkerPool<typeof import("./documents.ts")>(
+    new URL("./documents.ts", import.meta.url),
+  );
+  return pool.run("parseCapabilities", xml, { signal }).finally(pool.close);
 }

@@ -7,6 +7,7 @@ import { createLog } from "../../../src/base/log.ts";
 import { createCatalogue } from "../../../src/sources/gibs/catalogue.ts";
 import { parseCapabilities, parseColormaps } from "../../../src/sources/gibs/documents.ts";
 import { createGibs } from "../../../src/sources/gibs/index.ts";
+import { loadListings } from "../../../src/sources/gibs/listings.ts";
 import { AEROSOL, SALINITY, startFakeGibs } from "../../support/fake-gibs.ts";
 import { lacks, sharedData } from "../../support/needs.ts";
 
@@ -63,6 +64,21 @@ describe("the catalogue", () => {
       "epsg3857",
       "epsg4326",
     ]);
+  });
+
+  it("is read from documents of NASA's size, six megabytes", async () => {
+    const layer = (_, index) =>
+      `<Layer><Title>${"a &amp; b ".repeat(500)}</Title><Identifier>L${index}</Identifier></Layer>`;
+    const xml = `<Capabilities><Contents>${Array.from({ length: 1200 }, layer).join("")}</Contents></Capabilities>`;
+    fake.intercept = (url) =>
+      new Response(xml, { status: url.pathname.includes("3857") ? 200 : 404 });
+    const { listings } = await loadListings(
+      fake.url,
+      join(folder, "large.json"),
+      new AbortController().signal,
+    );
+    expect(listings).toHaveLength(1200);
+    expect(listings[0].title).toMatch(/^a & b/);
   });
 
   it("still draws a layer whose colormap is withheld, and does not call it a picture", async () => {
