@@ -1,6 +1,5 @@
 import type { ImageView } from "../wire/images.ts";
 import type { Canvas } from "./canvas.ts";
-import { maskOf, type Shape } from "./shapes.ts";
 
 export type BandName = "red" | "green" | "blue" | "nir";
 
@@ -41,11 +40,15 @@ export function isClear(sceneClass: number | undefined): boolean {
   return ((UNCLEAR_CLASSES >> (sceneClass ?? 0)) & 1) === 0;
 }
 
-/** The share of the shapes that is seen clear of cloud and its shadow. */
-export function clearShare({ classes, shapes }: { classes: Canvas; shapes: Shape[] }): number {
-  const mask = maskOf(shapes, classes.frame);
-  const inside = classes.pixels.filter((_, pixel) => mask[pixel]);
-  return inside.filter(isClear).length / inside.length;
+/** The share of the masked area that is seen clear of cloud and its shadow. */
+export function clearShare(classes: Canvas, mask: Uint8Array): number {
+  let [inside, clear] = [0, 0];
+  for (let pixel = 0; pixel < mask.length; pixel++) {
+    if (!mask[pixel]) continue;
+    inside++;
+    if (isClear(classes.pixels[pixel])) clear++;
+  }
+  return clear / inside;
 }
 
 /** Gives a band's values, with any offset removed. */

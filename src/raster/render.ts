@@ -60,7 +60,7 @@ export async function render(task: RenderTask): Promise<Rendering> {
   const { file, ...labels } = task.geoTiff;
   const placement = mercatorPlacement(frame);
   await writeFile(file, writeGeoTiff(image, { epsg: MERCATOR_EPSG, placement, ...labels }));
-  return { colours, statistics, ...sharesOf(maskOf(shapes, frame), gaps, classes) };
+  return { colours, statistics, ...sharesOf(maskOf(task), gaps, classes) };
 }
 
 function markGaps(band: Int32Array, gaps: Uint8Array): Int32Array {

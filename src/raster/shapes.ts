@@ -21,7 +21,7 @@ export function visitPixels(shape: Shape, frame: Frame, visit: Visit): void {
 }
 
 /** 1 inside the shapes' polygons. With no polygon among them, 1 all over the frame. */
-export function maskOf(shapes: Shape[], frame: Frame): Uint8Array {
+export function maskOf({ shapes, frame }: { shapes: Shape[]; frame: Frame }): Uint8Array {
   const mask = new Uint8Array(frame.width * frame.height);
   for (const shape of shapes) {
     if (polygonsOf(shape).length === 0) continue;

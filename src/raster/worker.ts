@@ -1,5 +1,5 @@
-export { clearShare } from "./bands.ts";
 export { findGaps } from "./canvas.ts";
 export { paintTile } from "./decode.ts";
 export { render } from "./render.ts";
+export { maskOf } from "./shapes.ts";
 export { paintFile } from "./tiff-colours.ts";

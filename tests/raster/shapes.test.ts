@@ -21,7 +21,7 @@ it("masks exactly the pixels whose centres are inside a triangle, even one that 
     );
     fc.pre(inside.includes(1) && sides.flat().every((s) => Math.abs(s) > 1e-5));
     const coordinates = [[a, b, c, a].map(pixelToDegrees(frame))];
-    expect([...maskOf([{ type: "Polygon", coordinates }], frame)]).toEqual(inside);
+    expect([...maskOf({ shapes: [{ type: "Polygon", coordinates }], frame })]).toEqual(inside);
   });
   fc.assert(property, { seed: 4 });
 });

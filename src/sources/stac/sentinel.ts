@@ -1,6 +1,6 @@
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
-import { BANDS_OF_VIEW } from "../../raster/bands.ts";
+import { BANDS_OF_VIEW, clearShare } from "../../raster/bands.ts";
 import { type Frame, frameOver } from "../../raster/frame.ts";
 import { slowWorkers } from "../../raster/pool.ts";
 import { type Mosaic, readMosaic } from "../raster/mosaic.ts";
@@ -88,13 +88,13 @@ async function findDays(stacUrl: string, asked: CaptureRequest): Promise<Item[][
 /** Clearest first. The catalogue's own cloud figure is for a whole tile, 110 km across. */
 async function survey(days: Item[][], asked: CaptureRequest): Promise<Pass[]> {
   const frame = frameOver(asked.bbox, SURVEY_SIZE, CLASS_METRES);
+  const mask = await slowWorkers.run("maskOf", { shapes: asked.shapes, frame });
   const passes: Pass[] = [];
   while (passes.length < Math.min(days.length, MOST_PASSES)) {
     const batch = days.slice(passes.length, passes.length + PASSES_AT_ONCE);
     const judged = batch.map(async (items) => {
       const mosaic = await readBand(items, "scl", frame, asked);
-      const task = { classes: mosaic.canvas, shapes: asked.shapes };
-      const clear = await slowWorkers.run("clearShare", task);
+      const clear = clearShare(mosaic.canvas, mask);
       return { items, clear, faults: account(items, [mosaic]).faults };
     });
     passes.push(...(await Promise.all(judged)));

@@ -1,4 +1,5 @@
 import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { boxOf, frameOf } from "../../geometry/boxes.ts";
 import { partsOf, pathsOf } from "../../geometry/shapes.ts";
@@ -8,15 +9,22 @@ import type { Bbox, Value } from "../../wire/values.ts";
 import type { ToolContext } from "../tool.ts";
 import type { Programme } from "./programmes.ts";
 
+const MOST_FEATURES = 50_000;
+const MOST_MEGABYTES = 50;
+
 /** Past this, an area counts as its box. */
-export const MOST_FEATURES = 50_000;
+export const SHAPES_LIMIT = `${count(MOST_FEATURES, "feature")} and ${MOST_MEGABYTES} MB`;
 
 /** The box to draw, which depends on nothing but the area, so that every date shares it. */
-export function boxToDraw(area: Value, shapes: Shape[], programme: Programme): Bbox {
+export async function boxToDraw(
+  area: Value,
+  programme: Programme,
+  context: ToolContext,
+): Promise<Bbox> {
   const { name, leastMetres, mostKilometres, beyond } = programme;
   const stored = area.table?.bbox;
   const mayCrossDateLine = stored && stored[2] - stored[0] > 180;
-  const parts = mayCrossDateLine ? shapes.flatMap(partsOf) : [];
+  const parts = mayCrossDateLine ? (await shapesOf(area, context)).flatMap(partsOf) : [];
   const bbox = frameOf(parts.map((part) => boxOf(pathsOf(part).flat()))) ?? stored;
   if (!bbox) {
     throw new Problem("invalid_area", `${area.name} has no shapes. Find or draw an area first.`);
@@ -38,9 +46,9 @@ export function boxToDraw(area: Value, shapes: Shape[], programme: Programme): B
   return atLeast(bbox, Math.max(...sides) < 1 ? 10 * leastMetres : leastMetres);
 }
 
-/** In the order of the rows. None when there are too many. */
+/** In the order of the rows. None past the limit. */
 export async function shapesOf(area: Value, context: ToolContext): Promise<Shape[]> {
-  if ((area.table?.rows ?? 0) > MOST_FEATURES) return [];
+  if ((area.table?.rows ?? 0) > MOST_FEATURES || area.bytes > MOST_MEGABYTES * 1e6) return [];
   const rows = await context.engine.rows<{ geometry: Shape }>(
     `SELECT geometry FROM ${readParquet(await context.thread.values.file(area))}`,
     { signal: context.signal },

@@ -11,7 +11,7 @@ import { Draft } from "../../state/drafts.ts";
 import type { ImageFacts, ImageView } from "../../wire/images.ts";
 import type { Value } from "../../wire/values.ts";
 import type { ToolContext, ToolOutput } from "../tool.ts";
-import { boxToDraw, MOST_FEATURES, shapesOf } from "./area.ts";
+import { boxToDraw, SHAPES_LIMIT, shapesOf } from "./area.ts";
 import { readPeriod } from "./dates.ts";
 import { ndviTable } from "./ndvi-table.ts";
 import type { Programme } from "./programmes.ts";
@@ -28,7 +28,7 @@ export type Capturer = (request: CaptureRequest) => Promise<Capture>;
 
 const VIEW_NAMES = { true_color: "true colour", false_color: "false colour", ndvi: "NDVI" };
 
-/** The largest picture takes some 500 MB to make, so those past this size wait their turn. */
+/** The largest picture takes hundreds of megabytes to make, so those past this size wait their turn. */
 const LARGE_SIZE = 2048;
 const largePictures = pLimit(2);
 
@@ -40,8 +40,8 @@ export async function fetchImage(
 ): Promise<ToolOutput> {
   const { area, view, size } = input;
   const period = readPeriod(input.start_date, input.end_date);
+  const bbox = await boxToDraw(area, programme, context);
   const shapes = await shapesOf(area, context);
-  const bbox = boxToDraw(area, shapes, programme);
   const { signal } = context;
   const request = { ...period, bbox, shapes, view, size, signal, tally: tallyFor(context) };
   const make = async () => present(programme, await capture(request), request, area, context);
@@ -125,8 +125,7 @@ function notesOn(programme: Programme, { faults }: Capture, rendering: Rendering
     coverage < 0.999 && `${percent(1 - coverage)} of the area is a gap, left transparent.`,
     faults.length > 0 && `Could not be read: ${listFaults(faults)}.`,
     statistics && programme.ndviCaveat,
-    statistics?.length === 0 &&
-      `No statistics were made: the limit is ${count(MOST_FEATURES, "feature")}.`,
+    statistics?.length === 0 && `No statistics were made: the limit is ${SHAPES_LIMIT}.`,
   ].filter((note) => typeof note === "string");
 }
 

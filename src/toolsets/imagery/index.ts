@@ -25,7 +25,11 @@ const needs = (settings: string) =>
 
 /** Raster code is loaded by the first call that needs it. */
 export function imageryToolset({ config, models }: ToolServices): Toolset {
-  const { NAIP_STAC_URL: naipUrl, NAIP_SAS_URL: sasUrl, SENTINEL_STAC_URL: sentinelUrl } = config;
+  const {
+    NAIP_STAC_URL: naipUrl = "",
+    NAIP_SAS_URL: sasUrl,
+    SENTINEL_STAC_URL: sentinelUrl = "",
+  } = config;
   const signer = createSigner(`${sasUrl}/token/naip`);
 
   const fetchNaip = defineTool({
@@ -38,7 +42,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
     async run(input, context) {
       const { fetchImage } = await import("./fetch-image.ts");
       const { captureNaip } = await import("../../sources/stac/naip.ts");
-      return fetchImage(NAIP, (asked) => captureNaip(`${naipUrl}`, signer, asked), input, context);
+      return fetchImage(NAIP, (asked) => captureNaip(naipUrl, signer, asked), input, context);
     },
   });
 
@@ -52,12 +56,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
     async run(input, context) {
       const { fetchImage } = await import("./fetch-image.ts");
       const { captureSentinel } = await import("../../sources/stac/sentinel.ts");
-      return fetchImage(
-        SENTINEL,
-        (asked) => captureSentinel(`${sentinelUrl}`, asked),
-        input,
-        context,
-      );
+      return fetchImage(SENTINEL, (asked) => captureSentinel(sentinelUrl, asked), input, context);
     },
   });
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { naipScene, toDegrees, utmBox } from "../../support/cog-fixtures.ts";
@@ -60,9 +60,10 @@ describe("reading by range", () => {
   });
 
   it.skipIf(lacks("gdal"))("reads a COG that GDAL wrote with another compression", async () => {
-    const target = join(app.env.DATA_DIR, "lzw.tif");
+    const [source, target] = ["deflate.tif", "lzw.tif"].map((name) => join(app.env.DATA_DIR, name));
+    writeFileSync(source, small.image);
     const options = ["-q", "-of", "COG", "-co", "COMPRESS=LZW", "-co", "PREDICTOR=YES"];
-    execFileSync("gdal_translate", [...options, "/vsistdin/", target], { input: small.image });
+    execFileSync("gdal_translate", [...options, source, target]);
     imagery.stac.addNaip({ ...small, image: readFileSync(target) });
     const thread = await threadWith(area(10, 10, 90, 90));
     await thread.call("fetch_naip_image", during(2020, { view: "ndvi" }));

@@ -22,14 +22,9 @@ const UNCLEAR = [0, 1, 3, 8, 9, 10];
 
 const outline = ({ epsg, projBbox }) => utmBox(epsg, projBbox);
 
-/** The middle of the reference's centre pixel, and places half a pixel from it each way. */
-function aroundCentre({ epsg, projBbox, pixelSize, centrePixel: { col, row } }) {
-  const [west, north] = [projBbox[0] + col * pixelSize[0], projBbox[3] - row * pixelSize[1]];
-  return [0, 0.5, 1].flatMap((across) =>
-    [0, 0.5, 1].map((down) =>
-      toDegrees(epsg, [west + across * pixelSize[0], north - down * pixelSize[1]]),
-    ),
-  );
+function centreOf({ epsg, projBbox, pixelSize, centrePixel: { col, row } }) {
+  const x = projBbox[0] + (col + 0.5) * pixelSize[0];
+  return toDegrees(epsg, [x, projBbox[3] - (row + 0.5) * pixelSize[1]]);
 }
 
 /** Over the pixels for which `valueAt` gives a number. */
@@ -92,9 +87,16 @@ describe.skipIf(absent)("real rasters, behind recorded catalogue replies", () =>
       colourGap(meansOf(await tiffOf(thread, "naip_image_2")), [nir, red, green]),
     ).toBeLessThan(0.5);
     expect((await thread.rows("ndvi_1"))[0].ndvi_mean).toBeCloseTo(reference.meanNdvi, 2);
-    const [r, , , n] = reference.centrePixel.rgbn;
-    const ndvi = await tiffOf(thread, "naip_image_3");
-    expect(aroundCentre(reference).flatMap(ndvi.at)).toContain(Math.fround((n - r) / (n + r)));
+
+    // Reprojection may put a pixel's neighbour in its place, and nothing further away.
+    const { col, row, rgbn } = reference.centrePixel;
+    const { bands } = await readGeoTiff(file(name));
+    const sourceAt = (down, across) =>
+      bands.map((band) => band[(row + down) * reference.width + col + across]);
+    expect(sourceAt(0, 0)).toEqual(rgbn);
+    const nearby = [-1, 0, 1].flatMap((down) => [-1, 0, 1].map((across) => sourceAt(down, across)));
+    const [centre] = (await tiffOf(thread, "naip_image_3")).at(centreOf(reference));
+    expect(nearby.map(([r, , , n]) => Math.fround((n - r) / (n + r)))).toContain(centre);
   });
 
   it.each([
