@@ -29,6 +29,7 @@ export async function drawChart({ spec, credits }: ChartPicture): Promise<Uint8A
       stroke: null,
     },
     axis: { labelFontSize: 12, titleFontSize: 13, gridColor: "#e8e8e8" },
+    axisXDiscrete: { labelAngle: -40 },
     legend: { labelFontSize: 12, titleFontSize: 13 },
     title: { anchor: "start", fontSize: 17, offset: 12 },
   } as const;

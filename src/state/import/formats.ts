@@ -1,11 +1,12 @@
 import { open } from "node:fs/promises";
 import { posix } from "node:path";
+import { messageOf, Problem } from "../../base/problem.ts";
 import { createWorkerPool, type WorkerPool } from "../../base/workers.ts";
 import { gunzip, unzip } from "./archive.ts";
 import { readFlatGeobuf, readGeoPackage, readShapefile } from "./gdal.ts";
 import { type ImportJob, newFolder } from "./job.ts";
 import { readParquetFile } from "./parquet.ts";
-import { MOST_PARTS, someNames, type Table } from "./table.ts";
+import { MOST_PARTS, quoted, someNames, type Table } from "./table.ts";
 
 /** By a file's first bytes, in hex. Anything else is taken for text. */
 const SIGNATURES = {
@@ -34,7 +35,9 @@ type Parsers = typeof import("./parsers/worker.ts");
 let pool: WorkerPool<Parsers> | undefined;
 
 function parsers(): WorkerPool<Parsers> {
-  pool ??= createWorkerPool<Parsers>(new URL("./parsers/worker.ts", import.meta.url));
+  pool ??= createWorkerPool<Parsers>(new URL("./parsers/worker.ts", import.meta.url), {
+    maxThreads: 4,
+  });
   return pool;
 }
 
@@ -111,9 +114,14 @@ async function readZip(file: string, job: ImportJob, depth: number): Promise<Tab
       const wanted = `${name.slice(0, -ext.length)}.${ending}`.toLowerCase();
       return members.get(names.find((other) => other.toLowerCase() === wanted) ?? "");
     };
-    const found = /\.shp/i.test(ext)
-      ? await readShapefile(sibling, job)
-      : await readTables(members.get(name) ?? "", job, depth);
+    const found = await (/\.shp/i.test(ext)
+      ? readShapefile(sibling, job)
+      : readTables(members.get(name) ?? "", job, depth)
+    ).catch((error) => {
+      throw error instanceof Problem
+        ? error
+        : new Error(`In ${quoted(name)}: ${messageOf(error)}`, { cause: error });
+    });
     const partOf = ({ part }: Table) => (found.length > 1 ? `${stem} ${part}` : stem);
     tables.push(...found.map((table) => ({ ...table, part: partOf(table) })));
   }

@@ -97,6 +97,8 @@ async function ask(request: GdalRequest, signal?: AbortSignal): Promise<GdalRepl
     killSignal: "SIGKILL",
     signal,
   });
+  // The first error ends the wait below, but a stopped child can report a second.
+  child.on("error", () => {});
   try {
     child.send(request);
     const ended = once(child, "exit").then(() => [

@@ -190,6 +190,23 @@ describe("JSON", () => {
     expect(shapes[1]).toEqual(box(-180, -10, 180, 10));
   });
 
+  test("records that hold lists of their own stay one row each", async () => {
+    const records = [1, 2].map((n) => ({
+      n,
+      type: "shop",
+      coordinates: "here",
+      features: ["wifi"],
+      results: [{ a: n }],
+    }));
+    const { cells } = await upload(
+      "a.ndjson",
+      records.map((record) => JSON.stringify(record)).join("\n"),
+    );
+    expect(cells).toMatchObject(
+      [1, 2].map((n) => ({ n, features: '["wifi"]', results: `[{"a":${n}}]` })),
+    );
+  });
+
   test("an empty collection is a layer with no rows", async () => {
     expect(await upload("a.geojson", collection([]))).toMatchObject({ kind: "layer", rows: 0 });
   });

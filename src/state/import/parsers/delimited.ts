@@ -43,7 +43,7 @@ export async function parseDelimited({ file, folder, reading }: ParseJob): Promi
 
   const grid = new Grid(folder, { ...reading, separator });
   const spanning: number[] = [];
-  let number = 0;
+  let number = -1;
   const parser = parse(dialect(separator)).on("data", (cells: string[]) => {
     number++;
     // A stray quote swallows the rows after it, separators and all.
@@ -56,6 +56,9 @@ export async function parseDelimited({ file, folder, reading }: ParseJob): Promi
     }
   });
   await pipeline(async function* () {
+    // The parser is slow on every row that is not as wide as the first, which may be a title.
+    // So an empty row 0 goes before it.
+    yield `${separator.repeat(usualWidth(head, separator).width - 1)}\r\n`;
     yield head.replace(EXCEL_HINT, "");
     yield* { [Symbol.asyncIterator]: () => chunks };
   }, parser).catch((error) => {
@@ -87,18 +90,25 @@ export async function parseDelimited({ file, folder, reading }: ParseJob): Promi
 
 /** The separator that gives the most rows the same number of cells. */
 function guessSeparator(head: string): string {
-  const scored = [...SEPARATORS.keys()].map((separator) => {
-    const rows = parseAll(head, {
-      ...dialect(separator),
-      skip_empty_lines: true,
-      skip_records_with_error: true,
-      to: 200,
-    });
-    const byWidth = new Map<number, number>();
-    for (const { length } of rows)
-      if (length > 1) byWidth.set(length, (byWidth.get(length) ?? 0) + 1);
-    return { separator, share: Math.max(0, ...byWidth.values()) / (rows.length || 1) };
-  });
+  const scored = [...SEPARATORS.keys()].map((separator) => ({
+    separator,
+    ...usualWidth(head, separator),
+  }));
   const [best] = scored.sort((a, b) => b.share - a.share);
   return best && best.share > 0.25 ? best.separator : ",";
+}
+
+/** The commonest number of cells above one, and the share of rows that have it. */
+function usualWidth(head: string, separator: string): { width: number; share: number } {
+  const rows = parseAll(head, {
+    ...dialect(separator),
+    skip_empty_lines: true,
+    skip_records_with_error: true,
+    to: 200,
+  });
+  const byWidth = new Map<number, number>();
+  for (const { length } of rows)
+    if (length > 1) byWidth.set(length, (byWidth.get(length) ?? 0) + 1);
+  const [[width, times] = [1, 0]] = [...byWidth].sort((a, b) => b[1] - a[1]);
+  return { width, share: times / (rows.length || 1) };
 }

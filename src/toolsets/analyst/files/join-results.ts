@@ -26,7 +26,7 @@ export function pairs({ file, by }: Links): string {
 }
 
 /**
- * One row for each boundary, with or without rows of the table. Only `sum` is ever added up: other
+ * One row for each boundary, the fullest first. Only `sum` is ever added up: other
  * columns keep a value where a boundary's rows agree, since rates and averages cannot be summed.
  */
 export function byBoundary({ table, boundaries, links }: Join, sum: string[]): string {
@@ -55,7 +55,7 @@ export function byBoundary({ table, boundaries, links }: Join, sum: string[]): s
     LEFT JOIN (SELECT pair.boundary, count(*) AS rows ${gathered.join("")}
       FROM ${pairs(links)} AS pair JOIN ${numbered(table)} AS own ON own.${ROW} = pair.row GROUP BY pair.boundary
     ) AS gathered ON gathered.boundary = theirs.${ROW}
-    ORDER BY theirs.${ROW}`;
+    ORDER BY gathered.rows DESC NULLS LAST, theirs.${ROW}`;
 }
 
 /** Every row of the table, with its boundary's columns, and its shape unless the row has its own. */

@@ -22,16 +22,16 @@ export function joinTableTool(services: ToolServices): Tool {
       table: handle(["table", "layer"], "Handle"),
       boundaries: handleOrText(
         ["layer"],
-        "A layer, us_counties, us_states, or a level: country, region, county, locality, neighborhood",
+        "A layer, or country, state, county, locality, neighborhood",
       ),
       on: columns
         .max(2)
         .optional()
-        .describe('Code or name column, or ["county","state"]. Omit to join by location'),
-      boundary_on: columns.max(2).optional().describe("Default: the best match"),
+        .describe("Key column, then its state column if needed. Omit for location"),
+      boundary_on: columns.max(2).optional(),
       sum: columns.optional().describe("Columns to add up"),
       keep: z.enum(["boundaries", "rows"]).optional().describe("What a result row is"),
-      fixes: columns.max(500).optional().describe('Chosen candidates: ["Cok=Cook"]'),
+      fixes: columns.optional().describe('Chosen candidates: ["Cok=Cook"]'),
       area: handle(["layer"], "Where a level is wanted").optional(),
     }),
     stores: { joined: "layer", join_report: "table" },
@@ -66,8 +66,7 @@ export function joinTableTool(services: ToolServices): Tool {
           notes,
           frame:
             account.filled < boundaries.rows ? await extentOfMatches(join, context) : undefined,
-          // The first boundaries may well be ones with no rows.
-          previewRows: keepsRows ? 3 : 0,
+          previewRows: 10,
         }),
         join_report: Draft.parquet(flagged, {
           title: "Rows to check",

@@ -43,7 +43,8 @@ export interface KeyPair {
 
 const isKeyLike = (column: Column) =>
   typeOf(column) === "text" ||
-  (typeOf(column) === "number" && (namesCode(column.name) || /(^|[_ ])id$/i.test(column.name)));
+  (typeOf(column) === "number" &&
+    (namesCode(column.name) || /(^|[_ ])id$|county|state|region|district|ward/i.test(column.name)));
 
 /**
  * The pair of columns that matches the most rows, within what was asked for. A `qualifier`, such as

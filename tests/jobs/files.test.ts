@@ -1,0 +1,166 @@
+import sharp from "sharp";
+import { afterAll, describe, expect, it } from "vitest";
+import { useApp } from "../support/app.ts";
+import { startFakeOverture } from "../support/fake-overture.ts";
+import {
+  box,
+  collection,
+  convertWithGdal,
+  exported,
+  feature,
+  polygon,
+  readWithGdal,
+  workbook,
+  zip,
+} from "../support/files.ts";
+import { lacks } from "../support/needs.ts";
+import { boxWkt, overtureFile } from "../support/overture-files.ts";
+import { calling, useScriptedModel } from "../support/scripted-app.ts";
+
+/** Thousandths of a degree east and north of a corner in Manhattan. */
+const at = (east, north) => [-74 + east / 1000, 40.7 + north / 1000];
+const NEIGHBOURHOODS = { West: [0, 10], Middle: [10, 14], East: [14, 30] };
+/** A bow tie, whose halves meet at 10, 5, and a square. */
+const FLOOD_ZONES = [
+  polygon(at(0, 0), at(20, 10), at(20, 0), at(0, 10)),
+  box(...at(24, 0), ...at(28, 4)),
+];
+const FLOODED = {
+  West: [
+    [2, 5],
+    [3, 3],
+    [5, 5],
+  ],
+  East: [
+    [18, 5],
+    [26, 2],
+  ],
+};
+const DRY = [
+  [10.5, 9],
+  [11, 1],
+  [22, 5],
+];
+
+let overture;
+const model = useScriptedModel();
+const app = useApp(async () => {
+  const buildings = [...Object.values(FLOODED).flat(), ...DRY].map(([east, north]) => ({
+    geometry: boxWkt([...at(east, north), ...at(east + 0.1, north + 0.1)]),
+  }));
+  const divisions = Object.entries(NEIGHBOURHOODS).map(([name, [west, east]]) => ({
+    names: { primary: name },
+    subtype: "neighborhood",
+    geometry: boxWkt([...at(west, -5), ...at(east, 15)]),
+  }));
+  overture = await startFakeOverture({
+    building: [await overtureFile("building", buildings)],
+    division_area: [await overtureFile("division_area", divisions)],
+  });
+  return { ...model.env, ...overture.env };
+});
+afterAll(() => overture.close());
+
+/** One turn, in which the model makes one call, which may not fail. */
+async function turn(thread, question, tool, parameters) {
+  model.script(calling(tool, parameters), "Here it is.");
+  const { calls, answer } = await thread.ask(question);
+  expect([calls.filter(({ error }) => error), answer]).toEqual([[], "Here it is."]);
+  return calls[0];
+}
+
+async function evictionsOnCounties() {
+  const thread = app.thread();
+  const code = (value) => ({ value, format: "00000" });
+  const rows = [
+    ["Evictions filed, 2024"],
+    [],
+    ["County code", "Evictions", "Renters"],
+    [code(1001), 120, 6000],
+    [code(6037), 45_000, 1_800_000],
+    [code(36_061), 0, 570_000],
+    [code(99_999), 7, 100],
+    ["Total", 45_127, 2_376_100],
+  ];
+  await thread.upload("evictions.xlsx", await workbook({ 2024: rows }));
+  const join = await turn(thread, "Put these on counties", "join_table", {
+    table: "@state:evictions",
+    boundaries: "us_counties",
+  });
+  return { thread, ...join };
+}
+
+it("evictions by county code, mapped, then per 1,000 renters", async () => {
+  const { thread, stored, text } = await evictionsOnCounties();
+  expect(model.requests[0].tools.map((tool) => tool.function.name)).toContain("join_table");
+  expect((await thread.rows("evictions"))[0]["County code"]).toBe("01001");
+  expect(text).toMatch(/Of 4 rows: 3 matched, 1 unmatched.*99999/s);
+  expect(await thread.rows(stored.join_report)).toMatchObject([
+    { status: "unmatched", value: "99999", Evictions: 7 },
+  ]);
+
+  await turn(thread, "Map it", "show_layer", {
+    layer: `@state:${stored.joined}`,
+    color_by: "Evictions",
+  });
+  const { style } = (await thread.map()).intent["plumbline:layers"].at(-1);
+  expect(style.color).toMatchObject({ field: "Evictions", noData: expect.any(String) });
+
+  const sql = `SELECT name, 1000 * Evictions / Renters AS rate, geometry FROM ${stored.joined}`;
+  const rates = await thread.rows(
+    (await turn(thread, "Per 1,000 renters", "query", { sql })).stored.rows,
+  );
+  expect(rates).toHaveLength(3231);
+  const known = rates.filter(({ rate }) => rate !== null).map(({ name, rate }) => [name, rate]);
+  expect(Object.fromEntries(known)).toEqual({ Autauga: 20, "Los Angeles": 25, "New York": 0 });
+});
+
+describe.skipIf(lacks("spatial", "gdal"))("with GDAL", () => {
+  it("a flood zone in feet, the buildings inside it, then by neighbourhood", async () => {
+    const { "in.json": _, ...shapefile } = await convertWithGdal(
+      { "in.json": collection(FLOOD_ZONES.map((shape) => feature(shape, { zone: "AE" }))) },
+      ["zones.shp", "in.json", "-t_srs", "EPSG:2263"],
+    );
+    const thread = app.thread();
+    const { notes } = await thread.upload("flood.zip", await zip(shapefile));
+    expect(notes.join(" ")).toMatch(/Reprojected from EPSG:2263.*Repaired 1 invalid shape/);
+
+    const inside = await turn(thread, "Which buildings are inside?", "fetch_features", {
+      type: "buildings",
+      area: "@state:flood",
+    });
+    expect(await thread.rows(inside.stored.features)).toHaveLength(5);
+
+    const { stored } = await turn(thread, "By neighbourhood", "join_table", {
+      table: `@state:${inside.stored.features}`,
+      boundaries: "neighborhood",
+    });
+    const counts = (await thread.rows(stored.joined)).map(({ name, row_count }) => [
+      name,
+      row_count,
+    ]);
+    expect(Object.fromEntries(counts)).toEqual({ West: 3, Middle: 0, East: 2 });
+    expect(await thread.rows(stored.join_report)).toEqual([]);
+  });
+});
+
+describe.skipIf(lacks("gdal"))("taking the work away", () => {
+  it("a layer goes to QGIS, and a chart to the desk", async () => {
+    const { thread, stored } = await evictionsOnCounties();
+    const file = await exported(app, thread, stored.joined, "gpkg");
+    const { summary, features } = await readWithGdal("a.gpkg", file);
+    expect(features).toHaveLength(3231);
+    expect(
+      features.find(({ properties }) => properties.fips === "01001").properties.Evictions,
+    ).toBe(120);
+    expect(summary).toMatch(/evictions\.xlsx.*US Census Bureau.*ID\["EPSG",4326\]/s);
+
+    const sql = `SELECT name, Evictions FROM ${stored.joined} WHERE row_count > 0`;
+    const chart = await turn(thread, "And a PNG for the desk", "chart", {
+      sql,
+      title: "Evictions",
+    });
+    const picture = await exported(app, thread, chart.stored.spec, "png");
+    expect(await sharp(picture).metadata()).toMatchObject({ format: "png" });
+  });
+});
