@@ -42,12 +42,14 @@ export function writeTileIndex(engine: Engine, table: StoredTable, file: string)
           ST_MakeEnvelope(-540, -${LAST_LATITUDE}, 540, ${LAST_LATITUDE})) END AS shape
       FROM ${numbered(table)}),
     projected AS (
-      SELECT * REPLACE (ST_Transform(${ofOneDimension("shape", "ST_Dimension(shape)")},
-        '+proj=longlat +R=6378137 +over', '+proj=merc +R=6378137 +over') AS shape)
-      FROM flat WHERE NOT ST_IsEmpty(shape))
+      SELECT * REPLACE (ST_Transform(shape, '+proj=longlat +R=6378137 +over', '+proj=merc +R=6378137 +over') AS shape)
+      FROM flat WHERE NOT ST_IsEmpty(shape)),
+    mended AS (
+      SELECT * REPLACE (if(ST_Dimension(shape) < 2, shape, ST_MakeValid(shape)) AS shape) FROM projected),
+    unmixed AS (SELECT * REPLACE (${ofOneDimension("shape", "ST_Dimension(shape)")} AS shape) FROM mended)
     SELECT *, ST_Dimension(shape) AS dimension,
       ST_XMin(shape) AS west, ST_YMin(shape) AS south, ST_XMax(shape) AS east, ST_YMax(shape) AS north
-    FROM (SELECT * REPLACE (${moved} AS shape) FROM projected)
+    FROM (SELECT * REPLACE (${moved} AS shape) FROM unmixed)
     ORDER BY ST_Hilbert(west, south, ${box(-WORLD, -WORLD, WORLD, WORLD)})
   ) TO ${literal(file)} (FORMAT parquet, ROW_GROUP_SIZE 16384)`);
 }
@@ -98,8 +100,7 @@ export async function drawTile(
     large AS (
       SELECT ${cells}, dimension, CASE
         WHEN ${inside} THEN ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, false)
-        ELSE ST_AsMVTGeom(ST_CollectionExtract(ST_MakeValid(${simplified}), dimension + 1),
-          ${bounds}, ${EXTENT}, ${MARGIN}, true) END AS drawn
+        ELSE ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, true) END AS drawn
       ${from} AND NOT ${small}),
     features AS (
       SELECT ${cells}, 1 AS stands_for, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large

@@ -31,6 +31,8 @@ import {
 } from "./router.ts";
 
 const tags = ["Tables and maps"];
+/** Lineage is sent with every list of values, so it has to stay small. */
+const MOST_RECORDED_ROWS = 10_000;
 
 export function rowRoutes(services: HttpServices): Router {
   const { config, engine, threads } = services;
@@ -133,7 +135,13 @@ export function rowRoutes(services: HttpServices): Router {
         throw new Problem("invalid_request", detail);
       }
       const origin = {
-        arguments: { table: HANDLE_PREFIX + parent.name, ...choice },
+        arguments: {
+          table: HANDLE_PREFIX + parent.name,
+          ...choice,
+          ...((choice.rowNumbers?.length ?? 0) > MOST_RECORDED_ROWS && {
+            rowNumbers: "too many to list",
+          }),
+        },
         inputs: [parent.name],
         sources: parent.origin.sources,
       };

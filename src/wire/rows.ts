@@ -72,4 +72,3 @@ export type RowPage = z.output<typeof rowPageSchema>;
 export type ChosenRows = z.output<typeof chosenRowsSchema>;
 export type Stored = z.output<typeof storedSchema>;
 export type BoundChart = z.output<typeof boundChartSchema>;
-export * from "./tiles.ts";

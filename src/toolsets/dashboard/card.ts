@@ -40,7 +40,7 @@ export const createCard = defineTool({
       );
     }
     return {
-      message: "The card is shown to the user.",
+      message: `Made a card of ${count(data.length, "figure")}.`,
       card: Draft.json({ title, description, data }, { title }),
     };
   },

@@ -13,7 +13,7 @@ export type Item = Record<string, unknown>;
 const ENVELOPES = ["data", "rows", "records"];
 const reference = handleOrText(["table", "layer", "json"], "A stored value's handle");
 
-export const record = z.looseObject({});
+export const record = z.record(z.string(), z.unknown());
 
 /** The parameters that all three tools share. `w` and `h` size a tile on a TethysDash grid. */
 export const sharedInput = {

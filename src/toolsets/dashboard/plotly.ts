@@ -42,7 +42,7 @@ export const createPlotlyChart = defineTool({
     };
     const from = fields ? ` from ${count(items.length, "row")}` : "";
     return {
-      message: `A chart of ${count(data.length, "trace")}${from} is shown to the user.`,
+      message: `Charted ${count(data.length, "trace")}${from}.`,
       figure: Draft.json({ data, layout, config }, { title, previewRows: 0 }),
     };
   },

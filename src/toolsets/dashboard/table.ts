@@ -2,6 +2,7 @@ import { z } from "zod";
 import { readParquet } from "../../duckdb/sql.ts";
 import { Draft } from "../../state/drafts.ts";
 import { selectToParquet } from "../../state/tables.ts";
+import type { Value } from "../../wire/values.ts";
 import { defineTool } from "../tool.ts";
 import { itemsOf, namedValues, record, sharedInput } from "./data.ts";
 
@@ -19,8 +20,8 @@ export const createDataTable = defineTool({
   async run(input, context) {
     const named = await namedValues(input, context);
     const options = { title: input.title, previewRows: 3 };
-    const message = "The table is shown to the user.";
-    if (named.length === 0 || !named.every(({ table }) => table?.rows)) {
+    const message = "Made the table.";
+    if (named.length === 0 || !named.every(hasCells)) {
       return { message, table: Draft.records(await itemsOf(input.data, named, context), options) };
     }
     const files = await Promise.all(named.map((value) => context.thread.values.file(value)));
@@ -31,3 +32,8 @@ export const createDataTable = defineTool({
     return { message, table: Draft.parquet(file, options) };
   },
 });
+
+/** Such a table is copied by DuckDB, and so may have any number of rows. */
+function hasCells({ table }: Value): boolean {
+  return Boolean(table?.rows && table.columns.some(({ name }) => name !== "geometry"));
+}

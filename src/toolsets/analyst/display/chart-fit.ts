@@ -61,6 +61,7 @@ export async function fitSpec(
   function rewrite(value: unknown, key: string, parentKey: string): unknown {
     if (Array.isArray(value)) return value.map((item) => rewrite(item, key, parentKey));
     if (key === "timeUnit") return inUtc(value);
+    if (key === "title" && typeof value === "string") return safeTitle(value);
     if (isExpression(key, value)) {
       return value.replace(/datum\[(['"])(.*?)\1\]/g, (text, _quote, name) => {
         const column = fieldNamed(name);
@@ -79,6 +80,11 @@ export async function fitSpec(
 
   const fitted = rewrite(spec, "", "");
   return isRecord(fitted) ? fitted : {};
+}
+
+/** Vega-Lite pastes titles into expressions with only quotes escaped, and uses them as keys. */
+function safeTitle(title: string): string {
+  return title in {} ? `${title} ` : title.replaceAll("\\", "\u29f5");
 }
 
 function inUtc(unit: unknown): unknown {

@@ -15,7 +15,7 @@ const FUNCTIONS = new Set(
 );
 
 export function isExpression(key: string, value: unknown): value is string {
-  return typeof value === "string" && /^(calculate|filter|test|expr|\w+Expr)$/.test(key);
+  return typeof value === "string" && /^(calculate|filter|test|not|and|or|expr|\w+Expr)$/.test(key);
 }
 
 export function invalidSpec(detail: string): Problem {

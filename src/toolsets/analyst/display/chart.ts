@@ -29,7 +29,10 @@ export function chartTool(services: ToolServices): Tool {
       y: z.string().optional(),
       series: z.string().optional().describe("Column to colour by"),
       title: z.string().optional(),
-      spec: z.looseObject({}).optional().describe("Vega-Lite without data, if those will not do"),
+      spec: z
+        .record(z.string(), z.unknown())
+        .optional()
+        .describe("Vega-Lite without data, if those will not do"),
       area: handle(["layer"], "As in query").optional(),
     }),
     stores: { rows: "table", spec: "json" },
@@ -52,10 +55,7 @@ export function chartTool(services: ToolServices): Tool {
           : undefined;
 
       return {
-        message: [
-          `The chart of ${count(table.rows, "row")} is shown to the user.`,
-          ...remarks,
-        ].join(" "),
+        message: [`Charted ${count(table.rows, "row")}.`, ...remarks].join(" "),
         rows:
           typeof sql === "string"
             ? Draft.parquet(table.file, { title, notes, show: false, previewRows: 10 })

@@ -184,5 +184,7 @@ function describe(scheme: string, classes: string[], missing: number): string {
 }
 
 export function figure(number: number): string {
-  return number.toLocaleString("en-US", { maximumSignificantDigits: 8 });
+  const digits =
+    Math.abs(number) < 10_000 ? { maximumSignificantDigits: 5 } : { maximumFractionDigits: 0 };
+  return number.toLocaleString("en-US", digits);
 }
