@@ -5,8 +5,9 @@ import { CachedFiles } from "../cached-files.ts";
 import { BUILT_IN, type BuiltInName } from "../gazetteer/catalog.ts";
 import type { Gazetteer } from "../gazetteer/index.ts";
 import type { Overture } from "../overture/index.ts";
-import { OVERTURE_TABLES, type TableName } from "../overture/tables.ts";
+import { OVERTURE_TABLES } from "../overture/tables.ts";
 import { declaredPaths, declaredSources } from "./declared.ts";
+import { BUILT_IN_EXAMPLES, OVERTURE_EXAMPLES } from "./examples.ts";
 import type { CatalogSource } from "./source.ts";
 
 /** The tables that SQL can name besides a thread's own, and the closed box in which it runs. */
@@ -23,11 +24,15 @@ interface CatalogServices {
   overture: Overture;
 }
 
+type OvertureType = keyof typeof OVERTURE_EXAMPLES;
+
 export function createCatalog({ config, engine, gazetteer, overture }: CatalogServices): Catalog {
   const cache = new CachedFiles();
   const sandbox = createSandbox(config, declaredPaths(config));
   const all = [
-    ...(Object.keys(OVERTURE_TABLES) as TableName[]).map((type) => fromOverture(type, overture)),
+    ...(Object.keys(OVERTURE_EXAMPLES) as OvertureType[]).map((type) =>
+      fromOverture(type, overture),
+    ),
     ...(Object.keys(BUILT_IN) as BuiltInName[]).map((name) => builtIn(name, gazetteer)),
     ...declaredSources({ config, engine, cache }),
   ];
@@ -45,16 +50,17 @@ export function createCatalog({ config, engine, gazetteer, overture }: CatalogSe
 function builtIn(name: BuiltInName, gazetteer: Gazetteer): CatalogSource {
   const { meaning, columns, source } = BUILT_IN[name];
   const open = async () => ({ table: { name, file: await gazetteer.file(name) }, source });
-  return { name, meaning, columns, source, open };
+  return { name, meaning, columns, examples: BUILT_IN_EXAMPLES[name], source, open };
 }
 
-function fromOverture(type: TableName, overture: Overture): CatalogSource {
+function fromOverture(type: OvertureType, overture: Overture): CatalogSource {
   const { meaning, columns, source } = OVERTURE_TABLES[type];
   const name = `overture_${type}`;
   return {
     name,
     meaning,
     columns,
+    examples: OVERTURE_EXAMPLES[type],
     source,
     area: type === "places" && overture.isLocal ? "optional" : "required",
     async open(shop, within) {

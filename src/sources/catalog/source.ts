@@ -8,6 +8,8 @@ export interface CatalogSource {
   meaning: string;
   /** What each column means. Empty when that is known only from the files. */
   columns: Record<string, string>;
+  /** Some cells as SQL, where looking at the rows would mean a wait. */
+  examples?: Record<string, string>;
   source: Source;
   /** Whether it is read for an area, rather than whole. */
   area?: "required" | "optional";

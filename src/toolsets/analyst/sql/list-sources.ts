@@ -66,15 +66,17 @@ async function storedLine(value: Value, context: ToolContext): Promise<string> {
 }
 
 async function sourceLine(entry: CatalogSource, context: ToolContext): Promise<string> {
-  const { name, meaning, source, area } = entry;
+  const { name, meaning, source, area, examples } = entry;
   const licence = source.licence?.replace(/ \(.*/, "");
   const about = [meaning, licence, area === "required" && "needs query's area"].filter(Boolean);
-  const columns = area
-    ? Object.keys(entry.columns).join(", ")
+  const columns = examples
+    ? Object.keys(entry.columns)
+        .map((column) => [column, examples[column] ?? []].flat().join("="))
+        .join(", ")
     : await entry
         .open(context)
         .then(({ table }) => exampleColumns(table, context))
-        .catch((error) => (error instanceof Problem ? error.message : Promise.reject(error)));
+        .catch((error) => (error instanceof Problem ? error.message : "Its files cannot be read."));
   return `- ${name} (${about.join("; ")}): ${columns}`;
 }
 

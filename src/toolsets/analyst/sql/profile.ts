@@ -30,18 +30,17 @@ function shown(cell: string | null, column: Column, length: number): string {
   return typeOf(column) === "text" ? `'${cut(cell, length)}'` : cut(cell, length);
 }
 
-/** `name='Lyon', population=472317, geometry`. */
+/** One well-filled row, as `name='Lyon', population=472317, geometry`. */
 export async function exampleColumns(table: SandboxTable, shop: Workshop): Promise<string> {
   const columns = await columnsOf(table, shop);
   const cells = columns
     .slice(0, PROFILED_COLUMNS)
     .map((column) =>
-      ["shape", "other"].includes(typeOf(column))
-        ? "NULL"
-        : `any_value(${identifier(column.name)})::VARCHAR`,
+      ["shape", "other"].includes(typeOf(column)) ? "NULL" : `${identifier(column.name)}::VARCHAR`,
     );
   const [first] = await shop.engine.rows<{ cells: (string | null)[] }>(
-    `SELECT [${cells.join(", ")}] AS cells, count(*) FROM (FROM ${readTable(table)} LIMIT 100)`,
+    `FROM (SELECT [${cells.join(", ")}] AS cells FROM ${readTable(table)} LIMIT 100)
+     ORDER BY list_count(cells) DESC LIMIT 1`,
     { signal: shop.signal },
   );
   const examples = columns.map((column, index) => {

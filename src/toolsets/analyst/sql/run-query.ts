@@ -37,7 +37,8 @@ export async function runQuery(
   context: ToolContext,
 ): Promise<QueryResult> {
   const { engine, scratch, signal } = context;
-  const sql = await withoutHandles(given.sql, context);
+  const isBareName = /^\s*\w+\s*$/.test(given.sql);
+  const sql = await withoutHandles(isBareName ? `FROM ${given.sql}` : given.sql, context);
   const { tables, functions } = checkReads(await parseSql(engine, sql));
   const opened: Opened[] = [];
   for (const name of tables)
