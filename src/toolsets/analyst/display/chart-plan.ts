@@ -116,7 +116,7 @@ export function planChart(table: StoredTable, request: ChartRequest): Spec {
     throw new Problem("invalid_chart", `There is no mark "${cut(mark, 40)}". Use one of ${known}.`);
   }
   const spec = build({ x, y, series });
-  return { ...spec, config: { mark: { tooltip: true } } };
+  return { ...spec, config: { mark: { tooltip: true }, axisXDiscrete: { labelAngle: -40 } } };
 }
 
 function likelyMark({ x, y }: Axes): string {
