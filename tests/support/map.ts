@@ -1,6 +1,9 @@
 import sharp from "sharp";
 import { expect } from "vitest";
 
+/** Wide enough for the layer card to lie open. Drawing without a GPU costs by the pixel. */
+export const SMALL = { width: 1200, height: 600 };
+
 const mercator = (latitude) => Math.log(Math.tan(Math.PI / 4 + (latitude * Math.PI) / 360));
 
 /** Waits until the map has drawn all that it knows of, and gives its `[west, south, east, north]`. */

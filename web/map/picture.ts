@@ -7,23 +7,25 @@ import { swipedEntries } from "./scene.ts";
 import type { Scene } from "./use-scene.ts";
 
 const MARGIN = 16;
-/** Taller than any legend that can be read, and within every browser's limit for a canvas. */
-const TALLEST = 4000;
+/** Pixels in the picture for each on the page. */
+const RATIO = 2;
+/** How far a long legend may run on below the map. */
+const OVERHANG = 1600;
 
 /** Saves the view, with its scale, its legend beside it and its credits beneath it. */
 export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void> {
   if (!map.loaded()) await map.once("idle");
   const view = map.getCanvas();
   const { clientWidth: mapWidth, clientHeight: mapHeight } = view;
-  const ratio = Math.max(view.width / mapWidth, 2);
   const width = mapWidth + (scene.drawn.length > 0 ? LEGEND_WIDTH + 2 * MARGIN : 0);
-  const pen = new Pen(width, TALLEST, ratio);
+  const pen = new Pen(width, mapHeight + OVERHANG, RATIO);
 
   // WebGL keeps a frame only until the end of the task that drew it.
-  map.setPixelRatio(ratio);
+  map.setPixelRatio(RATIO);
   map.redraw();
   pen.image(view, mapWidth, mapHeight);
-  map.setPixelRatio(devicePixelRatio);
+  // @ts-expect-error MapLibre documents null, for following the screen again, but does not type it
+  map.setPixelRatio(null);
 
   const scale = document.querySelector<HTMLElement>(".map-scale > *");
   if (scale) pen.scale(scale.textContent, scale.offsetWidth, MARGIN, mapHeight - MARGIN);

@@ -63,6 +63,13 @@ export class MapSession {
     return this.#pending.reduce((intent, edit) => edit(intent), this.#stored.intent);
   }
 
+  /** A thread that the server does not have yet has an empty map, with no need to ask. */
+  start(): void {
+    this.#loaded = !this.#options.exists();
+    this.#publish();
+    if (!this.#loaded) this.refresh();
+  }
+
   /** Shows at once, is saved soon, and can be undone. */
   edit(edit: Edit, name?: string): void {
     const before = this.#intent;
@@ -174,13 +181,6 @@ export class MapSession {
       keepalive: document.hidden,
     });
     if (!this.#options.exists()) this.#options.onCreated();
-  }
-
-  /** A thread that the server does not have yet has an empty map, with no need to ask. */
-  start(): void {
-    this.#loaded = !this.#options.exists();
-    this.#publish();
-    if (!this.#loaded) this.refresh();
   }
 
   #publish(): void {

@@ -34,7 +34,7 @@ export function useScene(streetView: Bbox | null): Scene {
   const theme = useTheme((state) => state.theme);
   const health = useHealth();
   const basemap = useBasemap(theme);
-  const { nasa, loading: nasaLoading } = useNasaScene(intent, theme);
+  const { nasa, loading: nasaLoading } = useNasaScene(intent);
   const tiles = health.data?.spatial.available ?? false;
   const grid = basemap.builtIn ? streetView : null;
   // Until it is known whether tiles can be had, a large layer would be fetched whole.
@@ -44,9 +44,10 @@ export function useScene(streetView: Bbox | null): Scene {
     const input = { intent, threadId, values, theme, tiles };
     const entries = threadEntries(input);
     const font = fontOf(basemap.style);
-    const ground = composeStyle(basemap.style, grid ? [graticuleFragment(grid, theme)] : []);
+    const ground = grid ? [graticuleFragment(grid, theme)] : [];
     const own = waiting ? [] : threadFragments(entries, { ...input, selection, font });
-    return { entries, style: composeStyle(ground, [...(nasa?.fragments ?? []), ...own]) };
+    const fragments = [...ground, ...(nasa?.fragments ?? []), ...own];
+    return { entries, style: composeStyle(basemap.style, fragments) };
   }, [intent, threadId, values, theme, tiles, selection, basemap.style, nasa, grid, waiting]);
 
   const all = [...(nasa?.sides.toReversed().flatMap((side) => side.entries) ?? []), ...entries];

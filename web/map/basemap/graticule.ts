@@ -34,7 +34,7 @@ export function graticuleFragment(view: Bbox, theme: Theme): Fragment {
         },
         paint: {
           "text-color": text,
-          "text-opacity": 0.7,
+          "text-opacity": 0.6,
           "text-halo-color": land,
           "text-halo-width": 2,
         },

@@ -22,9 +22,9 @@ export const GROUND = {
     land: "#f6f4ee",
     coast: "#b9cbd1",
     border: "#c4beb0",
-    text: "#586261",
+    text: "#4f5958",
   },
-  dark: { water: "#0f171c", land: "#1e272b", coast: "#2f3e45", border: "#46545a", text: "#93a0a3" },
+  dark: { water: "#0f171c", land: "#1e272b", coast: "#2f3e45", border: "#46545a", text: "#aab5b7" },
 };
 
 /** By this zoom the coast is wrong by many blocks, so it has faded out and left plain ground. */

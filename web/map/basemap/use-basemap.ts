@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { StyleSpecification } from "maplibre-gl";
-import { useMemo } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { create } from "zustand";
 import { isRecord } from "../../../src/base/json.ts";
 import { api, apiUrl } from "../../client/api.ts";
@@ -8,10 +8,17 @@ import { useWorkbench } from "../../client/queries.ts";
 import type { Theme } from "../render/layer.ts";
 import { countryNames, GROUND, outlinesStyle, plainStyle } from "./outlines.ts";
 
+interface Choice {
+  value: string;
+  label: string;
+  /** Of its style. */
+  url?: string;
+}
+
 export interface Basemap {
   style: StyleSpecification;
   choice: string;
-  choices: { value: string; label: string }[];
+  choices: Choice[];
   /** Whether the built-in outlines are what is drawn. */
   builtIn: boolean;
   /** Whether they are drawn because the chosen basemap could not be had. */
@@ -20,7 +27,9 @@ export interface Basemap {
 }
 
 const STORAGE_KEY = "plumbline.basemap";
-const STYLE_DEADLINE_MS = 4000;
+/** A network that swallows requests should not mean a blank map for long. */
+const PATIENCE_MS = 2000;
+const STYLE_DEADLINE_MS = 60_000;
 /** OpenFreeMap serves its other styles beside this one. */
 const QUIET_STYLE = /(?<=\/styles\/)positron$/;
 
@@ -31,18 +40,31 @@ export function chooseBasemap(chosen: string): void {
   useChoice.setState({ chosen });
 }
 
-function offered(url: string | null | undefined, theme: Theme) {
-  const outlines = { value: "outlines", label: "Outlines", url: undefined };
-  if (!url) return [outlines, { value: "none", label: "None", url: undefined }];
-  const sibling = (name: string) => url.replace(QUIET_STYLE, name);
-  return [
-    { value: "streets", label: "Streets", url: theme === "dark" ? sibling("dark") : url },
-    ...(QUIET_STYLE.test(url)
-      ? [{ value: "detailed", label: "Streets in colour", url: sibling("liberty") }]
-      : []),
-    outlines,
-    { value: "none", label: "None", url: undefined },
+function offered(url: string | null | undefined, theme: Theme): Choice[] {
+  const builtIn = [
+    { value: "outlines", label: "Outlines" },
+    { value: "none", label: "None" },
   ];
+  if (!url) return builtIn;
+  const sibling = (name: string) => url.replace(QUIET_STYLE, name);
+  const streets = {
+    value: "streets",
+    label: "Streets",
+    url: theme === "dark" ? sibling("dark") : url,
+  };
+  const detailed = { value: "detailed", label: "Streets in colour", url: sibling("liberty") };
+  return [streets, ...(QUIET_STYLE.test(url) ? [detailed] : []), ...builtIn];
+}
+
+function useHasLasted(condition: boolean, milliseconds: number): boolean {
+  const [lasted, setLasted] = useState(false);
+  useEffect(() => {
+    setLasted(false);
+    if (!condition) return;
+    const timer = setTimeout(() => setLasted(true), milliseconds);
+    return () => clearTimeout(timer);
+  }, [condition, milliseconds]);
+  return condition && lasted;
 }
 
 async function fetchStyle(url: string): Promise<StyleSpecification> {
@@ -67,7 +89,8 @@ export function useBasemap(theme: Theme): Basemap {
     retry: false,
   });
   const fellBack = remote.isError;
-  const builtIn = !workbench.isPending && (choice === "outlines" || fellBack);
+  const slow = useHasLasted(remote.isLoading, PATIENCE_MS);
+  const builtIn = !workbench.isPending && (choice === "outlines" || fellBack || slow);
   const names = useQuery({
     queryKey: ["country-names"],
     queryFn: async () => countryNames(await api("/outlines/countries")),

@@ -7,6 +7,7 @@ import { Popover } from "../../ui/popover.tsx";
 import { Loading } from "../../ui/status.tsx";
 import { mapDocument, useMapDocument } from "../document.ts";
 import { ROOMY_WIDTH } from "../follow-viewport.tsx";
+import { LegendView } from "../render/legend-view.tsx";
 import { useMap } from "../render/map-view.tsx";
 import type { Scene } from "../use-scene.ts";
 import { ThreadRow } from "./thread-row.tsx";
@@ -16,13 +17,15 @@ const NasaRows = lazy(() => import("../nasa/rows.tsx"));
 const NasaSearch = lazy(() => import("../nasa/search.tsx"));
 
 /** The layer list and the legend, as one. */
-export function LayerCard({ scene: { entries, nasa } }: { scene: Scene }) {
+export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene }) {
   const map = useMap();
   const [chosen, setOpen] = useState<boolean>();
   const canUndo = useMapDocument((state) => state.canUndo);
   const canRedo = useMapDocument((state) => state.canRedo);
   const total = [...entries, ...(nasa?.sides.flatMap((side) => side.entries) ?? [])].length;
   const open = chosen ?? (total > 0 && map.getContainer().clientWidth >= ROOMY_WIDTH);
+  // Where the card starts closed for want of room, colours must still not go unexplained.
+  const [peek] = open || chosen === false ? [] : drawn.flatMap(({ legends }) => legends);
   return (
     <section className="card map-layers" aria-label="Layers" data-open={open}>
       <header>
@@ -49,6 +52,7 @@ export function LayerCard({ scene: { entries, nasa } }: { scene: Scene }) {
         )}
         <AddNasaLayer />
       </header>
+      {peek && <LegendView legend={peek} />}
       {/* It stays mounted while closed, so that no layer's failure goes unheard. */}
       <div className="map-layer-list" hidden={!open}>
         {total === 0 && (

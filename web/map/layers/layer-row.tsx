@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Eye, EyeOff, Trash2, TriangleAlert } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
 import { useWorkspace } from "../../store/workspace.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Spinner } from "../../ui/status.tsx";
@@ -29,6 +29,11 @@ export function LayerRow(props: LayerRowProps) {
   const status = useSourceStatus(visible ? entry.sourceId : undefined);
   const warning = status === "failed" ? FAILED : entry.warning;
   const percent = Math.round(opacity * 100);
+  const remove = ({ currentTarget }: MouseEvent) => {
+    // The button is about to go, and the keyboard's place with it.
+    currentTarget.closest("section")?.querySelector("button")?.focus();
+    onRemove();
+  };
   return (
     <li className="map-layer" data-layer={id} data-hidden={!visible || undefined}>
       <div className="map-layer-heading">
@@ -81,7 +86,7 @@ export function LayerRow(props: LayerRowProps) {
                 <IconButton key={places} small {...button} aria-disabled={stuck} onClick={move} />
               );
             })}
-            <IconButton small icon={Trash2} label="Remove" disabled={past} onClick={onRemove} />
+            <IconButton small icon={Trash2} label="Remove" disabled={past} onClick={remove} />
           </div>
         </div>
       )}

@@ -10,7 +10,7 @@ import { Popover } from "../../ui/popover.tsx";
 import { Loading } from "../../ui/status.tsx";
 import { DownloadItems } from "../../values/download.tsx";
 import { mapDocument, useMapDocument } from "../document.ts";
-import { changeLayer, endSwipe, moveLayer, removeLayer, startSwipe } from "../edits.ts";
+import { changeLayer, endSwipe, moveLayer, removeLayer, replay, startSwipe } from "../edits.ts";
 import { LayerSymbol } from "../render/legend-view.tsx";
 import type { ThreadEntry } from "../scene.ts";
 import { LayerRow } from "./layer-row.tsx";
@@ -25,8 +25,10 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
   const change = (fields: Partial<ThreadLayer>, stepName?: string) =>
     mapDocument.edit(changeLayer(id, fields), stepName);
   const remove = () => {
+    const before = useMapDocument.getState().intent;
     mapDocument.edit(removeLayer(id));
-    notify(`Removed ${title} from the map.`, { label: "Undo", run: mapDocument.undo });
+    const run = () => mapDocument.edit(replay(removeLayer(id)(before), before));
+    notify(`Removed ${title} from the map.`, { label: "Undo", run });
   };
   return (
     <LayerRow

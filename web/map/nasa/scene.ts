@@ -7,7 +7,7 @@ import { restyle } from "../../../src/wire/gibs-colors.ts";
 import { nearestTimes, resolveTime } from "../../../src/wire/gibs-time.ts";
 import type { MapIntent } from "../../../src/wire/map.ts";
 import type { Bbox } from "../../../src/wire/values.ts";
-import { type Fragment, INK, type Theme } from "../render/layer.ts";
+import { type Fragment, INK, PAPER } from "../render/layer.ts";
 import { evenStops, formatApart, type Legend } from "../render/legend.ts";
 import { splitFragment } from "../render/split.ts";
 import type { Entry } from "../scene.ts";
@@ -41,7 +41,7 @@ type Described = Map<string, GibsLayer | string | undefined>;
 
 export const NASA_SPLIT = "nasa-compare";
 
-export function nasaScene(intent: MapIntent, described: Described, theme: Theme): NasaScene {
+export function nasaScene(intent: MapIntent, described: Described): NasaScene {
   const compare = readFields(extensions.compare, intent);
   const times = shownTimes(intent);
   const side = (name: SideName, time: string, layers: LayerRef[]): Side => {
@@ -61,7 +61,7 @@ export function nasaScene(intent: MapIntent, described: Described, theme: Theme)
     sides: b ? [a, b] : [a],
     fragments: [
       ...(b ? [splitFragment(NASA_SPLIT, drawn(a), drawn(b))] : drawn(a)),
-      ...(area ? [boxFragment(area, theme)] : []),
+      ...(area ? [boxFragment(area)] : []),
     ],
   };
 }
@@ -137,18 +137,19 @@ function legendOf({ title, units, kind, bins, minLabel, maxLabel }: Colormap): L
 }
 
 /** The area that is charted. */
-function boxFragment(area: Bbox, theme: Theme): Fragment {
+function boxFragment(area: Bbox): Fragment {
   const [west, south, east, north] = unwrapBbox(area);
   const xs = [west, east, east, west, west];
   const coordinates = xs.map((x, corner) => [x, corner === 2 || corner === 3 ? north : south]);
+  const line = { type: "line", source: "chart-area" } as const;
   return {
     sources: { "chart-area": { type: "geojson", data: { type: "LineString", coordinates } } },
     layers: [
+      { ...line, id: "chart-area-casing", paint: { "line-color": PAPER.light, "line-width": 3.5 } },
       {
+        ...line,
         id: "chart-area",
-        type: "line",
-        source: "chart-area",
-        paint: { "line-color": INK[theme], "line-width": 1.75, "line-dasharray": [3, 2] },
+        paint: { "line-color": INK.light, "line-width": 1.5, "line-dasharray": [3, 2] },
       },
     ],
   };

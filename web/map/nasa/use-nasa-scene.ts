@@ -4,7 +4,6 @@ import { isRecord } from "../../../src/base/json.ts";
 import { messageOf } from "../../../src/base/problem.ts";
 import type { GibsLayer } from "../../../src/wire/gibs.ts";
 import type { MapIntent } from "../../../src/wire/map.ts";
-import type { Theme } from "../render/layer.ts";
 import { layerQuery } from "./queries.ts";
 import type { NasaScene } from "./scene.ts";
 
@@ -13,10 +12,7 @@ const combine = (results: UseQueryResult<GibsLayer>[]) =>
   results.map(({ data, error }) => data ?? (error ? messageOf(error) : undefined));
 
 /** The intent's NASA layers. Their code is loaded only for a map that has some. */
-export function useNasaScene(
-  intent: MapIntent,
-  theme: Theme,
-): { nasa: NasaScene | undefined; loading: boolean } {
+export function useNasaScene(intent: MapIntent): { nasa: NasaScene | undefined; loading: boolean } {
   const ids = useMemo(() => {
     const layers = [intent.layers, intent["compare:layers"]].flat().filter(isRecord);
     return [...new Set(layers.map(({ id }) => String(id)))];
@@ -32,7 +28,7 @@ export function useNasaScene(
   const found = useQueries({ queries: ids.map(layerQuery), combine });
   const nasa = useMemo(() => {
     const described = new Map(ids.map((id, index) => [id, found[index]]));
-    return needed ? code.data?.nasaScene(intent, described, theme) : undefined;
-  }, [needed, code.data, intent, ids, found, theme]);
+    return needed ? code.data?.nasaScene(intent, described) : undefined;
+  }, [needed, code.data, intent, ids, found]);
   return { nasa, loading: code.isLoading || found.includes(undefined) };
 }

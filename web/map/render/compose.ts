@@ -15,7 +15,8 @@ export function composeStyle(
 ): StyleSpecification {
   const [ground, placeNames] = splitLabels(basemap.layers);
   const own = fragments.flatMap(({ layers }) => layers);
-  const [shapes, labels] = [own.filter((layer) => !isLabel(layer)), own.filter(isLabel)];
+  const shapes = own.filter((layer) => precedenceOf(layer) === 0);
+  const labels = own.filter((layer) => precedenceOf(layer) > 0);
   const firstPoints = shapes.findIndex(({ type }) => type === "circle");
   return {
     ...basemap,
@@ -23,8 +24,7 @@ export function composeStyle(
     layers: [
       ...ground,
       ...shapes.toSpliced(firstPoints < 0 ? shapes.length : firstPoints, 0, ...placeNames),
-      // The top layer's names are placed first, and a pin's must not be crowded out.
-      ...labels.toSorted((a, b) => Number(isPin(a)) - Number(isPin(b))),
+      ...labels.toSorted((a, b) => precedenceOf(a) - precedenceOf(b)),
     ],
   };
 }
@@ -38,11 +38,11 @@ export function fontOf({ glyphs, layers }: StyleSpecification): string[] {
   return (glyphs && fonts[0]) || LOCAL_FONT;
 }
 
-const isLabel = ({ type }: LayerSpecification) => type === "symbol";
-
-const isPin = ({ metadata }: LayerSpecification) => isRecord(metadata) && metadata.pin === true;
+/** Which text wins a crowded spot: MapLibre places the top layer's first. 0 is not a label. */
+const precedenceOf = ({ metadata }: LayerSpecification) =>
+  isRecord(metadata) ? Number(metadata.precedence ?? 0) : 0;
 
 function splitLabels(layers: LayerSpecification[]): [LayerSpecification[], LayerSpecification[]] {
-  const top = layers.findLastIndex((layer) => !isLabel(layer)) + 1;
+  const top = layers.findLastIndex(({ type }) => type !== "symbol") + 1;
   return [layers.slice(0, top), layers.slice(top)];
 }

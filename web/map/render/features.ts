@@ -4,6 +4,7 @@ import type {
   SourceSpecification,
 } from "maplibre-gl";
 import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/tiles.ts";
+import { heatLook } from "./heat.ts";
 import {
   type Fragment,
   INK,
@@ -14,7 +15,7 @@ import {
   type Shape,
   type Theme,
 } from "./layer.ts";
-import { colorOf, heatPaint, radiusOf, unlessUnsized } from "./paint.ts";
+import { colorOf, radiusOf, unlessUnsized } from "./paint.ts";
 
 /** Rows with geometry, ready to draw. A feature's id is its row number. */
 export interface FeatureLayer {
@@ -58,6 +59,7 @@ export function featureFragment(layer: FeatureLayer, theme: Theme, font: string[
     ...look.shapes.flatMap((shape) => SHAPE_LAYERS[shape](drawing)),
     ...selectionLayers(drawing, selected),
     ...labelLayers(drawing, font),
+    ...clearanceLayers(drawing, font),
   ];
   return { sources: { [source]: sourceOf(data) }, layers };
 }
@@ -135,7 +137,8 @@ function lineLayers({ look, opacity, part }: Drawing): LayerSpecification[] {
 function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecification[] {
   const { color, size } = look.style;
   if (color?.type === "heat") {
-    return [{ ...part("heat", ["point"]), type: "heatmap", paint: heatPaint(look, opacity) }];
+    const heat = part("heat", ["point"]);
+    return [{ ...heat, type: "heatmap", ...heatLook(heat.id, color.weight, opacity) }];
   }
   const rim = look.role === "pin" ? 2.5 : size ? 0.75 : look.rows > 500 ? 0 : 1.25;
   return [
@@ -184,33 +187,54 @@ function selectionLayers({ look, part }: Drawing, rows: readonly number[]): Laye
   ]);
 }
 
-function labelLayers({ look, opacity, theme, part }: Drawing, font: string[]) {
+function labelLayers(drawing: Drawing, font: string[]): LayerSpecification[] {
+  const { look, opacity, theme, part } = drawing;
   const { label } = look.style;
   if (!label) return [];
   const isPin = look.role === "pin";
-  return look.shapes.map(
-    (shape): LayerSpecification => ({
-      ...part(`${shape}-label`, [shape]),
+  return look.shapes.map((shape) => ({
+    ...part(`${shape}-label`, [shape]),
+    type: "symbol",
+    layout: {
+      "text-field": ["to-string", ["get", label.field]],
+      "text-font": font,
+      "text-size": isPin ? 13.5 : 11.5,
+      "text-max-width": isPin ? 12 : 9,
+      "text-padding": 1,
+      "text-allow-overlap": isPin,
+      ...(shape === "line" && { "symbol-placement": "line" }),
+      ...(shape === "point" && {
+        "text-variable-anchor": ["top", "bottom", "left", "right", "top-left", "bottom-right"],
+        "text-radial-offset": isPin ? 1 : 0.85,
+        "text-justify": "auto",
+      }),
+    },
+    paint: {
+      "text-color": INK[theme],
+      "text-opacity": opacity,
+      "text-halo-color": PAPER[theme],
+      "text-halo-width": 1.4,
+    },
+    metadata: { precedence: isPin ? 2 : 1 },
+  }));
+}
+
+/** Labels avoid only other text, so an unseen letter on each point keeps them from hiding it. */
+function clearanceLayers({ look, part }: Drawing, font: string[]): LayerSpecification[] {
+  if (!look.shapes.includes("point") || look.rows > 500) return [];
+  return [
+    {
+      ...part("clearance", ["point"]),
       type: "symbol",
       layout: {
-        "text-field": ["to-string", ["get", label.field]],
+        "text-field": "O",
         "text-font": font,
-        "text-size": isPin ? 13.5 : 11.5,
-        "text-max-width": isPin ? 12 : 9,
-        ...(shape === "line" && { "symbol-placement": "line" }),
-        ...(shape === "point" && {
-          "text-variable-anchor": ["top", "bottom", "left", "right"],
-          "text-radial-offset": isPin ? 1 : 0.85,
-          "text-justify": "auto",
-        }),
+        "text-size": 9,
+        "text-padding": 0,
+        "text-allow-overlap": true,
       },
-      paint: {
-        "text-color": INK[theme],
-        "text-opacity": opacity,
-        "text-halo-color": PAPER[theme],
-        "text-halo-width": 1.4,
-      },
-      metadata: { pin: isPin },
-    }),
-  );
+      paint: { "text-color": "transparent" },
+      metadata: { precedence: 3 },
+    },
+  ];
 }

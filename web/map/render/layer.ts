@@ -27,11 +27,12 @@ const LAYER_COLORS = {
   light: ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"],
   dark: ["#56b4e9", "#e69f00", "#2fc49b", "#e08fbd", "#f0e442"],
 };
+const AREA_COLORS = { light: "#0d6466", dark: "#6cc9c2" };
 const PIN_COLOR = "#d55e00";
 
 export const INK = { light: "#22303a", dark: "#e8edf0" };
 export const PAPER = { light: "#ffffff", dark: "#12181d" };
-export const NO_DATA_COLOR = "#b8bcc0";
+export const NO_DATA_COLOR = "#b5b5b5";
 export const SELECTED_COLOR = "#ffd21f";
 export const HEAT_COLORS = ["#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf"];
 
@@ -55,7 +56,7 @@ export function lookOf(
   const shapes = shapesOf(geometryTypes);
   const role = style?.color && style.color.type !== "single" ? "data" : roleOf(value);
   const colors = LAYER_COLORS[theme];
-  const own = { pin: PIN_COLOR, area: INK[theme], data: colors[place % colors.length] };
+  const own = { pin: PIN_COLOR, area: AREA_COLORS[theme], data: colors[place % colors.length] };
   const named =
     shapes.join() === "point" &&
     rows <= MOST_NAMED_POINTS &&

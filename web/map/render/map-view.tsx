@@ -3,6 +3,7 @@ import "./render.css";
 import { MapLibreMap, type RequestTransformFunction, type StyleSpecification } from "maplibre-gl";
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { keepInWorld, WORLD } from "./camera.ts";
+import { balanceHeat } from "./heat.ts";
 
 interface MapViewProps {
   /** The whole map. Only what differs from the last one is redrawn. */
@@ -39,7 +40,8 @@ export function MapView({ style, transformRequest, children }: MapViewProps) {
       created.once("style.load", () => setMap(created));
       return () => {
         setMap(null);
-        created.remove();
+        // Its children clean up next, and need the map for that.
+        queueMicrotask(() => created.remove());
       };
     } catch {
       setUnsupported(true);
@@ -49,7 +51,8 @@ export function MapView({ style, transformRequest, children }: MapViewProps) {
   useEffect(() => {
     if (!map) return;
     map.getContainer().dataset.state = "drawing";
-    map.setStyle(style, { transformStyle: keepSketch });
+    // Each change is still checked, so one bad layer in a basemap costs that layer alone.
+    map.setStyle(style, { transformStyle: keepSketch, validate: false });
     map.triggerRepaint();
   }, [map, style]);
 
@@ -86,6 +89,7 @@ function createMap(container: HTMLElement, transformRequest?: RequestTransformFu
   });
   map.touchZoomRotate.disableRotation();
   map.keyboard.disableRotation();
+  balanceHeat(map);
   for (const event of ["dataloading", "movestart", "idle"] as const) {
     map.on(event, () => {
       container.dataset.state = event === "idle" ? "idle" : "drawing";

@@ -1,7 +1,6 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
 import type { LayerStyle } from "../../../src/wire/style.ts";
-import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
-import { HEAT_COLORS, type Look, NO_DATA_COLOR } from "./layer.ts";
+import { type Look, NO_DATA_COLOR } from "./layer.ts";
 
 type Size = NonNullable<LayerStyle["size"]>;
 
@@ -65,24 +64,4 @@ export function unlessUnsized<Paint extends Expression | string | number>(
   hollow: Paint,
 ): Expression | Paint {
   return size ? ["case", isNumber(size.field), usual, hollow] : usual;
-}
-
-export function heatPaint({ style: { color }, rows }: Look, opacity: number) {
-  const by = color?.type === "heat" ? color.weight : undefined;
-  const weight: Expression | number =
-    by && by.max > 0 ? ["/", ["to-number", ["get", by.field], 0], by.max] : 1;
-  const stops = HEAT_COLORS.flatMap((stop, index) => [(index + 1) / HEAT_COLORS.length, stop]);
-  const heat: Record<"weight" | "color" | "intensity", Expression> = {
-    weight: ["*", ["max", 0, weight], ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]]],
-    color: ["interpolate", ["linear"], ["heatmap-density"], 0, `${HEAT_COLORS[0]}00`, ...stops],
-    // Zooming in spreads the points apart, so each must count for more.
-    intensity: ["literal", Math.min(1, 60 / Math.max(rows, 1) ** 0.8)],
-  };
-  return {
-    "heatmap-weight": heat.weight,
-    "heatmap-color": heat.color,
-    "heatmap-intensity": heat.intensity,
-    "heatmap-radius": 26,
-    "heatmap-opacity": 0.85 * opacity,
-  };
 }
