@@ -76,7 +76,7 @@ export function createKnownPlaces(engine: Engine, fileOf: (name: BuiltInName) =>
 
     towns: (key: string) =>
       townsWhere(
-        String.raw`list_has_any(name_keys, [$key, regexp_replace($key, '^st ', 'saint '), regexp_replace($key, '^saint ', 'st ')])`,
+        "list_has_any(name_keys, [$key, regexp_replace($key, '^st ', 'saint '), regexp_replace($key, '^saint ', 'st ')])",
         key,
       ),
 

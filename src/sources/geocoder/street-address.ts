@@ -37,6 +37,7 @@ const NUMBER_FIRST = new RegExp(String.raw`^(?<number>${NUMBER})\s+(?<street>.*\
 const NUMBER_LAST = new RegExp(String.raw`^(?<street>\p{L}.*?)\s+(?<number>${NUMBER})$`, "iu");
 const POSTCODE =
   /\b(\d{4}-\d{3}|\d{5}(?=-\d{4}\b)|\d{4,6}|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})\b/i;
+const POST_BOX = /^(p\.? ?o\.? )?box \d/i;
 const LONGEST_ADDRESS = 300;
 
 /** Reads "151 Third St, Suite 2, San Francisco, CA 94103" and "Rua Augusta 24, Lisbon" alike. */
@@ -47,16 +48,12 @@ export function parseAddress(text: string): StreetAddress | undefined {
     .replace(UNIT, "")
     .replace(/^\s*(\d+\w?),|,\s*(\d{1,3}\w?)\s*(?=,|$)/, " $1 $2");
   const parts = splitName(joined.replace(/[^\S\n]+/g, " "));
-  // The first part may be the name of the business.
-  const found = [NUMBER_FIRST, NUMBER_LAST]
-    .flatMap((form) =>
-      parts.slice(0, 2).map((part, at) => ({ at, groups: form.exec(part)?.groups })),
-    )
-    .filter(({ groups }) => groups)
-    .sort((a, b) => a.at - b.at)[0];
-  if (!found?.groups) return undefined;
-  const { number = "", street = "" } = found.groups;
-  const after = parts.slice(found.at + 1);
+  // An address may follow the name of the business, but "Springfield 62701" is not one.
+  const [first = "", second = ""] = parts;
+  const leading = NUMBER_FIRST.exec(first) ?? NUMBER_LAST.exec(first);
+  const { number, street } = (leading ?? NUMBER_FIRST.exec(second))?.groups ?? {};
+  if (!number || !street || POST_BOX.test(first)) return undefined;
+  const after = parts.slice(leading ? 1 : 2);
   const [name, runOn] = after.length > 0 ? [street, ""] : splitAfterType(street);
   const rest = [runOn, ...after].join(",");
   const postcode = POSTCODE.exec(rest)?.[0];

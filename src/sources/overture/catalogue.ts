@@ -88,7 +88,7 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
         "unreachable",
         `Overture's catalogue is needed to find ${theme}, and is down.`,
       );
-    return keys.map((key) => ({ url: `${bucket}/${key}` }));
+    return keys.length > 0 ? keys.map((key) => ({ url: `${bucket}/${key}` })) : undefined;
   }
 
   function overHttp(href: string, base: string): string {
@@ -103,18 +103,18 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
       const fromBucket = async () =>
         (await list("prefix=release/&delimiter=/", signal)).CommonPrefixes.map((p) => p.Prefix);
       const named = await firstAnswer([stac && fromCatalog, bucket && fromBucket], signal);
-      const [newest] = newestFirst(named);
+      const [newest] = newestFirst(named ?? []);
       if (!newest) throw new Problem("unreachable", "Overture lists no release.");
       return newest;
     },
 
     async files(release: string, table: FlatTable, signal: AbortSignal): Promise<IndexedFile[]> {
       const ways = [stac && fromIndex, stac && fromItems, bucket && fromListing];
-      const files = await firstAnswer<IndexedFile>(
+      const files = await firstAnswer<IndexedFile[]>(
         ways.map((way) => way && (() => way(release, table, signal))),
         signal,
       );
-      if (files.length > 0) return files;
+      if (files) return files;
       throw new Problem("source_missing", `Overture has no ${table.theme} in release ${release}.`);
     },
   };
@@ -127,17 +127,17 @@ export function newestFirst(texts: string[]): string[] {
     .sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
 }
 
-/** The first list that has something in it. A 404 counts as an empty one. */
-async function firstAnswer<Item>(
-  ways: ((() => Promise<Item[]>) | "" | undefined)[],
+/** Tries each way in turn. Undefined when they say that it is not there; throws when none could say. */
+async function firstAnswer<Answer>(
+  ways: ((() => Promise<Answer | undefined>) | "" | undefined)[],
   signal?: AbortSignal,
-): Promise<Item[]> {
+): Promise<Answer | undefined> {
   let failure: unknown;
   for (const way of ways) {
     if (!way) continue;
     try {
-      const items = await way();
-      if (items.length > 0) return items;
+      const answer = await way();
+      if (answer) return answer;
       failure = undefined;
     } catch (error) {
       signal?.throwIfAborted();
@@ -145,7 +145,7 @@ async function firstAnswer<Item>(
     }
   }
   if (failure) throw failure;
-  return [];
+  return undefined;
 }
 
 async function get(url: string, signal?: AbortSignal): Promise<Buffer> {

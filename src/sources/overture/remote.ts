@@ -9,7 +9,14 @@ import type { CachedFiles } from "../cached-files.ts";
 import { createCatalogue, type IndexedFile } from "./catalogue.ts";
 import { meetsBoxes, noRows, readFiles } from "./flatten.ts";
 import { createReleases, overtureFolder } from "./releases.ts";
-import { type Asking, cachedFileOf, createRowGroups, type Group, tooLarge } from "./row-groups.ts";
+import {
+  type Asking,
+  cachedFileOf,
+  createRowGroups,
+  type Group,
+  notHeld,
+  tooLarge,
+} from "./row-groups.ts";
 import { extractSource, type Held, type SelectOptions } from "./selection.ts";
 import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 
@@ -17,6 +24,9 @@ import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 const MOST_FILES = 64;
 /** Files named by URL are searched whole only if they are plainly an extract. */
 const MOST_WHOLE_ROWS = 250_000;
+
+/** So few groups are quicker to fetch whole than to look into first. */
+const MOST_UNSKETCHED = 3;
 
 /** The one reader of remote Overture data: the public release, or places at given URLs. */
 export function createRemote(services: { config: Config; engine: Engine; cache: CachedFiles }) {
@@ -37,21 +47,31 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     return files.length > 0 ? readFiles(files) : noRows(OVERTURE_TABLES[name]);
   }
 
-  /** Most groups that span a city hold only a country or two, in tens of megabytes of outline. */
-  async function withWantedOutlines(
+  /** Leaves out the groups that a far smaller read shows to hold no wanted row. */
+  async function worthFetching(
+    name: TableName,
     groups: Group[],
-    files: IndexedFile[],
     boxes: Bbox[],
     asking: Asking,
-  ) {
-    const sketches = meeting(await groupsIn("division_boxes", files, asking), boxes);
+  ): Promise<Group[]> {
+    const sketch = sketchFor(name, groups, asking);
+    const missing = sketch && !asking.cachedOnly ? [...(await notHeld(name, groups))] : [];
+    if (!sketch || missing.length === 0) return groups;
+    const unknown = new Set(missing.map((group) => cachedFileOf(sketch, group)));
+    const all = await groupsIn(sketch, [...new Set(missing.map(({ file }) => file))], asking);
+    const held = await hold(
+      sketch,
+      all.filter((group) => unknown.has(cachedFileOf(sketch, group))),
+      asking,
+    );
+    const inBoxes =
+      sketch === "division_boxes" ? meetsBoxes(OVERTURE_TABLES[sketch], boxes) : "true";
     const rows = await engine.rows<{ filename: string }>(
-      `SELECT DISTINCT filename FROM ${await hold("division_boxes", sketches, asking)}
-       WHERE ${meetsBoxes(OVERTURE_TABLES.division_boxes, boxes)} AND (${asking.where ?? "true"})`,
+      `SELECT DISTINCT filename FROM ${held} WHERE ${inBoxes} AND (${asking.where ?? "true"})`,
       { signal: asking.signal },
     );
-    const wanted = new Set(rows.map(({ filename }) => filename));
-    return groups.filter((group) => wanted.has(cachedFileOf("division_boxes", group)));
+    for (const { filename } of rows) unknown.delete(filename);
+    return groups.filter((group) => !unknown.has(cachedFileOf(sketch, group)));
   }
 
   return {
@@ -65,12 +85,16 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
           rowGroups.wake();
           return catalogue.files(release, table, signal);
         });
+        if (index.length === 0)
+          throw new Problem(
+            "unavailable",
+            `Overture's release ${release} lists no ${table.theme}.`,
+          );
         const files = meeting(index, boxes);
         if (files.length > MOST_FILES && options.mostBytes === undefined)
           throw tooLarge(`${count(files.length, "file")}, and the limit is ${MOST_FILES}`);
-        let groups = meeting(await groupsIn(name, files, asking), boxes);
-        if (name === "divisions" && groups.length > 0)
-          groups = await withWantedOutlines(groups, files, boxes, asking);
+        const near = meeting(await groupsIn(name, files, asking), boxes);
+        const groups = await worthFetching(name, near, boxes, asking);
         return { held: await hold(name, groups, asking), source: { ...table.source, release } };
       }, options.signal),
 
@@ -96,6 +120,12 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
 
     close: rowGroups.close,
   };
+}
+
+function sketchFor(name: TableName, groups: Group[], { where }: Asking): TableName | undefined {
+  // Most groups that span a city hold only a country or two, in tens of megabytes of outline.
+  if (name === "divisions") return "division_boxes";
+  return name === "places" && where && groups.length > MOST_UNSKETCHED ? "place_names" : undefined;
 }
 
 function meeting<Item extends { box?: Bbox }>(items: Item[], boxes: Bbox[]): Item[] {

@@ -13,7 +13,7 @@ import type { CachedFiles } from "../cached-files.ts";
 import { describeRaw, fingerprint, flatten, pathsRead } from "./flatten.ts";
 import type { GroupSummary } from "./footer.ts";
 import { fetchFooter, fetchRange, type RemoteFile, type Version } from "./ranges.ts";
-import type { SelectOptions } from "./selection.ts";
+import { megabytes, type SelectOptions } from "./selection.ts";
 import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 
 /** One row group of one remote file: the unit that is fetched, flattened and cached. */
@@ -45,6 +45,11 @@ const STEMS = new Map(
 
 export function cachedFileOf(name: TableName, { folder, index }: Group): string {
   return join(folder, `${STEMS.get(name)}.${index}.parquet`);
+}
+
+export async function notHeld(name: TableName, groups: Group[]): Promise<Set<Group>> {
+  const there = await Promise.all(groups.map((group) => touch(cachedFileOf(name, group))));
+  return new Set(groups.filter((_, at) => !there[at]));
 }
 
 /** Reads remote Parquet by the row group and the column, and keeps what it has read. */
@@ -139,16 +144,18 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
 
   return {
     groupsOf,
+
     /** Gives each group's flat local file. */
     async hold(name: TableName, groups: Group[], asking: Asking): Promise<string[]> {
-      const files = groups.map((group) => cachedFileOf(name, group));
-      const there = await Promise.all(files.map(touch));
-      const missing = groups.filter((_, at) => !there[at]);
-      if (missing.length > 0) {
+      const missing = await notHeld(name, groups);
+      if (missing.size > 0 && !asking.cachedOnly) {
         asking.goOnline();
-        await downloadAll(name, missing, asking);
+        await downloadAll(name, [...missing], asking);
+        missing.clear();
       }
-      return files;
+      return groups
+        .filter((group) => !missing.has(group))
+        .map((group) => cachedFileOf(name, group));
     },
     wake: () => void parser.run("wake", undefined).catch(() => {}),
     close: () => parser.close(),
@@ -158,10 +165,6 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
 export function tooLarge(need: string): Problem {
   return new Problem(
     "too_large",
-    `That area would take ${need}. Use a smaller area, or download it first with \`plumbline cache download\`.`,
+    `That area would take ${need}. Use a smaller area. \`plumbline cache download\` takes up to half of MAX_CACHE_MB.`,
   );
-}
-
-export function megabytes(bytes: number): string {
-  return `${(bytes / 1e6).toLocaleString("en-US", { maximumFractionDigits: 1 })} MB`;
 }

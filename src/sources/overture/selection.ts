@@ -4,8 +4,13 @@ export interface SelectOptions {
   signal?: AbortSignal;
   /** In bytes downloaded. */
   progress?(done: number, total: number): void;
-  /** A condition on the flat columns. For boundaries, it also decides which outlines are fetched. */
+  /**
+   * A condition that also decides which row groups are fetched. For places it may read only
+   * `name_key` and `other_names`; for divisions, anything but `geometry`.
+   */
   where?: string;
+  /** Makes do with the part that is cached: enough to find a name in, but never to count. */
+  cachedOnly?: boolean;
   /** A larger download is refused. */
   mostBytes?: number;
 }
@@ -43,4 +48,8 @@ export function extractSource(source: Source, location: string): Source {
   return release
     ? { ...source, release }
     : { ...source, name: `${source.name} (extract ${name}, release not recorded)` };
+}
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toLocaleString("en-US", { maximumFractionDigits: 1 })} MB`;
 }

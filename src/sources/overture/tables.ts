@@ -38,9 +38,7 @@ const country = text("ISO 3166 country code", "country");
 const region = text("ISO 3166-2 code, such as US-CA", "region");
 const level = text("country, region, county, localadmin, locality, neighborhood…", "subtype");
 
-const named = {
-  id,
-  name,
+const names = {
   name_key: derived("VARCHAR", "name in lower case without accents or punctuation", {
     "names.primary": foldSql('raw.names."primary"'),
     name: foldSql("raw.name"),
@@ -49,6 +47,8 @@ const named = {
     "names.common": "list_distinct(map_values(raw.names.common))",
   }),
 };
+
+const named = { id, name, ...names };
 
 /** Without the spatial extension, a point's coordinates can only be had from its text. */
 const coordinate = (position: number) =>
@@ -126,6 +126,14 @@ export const OVERTURE_TABLES = {
       credit: "Overture Maps Foundation, overturemaps.org; Foursquare Labs, Inc.",
       note: "Places marked as closed are left out. Duplicates and misplaced points are common.",
     },
+  }),
+  /** Enough to tell which row groups hold a name, at a sixth of the bytes. */
+  place_names: table({
+    theme: "places",
+    type: "place",
+    meaning: "The names of places",
+    fields: names,
+    source: { name: "Overture places" },
   }),
   buildings: table({
     theme: "buildings",
@@ -208,3 +216,5 @@ export const LEVELS = [
   "neighborhood",
   "microhood",
 ] as const;
+
+export type Level = (typeof LEVELS)[number];

@@ -9,6 +9,7 @@ import type { Source } from "../../../wire/values.ts";
 export interface Finder extends GeocoderServices {
   signal: AbortSignal;
   progress?(done: number, total: number): void;
+  cachedOnly?: boolean;
 }
 
 /** The answer to a name, whichever source gave it. */

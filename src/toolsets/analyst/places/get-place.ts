@@ -67,7 +67,8 @@ export function getPlace(services: ToolServices): Tool {
       for (const source of found.sources) context.credit(source);
 
       const { centre, boundary, radiusKm } = found;
-      services.overture.prefetch(boxesAround(centre, PREFETCH_METERS));
+      if (found.category !== "country" && found.category !== "region")
+        services.overture.prefetch(boxesAround(centre, PREFETCH_METERS));
       const boxes = boundary
         ? indexPolygons([boundary]).boxes
         : boxesAround(centre, radiusKm ? radiusKm * 1000 : FRAME_METERS);

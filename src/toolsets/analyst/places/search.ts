@@ -1,19 +1,29 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { batchesOf } from "../../../duckdb/rows.ts";
 import { copyToParquet } from "../../../duckdb/sql.ts";
-import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
-import {
-  distanceMeters,
-  type LonLat,
-  METERS_PER_DEGREE,
-  RADIANS,
-} from "../../../geometry/sphere.ts";
-import { type Area, type Placement, SIFTED, sift } from "../../../sources/overture/area.ts";
+import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
+import { type Area, type Placement, sift } from "../../../sources/overture/area.ts";
 import type { Workshop } from "../../../state/tables.ts";
+import type { Source } from "../../../wire/values.ts";
 
-export const DUPLICATE_METERS = 100;
-export const LOW_CONFIDENCE = 0.5;
+export interface Searched {
+  file: string;
+  total: number;
+  noun: string;
+  /** What was looked for, and what was found of it. */
+  matched?: string;
+  /** What a careful user should know of the count. */
+  notes: string[];
+  source: Source;
+  previewColumns: string[];
+}
+
+export interface Query {
+  category: string;
+  name?: string;
+  area: Area;
+}
 
 /** One kind of search: which rows, what is stored of them, and what is told of them. */
 export interface Search {
@@ -71,33 +81,4 @@ function placer(area: Area) {
     });
     return placements.sort((a, b) => a.meters - b.meters)[0];
   };
-}
-
-/**
- * Marks a place as the duplicate of a surer one nearby that has the same name, or whose name holds
- * or is held in its own. One word held in another name is not enough: half of all cafes say "Cafe".
- */
-export function placesResult(area: Area): Search["result"] {
-  const [, south, , north] = boxOfBoxes(area.boxes);
-  const cellHeight = DUPLICATE_METERS / METERS_PER_DEGREE;
-  const cellWidth = cellHeight / Math.cos(Math.min(89.9, Math.max(north, -south)) * RADIANS);
-  const holds = (long: string, short: string) =>
-    `(contains(${short}.name_key, ' ') AND contains(' ' || ${long}.name_key || ' ', ' ' || ${short}.name_key || ' '))`;
-  return (distanceColumns) => `
-    WITH found AS MATERIALIZED (
-      SELECT *, row_number() OVER (ORDER BY confidence DESC NULLS LAST, id) AS rank,
-        floor(longitude / ${cellWidth})::BIGINT * 1000000 + floor(latitude / ${cellHeight})::BIGINT AS cell
-      FROM ${SIFTED}),
-    duplicates AS (
-      SELECT a.rank, arg_min(b.id, b.rank) AS duplicate_of
-      FROM (SELECT rank, name_key, longitude, latitude,
-              cell + unnest([-1000001, -1000000, -999999, -1, 0, 1, 999999, 1000000, 1000001]) AS cell
-            FROM found WHERE name_key <> '') a
-      JOIN found b USING (cell)
-      WHERE b.rank < a.rank AND (a.name_key = b.name_key OR ${holds("a", "b")} OR ${holds("b", "a")})
-        AND ((a.longitude - b.longitude) * cos(radians(a.latitude))) ** 2 + (a.latitude - b.latitude) ** 2 <= ${cellHeight ** 2}
-      GROUP BY a.rank)
-    SELECT id, name, category, brand, address, locality, confidence, ${distanceColumns}, duplicate_of,
-      coalesce(confidence < ${LOW_CONFIDENCE}, false) AS low_confidence, websites[1] AS website, geometry
-    FROM found LEFT JOIN duplicates USING (rank)`;
 }

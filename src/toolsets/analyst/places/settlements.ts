@@ -8,12 +8,12 @@ import { BUILT_IN } from "../../../sources/gazetteer/catalog.ts";
 import { countryName } from "../../../sources/gazetteer/countries.ts";
 import { foldSql } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf, townRadiusKm } from "../../../sources/gazetteer/known-places.ts";
-import { LEVELS } from "../../../sources/overture/tables.ts";
+import { LEVELS, type Level } from "../../../sources/overture/tables.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import { coordinatesOf, type Finder, type Found } from "./found.ts";
 
 /** Overture's levels for each of our kinds, the best fit first. */
-const LEVELS_OF: Record<KnownPlace["kind"], string[]> = {
+const LEVELS_OF: Record<KnownPlace["kind"], Level[]> = {
   town: ["locality", "localadmin", "borough", "county", "macrohood", "neighborhood"],
   county: ["county"],
   region: ["region", "macroregion", "macrocounty", "county"],
@@ -25,7 +25,7 @@ const SAME_PLACE_METERS = 10_000;
 interface Division {
   id: string;
   name: string;
-  level: string;
+  level: Level;
   country: string | null;
   region: string | null;
   geometry: Geometry;
@@ -92,7 +92,7 @@ export async function findDivision(
     return centre ? [{ ...row, centre }] : [];
   });
   const rank = ({ level }: Division) =>
-    Math.abs(LEVELS.findIndex((each) => each === level) - LEVELS.indexOf("locality"));
+    Math.abs(LEVELS.indexOf(level) - LEVELS.indexOf("locality"));
   const remoteness = ({ centre }: { centre: LonLat }) =>
     near ? Math.floor(distanceMeters(centre, near) / SAME_PLACE_METERS) : 0;
   const isPoint = ({ geometry }: Division) => Number(geometry.type === "Point");
@@ -122,12 +122,17 @@ export async function findDivision(
 }
 
 async function divisions(
-  { overture, engine, signal, progress }: Finder,
+  { overture, engine, signal, progress, cachedOnly }: Finder,
   table: "divisions" | "division_points",
   boxes: Bbox[],
   where: string,
 ) {
-  const { sql, source } = await overture.select(table, boxes, { where, signal, progress });
+  const { sql, source } = await overture.select(table, boxes, {
+    where,
+    signal,
+    progress,
+    cachedOnly,
+  });
   const rows = await engine.rows<Division>(
     `SELECT id, name, level, country, region, geometry FROM ${sql} ORDER BY id LIMIT 20`,
     { signal },

@@ -3,6 +3,7 @@ import { boxesAround } from "../../../geometry/boxes.ts";
 import { indexPolygons } from "../../../geometry/polygon-index.ts";
 import type { LonLat } from "../../../geometry/sphere.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
+import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import type { Finder, Found } from "./found.ts";
 import { findLandmark, type Landmark } from "./landmarks.ts";
@@ -37,8 +38,24 @@ export function surroundingsOf(place: KnownPlace): Surroundings {
   return { label: `in ${labelOf(place)}`, boxes, isRegion: place.kind !== "county" };
 }
 
-/** A division of exactly that name, or else the best place, in widening boxes. */
+/** With no network, a name may still be found in the part that was downloaded. */
 export async function searchIn(
+  finder: Finder,
+  key: string,
+  where: Surroundings,
+): Promise<Landmark | undefined> {
+  try {
+    return await divisionOrLandmark(finder, key, where);
+  } catch (error) {
+    if (!isOutOfReach(error)) throw error;
+    const cached = await divisionOrLandmark({ ...finder, cachedOnly: true }, key, where);
+    if (!cached) throw error;
+    return cached;
+  }
+}
+
+/** A division of exactly that name, or else the best place, in widening boxes. */
+async function divisionOrLandmark(
   finder: Finder,
   key: string,
   where: Surroundings,

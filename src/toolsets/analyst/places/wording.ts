@@ -1,6 +1,4 @@
-import { boxOfBoxes } from "../../../geometry/boxes.ts";
-import type { Area } from "../../../sources/overture/area.ts";
-import type { Bbox, Value } from "../../../wire/values.ts";
+import type { Value } from "../../../wire/values.ts";
 
 /** "within 250 m of the museum", "in Springfield". */
 export function whereIs({ tool, title, name }: Value): string {
@@ -16,10 +14,4 @@ export function titleIn(what: string, area: Value): string {
     .replaceAll("_", " ")
     .replace(/^(all|any|\*|)$/i, "places");
   return `${words.replace(/^./u, (first) => first.toUpperCase())} ${whereIs(area)}`;
-}
-
-/** A count from an extract is too low if the area runs off its edge. */
-export function coverageNotes(area: Area, extent: Bbox | undefined): string[] {
-  if (!extent || String(boxOfBoxes([extent, ...area.boxes])) === String(extent)) return [];
-  return ["The area reaches past the edge of this server's extract, so the count may be too low."];
 }

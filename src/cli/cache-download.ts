@@ -1,0 +1,78 @@
+import { Presets, SingleBar } from "cli-progress";
+import { createLog } from "../base/log.ts";
+import type { Config } from "../config/index.ts";
+import { openEngine } from "../duckdb/engine.ts";
+import { boxesAround } from "../geometry/boxes.ts";
+import { indexPolygons } from "../geometry/polygon-index.ts";
+import { createGazetteer } from "../sources/gazetteer/index.ts";
+import { createOverture, type Overture } from "../sources/overture/index.ts";
+import { recordArea } from "../sources/overture/inventory.ts";
+import { describeSource, megabytes } from "../sources/overture/selection.ts";
+import type { TableName } from "../sources/overture/tables.ts";
+import { findPlace } from "../toolsets/analyst/places/find-place.ts";
+import type { Bbox } from "../wire/values.ts";
+
+export interface DownloadOptions {
+  near?: string;
+  km?: number;
+  types: TableName[];
+}
+
+const LEAST_DEFAULT_KM = 5;
+
+/** Needs no database, so it can run beside a server on the same DATA_DIR. */
+export async function downloadArea(
+  config: Config,
+  name: string,
+  { near, km, types }: DownloadOptions,
+) {
+  const engine = await openEngine(config);
+  const gazetteer = createGazetteer({ config, engine });
+  const overture = createOverture({ config, engine, log: createLog(config.LOG_LEVEL) });
+  try {
+    const finder = { config, engine, gazetteer, overture, signal: new AbortController().signal };
+    const { label, centre, boundary, radiusKm = 0 } = await findPlace(finder, { text: name, near });
+    const radius = km ?? (boundary ? undefined : Math.max(radiusKm, LEAST_DEFAULT_KM));
+    const boxes = radius
+      ? boxesAround(centre, radius * 1000)
+      : indexPolygons([boundary ?? null]).boxes;
+    const area = `${types.join(", ")} ${radius ? `within ${radius} km of` : "in"} ${label}`;
+
+    // A neighbourhood with no boundary is found by its centre.
+    const tables = types.includes("divisions") ? [...types, "division_points" as const] : types;
+    const results = [];
+    for (const table of tables) results.push(await withBar(overture, table, boxes, config));
+    const [{ source } = { source: { name: "Overture" } }] = results;
+    if (source.release) await recordArea(config, source.release, area);
+    const bytes = results.reduce((sum, result) => sum + result.bytes, 0);
+    return {
+      area,
+      source: source.release ? `release ${source.release}` : describeSource(source),
+      bytes,
+    };
+  } finally {
+    await Promise.all([overture.close(), gazetteer.close()]);
+    engine.close();
+  }
+}
+
+async function withBar(overture: Overture, table: TableName, boxes: Bbox[], config: Config) {
+  const bar = new SingleBar(
+    { format: `${table} {bar} {percentage}% of {size}, {eta_formatted} left`, noTTYOutput: true },
+    Presets.shades_classic,
+  );
+  let bytes = 0;
+  const progress = (done: number, total: number) => {
+    if (done === 0) {
+      bytes += total;
+      bar.start(total, 0, { size: megabytes(total) });
+    }
+    bar.update(done);
+  };
+  // Rows take about twice as much room in the cache as on the wire.
+  const mostBytes = (config.MAX_CACHE_MB * 1e6) / 2;
+  const { source } = await overture
+    .select(table, boxes, { progress, mostBytes })
+    .finally(() => bar.stop());
+  return { source, bytes };
+}

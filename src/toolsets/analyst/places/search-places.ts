@@ -1,0 +1,116 @@
+import { count, cut } from "../../../base/text.ts";
+import { boxOfBoxes } from "../../../geometry/boxes.ts";
+import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
+import { type Area, SIFTED } from "../../../sources/overture/area.ts";
+import type { Bbox } from "../../../wire/values.ts";
+import type { ToolServices } from "../../services.ts";
+import type { ToolContext } from "../../tool.ts";
+import { byName, interpret } from "./categories.ts";
+import { type Query, runSearch, type Search, type Searched } from "./search.ts";
+
+const DUPLICATE_METERS = 100;
+const LOW_CONFIDENCE = 0.5;
+const MOST_CATEGORIES_TOLD = 8;
+
+interface PlacesSummary {
+  total: number;
+  duplicates: number;
+  doubtful: number;
+  firm: number;
+  branded: number;
+  categories: { key: string; value: number }[] | null;
+}
+
+export async function searchPlaces(
+  { overture }: ToolServices,
+  query: Query,
+  context: ToolContext,
+): Promise<Searched> {
+  const { engine, signal, progress } = context;
+  const { area } = query;
+  const { sql, held, source, extent } = await overture.select("places", area.boxes, {
+    signal,
+    progress,
+  });
+  const wanted = [
+    await interpret(query.category, held, engine, signal),
+    ...(query.name ? [byName(query.name)] : []),
+  ];
+  const { file, summary } = await runSearch<PlacesSummary>(
+    {
+      candidates: `SELECT id, name, name_key, category, brand, address, locality, confidence, websites,
+        longitude, latitude, geometry FROM ${sql} WHERE ${wanted.map(({ condition }) => `(${condition})`).join(" AND ")}`,
+      result: placesResult(area),
+      summary: `count(*) AS total, count(duplicate_of) AS duplicates, count(brand) AS branded,
+        count(*) FILTER (low_confidence) AS doubtful,
+        count(*) FILTER (duplicate_of IS NULL AND NOT low_confidence) AS firm,
+        histogram(coalesce(category, 'uncategorised')) AS categories`,
+    },
+    area,
+    context,
+  );
+  const looked = `(looked for ${cut(wanted.map(({ described }) => described).join(", with "), 200)})`;
+  return {
+    file,
+    total: summary.total,
+    noun: "place",
+    matched: summary.categories ? `${looked}: ${tally(summary.categories)}` : looked,
+    notes: [...(summary.total > 0 ? firmness(summary) : []), ...coverageNotes(area, extent)],
+    source,
+    previewColumns: ["name", "category", "distance_m"],
+  };
+}
+
+function tally(categories: { key: string; value: number }[]): string {
+  const told = categories.toSorted((a, b) => b.value - a.value).slice(0, MOST_CATEGORIES_TOLD);
+  const rest = categories.length - told.length;
+  const counts = told.map(({ key, value }) => count(value, key, key));
+  return [
+    ...counts,
+    ...(rest > 0 ? [`and ${count(rest, "more category", "more categories")}`] : []),
+  ].join(", ");
+}
+
+function firmness({ duplicates, doubtful, firm, branded }: PlacesSummary): string[] {
+  const rule = `a surer place within ${formatDistance(DUPLICATE_METERS)} has the same name, or one name contains the other`;
+  const without = duplicates + doubtful > 0 ? `; without both, ${count(firm, "place")}` : "";
+  return [
+    `How firm: ${count(duplicates, "likely duplicate")} (duplicate_of: ${rule}), ${count(doubtful, "place")} of low confidence (low_confidence: under ${LOW_CONFIDENCE})${without}.`,
+    `${count(branded, "has", "have")} a brand. Closed places are left out.`,
+  ];
+}
+
+/**
+ * Marks a place as the duplicate of a surer one nearby that has the same name, or whose name holds
+ * or is held in its own. One word held in another name is not enough: half of all cafes say "Cafe".
+ */
+function placesResult(area: Area): Search["result"] {
+  const [, south, , north] = boxOfBoxes(area.boxes);
+  const cellHeight = DUPLICATE_METERS / METERS_PER_DEGREE;
+  const cellWidth = cellHeight / Math.cos(Math.min(89.9, Math.max(north, -south)) * RADIANS);
+  const holds = (long: string, short: string) =>
+    `(contains(${short}.name_key, ' ') AND contains(' ' || ${long}.name_key || ' ', ' ' || ${short}.name_key || ' '))`;
+  return (distanceColumns) => `
+    WITH found AS MATERIALIZED (
+      SELECT *, row_number() OVER (ORDER BY confidence DESC NULLS LAST, id) AS rank,
+        floor(longitude / ${cellWidth})::BIGINT * 1000000 + floor(latitude / ${cellHeight})::BIGINT AS cell
+      FROM ${SIFTED}),
+    duplicates AS (
+      SELECT a.rank, arg_min(b.id, b.rank) AS duplicate_of
+      FROM (SELECT rank, name_key, longitude, latitude,
+              cell + unnest([-1000001, -1000000, -999999, -1, 0, 1, 999999, 1000000, 1000001]) AS cell
+            FROM found WHERE name_key <> '') a
+      JOIN found b USING (cell)
+      WHERE b.rank < a.rank AND (a.name_key = b.name_key OR ${holds("a", "b")} OR ${holds("b", "a")})
+        AND ((a.longitude - b.longitude) * cos(radians(a.latitude))) ** 2 + (a.latitude - b.latitude) ** 2 <= ${cellHeight ** 2}
+      GROUP BY a.rank)
+    SELECT id, name, category, brand, address, locality, confidence, ${distanceColumns}, duplicate_of,
+      coalesce(confidence < ${LOW_CONFIDENCE}, false) AS low_confidence, websites[1] AS website, geometry
+    FROM found LEFT JOIN duplicates USING (rank)`;
+}
+
+/** A count from an extract is too low if the area runs off its edge. */
+function coverageNotes(area: Area, extent: Bbox | undefined): string[] {
+  if (!extent || String(boxOfBoxes([extent, ...area.boxes])) === String(extent)) return [];
+  return ["The area reaches past the edge of this server's extract, so the count may be too low."];
+}
