@@ -1,5 +1,6 @@
 import { Database, Ellipsis, LogOut, PanelLeft, SquarePen } from "lucide-react";
 import { useEffect } from "react";
+import { offerMessage } from "../chat/message-input.tsx";
 import { request } from "../client/api.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { useConversation } from "../store/conversation.ts";
@@ -62,7 +63,11 @@ export function Header() {
           <ValueItems />
         </Menu>
       )}
-      <IconButton icon={SquarePen} label="New conversation" onClick={() => goToThread()} />
+      <IconButton
+        icon={SquarePen}
+        label="New conversation"
+        onClick={() => goToThread().then(offerMessage)}
+      />
       <MoreMenu />
     </header>
   );

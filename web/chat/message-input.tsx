@@ -1,7 +1,7 @@
-import { type KeyboardEvent, useId, useState } from "react";
+import { type KeyboardEvent, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { useWorkbench } from "../client/queries.ts";
-import { useDraft } from "../store/conversation.ts";
+import { useConversation, useDraft } from "../store/conversation.ts";
 import { showPane } from "../store/screen.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { sendDraft } from "./actions.ts";
@@ -12,6 +12,11 @@ const INPUT_ID = "message";
 export function focusMessage(): void {
   flushSync(() => showPane("chat"));
   document.getElementById(INPUT_ID)?.focus();
+}
+
+/** Puts the caret in the box, except where that would raise a keyboard over the screen. */
+export function offerMessage(): void {
+  if (matchMedia("(pointer: fine)").matches) document.getElementById(INPUT_ID)?.focus();
 }
 
 const reveal = (option: HTMLElement | null) => void option?.scrollIntoView({ block: "nearest" });
@@ -25,6 +30,15 @@ export function MessageInput({ placeholder }: { placeholder: string }) {
   /** Where typing last left the caret. Null hides the list until the next keystroke. */
   const [caret, setCaret] = useState<number | null>(null);
   const [moved, setMoved] = useState<number>();
+
+  // An example or a choice that was pressed is gone once its turn starts, and the focus with it.
+  useEffect(() => {
+    const recover = () => document.activeElement === document.body && offerMessage();
+    recover();
+    return useConversation.subscribe(({ turns }, before) => {
+      if (turns.length !== before.turns.length) requestAnimationFrame(recover);
+    });
+  }, []);
 
   const completion = caret === null ? undefined : complete(text.slice(0, caret), tools, values);
   const suggestions = completion?.suggestions ?? [];

@@ -22,6 +22,8 @@ export interface Passage {
   id: string;
   text: string;
   claims: Claim[];
+  /** The checker objected to it, and the model has answered again. */
+  isRevised: boolean;
 }
 
 function activitiesOf<Type extends ActivityType>(messages: Message[], type: Type) {
@@ -57,9 +59,12 @@ export function stepsOf(messages: Message[]): Step[] {
 
 export function passagesOf(messages: Message[]): Passage[] {
   const groundings = activitiesOf(messages, "answer.grounding");
-  return messages.flatMap(({ id, role, content }) => {
-    if (role !== "assistant" || !content?.trim()) return [];
+  const texts = messages.flatMap(({ id, role, content }) =>
+    role === "assistant" && content?.trim() ? [{ id, text: content }] : [],
+  );
+  return texts.map(({ id, text }, index) => {
     const claims = groundings.findLast(({ messageId }) => messageId === id)?.claims ?? [];
-    return [{ id, text: content, claims }];
+    const isDoubted = claims.some(({ status }) => status === "unsupported");
+    return { id, text, claims, isRevised: isDoubted && index < texts.length - 1 };
   });
 }

@@ -18,14 +18,30 @@ import "./turn.css";
 
 const Markdown = lazy(() => import("./markdown.tsx"));
 
-/** The agent's question, with a button for each answer. */
-function Choices({ passages }: { passages: Passage[] }) {
+function Prose({ text, claims, isRevised }: Passage) {
+  const prose = (
+    <div className="prose">
+      <Suspense fallback={<p>{text}</p>}>
+        <Markdown text={text} claims={claims} />
+      </Suspense>
+    </div>
+  );
+  if (!isRevised) return prose;
+  return (
+    <details className="first-draft">
+      <summary className="hint">A first draft, revised because not all of it was traced</summary>
+      {prose}
+    </details>
+  );
+}
+
+/** A button for each answer to the agent's question. */
+function Choices() {
   const question = useConversation((state) => state.question);
   if (!question) return null;
-  const isSaid = passages.some(({ text }) => text.includes(question.message));
+
   return (
     <fieldset className="choices" aria-label={question.message}>
-      {!isSaid && <p className="prose">{question.message}</p>}
       {question.metadata.options.map((option) => (
         <Button key={option} onClick={() => sendMessage(option)}>
           {option}
@@ -56,7 +72,8 @@ function StepBack({ number }: { number: number }) {
 export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLast: boolean }) {
   const steps = stepsOf(turn.messages);
   const passages = passagesOf(turn.messages);
-  const answer = passages.map(({ text }) => text).join("\n\n");
+  const answer = passages.flatMap(({ text, isRevised }) => (isRevised ? [] : text)).join("\n\n");
+  const asked = steps.findLast(({ tool }) => tool === "ask_user")?.arguments.question;
   const running = turn.status === "running";
   const retry = () => resendAsBranch(turn, turn.text).catch(notifyFailure);
   return (
@@ -68,15 +85,12 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
     >
       <UserMessage turn={turn} />
       <Steps turn={turn} steps={steps} />
-      {passages.map(({ id, text, claims }) => (
-        <div key={id} className="prose">
-          <Suspense fallback={<p>{text}</p>}>
-            <Markdown text={text} claims={claims} />
-          </Suspense>
-        </div>
+      {passages.map((passage) => (
+        <Prose key={passage.id} {...passage} />
       ))}
       <Results names={steps.flatMap(({ made }) => made)} />
-      {isLast && turn.status === "asked" && <Choices passages={passages} />}
+      {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
+      {isLast && turn.status === "asked" && <Choices />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
       {turn.status === "failed" && (
         <Notice tone="danger">

@@ -1,14 +1,16 @@
 import { MessageSquare, Scan, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
+import type { Claim } from "../../src/wire/grounding.ts";
 import type { ChosenRows, RowPage } from "../../src/wire/rows.ts";
-import type { Value } from "../../src/wire/values.ts";
+import type { Column, Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
 import { api, threadPath } from "../client/api.ts";
 import { mapDocument, useMapDocument } from "../map/document.ts";
 import { showPane } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { select, useWorkspace } from "../store/workspace.ts";
+import { readableColumns } from "../table/cells.ts";
 import { DataTable } from "../table/data-table.tsx";
 import type { RowQuery, RowSource } from "../table/use-rows.ts";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -34,16 +36,23 @@ export function selectRows(value: Value, rows: number[]): void {
 }
 
 /** A value's table, whose selection is the map's and the chart's too. */
-export function LinkedTable({ value, traced }: { value: Value; traced?: number[] }) {
+export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["source"] }) {
   const { name } = value;
   const path = useWorkspace(({ threadId }) => threadPath(threadId, "values", name));
   const rows = useSelectedRows(name);
-  const [onlySelected, setOnlySelected] = useState(Boolean(traced));
+  const [onlySelected, setOnlySelected] = useState(Boolean(traced?.rows));
   if (onlySelected && rows.length === 0) setOnlySelected(false);
   const source = useMemo<RowSource>(
     () => ({ id: path, load: (json, signal) => api<RowPage>(`${path}/rows`, { json, signal }) }),
     [path],
   );
+
+  const columns = useMemo(() => {
+    // A traced figure's column comes straight after the first, which usually names the row.
+    const [first, ...rest] = readableColumns(value.table?.columns ?? []);
+    const rank = (column: Column) => Number(column.name !== traced?.column);
+    return first ? [first, ...rest.sort((a, b) => rank(a) - rank(b))] : [];
+  }, [value, traced]);
 
   async function selectAll(json: RowQuery): Promise<void> {
     const { rowNumbers } = await api<ChosenRows>(`${path}/row-numbers`, { json });
@@ -86,7 +95,7 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: number[]
     <DataTable
       label={titleOf(value)}
       source={source}
-      columns={value.table?.columns ?? []}
+      columns={columns}
       only={onlySelected ? rows : undefined}
       selection={{ rows, onChange: (next) => selectRows(value, next) }}
       tools={tools}

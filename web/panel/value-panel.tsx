@@ -11,7 +11,7 @@ import {
 import { useState } from "react";
 import type { Claim } from "../../src/wire/grounding.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { focusMessage } from "../chat/message-input.tsx";
+import { focusMessage, offerMessage } from "../chat/message-input.tsx";
 import { referTo, select, useValue, useWorkspace } from "../store/workspace.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -39,6 +39,12 @@ interface FrameProps {
 function close(): void {
   if (useWorkspace.getState().inspected?.claim) select(null);
   useWorkspace.setState({ inspected: null });
+  offerMessage();
+}
+
+/** Whoever opened the panel from the keyboard is taken to it, past the whole map's controls. */
+function followKeyboard(title: HTMLElement | null): void {
+  if (document.activeElement?.matches("button:focus-visible")) title?.focus();
 }
 
 function FrameButtons({ expanded, onExpand }: FrameProps) {
@@ -71,7 +77,7 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
   }
 
   const switcher = (
-    <button type="button" className="panel-title" title="Open another result">
+    <button ref={followKeyboard} type="button" className="panel-title" title="Open another result">
       <ValueIcon value={value} />
       <span className="truncate">{titleOf(value)}</span>
       <ChevronDown />
@@ -118,7 +124,7 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
           {shown.sql && sql && <SqlEditor value={value} sql={sql} />}
           <div className="panel-body">
             <Boundary what="This result" fallback={<Loading>Drawing…</Loading>}>
-              <ValueView value={value} traced={claim?.source?.rows} withRows={shown.rows} />
+              <ValueView value={value} traced={claim?.source} withRows={shown.rows} />
             </Boundary>
           </div>
         </div>

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
+import type { Claim } from "../../src/wire/grounding.ts";
 import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { type FigureCard, Figures } from "../chart/figures.tsx";
@@ -74,8 +75,8 @@ function PictureView({ value }: { value: Value }) {
 
 interface ValueViewProps {
   value: Value;
-  /** The rows behind the figure that was clicked. */
-  traced?: number[];
+  /** Where in it the figure that was clicked comes from. */
+  traced?: Claim["source"];
   /** Whether a chart has its table beside it. */
   withRows: boolean;
 }

@@ -4,7 +4,9 @@ const NUMERIC = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*)$/i
 /** Whole numbers that label and do not count, which must not read as "2,024". */
 const LABELS = /(^|[_\s])(year|yr|id|code|zip|postcode|fips|geoid|no)$/i;
 
-const amounts = new Intl.NumberFormat(undefined, { maximumFractionDigits: 6 });
+const COORDINATES = /^(lon|lng|long|longitude|lat|latitude|x|y)$/i;
+
+const amounts = new Intl.NumberFormat(undefined, { maximumFractionDigits: 4 });
 const tinyAmounts = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 4 });
 
 export function isNumeric({ type }: Column): boolean {
@@ -15,8 +17,8 @@ export function isNumeric({ type }: Column): boolean {
 export function formatCell(cell: unknown, { name }: Column): string {
   if (cell === null || cell === undefined) return "";
   if (typeof cell === "number") {
-    if (LABELS.test(name)) return String(cell);
-    return (Math.abs(cell) < 0.001 ? tinyAmounts : amounts).format(cell);
+    if (LABELS.test(name) || COORDINATES.test(name)) return String(cell);
+    return (Math.abs(cell) < 0.1 ? tinyAmounts : amounts).format(cell);
   }
   if (Array.isArray(cell) && cell.every((item) => typeof item !== "object")) return cell.join(", ");
   return typeof cell === "object" ? JSON.stringify(cell) : String(cell);

@@ -95,6 +95,9 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
   });
 
   const isNarrowed = Boolean(search) || filters.length > 0;
+  // In stored order a row's number is its place, so a row picked on the map can be scrolled to.
+  const isInStoredOrder = !isNarrowed && !sort && !only && parts === 1;
+  const revealed = isInStoredOrder && selected.size === 1 ? selection?.rows[0] : undefined;
   return (
     <div className="data-table" aria-busy={isPlaceholderData}>
       <div className="table-tools">
@@ -148,7 +151,7 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
       )}
       {total > 0 && (
         <RowGrid
-          {...{ label, source, query, columns, headers, offset, length, selected }}
+          {...{ label, source, query, columns, headers, offset, length, selected, revealed }}
           onPick={selection && pick}
         />
       )}

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Column } from "../../src/wire/values.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
@@ -18,15 +18,19 @@ interface RowGridProps {
   offset: number;
   length: number;
   selected: Set<number>;
+  /** A place to bring into view. */
+  revealed?: number;
   /** `from` is the place of the row picked before, when Shift asks for all between. */
   onPick?: (row: Row, place: number, from?: number) => void;
 }
 
 function Cells({ row, columns }: { row: Row; columns: Column[] }) {
   return columns.map((column) => {
-    const text = formatCell(row.cells[column.name], column);
+    const cell = row.cells[column.name];
+    const text = formatCell(cell, column);
+    const whole = typeof cell === "number" ? String(cell) : text;
     return (
-      <td key={column.name} className="truncate" title={text} data-numeric={isNumeric(column)}>
+      <td key={column.name} className="truncate" title={whole} data-numeric={isNumeric(column)}>
         {text}
       </td>
     );
@@ -35,7 +39,8 @@ function Cells({ row, columns }: { row: Row; columns: Column[] }) {
 
 /** Draws only the rows in view. One tab stop: the arrow keys move through the rows. */
 export function RowGrid(props: RowGridProps) {
-  const { label, source, query, columns, headers, offset, length, selected, onPick } = props;
+  const { label, source, query, columns, headers, offset, length, selected, revealed, onPick } =
+    props;
   const scroller = useRef<HTMLDivElement>(null);
   const anchor = useRef<number>(undefined);
   const awaitingFocus = useRef<number>(undefined);
@@ -53,6 +58,14 @@ export function RowGrid(props: RowGridProps) {
   const [first = 0, last = 0] = [places[0], places.at(-1)];
   const { rowAt, failed } = useRows(source, query, offset + first, offset + last);
   const tabStop = places.includes(cursor) ? cursor : virtualizer.range?.startIndex;
+
+  const listing = JSON.stringify([query.sort, query.search, query.filters, offset]);
+  useEffect(() => {
+    if (listing) virtualizer.scrollToOffset(0);
+  }, [listing, virtualizer]);
+  useEffect(() => {
+    if (revealed !== undefined) virtualizer.scrollToIndex(revealed);
+  }, [revealed, virtualizer]);
 
   function pick(place: number, extend: boolean): void {
     const row = rowAt(offset + place);

@@ -2,7 +2,7 @@ import { Download } from "lucide-react";
 import type { ExportFormat } from "../../src/wire/files.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { request, threadPath } from "../client/api.ts";
-import { useHealth } from "../client/queries.ts";
+
 import { notify, notifyFailure } from "../store/toasts.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { IconButton } from "../ui/button.tsx";
@@ -43,16 +43,15 @@ export async function download(path: string, fileName: string, query = {}): Prom
 /** A menu's items for each format that fits the value. */
 export function DownloadItems({ value }: { value: Value }) {
   const path = useWorkspace(({ threadId }) => threadPath(threadId, "state", value.name));
-  const hasSpatial = useHealth().data?.spatial.available;
+
   return formatsOf(value).map((format) => {
     const [name, use] = FORMATS[format];
-    const lacking = format === "gpkg" && hasSpatial === false;
+
     return (
       <MenuItem
         key={format}
         icon={Download}
-        hint={lacking ? "needs the spatial extension" : use}
-        disabled={lacking}
+        hint={use}
         onSelect={() => download(path, `${value.name}.${format}`, { format })}
       >
         {name}
