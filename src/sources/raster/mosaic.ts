@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { messageOf } from "../../base/problem.ts";
 import { boxOf } from "../../geometry/boxes.ts";
 import { type Canvas, createCanvas } from "../../raster/canvas.ts";
-import { type Frame, metresPerPixel, type Point } from "../../raster/frame.ts";
+import { type Frame, groundSize, metresPerPixel, type Point } from "../../raster/frame.ts";
 import { projectionOf } from "../../raster/georeference.ts";
 import {
   type Cell,
@@ -57,7 +57,9 @@ interface Layer {
   tilesRead: Set<number>;
 }
 
-const CELLS_PER_SIDE = 32;
+/** Interpolating across a cell this wide is out by less than a metre, short of the Arctic. */
+const WIDEST_CELL_METRES = 4000;
+const FEWEST_CELLS = 16;
 const REQUESTS_AT_ONCE = 32;
 /** Keeps the workers busy, with room for another user's tiles between ours. */
 const PAINTS_AT_ONCE = 4;
@@ -81,7 +83,8 @@ export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
     ),
   );
   const canvas = createCanvas(frame);
-  const mesh = meshOver(frame, CELLS_PER_SIDE);
+  const cellsPerSide = Math.max(...groundSize(frame.bbox)) / WIDEST_CELL_METRES;
+  const mesh = meshOver(frame, Math.max(FEWEST_CELLS, cellsPerSide));
   const layers = layersOf(await Promise.all(opening), files, mesh, request.bytesPerPixel);
   const blend = !smooth ? "nearest" : request.bytesPerPixel === 4 ? "bytes" : "value";
 
