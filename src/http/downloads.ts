@@ -11,7 +11,7 @@ import type { Workshop } from "../state/tables.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Page } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
-import { type ExportFormat, formatsOf } from "../wire/files.ts";
+import { type ExportFormat, formatsOf } from "../wire/formats.ts";
 import type { Value } from "../wire/values.ts";
 import type { HttpServices } from "./router.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { columnSchema, type Value, valueKindSchema } from "./values.ts";
+import { columnSchema, valueKindSchema } from "./values.ts";
 
 const column = z.string().min(1).max(300);
 
@@ -39,18 +39,6 @@ const importedSchema = z.object({
 
 /** The file's first sheet or layer. Each further one is a value of its own. */
 export const uploadReplySchema = importedSchema.extend({ others: z.array(importedSchema) });
-
-const TABLE_FORMATS = ["csv", "tsv", "xlsx", "parquet", "gpkg"] as const;
-
-export type ExportFormat = (typeof TABLE_FORMATS)[number] | "geojson" | "png" | "tiff";
-
-/** What a value can be downloaded as. */
-export function formatsOf({ kind, tool, image }: Value): ExportFormat[] {
-  if (kind === "layer") return ["geojson", ...TABLE_FORMATS];
-  if (kind === "table") return [...TABLE_FORMATS];
-  if (image) return image.corners ? ["png", "tiff"] : ["png"];
-  return tool === "chart" ? ["png"] : [];
-}
 
 /** The endings that a file picker should offer. */
 export const UPLOAD_ENDINGS =

@@ -1,7 +1,11 @@
+import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
 import { parquetMetadata } from "hyparquet";
 import sharp from "sharp";
 import { beforeAll, describe, expect, test } from "vitest";
+import { writeGeoPackage } from "../../src/state/export/geopackage.ts";
+import { exportTable } from "../../src/state/export/table.ts";
+import { withScratch } from "../../src/state/scratch.ts";
 import { useApp } from "../support/app.ts";
 import { box, collection, exported, feature, NO_SPATIAL, readWithGdal } from "../support/files.ts";
 import { lacks } from "../support/needs.ts";
@@ -61,6 +65,21 @@ describe.skipIf(lacks("gdal"))("GDAL reads every row of", () => {
     const { features } = await readWithGdal("a.xlsx", await exported(app, thread, "shops", "xlsx"));
     expect(features).toHaveLength(ROWS);
     expect(features.at(-1).properties).toMatchObject({ ...LAST, longitude: 49.99, latitude: -1.5 });
+  });
+
+  test("a GeoPackage of several layers, one with a style", async () => {
+    const { threads, engine, config } = app.services;
+    const { values } = await threads.open("local", thread.id);
+    const shops = await exportTable(values, await values.get("shops"), { limit: 2 });
+    const layers = [
+      { ...shops, qml: "<qgis/>" },
+      { ...shops, name: "again" },
+    ];
+    const file = await withScratch(config.cacheDir, async (scratch) =>
+      readFile(await writeGeoPackage(layers, { engine, scratch })),
+    );
+    const { summary } = await readWithGdal("a.gpkg", file);
+    expect(summary.match(/(?<=Layer name: ).*/g)).toEqual(["shops", "again", "layer_styles"]);
   });
 
   test("a GeoPackage of mixed shapes, of a plain table, and of nothing", async () => {
