@@ -70,7 +70,7 @@ export default function ConnectDialog({ onClose }: { onClose: () => void }) {
           </Tabs.Root>
         </fieldset>
       )}
-      <div role="status">
+      <div className="trial" role="status">
         {trial.isPending && (
           <p className="row hint">
             <Spinner /> Testing that it can call tools. A local model may take a minute to load.

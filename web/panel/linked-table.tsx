@@ -1,4 +1,4 @@
-import { MessageSquare, Scan, X } from "lucide-react";
+import { LocateFixed, MessageSquare, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import type { Claim } from "../../src/wire/grounding.ts";
@@ -83,7 +83,7 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
             onClick={focusMessage}
           />
           {isMappable(value) && (
-            <IconButton small icon={Scan} label="Zoom to the selection" onClick={zoom} />
+            <IconButton small icon={LocateFixed} label="Zoom to the selection" onClick={zoom} />
           )}
           <IconButton small icon={X} label="Clear the selection" onClick={() => select(null)} />
         </span>

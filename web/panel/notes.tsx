@@ -24,6 +24,7 @@ export function ValueNotes({ value }: { value: Value }) {
   const notes =
     isFile && value.notes.length === 0 ? ["Read as it is, with nothing guessed."] : value.notes;
   if (notes.length === 0) return null;
+  if (!isFile) return <p className="hint">{notes.join(" ")}</p>;
   const correct = (
     <Button small onClick={() => setCorrecting(true)}>
       Correct…
@@ -31,7 +32,7 @@ export function ValueNotes({ value }: { value: Value }) {
   );
   return (
     <>
-      <Notice action={isFile && correct}>{notes.join(" ")}</Notice>
+      <Notice action={correct}>{notes.join(" ")}</Notice>
       {correcting && <CorrectionDialog value={value} onClose={() => setCorrecting(false)} />}
     </>
   );

@@ -7,7 +7,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { Chip } from "../ui/chip.tsx";
 import { SearchBox } from "../ui/search-box.tsx";
 import { Empty, Loading, Notice } from "../ui/status.tsx";
-import { formatCell, readableColumns } from "./cells.ts";
+import { formatCell, isNumeric, readableColumns } from "./cells.ts";
 import { ColumnHeader, describeFilter } from "./column-header.tsx";
 import { RowGrid } from "./row-grid.tsx";
 import { type Row, type RowQuery, type RowSource, rowsBetween, useFirstPage } from "./use-rows.ts";
@@ -34,7 +34,8 @@ interface DataTableProps {
 
 function widthOf(column: Column, sample: Record<string, unknown>[]): number {
   const longest = Math.max(0, ...sample.map((row) => formatCell(row[column.name], column).length));
-  return Math.min(Math.max(longest * 7.4 + 26, column.name.length * 7.2 + 60), 300);
+  const letter = isNumeric(column) ? 8.6 : 7.4;
+  return Math.min(Math.max(longest * letter + 26, column.name.length * 7.2 + 60), 300);
 }
 
 /** A table of any length, sorted, searched, filtered and paged by its source. */

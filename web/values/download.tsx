@@ -1,5 +1,5 @@
 import { Download } from "lucide-react";
-import type { ExportFormat } from "../../src/wire/files.ts";
+import { type ExportFormat, formatsOf } from "../../src/wire/formats.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { request, threadPath } from "../client/api.ts";
 
@@ -9,24 +9,17 @@ import { IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Menu, MenuItem } from "../ui/menu.tsx";
 import { saveFile } from "../ui/save-file.ts";
-import { shapeOf } from "./shape.ts";
 
-const FORMATS = {
-  xlsx: ["Excel", "spreadsheet"],
+const FORMATS: Record<ExportFormat, [name: string, use: string]> = {
+  xlsx: ["Excel", "spreadsheets"],
   csv: ["CSV", "any program"],
+  tsv: ["TSV", "tab-separated"],
   gpkg: ["GeoPackage", "QGIS, ArcGIS"],
   geojson: ["GeoJSON", "web maps"],
   parquet: ["Parquet", "Python, R"],
   png: ["PNG", "picture"],
   tiff: ["GeoTIFF", "QGIS, ArcGIS"],
-} satisfies Partial<Record<ExportFormat, [name: string, use: string]>>;
-
-function formatsOf(value: Value): (keyof typeof FORMATS)[] {
-  if (value.kind === "layer") return ["xlsx", "csv", "gpkg", "geojson", "parquet"];
-  if (value.kind === "table") return ["xlsx", "csv", "parquet"];
-  if (value.image) return value.image.corners ? ["png", "tiff"] : ["png"];
-  return shapeOf(value) === "chart" ? ["png"] : [];
-}
+};
 
 /** Fetched first, not linked to, so that a refusal shows as a sentence and not as a broken file. */
 export async function download(path: string, fileName: string, query = {}): Promise<void> {

@@ -1,4 +1,4 @@
-import { Scan } from "lucide-react";
+import { LocateFixed } from "lucide-react";
 import type { Value } from "../../src/wire/values.ts";
 import { mapDocument } from "../map/document.ts";
 import { showPane } from "../store/screen.ts";
@@ -14,5 +14,7 @@ export function ShowOnMap({ value }: { value: Value }) {
     mapDocument.show(value);
     showPane("map");
   }
-  return <IconButton icon={Scan} label={`Show ${titleOf(value)} on the map`} onClick={show} />;
+  return (
+    <IconButton icon={LocateFixed} label={`Show ${titleOf(value)} on the map`} onClick={show} />
+  );
 }
