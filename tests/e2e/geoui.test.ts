@@ -36,15 +36,12 @@ describe.skipIf(lacks("chromium"))("NASA layers in the page", { timeout: 300_000
   afterAll(() => Promise.all([browser.close(), gibs.close()]));
 
   const painted = (id, date) => colorAt(id, LATITUDE, date);
+  // The default tolerance allows for JPEG tiles, and for the shadows of the map's cards.
   const expectSides = (page, left, right) =>
-    expectColors(
-      page,
-      [
-        [LEFT, left],
-        [RIGHT, right],
-      ],
-      0,
-    );
+    expectColors(page, [
+      [LEFT, left],
+      [RIGHT, right],
+    ]);
 
   it("shows, compares, changes layer, charts and restyles, in pixels and in state", async () => {
     const page = await browser.open(app.url, { viewport: { width: 1200, height: 700 } });
@@ -108,10 +105,7 @@ describe.skipIf(lacks("chromium"))("NASA layers in the page", { timeout: 300_000
       { merge: true, intent: { layers: [styled] } },
       { layers: [layers[0], styled] },
     );
-    await expectColors(page, [
-      [LEFT, [0xfd, 0xe7, 0x25]],
-      [RIGHT, painted(TRUE_COLOR, EARLIER)],
-    ]);
+    await expectSides(page, [0xfd, 0xe7, 0x25], painted(TRUE_COLOR, EARLIER));
   });
 
   it("passes conformance", async () => {
