@@ -36,9 +36,20 @@ const Context = Annotation.Root({ session: Annotation<() => Session> });
 
 type Step = (state: typeof State.State, session: Session) => Promise<typeof State.Update>;
 
-const reply: Step = async ({ messages, steps }, { turn, offer, ...prompting }) => {
-  const reply = await askModel(turn, { ...prompting, tools: offer.schemas }, messages);
-  return { reply, messages: [reply.message], steps: steps + 1 };
+const reply: Step = async (
+  { messages, steps, reply: last, objection },
+  { turn, offer, ...prompting },
+) => {
+  try {
+    const reply = await askModel(turn, { ...prompting, tools: offer.schemas }, messages);
+    return { reply, messages: [reply.message], steps: steps + 1 };
+  } catch (error) {
+    // An answer with a marked figure is worth more than an error in its place.
+    const hasAnswered =
+      objection === "raised" && last.message.text.trim() && !last.message.tool_calls?.length;
+    if (!hasAnswered || turn.signal.aborted) throw error;
+    return { objection: "settled" };
+  }
 };
 
 const act: Step = async ({ reply }, { turn }) => {
@@ -101,9 +112,10 @@ const graph = new StateGraph(State, Context)
   .addNode("check", node(check))
   .addNode("give_up", node(giveUp))
   .addEdge(START, "model")
-  .addConditionalEdges("model", ({ reply }) =>
-    reply.message.tool_calls?.length ? "tools" : "check",
-  )
+  .addConditionalEdges("model", ({ reply, objection }) => {
+    if (objection === "settled") return END;
+    return reply.message.tool_calls?.length ? "tools" : "check";
+  })
   .addConditionalEdges("tools", ({ steps }, runtime) => {
     const session = sessionOf(runtime);
     if (session.offer.question) return END;

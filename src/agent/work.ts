@@ -3,7 +3,6 @@ import { findWorldviewLink } from "../geoui/worldview/link.ts";
 import type { Models } from "../models/index.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import { parseCommands, runCommands } from "./commands.ts";
-import { runAgent } from "./graph.ts";
 import type { Profile } from "./profiles.ts";
 import type { PendingQuestion, Turn } from "./turn.ts";
 
@@ -25,6 +24,8 @@ export async function planWork(
     return async (turn) => void turn.reporter.text(newId(), await runCommands(turn, commands));
   }
   const model = await models.chat(choice ?? (profile.model ? { model: profile.model } : undefined));
+  // LangGraph is slow to load, and commands do without it.
+  const { runAgent } = await import("./graph.ts");
   return async (turn) => {
     await runCommands(turn, opening);
     return runAgent(turn, model, profile.system);

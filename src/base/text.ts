@@ -32,7 +32,7 @@ export function nearest(word: string, candidates: Iterable<string>, limit = 3): 
       const gap = distance(wanted, other) / Math.max(wanted.length, other.length, 1);
       return { candidate, gap: other.includes(wanted) ? gap / 2 : gap };
     })
-    .filter(({ gap }) => gap <= 0.5)
+    .filter(({ gap }) => gap < 0.5)
     .sort((a, b) => a.gap - b.gap)
     .slice(0, limit)
     .map(({ candidate }) => candidate);

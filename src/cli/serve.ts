@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { loadConfig, readEnvironment } from "../config/index.ts";
+import { leaveAddress } from "./address.ts";
 
 export function serveCommand(): Command {
   return new Command("serve")
@@ -22,6 +23,8 @@ async function serve(): Promise<void> {
     await app.close();
     throw error;
   });
+
+  await leaveAddress(config, url);
 
   const stop = async (signal: NodeJS.Signals) => {
     // Ctrl+C means now; an orchestrator's SIGTERM can wait for the runs.

@@ -2,12 +2,11 @@ import { z } from "zod";
 
 const text = (meaning: string) => z.string().optional().describe(meaning);
 
-const address = (meaning: string) =>
-  z
-    .url({ protocol: /^https?$/, error: "an http:// or https:// address" })
-    .transform((url) => url.replace(/\/+$/, ""))
-    .optional()
-    .describe(meaning);
+const httpUrl = z
+  .url({ protocol: /^https?$/, error: "an http:// or https:// address" })
+  .transform((url) => url.replace(/\/+$/, ""));
+
+const address = (meaning: string) => httpUrl.optional().describe(meaning);
 
 const list = (meaning: string) =>
   z
@@ -70,7 +69,7 @@ export const SETTINGS = {
     MISTRAL_API_KEY: text("Mistral's key."),
     GEMINI_API_KEY: text("Gemini's key. Also `GOOGLE_API_KEY`."),
     OPENROUTER_API_KEY: text("OpenRouter's key."),
-    OLLAMA_BASE_URL: address("Where Ollama listens.").default("http://localhost:11434"),
+    OLLAMA_BASE_URL: httpUrl.default("http://localhost:11434").describe("Where Ollama listens."),
     OLLAMA_IMAGE_MODEL: text("The vision model. Default: detected."),
     MODEL_CONTEXT_TOKENS: whole(16_384, "The context given to a local or self-hosted model.", 2048),
     MODEL_TIMEOUT_SECONDS: whole(300, "How long a model may stay silent."),
@@ -96,9 +95,10 @@ export const SETTINGS = {
     BASEMAP_STYLE_URL: address("A MapLibre style for the basemap."),
     DUCKDB_EXTENSION_URL: address("DuckDB's extension repository, or a mirror."),
     // Pip reads this too, and allows forms that are of no use here.
-    PIP_INDEX_URL: address("A Python package index, which also has the spatial extension.").catch(
-      undefined,
-    ),
+    PIP_INDEX_URL: httpUrl
+      .optional()
+      .catch(undefined)
+      .describe("A Python package index, which also has the spatial extension."),
     ALLOWED_DATA_HOSTS: list("Private hosts that a user's URL may be read from."),
   },
   Access: {

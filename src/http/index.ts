@@ -96,8 +96,16 @@ function asProblem(thrown: Error, request: Request, log: Log): Problem {
   });
 }
 
-function respond(problem: Problem): Response {
+const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
   // Not Basic, which would make a browser put its own dialog over our sign-in form.
-  const headers = problem.status === 401 ? { "WWW-Authenticate": "Bearer" } : undefined;
-  return Response.json(problem, { status: problem.status, headers });
+  401: { "WWW-Authenticate": "Bearer" },
+  // The rest of the body is never read, so the connection cannot be used again.
+  413: { Connection: "close" },
+};
+
+function respond(problem: Problem): Response {
+  return Response.json(problem, {
+    status: problem.status,
+    headers: HEADERS_BY_STATUS[problem.status],
+  });
 }

@@ -36,7 +36,6 @@ function diskFull(cause: unknown): Problem {
 
 /** A statement's own faults pass through; only what an operator must mend becomes a Problem. */
 export function explainFailure(error: unknown): unknown {
-  if (error instanceof Problem) return error;
   // Postgres, Node and DuckDB each say it in their own way.
   const isFull = codeOf(error) === DISK_FULL || /ENOSPC|No space left/i.test(messageOf(error));
   return isFull ? diskFull(error) : error;

@@ -1,12 +1,21 @@
+import { statfsSync } from "node:fs";
 import { PGlite, types } from "@electric-sql/pglite";
 import { codeOf, messageOf } from "../base/problem.ts";
 
 /** An Error would lose its SQLSTATE on the way to the main thread. */
 export type Outcome = { rows: unknown[] } | { message: string; code: string | undefined };
 
+/**
+ * PGlite hangs for good if its 16 MB log files cannot be written, so writes stop short of that.
+ * Content stops first, which leaves room to record that it did.
+ */
+const RESERVED_BYTES = { content: 64e6, other: 24e6 };
+
 let database: PGlite;
+let dataFolder: string;
 
 export async function open(folder: string): Promise<void> {
+  dataFolder = folder;
   database = await PGlite.create(folder, {
     // PGlite's own bytea codec works a byte at a time.
     serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString("hex")}` },
@@ -14,7 +23,18 @@ export async function open(folder: string): Promise<void> {
   });
 }
 
-export function query({ sql, parameters }: { sql: string; parameters?: unknown[] }) {
+export function query({
+  sql,
+  parameters,
+}: {
+  sql: string;
+  parameters?: unknown[];
+}): Outcome | Promise<Outcome> {
+  if (/\bINSERT\b/.test(sql)) {
+    const { bavail, bsize } = statfsSync(dataFolder);
+    const kind = parameters?.some(ArrayBuffer.isView) ? "content" : "other";
+    if (bavail * bsize < RESERVED_BYTES[kind]) return { message: "No space left", code: "ENOSPC" };
+  }
   return settle(database.query(sql, parameters).then(({ rows }) => rows));
 }
 

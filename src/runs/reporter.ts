@@ -132,8 +132,9 @@ function* activitiesOf(
   }
   if (entry.tool.view && !result.failure) {
     const uri = `ui://${entry.toolset.name}/${entry.tool.view}`;
+    const framed = Boolean(entry.toolset.views?.[entry.tool.view]);
     const display = `${call.tool} has the view ${entry.tool.view}`;
-    yield { activityType: "mcp.view", content: { ...call, uri, data: { names }, display } };
+    yield { activityType: "mcp.view", content: { ...call, uri, framed, data: { names }, display } };
   }
   if (revision !== undefined) {
     yield { activityType: "map.changed", content: { revision, display: "The map changed" } };

@@ -47,6 +47,10 @@ async function expireStored(threads: Threads): Promise<void> {
   }
   await blobs.releaseAbandoned();
   await database.query("DELETE FROM sessions WHERE expires_at < now()");
+  // PGlite has no autovacuum, and would never use the freed space again.
+  if (database.kind === "embedded") {
+    await database.query("VACUUM threads, runs, events, blobs, chunks, thread_values, maps");
+  }
 }
 
 /** Keeps the cache within MAX_CACHE_MB, least recently used first. */

@@ -79,6 +79,9 @@ export interface Toolset {
 
 /** One declaration gives a tool's validation, its schema for models and MCP, and its reference. */
 export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition<Input>): Tool {
+  if (!(definition.input instanceof z.ZodObject)) {
+    throw new TypeError(`The input of the tool ${definition.name} must be a z.object({…}).`);
+  }
   const { $schema: _, ...inputSchema } = z.toJSONSchema(definition.input, {
     io: "input",
     unrepresentable: "any",

@@ -15,7 +15,8 @@ export interface ActivityContents {
     tool: string;
     received: Record<string, { key: string; name: string; kind: ValueKind; tool: string }>;
   };
-  "mcp.view": { toolCallId: string; tool: string; uri: string; data?: unknown };
+  /** `framed`: the toolset brought its own HTML, where ours are drawn by the page itself. */
+  "mcp.view": { toolCallId: string; tool: string; uri: string; framed: boolean; data?: unknown };
   "tools.withheld": { tools: { tool: string; reason: string }[] };
   "map.changed": { revision: number };
   "tool.progress": { toolCallId: string; done: number; total: number };

@@ -35,7 +35,7 @@ export const originSchema = z.object({
 export const tableFactsSchema = z.object({
   rows: z.number(),
   columns: z.array(columnSchema),
-  /** Layers only, and only when some row has a geometry. */
+  /** Layers only, when some row has a geometry. World-wide if it is split at the date line. */
   bbox: bboxSchema.optional(),
   geometryTypes: z.array(z.string()).optional(),
   /** Reads over HTTP as one Feature rather than a collection. */

@@ -2,29 +2,9 @@ import { afterAll, beforeAll } from "vitest";
 import { createApp } from "../../src/app.ts";
 import { loadConfig } from "../../src/config/index.ts";
 import { createClient } from "./client.ts";
-import { startLoopback } from "./loopback.ts";
-import { extensionDir } from "./needs.ts";
-import { createStorage } from "./storage.ts";
+import { isolatedSettings } from "./settings.ts";
 
-/** The settings of a server that reaches nothing the test did not start. */
-export async function isolatedSettings(database) {
-  const [storage, noOllama] = await Promise.all([
-    createStorage(database),
-    startLoopback(() => Response.json({ models: [] })),
-  ]);
-  return {
-    env: {
-      OFFLINE: "1",
-      PORT: "0",
-      LOG_LEVEL: "error",
-      PATH: process.env.PATH,
-      DUCKDB_EXTENSION_DIR: extensionDir,
-      OLLAMA_BASE_URL: noOllama.url,
-      ...storage.env,
-    },
-    remove: () => Promise.all([storage.remove(), noOllama.close()]),
-  };
-}
+export { isolatedSettings };
 
 /**
  * The real app on a free port, with an empty database: `{url, thread(), request, json, restart, close}`.

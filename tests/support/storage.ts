@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,20 +33,29 @@ async function copyEmptyDatabase(dataDir) {
   cpSync(join(TEMPLATE, "postgres"), join(dataDir, "postgres"), { recursive: true });
 }
 
+/** The built-in tables take seconds to make, so apps share them until the code that makes them changes. */
+function shareBuiltInData(dataDir) {
+  const code = packagePath("src/sources/gazetteer");
+  const changed = Math.max(...readdirSync(code).map((name) => statSync(join(code, name)).mtimeMs));
+  const shared = packagePath(`node_modules/.cache/built-in-${Math.round(changed)}`);
+  mkdirSync(shared, { recursive: true });
+  mkdirSync(join(dataDir, "cache"));
+  symlinkSync(shared, join(dataDir, "cache", "built-in"), "junction");
+}
+
 async function administer(sql) {
   const client = new pg.Client(process.env.TEST_DATABASE_URL);
   await client.connect();
   await client.query(sql).finally(() => client.end());
 }
 
-/** The settings for an empty data folder and database: "embedded", or "server" for TEST_DATABASE_URL. */
+/** The settings for an empty data folder and database: "embedded", "server" (TEST_DATABASE_URL) or "none". */
 export async function createStorage(kind = process.env.TEST_DATABASE_URL ? "server" : "embedded") {
   const DATA_DIR = temporaryFolder();
   const removeFolder = () => rmSync(DATA_DIR, { recursive: true, force: true, maxRetries: 3 });
-  if (kind === "embedded") {
-    await copyEmptyDatabase(DATA_DIR);
-    return { env: { DATA_DIR }, remove: async () => removeFolder() };
-  }
+  shareBuiltInData(DATA_DIR);
+  if (kind === "embedded") await copyEmptyDatabase(DATA_DIR);
+  if (kind !== "server") return { env: { DATA_DIR }, remove: async () => removeFolder() };
   const name = `plumbline_test_${newId().toLowerCase()}`;
   await administer(`CREATE DATABASE ${name}`);
   const url = new URL(process.env.TEST_DATABASE_URL);
