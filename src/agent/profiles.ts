@@ -1,9 +1,17 @@
+import { resolve } from "node:path";
 import { readPrompt } from "../base/package.ts";
-import { Problem } from "../base/problem.ts";
+import { messageOf, Problem } from "../base/problem.ts";
+import type { AgentConfig } from "../config/file.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
+import { connectServers, type Outside } from "../toolsets/outside/index.ts";
+import { declaredServers, listedServers } from "../toolsets/outside/servers.ts";
 import { loadOwnToolsets } from "../toolsets/own.ts";
 import type { ToolServices } from "../toolsets/services.ts";
+import { SESSION_TOOLSET } from "../toolsets/session/index.ts";
+import type { Toolset } from "../toolsets/tool.ts";
 import { Toolbox } from "../toolsets/toolbox.ts";
+import { BudgetedToolbox } from "./budget.ts";
+import { loadSkill, type Skill } from "./skill.ts";
 
 /** What sets one agent apart from another. */
 export interface Profile {
@@ -16,23 +24,101 @@ export interface Profile {
 export interface Profiles {
   /** Every toolset but those that belong to one agent. */
   toolbox: Toolbox;
+  /** Those, and the agents' own MCP servers. */
+  everything: Toolbox;
   /** A named agent from the config, or with no name the default one. */
   get(name: string | null | undefined): Profile;
   close(): Promise<void>;
 }
 
+interface Agent extends AgentConfig {
+  name: string;
+  learnt?: Skill;
+}
+
 export async function loadProfiles(services: ToolServices): Promise<Profiles> {
-  const toolbox = new Toolbox([
-    ...builtInToolsets(services),
-    ...(await loadOwnToolsets(services.config.file)),
-  ]);
-  const standard = { system: readPrompt("system"), toolbox };
+  const { config, log } = services;
+  const builtIn = builtInToolsets(services);
+  const local = [...builtIn, ...(await loadOwnToolsets(services, builtIn))];
+  // Whatever can stop start-up comes before the first server's process is started.
+  const agents = await readAgents(services, local);
+
+  const shared = [
+    ...declaredServers(config.file.mcpServers, config, log),
+    ...(await listedServers(config, log)),
+  ];
+  const groups = [shared, ...agents.map((agent) => declaredServers(agent.mcpServers, config, log))];
+  const taken = new Set(local.map(({ name }) => name));
+  const connected = await Promise.all(
+    groups.map((group) => connectServers(group, taken, services)),
+  );
+  const [outside = [], ...agentsOwn] = connected;
+
+  const system = readPrompt("system");
+  const toolbox = new BudgetedToolbox([...local, ...toolsetsOf(outside)]);
+  const everything = new Toolbox([...local, ...toolsetsOf(connected.flat())]);
+  const named = new Map<string, Profile>(
+    agents.map((agent, index) => {
+      const wants = (name: string) => agent.toolsets?.includes(name) ?? true;
+      const toolsets = [
+        ...local.filter(({ name }) => wants(name) || name === SESSION_TOOLSET),
+        ...(agent.learnt?.toolsets ?? []),
+        ...toolsetsOf(agentsOwn[index] ?? []),
+        ...toolsetsOf(outside.filter(({ declaredAs }) => wants(declaredAs))),
+      ];
+      const profile = { system: promptOf(agent, system), toolbox: new BudgetedToolbox(toolsets) };
+      return [agent.name, { ...profile, model: agent.model }];
+    }),
+  );
+
   return {
     toolbox,
+    everything,
     get(name) {
-      if (!name) return standard;
-      throw new Problem("unknown_agent", `There is no agent ${JSON.stringify(name)}.`);
+      const profile = name ? named.get(name) : { system, toolbox };
+      if (profile) return profile;
+      const known = [...named.keys()].join(", ") || "none in the config file";
+      const detail = `There is no agent ${JSON.stringify(name)}. Agents: ${known}.`;
+      throw new Problem("unknown_agent", detail);
     },
-    close: () => toolbox.close(),
+    close: () => everything.close(),
   };
+}
+
+function toolsetsOf(outside: Outside[]): Toolset[] {
+  return outside.map(({ toolset }) => toolset);
+}
+
+/** An agent's words replace our opening. The rules under our headings hold for every agent. */
+function promptOf({ prompt, learnt }: Agent, system: string): string {
+  const own = [learnt?.prompt, prompt].filter(Boolean);
+  return own.length > 0 ? [...own, system.slice(system.search(/^# /m))].join("\n\n") : system;
+}
+
+async function readAgents({ config }: ToolServices, local: Toolset[]): Promise<Agent[]> {
+  const { agents, mcpServers, folder } = config.file;
+  const invalid = (detail: string) => new Problem("invalid_setting", detail);
+  const stranger = config.MCP_EXPOSED_AGENTS.find((name) => !Object.hasOwn(agents, name));
+  if (stranger)
+    throw invalid(`MCP_EXPOSED_AGENTS names ${stranger}, which is not in the config file.`);
+
+  const known = [...local.map(({ name }) => name), ...Object.keys(mcpServers)];
+  const enabled = Object.entries(agents).filter(([, { disabled }]) => !disabled);
+  return Promise.all(
+    enabled.map(async ([name, agent]) => {
+      const unknown = agent.toolsets?.find(
+        (toolset) => !known.includes(toolset) && !Object.hasOwn(agent.mcpServers, toolset),
+      );
+      // What a directory lists is not known while it is down.
+      if (unknown && !config.MCP_URL)
+        throw invalid(
+          `The agent ${name} names no toolset with ${unknown}. There are: ${known.join(", ")}.`,
+        );
+      if (!agent.skill) return { ...agent, name };
+      const learnt = await loadSkill(resolve(folder, agent.skill)).catch((error) => {
+        throw invalid(`The skill of the agent ${name} cannot be read: ${messageOf(error)}`);
+      });
+      return { ...agent, name, learnt };
+    }),
+  );
 }

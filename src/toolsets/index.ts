@@ -1,13 +1,25 @@
 import { analystToolset } from "./analyst/index.ts";
 import { dashboardToolset } from "./dashboard/index.ts";
+import { gdriveToolset } from "./gdrive/index.ts";
 import { geouiToolset } from "./geoui/index.ts";
 import { imageryToolset } from "./imagery/index.ts";
+import { imagesToolset } from "./images/index.ts";
 import type { ToolServices } from "./services.ts";
 import { sessionToolset } from "./session/index.ts";
 import type { Toolset } from "./tool.ts";
 
-const BUILT_IN = [analystToolset, imageryToolset, geouiToolset, dashboardToolset, sessionToolset];
+const BUILT_IN: Record<string, (services: ToolServices) => Toolset> = {
+  "duckdb-analyst": analystToolset,
+  "naip-imagery": imageryToolset,
+  geoui: geouiToolset,
+  dashboard: dashboardToolset,
+  images: imagesToolset,
+  gdrive: gdriveToolset,
+  session: sessionToolset,
+};
+
+export const BUILT_IN_NAMES: ReadonlySet<string> = new Set(Object.keys(BUILT_IN));
 
 export function builtInToolsets(services: ToolServices): Toolset[] {
-  return BUILT_IN.map((create) => create(services));
+  return Object.values(BUILT_IN).map((create) => create(services));
 }
