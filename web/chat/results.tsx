@@ -50,7 +50,7 @@ function LinkCard({ value }: { value: Value }) {
           <Globe />
         </span>
         <span className="result-text">
-          <span className="truncate">{value.title ?? "Open this view"}</span>
+          <span className="truncate">{value.title ?? "Open in NASA Worldview"}</span>
           <span className="hint truncate">{new URL(href).host}</span>
         </span>
         <ExternalLink />
@@ -64,9 +64,9 @@ function FiguresCard({ value }: { value: Value }) {
   return <li className="result">{card && <Figures card={card} />}</li>;
 }
 
-/** A chart stands for the rows stored with it, and the map for the intent that it draws. */
+/** A chart stands for the rows stored with it. Raw JSON is for the model and for views. */
 function deservesCard(value: Value, _index: number, all: Value[]): boolean {
-  if (value.key.endsWith("/intent")) return false;
+  if (shapeOf(value) === "document") return false;
   const isItsChart = (other: Value) =>
     other.origin.callId === value.origin.callId && shapeOf(other) === "chart";
   return !(value.table && all.some(isItsChart));

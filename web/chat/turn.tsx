@@ -8,6 +8,7 @@ import { useWorkspace, viewTurn } from "../store/workspace.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Notice } from "../ui/status.tsx";
+import { FramedViews } from "../views/host/framed-views.tsx";
 import { resendAsBranch, sendMessage } from "./actions.ts";
 import { ClaimTally } from "./claims.tsx";
 import { Results } from "./results.tsx";
@@ -88,6 +89,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
       {passages.map((passage) => (
         <Prose key={passage.id} {...passage} />
       ))}
+      <FramedViews messages={turn.messages} steps={steps} />
       <Results names={steps.flatMap(({ made }) => made)} />
       {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
       {isLast && turn.status === "asked" && <Choices />}

@@ -30,7 +30,6 @@ const SHAPE_OF_FIELD: Record<string, Shape> = {
   spec: "chart",
   figure: "figure",
   card: "card",
-  url: "link",
 };
 
 export const SHAPE_ICONS: Record<Shape, LucideIcon> = {
@@ -47,6 +46,7 @@ export const SHAPE_ICONS: Record<Shape, LucideIcon> = {
 };
 
 export function shapeOf({ kind, key, table }: Value): Shape {
+  if (key.startsWith("geoui/") && key.endsWith("/url")) return "link";
   if (kind === "json") return SHAPE_OF_FIELD[key.split("/").at(-1) ?? ""] ?? "document";
   if (kind !== "layer") return kind;
   const types = table?.geometryTypes?.join() ?? "";

@@ -21,6 +21,10 @@ const PLAIN_NAMES: Record<string, string> = {
   swipe_images: "Compare two pictures",
   ask_user: "Ask you",
   load_tools: "Fetch more tools",
+  join_table: "Join to boundaries",
+  geocode_table: "Locate the addresses",
+  fetch_features: "Fetch map features",
+  load_url: "Read a file from the web",
   upload: "Read your file",
 };
 
