@@ -1,4 +1,16 @@
+import { readPrompt } from "../../base/package.ts";
+import { count } from "../../base/text.ts";
+import type { Claim } from "../../wire/grounding.ts";
 import type { Turn } from "../turn.ts";
+import { Evidence } from "./evidence.ts";
+import { findClaims } from "./results.ts";
+
+/** An answer is checked against this much of its thread, and this much of it is checked. */
+const REMEMBERED_TURNS = 30;
+const REMEMBERED_VALUES = 120;
+const MOST_CHARACTERS = 20_000;
+
+const MEND = readPrompt("mend");
 
 export interface Answer {
   messageId: string;
@@ -6,9 +18,56 @@ export interface Answer {
 }
 
 /**
- * Traces an answer's figures and reports `answer.grounding` and `answer.citations`.
+ * Traces an answer's figures, with no model, and reports `answer.grounding` and `answer.citations`.
  * Gives what to tell the model if any of them is unsupported.
  */
-export async function traceAnswer(_turn: Turn, _answer: Answer): Promise<string | undefined> {
-  return undefined;
+export async function traceAnswer(
+  turn: Turn,
+  { messageId, text }: Answer,
+): Promise<string | undefined> {
+  const { thread, reporter, toolbox, services, signal } = turn;
+  const evidence = new Evidence(
+    services.engine,
+    [...turn.history.slice(-REMEMBERED_TURNS), reporter.messages],
+    await thread.values.list(REMEMBERED_VALUES),
+    (tool) => Boolean(toolbox.find(tool)?.tool.usesModel),
+  );
+  const claims = await findClaims(text.slice(0, MOST_CHARACTERS), evidence, {
+    engine: services.engine,
+    values: thread.values,
+    signal,
+  });
+  const unsupported = claims.filter(({ status }) => status === "unsupported");
+  const display = `${claims.length - unsupported.length} of ${count(claims.length, "claim")} traced to data`;
+  reporter.activity({ activityType: "answer.grounding", content: { messageId, claims, display } });
+  const ids = citedCalls(claims, evidence);
+  reporter.activity(
+    {
+      activityType: "answer.citations",
+      content: { ids, display: `The answer rests on ${count(ids.length, "call")}` },
+    },
+    // A mended answer's citations replace the first one's.
+    `citations-${reporter.messages[0]?.id}`,
+  );
+  if (unsupported.length === 0) return undefined;
+  return MEND.replace("{claims}", () =>
+    [...new Set(unsupported.map((claim) => JSON.stringify(claim.text)))].slice(0, 20).join(", "),
+  );
+}
+
+/** The calls behind the traced claims, oldest first. An answer with none rests on its turn's calls. */
+function citedCalls(claims: Claim[], evidence: Evidence): string[] {
+  const sources = claims.flatMap(({ source }) => source ?? []);
+  const cited = new Set([
+    ...sources.map(({ toolCallId }) => toolCallId),
+    ...evidence
+      .lineage(sources.flatMap(({ name }) => name ?? []))
+      .map(({ origin }) => origin.callId),
+  ]);
+  const isCited = ({ id, isThisTurn, outputs }: Evidence["calls"][number]) =>
+    claims.length > 0 ? cited.has(id) : isThisTurn && outputs.length > 0;
+  return evidence.calls
+    .filter(isCited)
+    .map(({ id }) => id)
+    .reverse();
 }
