@@ -63,6 +63,8 @@ const CARD_WIDTH = 270;
 export const ROOMY_WIDTH = 760;
 
 function coveredOn(map: MapLibreMap) {
+  // A divider starts in the middle of the map, and should cut the images in half.
+  if (useMapDocument.getState().intent["plumbline:swipe"]) return {};
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
     ? { left: CARD_WIDTH, right: 36 }
