@@ -46,12 +46,12 @@ export class Pen {
     this.#write(text, "faint", 0, width);
   }
 
-  entry({ title, detail, swatch, legends, warning }: Entry): void {
+  entry({ title, detail, swatch, legends, note, warning }: Entry): void {
     const alone = swatch && legends.every(({ type }) => type === "sizes");
     if (alone) this.#swatch(swatch, 7, LINE);
     const indent = alone ? INDENT : 0;
     this.#write(title, "title", indent);
-    for (const line of [detail, warning]) if (line) this.#write(line, "faint", indent);
+    for (const line of [detail, note, warning]) if (line) this.#write(line, "faint", indent);
     for (const legend of legends) this.#legend(legend);
     this.y += 12;
   }

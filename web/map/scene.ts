@@ -1,4 +1,5 @@
 import { count } from "../../src/base/text.ts";
+import { type Look, lookOf, roleOf, type Theme } from "../../src/wire/look.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import { MOST_DRAWN_ROWS, prefersTiles } from "../../src/wire/tiles.ts";
 import type { Value } from "../../src/wire/values.ts";
@@ -8,7 +9,7 @@ import { titleOf } from "../ui/format.ts";
 import { LAYERS } from "./edits.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
-import { type Fragment, fieldsOf, type Look, lookOf, roleOf, type Theme } from "./render/layer.ts";
+import { type Fragment, fieldsOf } from "./render/layer.ts";
 import { imageLegend, type Legend, legendsOf, type Swatch, swatchOf } from "./render/legend.ts";
 import { splitFragment } from "./render/split.ts";
 
@@ -20,6 +21,8 @@ export interface Entry {
   detail: string;
   /** Why it is not drawn, or not drawn in full. */
   warning?: string;
+  /** What a reader should know of how it is drawn. */
+  note?: string;
   visible: boolean;
   opacity: number;
   swatch?: Swatch;
@@ -89,6 +92,8 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
         warning: sampled
           ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.`
           : undefined,
+        note:
+          tiles && prefersTiles(value) ? "In crowds, one stands for its neighbours." : undefined,
         swatch: swatchOf(look),
         legends: legendsOf(look),
         sourceId: sourceIdOf(id),

@@ -9,13 +9,13 @@ import {
 } from "terra-draw";
 import { TerraDrawMapLibreGLAdapter } from "terra-draw-maplibre-gl-adapter";
 import { messageOf } from "../../src/base/problem.ts";
+import type { Shape } from "../../src/wire/look.ts";
 import type { Stored } from "../../src/wire/rows.ts";
 import { api, threadPath } from "../client/api.ts";
 import { referTo, refreshValues, useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
 import { Spinner } from "../ui/status.tsx";
 import { mapDocument } from "./document.ts";
-import type { Shape } from "./render/layer.ts";
 import { SKETCH_PREFIX, useMap } from "./render/map-view.tsx";
 
 const COLOR = "#d55e00";

@@ -1,6 +1,7 @@
 import { setWorkerUrl } from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import { lazy, Suspense, useEffect, useState } from "react";
+import type { Shape } from "../../src/wire/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
@@ -14,7 +15,6 @@ import { useGeoUIWanted } from "./geoui-on-demand.ts";
 import { ImageSwipe } from "./image-swipe.tsx";
 import { LayerCard } from "./layers/layer-card.tsx";
 import { viewOf } from "./render/camera.ts";
-import type { Shape } from "./render/layer.ts";
 import { MapView, useMap } from "./render/map-view.tsx";
 import { Toolbar } from "./toolbar.tsx";
 import { type Scene, useScene } from "./use-scene.ts";

@@ -1,11 +1,11 @@
 import { ImageDown, Map as MapIcon, MapPin, Minus, Pentagon, Plus, Spline } from "lucide-react";
+import type { Shape } from "../../src/wire/look.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices } from "../ui/menu.tsx";
 import { chooseBasemap } from "./basemap/use-basemap.ts";
 import { BY_USER } from "./follow-viewport.tsx";
-import type { Shape } from "./render/layer.ts";
 import { useMap } from "./render/map-view.tsx";
 import type { Scene } from "./use-scene.ts";
 

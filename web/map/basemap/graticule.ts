@@ -1,6 +1,7 @@
+import type { Theme } from "../../../src/wire/look.ts";
 import type { Bbox } from "../../../src/wire/values.ts";
 import { LOCAL_FONT } from "../render/compose.ts";
-import type { Fragment, Theme } from "../render/layer.ts";
+import type { Fragment } from "../render/layer.ts";
 import { COAST_GONE_ZOOM, GROUND } from "./outlines.ts";
 
 const LINES_ACROSS = 5;

@@ -3,8 +3,8 @@ import type {
   LayerSpecification,
   StyleSpecification,
 } from "maplibre-gl";
+import type { Theme } from "../../../src/wire/look.ts";
 import { LOCAL_FONT } from "../render/compose.ts";
-import type { Theme } from "../render/layer.ts";
 
 type Data = GeoJSON.FeatureCollection | string;
 
@@ -109,7 +109,7 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
 function nameLayers(theme: Theme): LayerSpecification[] {
   const { land, text } = GROUND[theme];
   const paint = { "text-color": text, "text-halo-color": land, "text-halo-width": 1.2 };
-  const smallestTown: Expression = ["/", 4e8, ["^", 4.5, ["zoom"]]];
+  const smallestTown: Expression = ["/", 1.5e8, ["^", 4, ["zoom"]]];
   const towns = {
     source: "towns",
     minzoom: 3,

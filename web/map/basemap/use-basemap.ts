@@ -3,9 +3,9 @@ import type { StyleSpecification } from "maplibre-gl";
 import { useEffect, useMemo, useState } from "react";
 import { create } from "zustand";
 import { isRecord } from "../../../src/base/json.ts";
+import type { Theme } from "../../../src/wire/look.ts";
 import { api, apiUrl } from "../../client/api.ts";
 import { useWorkbench } from "../../client/queries.ts";
-import type { Theme } from "../render/layer.ts";
 import { countryNames, GROUND, outlinesStyle, plainStyle } from "./outlines.ts";
 
 interface Choice {

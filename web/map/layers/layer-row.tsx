@@ -50,6 +50,7 @@ export function LayerRow(props: LayerRowProps) {
           onClick={() => onChange({ visible: !visible })}
         />
       </div>
+      {visible && entry.note && <p className="hint">{entry.note}</p>}
       {visible && warning && (
         <p className="map-layer-warning">
           <TriangleAlert /> {warning}

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { messageOf } from "../../../src/base/problem.ts";
+import type { Look } from "../../../src/wire/look.ts";
 import {
   type LayerStyle,
   PALETTES,
@@ -12,7 +13,6 @@ import { useWorkspace } from "../../store/workspace.ts";
 import { Field } from "../../ui/field.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Notice } from "../../ui/status.tsx";
-import type { Look } from "../render/layer.ts";
 import { Choice } from "./choice.tsx";
 
 interface StyleEditorProps {

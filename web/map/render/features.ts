@@ -3,18 +3,10 @@ import type {
   LayerSpecification,
   SourceSpecification,
 } from "maplibre-gl";
+import { type Look, NO_DATA_COLOR, type Shape, type Theme } from "../../../src/wire/look.ts";
 import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/tiles.ts";
 import { heatLook } from "./heat.ts";
-import {
-  type Fragment,
-  INK,
-  type Look,
-  NO_DATA_COLOR,
-  PAPER,
-  SELECTED_COLOR,
-  type Shape,
-  type Theme,
-} from "./layer.ts";
+import { type Fragment, INK, PAPER, SELECTED_COLOR } from "./layer.ts";
 import { colorOf, radiusOf, unlessUnsized } from "./paint.ts";
 
 /** Rows with geometry, ready to draw. A feature's id is its row number. */

@@ -4,8 +4,9 @@ import type {
   MapLibreMap,
 } from "maplibre-gl";
 import { isRecord } from "../../../src/base/json.ts";
+import { HEAT_COLORS } from "../../../src/wire/look.ts";
 import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
-import { HEAT_COLORS } from "./layer.ts";
+import { STANDS_FOR } from "./paint.ts";
 
 const RADIUS = 24;
 /** MapLibre spreads a point as a Gaussian of this height, and of a third of the radius in width. */
@@ -19,13 +20,12 @@ export function heatLook(
   opacity: number,
 ): Pick<HeatmapLayerSpecification, "paint" | "metadata"> {
   const weight: Expression | number = by ? ["max", 0, ["to-number", ["get", by.field], 0]] : 1;
-  const standsFor: Expression = ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]];
   const stops = HEAT_COLORS.flatMap((stop, index) => [(index + 1) / HEAT_COLORS.length, stop]);
   const clear = `${HEAT_COLORS[0]}00`;
   return {
     metadata: { weight: by?.field },
     paint: {
-      "heatmap-weight": ["*", weight, standsFor],
+      "heatmap-weight": ["*", weight, STANDS_FOR],
       "heatmap-color": ["interpolate", ["linear"], ["heatmap-density"], 0, clear, ...stops],
       "heatmap-intensity": ["to-number", ["global-state", layerId]],
       "heatmap-radius": RADIUS,

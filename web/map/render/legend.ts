@@ -1,7 +1,14 @@
 import type { ImageLegend } from "../../../src/wire/images.ts";
+import {
+  formatApart,
+  HEAT_COLORS,
+  type Look,
+  NO_DATA_COLOR,
+  radiusFor,
+  rangeLabels,
+  type Shape,
+} from "../../../src/wire/look.ts";
 import { fillOpacityOf } from "./features.ts";
-import { HEAT_COLORS, type Look, NO_DATA_COLOR, type Shape } from "./layer.ts";
-import { radiusFor } from "./paint.ts";
 
 export interface Swatch {
   shape: Shape;
@@ -88,33 +95,4 @@ function sizeLegend(look: Look): Legend[] {
     label: labels[index] ?? "",
   }));
   return [{ type: "sizes", title: size.field, items }];
-}
-
-/** A value on a break belongs to the class above it. `open` end classes have no outer limit. */
-function rangeLabels(breaks: number[], open: boolean): string[] {
-  const edges = formatApart(breaks);
-  const last = edges.length - 2;
-  return edges.slice(1).map((high, index) => {
-    const low = edges[index];
-    if (open && index === 0) return `Under ${high}`;
-    if (open && index === last) return `${low} or more`;
-    return low === high ? high : `${low} to ${index === last ? "" : "< "}${high}`;
-  });
-}
-
-/** With the fewest digits that keep different numbers different. Whole parts are never rounded. */
-export function formatApart(values: number[]): string[] {
-  const format = (digits: number) =>
-    values.map((value) =>
-      value.toLocaleString(
-        "en-US",
-        Math.abs(value) >= 10 ** (digits - 1)
-          ? { maximumFractionDigits: 0 }
-          : { maximumSignificantDigits: digits },
-      ),
-    );
-  const distinct = new Set(values).size;
-  let digits = 3;
-  while (digits < 17 && new Set(format(digits)).size < distinct) digits += 1;
-  return format(digits);
 }

@@ -1,10 +1,9 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
-import type { LayerStyle } from "../../../src/wire/style.ts";
-import { type Look, NO_DATA_COLOR } from "./layer.ts";
+import { type Look, NO_DATA_COLOR, radiusFor, SMALLEST_RADIUS } from "../../../src/wire/look.ts";
+import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
 
-type Size = NonNullable<LayerStyle["size"]>;
-
-const SMALLEST_RADIUS = 2.5;
+/** How many rows a feature stands for. */
+export const STANDS_FOR: Expression = ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]];
 
 const isNumber = (field: string): Expression => ["==", ["typeof", ["get", field]], "number"];
 
@@ -35,13 +34,6 @@ export function colorOf({ style: { color }, color: plain }: Look): Expression | 
   return plain;
 }
 
-/** The radius in pixels of a sized point, whose area grows with its value. */
-export function radiusFor({ min, max }: Size, rows: number, value: number): number {
-  const largest = rows > 1000 ? 10 : rows > 100 ? 16 : 22;
-  const share = max > min ? (value - min) / (max - min) : 0.25;
-  return Math.sqrt(SMALLEST_RADIUS ** 2 + share * (largest ** 2 - SMALLEST_RADIUS ** 2));
-}
-
 export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expression | number {
   if (size) {
     const area = (value: number) => radiusFor(size, rows, value) ** 2;
@@ -53,8 +45,14 @@ export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expr
     return ["+", extra, ["case", isNumber(field), sized, SMALLEST_RADIUS]];
   }
   if (role === "pin") return 8 + extra;
-  const [far, near] = rows > 20_000 ? [1.3, 4] : rows > 500 ? [2.4, 5] : [4.5, 6];
-  return ["interpolate", ["linear"], ["zoom"], 5, far + extra, 16, near + extra];
+  const [far, near] = rows > 20_000 ? [1.5, 4] : rows > 500 ? [2.4, 5] : [4.5, 6];
+  // In a thinned tile, points of one size would make every crowd look alike.
+  const grown = (radius: number): Expression => [
+    "+",
+    extra + radius,
+    ["*", 1.2, ["log10", STANDS_FOR]],
+  ];
+  return ["interpolate", ["linear"], ["zoom"], 5, grown(far), 16, grown(near)];
 }
 
 /** A sized point with no value is hollow, so that it is not read as the smallest. */

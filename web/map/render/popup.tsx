@@ -97,14 +97,21 @@ export function Fields({ row }: { row: Record<string, unknown> }) {
   return (
     // It scrolls, so a keyboard must be able to reach it.
     <dl className="map-fields" tabIndex={0}>
-      {Object.entries(row).map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd data-empty={value == null || undefined}>{textOf(value)}</dd>
-        </div>
-      ))}
+      {Object.entries(row)
+        .sort((a, b) => dullness(a) - dullness(b))
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd data-empty={value == null || undefined}>{textOf(value)}</dd>
+          </div>
+        ))}
     </dl>
   );
+}
+
+/** Identifiers and blanks go last, since a pop-up has room for only a few lines. */
+function dullness([name, value]: [string, unknown]): number {
+  return value == null ? 2 : Number(/(^|_)id$/i.test(name));
 }
 
 function textOf(value: unknown): string {
