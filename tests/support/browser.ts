@@ -79,9 +79,14 @@ export async function startBrowser() {
     });
     context.setDefaultTimeout(45_000);
     context.on("weberror", (thrown) => faults.push(thrown.error().stack));
-    context.on("console", (message) => {
-      if (/Content.Security.Policy/i.test(message.text())) faults.push(message.text());
-    });
+    await context.exposeFunction("reportViolation", (line) => faults.push(line));
+    await context.addInitScript(() =>
+      addEventListener(
+        "securitypolicyviolation",
+        ({ effectiveDirective, blockedURI, sourceFile }) =>
+          reportViolation(`${effectiveDirective} blocked ${blockedURI} in ${sourceFile}`),
+      ),
+    );
     context.on("request", (request) => {
       const { protocol, hostname } = new URL(request.url());
       if (protocol.startsWith("http") && !LOOPBACK.includes(hostname)) {

@@ -14,6 +14,8 @@ import "./app.css";
 const SignIn = lazy(() => import("./sign-in.tsx"));
 const ThreadList = lazy(() => import("../threads/thread-list.tsx"));
 const ConnectDialog = lazy(() => import("../models/connect-dialog.tsx"));
+const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
+const ReplayDialog = lazy(() => import("../work/replay-dialog.tsx"));
 
 function Workbench() {
   const dialog = useScreen((screen) => screen.dialog);
@@ -27,6 +29,8 @@ function Workbench() {
       <Boundary what="The dialog">
         {dialog === "threads" && <ThreadList onClose={close} />}
         {dialog === "model" && <ConnectDialog onClose={close} />}
+        {dialog === "method" && <MethodDialog onClose={close} />}
+        {dialog === "replay" && <ReplayDialog onClose={close} />}
       </Boundary>
     </>
   );

@@ -13,6 +13,7 @@ import { goToThread } from "../threads/navigation.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { ValueItems } from "../values/value-items.tsx";
+import { WorkItems } from "../work/work-items.tsx";
 import logo from "./logo.svg";
 
 const THEMES = [
@@ -32,6 +33,7 @@ function MoreMenu() {
   const user = useWorkbench().data?.user;
   return (
     <Menu trigger={<IconButton icon={Ellipsis} label="More" />}>
+      <WorkItems />
       <MenuChoices label="Theme" value={theme} choices={THEMES} onChange={chooseTheme} />
       {user && (
         <>

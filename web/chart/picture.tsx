@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Empty, Notice } from "../ui/status.tsx";
 import "./picture.css";
 
@@ -7,9 +7,10 @@ interface PictureProps {
   label: string;
   /** Such as its date and credit. */
   caption?: string;
+  legend?: ReactNode;
 }
 
-export function Picture({ url, label, caption }: PictureProps) {
+export function Picture({ url, label, caption, legend }: PictureProps) {
   const [failed, setFailed] = useState(false);
   if (failed) {
     return (
@@ -21,6 +22,7 @@ export function Picture({ url, label, caption }: PictureProps) {
   return (
     <figure className="picture">
       <img src={url} alt={label} onError={() => setFailed(true)} />
+      {legend}
       {caption && <figcaption className="hint">{caption}</figcaption>}
     </figure>
   );

@@ -22,7 +22,8 @@ function Thumbnail({ value }: { value: Value }) {
 
 function ResultCard({ value }: { value: Value }) {
   const isOpen = useWorkspace(({ inspected }) => inspected?.name === value.name);
-  const facts = [sizeOf(value), ...new Set(value.origin.sources.map(nameSource))].join(" · ");
+  const newestFirst = value.origin.sources.map(nameSource).reverse();
+  const facts = [sizeOf(value), ...new Set(newestFirst)].join(" · ");
   return (
     <li className="result" aria-current={isOpen}>
       <button type="button" className="result-open" onClick={() => inspect(value.name)}>

@@ -28,7 +28,7 @@ function StepIcon({ step, running }: { step: Step; running: boolean }) {
   return running ? <Spinner /> : <Minus />;
 }
 
-function StepDetail({ step, running }: { step: Step; running: boolean }) {
+export function StepDetail({ step, running }: { step: Step; running: boolean }) {
   const { failure } = step;
   return (
     <li className="step">

@@ -1,4 +1,4 @@
-import { History, RotateCcw } from "lucide-react";
+import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ChatTurn } from "../store/conversation.ts";
 import { useConversation } from "../store/conversation.ts";
@@ -6,7 +6,7 @@ import { showPane } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace, viewTurn } from "../store/workspace.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy-button.tsx";
+import { copyText } from "../ui/clipboard.ts";
 import { Notice } from "../ui/status.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
 import { resendAsBranch, sendMessage } from "./actions.ts";
@@ -103,7 +103,14 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
         <footer className="turn-footer">
           <ClaimTally claims={passages.at(-1)?.claims ?? []} />
           <div className={isLast ? "turn-actions" : "turn-actions on-hover"}>
-            {answer && <CopyButton label="Copy the answer" text={answer} />}
+            {answer && (
+              <IconButton
+                small
+                icon={Copy}
+                label="Copy the answer"
+                onClick={() => copyText(answer)}
+              />
+            )}
             <IconButton small icon={RotateCcw} label="Retry" onClick={retry} />
             {!isLast && <StepBack number={turn.number} />}
           </div>

@@ -4,10 +4,12 @@ import type { Health } from "../../src/wire/health.ts";
 import { useHealth, useWorkbench } from "../client/queries.ts";
 import { useModelName } from "../store/model.ts";
 import { showDialog } from "../store/screen.ts";
+import { useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
 import { plainName } from "../values/tool-names.ts";
 import { sendMessage } from "./actions.ts";
 import { examplesFor } from "./examples.ts";
+import { Results } from "./results.tsx";
 import "./welcome.css";
 
 function Unavailable({ health }: { health: Health }) {
@@ -34,10 +36,57 @@ function Unavailable({ health }: { health: Health }) {
   );
 }
 
+function ConnectOffer() {
+  return (
+    <section className="welcome-connect">
+      <p>
+        To ask in your own words, connect a model: a free one on this computer, or a provider's.
+      </p>
+      <Button variant="primary" onClick={() => showDialog("model")}>
+        Connect a model
+      </Button>
+    </section>
+  );
+}
+
+function Examples({ health, hasModel }: { health: Health; hasModel: boolean }) {
+  const hasImagery = Boolean(useWorkbench().data?.gibsUrl);
+  return (
+    <section>
+      <h3 className="eyebrow">{hasModel ? "Try one" : "These run without one"}</h3>
+      <ul className="examples" aria-label="Examples">
+        {examplesFor(health, hasImagery, hasModel).map(({ icon: Icon, question, commands }) => (
+          <li key={question}>
+            <button
+              type="button"
+              onClick={() => sendMessage(hasModel || !commands ? question : commands.join("\n"))}
+            >
+              <Icon />
+              <span className="grow">{question}</span>
+              <ArrowRight />
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+/** A thread with no turns: what Plumbline is, or the files and drawings that wait for a question. */
 export function Welcome() {
   const health = useHealth().data;
-  const hasImagery = Boolean(useWorkbench().data?.gibsUrl);
   const hasModel = Boolean(useModelName());
+  const values = useWorkspace((state) => state.values);
+  const offer = health && !hasModel && <ConnectOffer />;
+  if (values.length > 0) {
+    return (
+      <div className="welcome">
+        <h2>What would you like to know about this?</h2>
+        <Results names={values.map(({ name }) => name)} />
+        {offer}
+      </div>
+    );
+  }
   return (
     <div className="welcome">
       <header>
@@ -47,37 +96,8 @@ export function Welcome() {
           whose numbers lead back to their rows.
         </p>
       </header>
-      {health && !hasModel && (
-        <section className="welcome-connect">
-          <p className="grow">
-            To ask in your own words, connect a model: a free one on this computer, or a provider's.
-          </p>
-          <Button variant="primary" onClick={() => showDialog("model")}>
-            Connect a model
-          </Button>
-        </section>
-      )}
-      {health && (
-        <section>
-          <h3 className="eyebrow">{hasModel ? "Try one" : "These run without one"}</h3>
-          <ul className="examples" aria-label="Examples">
-            {examplesFor(health, hasImagery, hasModel).map(({ icon: Icon, question, commands }) => (
-              <li key={question}>
-                <button
-                  type="button"
-                  onClick={() =>
-                    sendMessage(hasModel || !commands ? question : commands.join("\n"))
-                  }
-                >
-                  <Icon />
-                  <span className="grow">{question}</span>
-                  <ArrowRight />
-                </button>
-              </li>
-            ))}
-          </ul>
-        </section>
-      )}
+      {offer}
+      {health && <Examples health={health} hasModel={hasModel} />}
       {health && <Unavailable health={health} />}
     </div>
   );

@@ -1,12 +1,31 @@
-import type { Value } from "../../src/wire/values.ts";
+import { lazy, useState } from "react";
+import type { Source, Value } from "../../src/wire/values.ts";
 import { inspect, useWorkspace } from "../store/workspace.ts";
-import { CopyButton } from "../ui/copy-button.tsx";
+import { Boundary } from "../ui/boundary.tsx";
+import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Arguments } from "../values/arguments.tsx";
 import { nameSource, sizeOf } from "../values/shape.ts";
 import { plainName } from "../values/tool-names.ts";
-import { describeSource, lineageOf, methodNote } from "./lineage.ts";
+
 import "./method.css";
+
+const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
+
+/** The value and all that it was made from, in the order that they were made. */
+function lineageOf(value: Value, values: Value[]): Value[] {
+  const needed = new Set([value.name]);
+  for (const { name, origin } of values.toReversed()) {
+    if (needed.has(name)) for (const input of origin.inputs) needed.add(input);
+  }
+  return values.filter(({ name }) => needed.has(name));
+}
+
+function describeSource({ licence, credit, note }: Source): string {
+  return [note, credit && `Credit: ${credit}.`, licence && `Licence: ${licence}.`]
+    .filter(Boolean)
+    .join(" ");
+}
 
 /** The steps that made a value, and the sources under them. */
 export function Method({ value }: { value: Value }) {
@@ -15,12 +34,18 @@ export function Method({ value }: { value: Value }) {
     useWorkspace((state) => state.values),
   );
   const { sources } = value.origin;
+  const [showsNote, setShowsNote] = useState(false);
   return (
     <aside className="method" aria-label="How it was made">
       <div className="row">
         <h3 className="eyebrow grow">How it was made</h3>
-        <CopyButton label="Copy the method" text={methodNote(value, steps)} />
+        <Button small onClick={() => setShowsNote(true)}>
+          Method note
+        </Button>
       </div>
+      <Boundary what="The note">
+        {showsNote && <MethodDialog name={value.name} onClose={() => setShowsNote(false)} />}
+      </Boundary>
       <ol>
         {steps.map((step) => (
           <li key={step.name}>

@@ -2,7 +2,10 @@ import { useState } from "react";
 import type { Claim } from "../../src/wire/grounding.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { describeClaim } from "../chat/claims.tsx";
+import { StepDetail } from "../chat/steps.tsx";
+import { stepsOf } from "../chat/turn-parts.ts";
 import { CorrectionDialog } from "../files/correction-dialog.tsx";
+import { useConversation } from "../store/conversation.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
 
@@ -35,5 +38,19 @@ export function ValueNotes({ value }: { value: Value }) {
       <Notice action={correct}>{notes.join(" ")}</Notice>
       {correcting && <CorrectionDialog value={value} onClose={() => setCorrecting(false)} />}
     </>
+  );
+}
+
+/** The step whose own words hold a figure that is in no table. */
+export function QuotedStep({ toolCallId }: { toolCallId?: string }) {
+  const turns = useConversation((state) => state.turns);
+  const step = turns
+    .flatMap(({ messages }) => stepsOf(messages))
+    .find(({ id }) => id === toolCallId);
+  if (!step) return null;
+  return (
+    <ol className="steps">
+      <StepDetail step={step} running={false} />
+    </ol>
   );
 }

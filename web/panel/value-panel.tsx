@@ -25,7 +25,7 @@ import { ShowOnMap } from "../values/show-on-map.tsx";
 import { ValueIcon } from "../values/value-icon.tsx";
 import { ValueItems } from "../values/value-items.tsx";
 import { Method } from "./method.tsx";
-import { ClaimNote, ValueNotes } from "./notes.tsx";
+import { ClaimNote, QuotedStep, ValueNotes } from "./notes.tsx";
 import { SqlEditor } from "./sql-editor.tsx";
 import { ValueView } from "./value-view.tsx";
 import "./value-panel.css";
@@ -148,7 +148,10 @@ export default function ValuePanel(frame: FrameProps) {
         <h2>Where this comes from</h2>
         <FrameButtons {...frame} />
       </header>
-      <div className="panel-notes">{claim && <ClaimNote claim={claim} />}</div>
+      <div className="stack panel-quote">
+        {claim && <ClaimNote claim={claim} />}
+        <QuotedStep toolCallId={claim?.source?.toolCallId} />
+      </div>
     </>
   );
 }

@@ -6,6 +6,8 @@ import type { Value } from "../../src/wire/values.ts";
 import { type FigureCard, Figures } from "../chart/figures.tsx";
 import { Picture } from "../chart/picture.tsx";
 import type { PlotlyFigure } from "../chart/plotly-chart.tsx";
+import { imageLegend } from "../map/render/legend.ts";
+import { LegendView } from "../map/render/legend-view.tsx";
 import { useTheme } from "../store/theme.ts";
 import { useValue } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
@@ -70,7 +72,9 @@ function DocumentView({ value }: { value: Value }) {
 
 function PictureView({ value }: { value: Value }) {
   const caption = [value.image?.date, value.image?.credit].filter(Boolean).join(" · ");
-  return <Picture url={usePictureUrl(value)} label={titleOf(value)} caption={caption} />;
+  const scale = value.image?.legend;
+  const legend = scale && <LegendView legend={imageLegend(scale)} />;
+  return <Picture url={usePictureUrl(value)} label={titleOf(value)} {...{ caption, legend }} />;
 }
 
 interface ValueViewProps {

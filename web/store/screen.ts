@@ -5,7 +5,7 @@ export type Pane = "chat" | "map" | "panel";
 interface Screen {
   /** The one that a narrow screen shows. A wide one shows all. */
   pane: Pane;
-  dialog: "threads" | "model" | null;
+  dialog: "threads" | "model" | "method" | "replay" | null;
 }
 
 export const useScreen = create<Screen>(() => ({ pane: "chat", dialog: null }));

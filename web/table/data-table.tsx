@@ -50,9 +50,15 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
   const columns = useMemo(() => readableColumns(all), [all]);
   const selected = useMemo(() => new Set(selection?.rows), [selection?.rows]);
 
-  // Measured once, so that columns hold still as the rows change.
-  const [widths, setWidths] = useState<number[]>();
-  if (page && !widths) setWidths(columns.map((column) => widthOf(column, page.rows)));
+  // Columns only ever widen, so that they hold still as a search narrows the rows.
+  const [widths, setWidths] = useState<number[]>([]);
+  const needed = useMemo(
+    () => columns.map((column) => widthOf(column, page?.rows ?? [])),
+    [columns, page],
+  );
+  if (needed.some((width, index) => width > (widths[index] ?? 0))) {
+    setWidths(needed.map((width, index) => Math.max(width, widths[index] ?? 0)));
+  }
 
   const total = page?.total ?? 0;
   const parts = Math.ceil(total / PART_ROWS);
@@ -80,7 +86,7 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
       <ColumnHeader
         key={column.name}
         column={column}
-        width={widths?.[index] ?? 0}
+        width={widths[index] ?? 0}
         sorted={own && (own.descending ? "descending" : "ascending")}
         onSort={() =>
           setSort(own?.descending ? undefined : { column: column.name, descending: Boolean(own) })

@@ -7,7 +7,7 @@ import "./dialog.css";
 interface DialogProps {
   title: string;
   /** A drawer slides in from the left, at full height. */
-  variant?: "centred" | "drawer";
+  variant?: "centred" | "wide" | "drawer";
   onClose: () => void;
   children: ReactNode;
 }

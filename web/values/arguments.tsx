@@ -11,7 +11,7 @@ export function sqlOf({ sql }: Record<string, unknown>): string | undefined {
 export function Arguments({ given }: { given: Record<string, unknown> }) {
   const sql = sqlOf(given);
   const entries = Object.entries(given).filter(
-    ([, value]) => value !== null && value !== "" && value !== sql,
+    ([name, value]) => name !== "title" && value !== null && value !== "" && value !== sql,
   );
   return (
     <>

@@ -65,7 +65,7 @@ const KINDS: Partial<Record<Shape, string>> = { chart: "Chart", figure: "Chart",
 export function sizeOf(value: Value): string {
   const shape = shapeOf(value);
   if (value.table) return count(value.table.rows, NOUNS[shape] ?? "row");
-  if (value.image) return `${value.image.width} × ${value.image.height} px`;
+  if (value.image) return value.image.date ?? `${value.image.width} × ${value.image.height} px`;
   return KINDS[shape] ?? "Data";
 }
 
