@@ -7,7 +7,7 @@ import { indexPolygons } from "../geometry/polygon-index.ts";
 import { createGazetteer } from "../sources/gazetteer/index.ts";
 import { createOverture, type Overture } from "../sources/overture/index.ts";
 import { recordArea } from "../sources/overture/inventory.ts";
-import { describeSource, megabytes } from "../sources/overture/selection.ts";
+import { megabytes } from "../sources/overture/selection.ts";
 import type { TableName } from "../sources/overture/tables.ts";
 import { findPlace } from "../toolsets/analyst/places/find-place.ts";
 import type { Bbox } from "../wire/values.ts";
@@ -40,16 +40,15 @@ export async function downloadArea(
 
     // A neighbourhood with no boundary is found by its centre.
     const tables = types.includes("divisions") ? [...types, "division_points" as const] : types;
-    const results = [];
-    for (const table of tables) results.push(await withBar(overture, table, boxes, config));
-    const [{ source } = { source: { name: "Overture" } }] = results;
-    if (source.release) await recordArea(config, source.release, area);
-    const bytes = results.reduce((sum, result) => sum + result.bytes, 0);
-    return {
-      area,
-      source: source.release ? `release ${source.release}` : describeSource(source),
-      bytes,
-    };
+    let [bytes, release] = [0, "OVERTURE_PLACES"];
+    for (const table of tables) {
+      const fetched = await withBar(overture, table, boxes, config);
+      bytes += fetched.bytes;
+      if (!fetched.source.release) continue;
+      release = `release ${fetched.source.release}`;
+      await recordArea(config, fetched.source.release, area);
+    }
+    return { area, source: release, bytes };
   } finally {
     await Promise.all([overture.close(), gazetteer.close()]);
     engine.close();

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { boxesAround, inBoxes } from "../../src/geometry/boxes.ts";
@@ -5,6 +6,7 @@ import { buffer } from "../../src/geometry/buffer.ts";
 import { indexPolygons } from "../../src/geometry/polygon-index.ts";
 import { centreOf, interiorPointOf, polygonsOf } from "../../src/geometry/shapes.ts";
 import { distanceMeters } from "../../src/geometry/sphere.ts";
+import { lacks, sharedData } from "../support/needs.ts";
 import { travel } from "../support/overture-files.ts";
 
 const RUNS = { seed: 7, numRuns: 60 };
@@ -143,5 +145,21 @@ describe("the polygon index", () => {
     ];
     expect(shapes.map(index.touches)).toEqual([true, true, true, false, false, false]);
     expect(holds(frame, interiorPointOf(frame))).toBe(true);
+  });
+});
+
+describe.skipIf(lacks("shared"))("real boundaries", () => {
+  test("hold the known numbers of Salt Lake's places", () => {
+    const read = (name) =>
+      JSON.parse(readFileSync(sharedData(`overture/${name}.geojson`), "utf8")).features;
+    const divisions = read("divisions-salt-lake");
+    const index = indexPolygons(divisions.map(({ geometry }) => geometry));
+    const names = read("places-salt-lake-flat").flatMap(({ geometry }) =>
+      index.containing(...geometry.coordinates).map((at) => divisions[at].properties.name),
+    );
+    const inside = (division) => names.filter((name) => name === division).length;
+    expect(["United States", "Salt Lake County", "Salt Lake City"].map(inside)).toEqual([
+      4476, 3085, 847,
+    ]);
   });
 });

@@ -65,6 +65,7 @@ export async function worldFiles() {
       placesAround(LISBON.at, [
         ["A Brasileira", "cafe", 800],
         ["Golden Gate Bridge Bar", "bar", 900],
+        ["Chamonix-Mont-Blanc", "bar", 950],
       ]),
       placesAround(FIJI, [["West Cafe", "cafe", 3000, { bearing: 270 }]]),
       placesAround(FIJI, [["East Cafe", "cafe", 4000, { bearing: 90 }]]),
@@ -89,7 +90,12 @@ export async function worldFiles() {
       ],
       [division("Elsewhere", "country", boxWkt([-170, 30, 20, 60]), { country: "ZZ" })],
     ],
-    division: [[division("Chiado", "neighborhood", pointWkt([-9.142, 38.711]), inPortugal)]],
+    division: [
+      [
+        division("Chiado", "neighborhood", pointWkt([-9.142, 38.711]), inPortugal),
+        division("Lapa", "neighborhood", pointWkt([-9.162, 38.71]), inPortugal),
+      ],
+    ],
     building: [
       [
         { names: { primary: "Inside" }, geometry: square(0), height: 30.5 },

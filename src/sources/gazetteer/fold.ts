@@ -1,14 +1,14 @@
 import { literal } from "../../duckdb/sql.ts";
 
 /** Letters that have no accent to strip, and what people type for them. */
-const LETTERS = { from: "łøıđðħŧəς", to: "loiddhtaσ" };
-const SPELT_OUT = { ß: "ss", æ: "ae", œ: "oe", þ: "th", "&": " and " };
-const APOSTROPHES = "'’‘`ʻʼʿ";
+const LETTERS = Object.fromEntries(
+  "ł:l ø:o ı:i đ:d ð:d ħ:h ŧ:t ə:a ς:σ ß:ss æ:ae œ:oe þ:th ’: ‘: ʻ: ʼ: ʿ:"
+    .split(" ")
+    .map((pair) => [pair.charAt(0), pair.slice(2)]),
+);
+const ASCII_SIGNS = { "'": "", "`": "", "&": " and " };
 
-const REPLACEMENTS = new Map([
-  ...[...(LETTERS.from + APOSTROPHES)].map((letter, at) => [letter, LETTERS.to[at] ?? ""] as const),
-  ...Object.entries(SPELT_OUT),
-]);
+const REPLACEMENTS = new Map(Object.entries({ ...LETTERS, ...ASCII_SIGNS }));
 const REPLACED = new RegExp(`[${[...REPLACEMENTS.keys()].join("")}]`, "g");
 
 /** A name without case, accents or punctuation, in any script: "Łódź" and "LODZ" fold alike. */
@@ -25,10 +25,12 @@ export function fold(text: string): string {
 
 /** SQL that does to an expression exactly what `fold` does. */
 export function foldSql(expression: string): string {
-  const lettered = `translate(lower(strip_accents(${expression})), ${literal(LETTERS.from + APOSTROPHES)}, ${literal(LETTERS.to)})`;
-  const spelt = Object.entries(SPELT_OUT).reduce(
-    (sql, [from, to]) => `replace(${sql}, ${literal(from)}, ${literal(to)})`,
-    lettered,
-  );
-  return `trim(regexp_replace(${spelt}, '[^\\p{L}\\p{N}]+', ' ', 'g'))`;
+  const replacing = (table: Record<string, string>, text: string) =>
+    Object.entries(table).reduce(
+      (sql, [from, to]) => `replace(${sql}, ${literal(from)}, ${literal(to)})`,
+      text,
+    );
+  const isAscii = `strlen(${expression}) = length(${expression})`;
+  const lettered = `if(${isAscii}, lower(${expression}), ${replacing(LETTERS, `lower(strip_accents(${expression}))`)})`;
+  return `trim(regexp_replace(${replacing(ASCII_SIGNS, lettered)}, '[^\\p{L}\\p{N}]+', ' ', 'g'))`;
 }

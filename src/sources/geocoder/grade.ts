@@ -48,7 +48,11 @@ export function grade(wanted: StreetAddress, townKeys: string[], points: Address
   const nearest = (among: AddressPoint[]) => preferring(preferring(among, hasPostcode), inTown);
 
   const doors = nearest(
-    onStreet.filter(({ number }) => compact(number ?? "") === compact(wanted.number)),
+    onStreet.filter(
+      ({ number }) =>
+        digitsOf(number) === digitsOf(wanted.number) &&
+        compact(number ?? "") === compact(wanted.number),
+    ),
   );
   const [door] = doors;
   if (!door) return onlyStreet(wanted, nearest(onStreet));
@@ -70,9 +74,9 @@ export function grade(wanted: StreetAddress, townKeys: string[], points: Address
 }
 
 function onlyStreet(wanted: StreetAddress, points: AddressPoint[]): Match {
-  const gap = ({ number }: AddressPoint) =>
-    Math.abs(Number.parseInt(number ?? "", 10) - Number.parseInt(wanted.number, 10)) || Infinity;
-  const [point] = points.toSorted((a, b) => gap(a) - gap(b) || 0);
+  const gap = ({ number }: AddressPoint) => Math.abs(digitsOf(number) - digitsOf(wanted.number));
+  const numbered = points.filter((point) => Number.isFinite(gap(point)));
+  const point = numbered.sort((a, b) => gap(a) - gap(b))[0] ?? points[0];
   if (!point) return { quality: "none", note: "No such street was found" };
   const placed = point.number ? `at number ${point.number}` : "on the street";
   return {
@@ -80,6 +84,10 @@ function onlyStreet(wanted: StreetAddress, points: AddressPoint[]): Match {
     point,
     note: `There is no number ${wanted.number}; placed ${placed}`,
   };
+}
+
+function digitsOf(number: string | null): number {
+  return Number.parseInt(number ?? "", 10);
 }
 
 function preferring<Item>(items: Item[], test: (item: Item) => boolean): Item[] {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
@@ -112,6 +113,7 @@ async function fromOverture(services: GeocoderServices, entries: Entry[], option
   const streets = entries.map(({ address }) => address.street);
   const { pointsOn, source } = await addressPoints(services, boxes, streets, options.signal);
   for (const entry of entries) {
+    await setImmediate(undefined, { signal: options.signal });
     entry.townKeys.push(...(town?.keys ?? []));
     entry.result = {
       ...grade(entry.address, entry.townKeys, pointsOn(entry.address.street)),
@@ -140,11 +142,9 @@ async function fromGeocoder(url: string, entry: Entry, signal?: AbortSignal): Pr
     entry.townKeys.includes(fold(hit.city ?? "")) ||
     (postcode && hit.postcode === postcode);
   const match = grade(entry.address, entry.townKeys, hits.filter(isThere).flatMap(pointOf));
-  if (
-    QUALITIES.indexOf(match.quality) < QUALITIES.indexOf(entry.result.quality) ||
-    (!entry.result.source && match.quality === entry.result.quality)
-  )
-    entry.result = { ...match, source: PHOTON_SOURCE };
+  const gain = QUALITIES.indexOf(entry.result.quality) - QUALITIES.indexOf(match.quality);
+  const wasSearched = entry.result.source !== undefined;
+  if (gain > 0 || (gain === 0 && !wasSearched)) entry.result = { ...match, source: PHOTON_SOURCE };
 }
 
 function pointOf(hit: Hit): AddressPoint[] {

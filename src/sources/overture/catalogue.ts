@@ -149,7 +149,7 @@ async function firstAnswer<Answer>(
 }
 
 async function get(url: string, signal?: AbortSignal): Promise<Buffer> {
-  const reply = await request(url, { signal, timeoutMs: 8000, retries: 1 });
+  const reply = await request(url, { signal, timeoutMs: 5000, retries: 1 });
   if (reply.status === 404) throw new Problem("source_missing", "It is not there.");
   if (!reply.ok) throw refused(url, `status ${reply.status}`);
   return reply.body;

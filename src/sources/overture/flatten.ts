@@ -50,10 +50,12 @@ export function pathsRead({ fields, keep = {} }: FlatTable): string[] {
 export function flatten(table: FlatTable, raw: RawFiles, boxes?: Bbox[]): string {
   const present = (byPath: Record<string, string> = {}) =>
     Object.entries(byPath).flatMap(([path, sql]) => (has(raw, path) ? [sql] : []));
-  const columns = Object.entries(table.fields).map(
-    ([name, { type, from }]) =>
-      `coalesce(${present(from).join(", ") || "NULL"})::${type} AS "${name}"`,
-  );
+  const columns = Object.entries(table.fields).map(([name, { type, from }]) => {
+    const [first = "NULL", ...others] = present(from);
+    // DuckDB shares no work between the insides of two coalesces.
+    const value = others.length > 0 ? `coalesce(${[first, ...others].join(", ")})` : first;
+    return `(${value})::${type} AS "${name}"`;
+  });
   const conditions = present(table.keep);
   if (boxes && has(raw, "bbox.xmin")) conditions.push(meetsBox(RAW_BOX, boxOfBoxes(boxes)));
   const from =

@@ -1,19 +1,15 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
-import { writeAtomically } from "../../base/files.ts";
-import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
+import type { CachedFiles } from "../cached-files.ts";
 import { newestFirst } from "./catalogue.ts";
 
 /** Releases are monthly. One that is deleted sooner than this is noticed by its 404. */
 const RECHECK_MS = 24 * 3_600_000;
 /** A network that swallows requests is not waited on again for this long. */
-const SLOW_FAILURE_MS = 5000;
+const SLOW_FAILURE_MS = 8000;
 const REST_MS = 60_000;
-
-const newestSchema = z.object({ release: z.string(), checkedAt: z.number() });
 
 /** `goOnline` throws when only the cache may be used. */
 type Work<Result> = (release: string, goOnline: () => void) => Promise<Result>;
@@ -32,7 +28,7 @@ export async function cachedReleases(config: Config): Promise<string[]> {
 
 /** Chooses the release: the pinned one, else the newest, else any that the cache can answer from. */
 export function createReleases(
-  config: Config,
+  { config, cache }: { config: Config; cache: CachedFiles },
   askNewest: (signal?: AbortSignal) => Promise<string>,
 ) {
   const file = join(overtureFolder(config), "newest.json");
@@ -48,24 +44,21 @@ export function createReleases(
     if (resting && Date.now() < resting.until) throw resting.failure;
   }
 
-  async function remembered(): Promise<string | undefined> {
-    const { data } = newestSchema.safeParse(
-      parseJson(await readFile(file, "utf8").catch(() => "")),
-    );
-    return data && Date.now() - data.checkedAt < RECHECK_MS ? data.release : undefined;
+  async function newest(signal?: AbortSignal): Promise<string> {
+    const { release, checkedAt } = await cache.json(file, signal, async (shared) => {
+      goOnline();
+      return { release: await askNewest(shared), checkedAt: Date.now() };
+    });
+    return Date.now() - checkedAt < RECHECK_MS ? release : newestAfresh(signal);
   }
 
-  async function lookUp(signal?: AbortSignal): Promise<string> {
-    goOnline();
-    const release = await askNewest(signal);
-    await writeAtomically(file, (to) =>
-      writeFile(to, JSON.stringify({ release, checkedAt: Date.now() })),
-    );
-    return release;
+  async function newestAfresh(signal?: AbortSignal): Promise<string> {
+    await rm(file, { force: true });
+    return newest(signal);
   }
 
   async function onCurrent<Result>(work: Work<Result>, signal?: AbortSignal): Promise<Result> {
-    const release = pinned ?? (await remembered()) ?? (await lookUp(signal));
+    const release = pinned ?? (await newest(signal));
     try {
       return await work(release, goOnline);
     } catch (error) {
@@ -75,9 +68,9 @@ export function createReleases(
           "source_missing",
           `${error.message} Overture deletes a release after 60 days: change OVERTURE_RELEASE (${pinned}), or unset it to use the newest.`,
         );
-      const newest = await lookUp(signal);
-      if (newest === release) throw error;
-      return work(newest, goOnline);
+      const successor = await newestAfresh(signal);
+      if (successor === release) throw error;
+      return work(successor, goOnline);
     }
   }
 
@@ -102,10 +95,10 @@ export function createReleases(
           if (!isOutOfReach(error)) throw error;
         }
       }
-      throw new Problem(failure.kind, `${failure.message} So nothing was searched.`, {
+      throw new Problem(failure.kind, failure.message, {
         status: failure.status,
         fixHint:
-          'Check the network, or set OVERTURE_PLACES to a local file. The category "town" needs neither.',
+          'Nothing was searched. Check the network, or set OVERTURE_PLACES to a local file. The category "town" needs neither.',
       });
     }
   };

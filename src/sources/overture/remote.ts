@@ -26,14 +26,14 @@ const MOST_FILES = 64;
 const MOST_WHOLE_ROWS = 250_000;
 
 /** So few groups are quicker to fetch whole than to look into first. */
-const MOST_UNSKETCHED = 3;
+const MOST_UNSKETCHED = 4;
 
 /** The one reader of remote Overture data: the public release, or places at given URLs. */
 export function createRemote(services: { config: Config; engine: Engine; cache: CachedFiles }) {
   const { config, engine, cache } = services;
   const catalogue = createCatalogue(services);
   const rowGroups = createRowGroups(services);
-  const onRelease = createReleases(config, (signal) => {
+  const onRelease = createReleases(services, (signal) => {
     rowGroups.wake();
     return catalogue.newestRelease(signal);
   });
@@ -91,7 +91,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
             `Overture's release ${release} lists no ${table.theme}.`,
           );
         const files = meeting(index, boxes);
-        if (files.length > MOST_FILES && options.mostBytes === undefined)
+        if (files.length > MOST_FILES)
           throw tooLarge(`${count(files.length, "file")}, and the limit is ${MOST_FILES}`);
         const near = meeting(await groupsIn(name, files, asking), boxes);
         const groups = await worthFetching(name, near, boxes, asking);

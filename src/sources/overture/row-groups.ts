@@ -165,6 +165,6 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
 export function tooLarge(need: string): Problem {
   return new Problem(
     "too_large",
-    `That area would take ${need}. Use a smaller area. \`plumbline cache download\` takes up to half of MAX_CACHE_MB.`,
+    `That area would take ${need}. Use a smaller area, or fetch it in parts.`,
   );
 }

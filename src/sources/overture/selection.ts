@@ -6,7 +6,7 @@ export interface SelectOptions {
   progress?(done: number, total: number): void;
   /**
    * A condition that also decides which row groups are fetched. For places it may read only
-   * `name_key` and `other_names`; for divisions, anything but `geometry`.
+   * `name_key` and `other_keys`; for divisions, anything but `geometry`.
    */
   where?: string;
   /** Makes do with the part that is cached: enough to find a name in, but never to count. */

@@ -38,22 +38,29 @@ const country = text("ISO 3166 country code", "country");
 const region = text("ISO 3166-2 code, such as US-CA", "region");
 const level = text("country, region, county, localadmin, locality, neighborhood…", "subtype");
 
+const OTHER_NAMES = "list_distinct(map_values(raw.names.common))";
+
 const names = {
   name_key: derived("VARCHAR", "name in lower case without accents or punctuation", {
     "names.primary": foldSql('raw.names."primary"'),
     name: foldSql("raw.name"),
   }),
-  other_names: derived("VARCHAR[]", "names in other languages", {
-    "names.common": "list_distinct(map_values(raw.names.common))",
+  other_keys: derived("VARCHAR[]", "other_names, written the same way", {
+    "names.common": `list_transform(${OTHER_NAMES}, lambda other: ${foldSql("other")})`,
   }),
 };
 
-const named = { id, name, ...names };
+const named = {
+  id,
+  name,
+  other_names: derived("VARCHAR[]", "names in other languages", { "names.common": OTHER_NAMES }),
+  ...names,
+};
 
 /** Without the spatial extension, a point's coordinates can only be had from its text. */
 const coordinate = (position: number) =>
   derived("DOUBLE", "degrees", {
-    geometry: `TRY_CAST(split_part(trim(ST_AsText(raw.geometry), 'POINT Z()'), ' ', ${position}) AS DOUBLE)`,
+    geometry: `TRY_CAST(split_part(replace(ST_AsText(raw.geometry)[8:-2], ' (', ''), ' ', ${position}) AS DOUBLE)`,
   });
 
 const point = {

@@ -4,6 +4,7 @@ import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vi
 import { boxesAround } from "../../../src/geometry/boxes.ts";
 import { useApp } from "../../support/app.ts";
 import { RELEASE, startFakeOverture } from "../../support/fake-overture.ts";
+import { startLoopback } from "../../support/loopback.ts";
 import { FIJI, LISBON, SPRINGFIELD, worldFiles } from "../../support/overture-world.ts";
 import { MUSEUM } from "../../support/places-fixture.ts";
 
@@ -19,6 +20,11 @@ const filesAsked = () => [
     fake.requests.flatMap(({ url }) => /type=(\w+\/part-\d+)/.exec(url.pathname)?.[1] ?? []),
   ),
 ];
+
+async function cachedGroups(table) {
+  const names = await readdir(cacheFolder(), { recursive: true }).catch(() => []);
+  return names.filter((name) => name.includes(`${table}-`) && name.endsWith(".parquet"));
+}
 
 async function startAfresh(settings) {
   if (settings) await app.restart(settings);
@@ -74,6 +80,17 @@ describe("reading the public release", () => {
     expect(fake.requests).toEqual([]);
   });
 
+  test("fetches round each row of a layer, and nothing that lies between them", async () => {
+    const thread = app.thread();
+    await thread.upload("stores.csv", `lon,lat\n${MUSEUM.at}\n${LISBON.at}\n-9.13,30`);
+    await thread.call("get_search_area", { place: "@state:stores", buffer_km: 0.9 });
+    await thread.call("places_within_area", { category: "cafe", area: "@state:search_area" });
+    expect((await thread.rows("places")).filter((row) => row.area_row === 2)).toMatchObject([
+      { name: "A Brasileira" },
+    ]);
+    expect(await cachedGroups("places")).toHaveLength(2);
+  });
+
   test("searches both sides of the date line", async () => {
     const { thread } = await search("cafe", FIJI, 5);
     expect(await thread.rows("places")).toMatchObject([
@@ -90,17 +107,16 @@ describe("reading the public release", () => {
       place_name: "Golden Gate Bridge",
       search_bbox: [-122.5, 37.7, -122.3, 37.9],
     });
-    const cached = (await readdir(cacheFolder(), { recursive: true })).filter((name) =>
-      name.endsWith(".parquet"),
-    );
-    expect(cached.filter((name) => name.includes("place_names-"))).toHaveLength(5);
-    expect(cached.filter((name) => name.includes("places-"))).toHaveLength(1);
+    expect(await cachedGroups("place_names")).toHaveLength(5);
+    expect(await cachedGroups("places")).toHaveLength(1);
+
+    const world = { place_name: "Pier Cafe", search_bbox: [-180, -90, 180, 90] };
+    expect((await thread.attempt("get_place", world)).error).toBe("invalid_bbox");
   });
 
   test("fetches the surroundings of a place before they are asked for", async () => {
     await app.thread().call("get_place", { place_name: "39.8, -89.64" });
-    const cached = () => readdir(cacheFolder(), { recursive: true }).catch(() => []);
-    await expect.poll(cached).toContainEqual(expect.stringMatching(/places-.*\.parquet$/));
+    await expect.poll(() => cachedGroups("places")).toHaveLength(1);
     fake.reset();
     expect((await search("pharmacy", SPRINGFIELD.at, 2)).text).toContain("Found 1 place ");
     expect(fake.requests).toEqual([]);
@@ -182,6 +198,13 @@ describe("reading the public release", () => {
 });
 
 describe("settings", () => {
+  test("with the network down, a town is still found, and its missing boundary explained", async () => {
+    const gone = await startLoopback(() => new Response());
+    await gone.close();
+    await startAfresh({ OVERTURE_STAC_URL: gone.url, OVERTURE_BUCKET_URL: gone.url });
+    const { text } = await app.thread().call("get_place", { place_name: "Lisbon" });
+    expect(text).toMatch(/Found Lisbon.*boundaries could not be read.*cannot be reached/);
+  });
   test("a pinned release that is gone is an error that names the setting", async () => {
     await startAfresh({ OVERTURE_RELEASE: "2026-07-22.0" });
     expect(await search("cafe", MUSEUM.at)).toMatchObject({

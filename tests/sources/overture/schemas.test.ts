@@ -1,7 +1,8 @@
-import { copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { EVERYDAY_WORDS } from "../../../src/toolsets/analyst/places/everyday-words.ts";
 import { useApp } from "../../support/app.ts";
 import { startFakeOverture } from "../../support/fake-overture.ts";
 import { lacks, sharedData } from "../../support/needs.ts";
@@ -77,6 +78,22 @@ describe.skipIf(lacks("shared"))("real extracts", () => {
       expect(await (await chain({ place_name: MUSEUM.name }, 2))("restaurants")).toHaveLength(139);
     },
   );
+
+  test("every everyday word means a real category, in the old list and in the new", async () => {
+    const cells = (name, separator, column) =>
+      readFile(sharedData(`overture/${name}.csv`), "utf8").then((text) =>
+        text.split("\n").map((line) => line.split(separator)[column]),
+      );
+    for (const real of [
+      await cells("categories-legacy", ";", 0),
+      await cells("taxonomy-2026-03-04", ",", 4),
+    ]) {
+      const lost = [...EVERYDAY_WORDS].filter(
+        ([, codes]) => !codes.some((code) => real.includes(code)),
+      );
+      expect(lost.map(([word]) => word)).toEqual([]);
+    }
+  });
 
   test("subtypes come from the hierarchy, across a glob of files", async () => {
     await app.restart({ OVERTURE_PLACES: sharedData("overture/places-ca-*.parquet") });

@@ -94,7 +94,8 @@ async function interpretTerm(
 }
 
 function byCategory(categories: string[]): Wanted {
-  const list = `[${categories.map(literal).join(", ")}]`;
+  const codes = categories.map(literal);
+  const descends = codes.map((code) => `list_contains(categories, ${code})`);
   const endings = categories.map((category) => `ends_with(category, ${literal(`_${category}`)})`);
   const exceptions = categories.flatMap((category) =>
     (Object.hasOwn(FALSE_SUBTYPES, category) ? (FALSE_SUBTYPES[category] ?? []) : []).map((start) =>
@@ -102,7 +103,7 @@ function byCategory(categories: string[]): Wanted {
     ),
   );
   return {
-    condition: `list_has_any(categories, ${list}) OR list_contains(${list}, basic_category)
+    condition: `${descends.join(" OR ")} OR basic_category IN (${codes.join(", ")})
       OR (len(categories) = 1 AND (${endings.join(" OR ")}) AND category NOT IN (${["''", ...exceptions].join(", ")}))`,
     described: `${categories.join(", ")} and subtypes`,
   };

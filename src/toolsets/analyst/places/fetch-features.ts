@@ -29,7 +29,7 @@ const TYPES = {
 } as const;
 
 /** For working out what to fetch, not for people. */
-const HELPER_COLUMNS = ["name_key", "other_names", "xmin", "ymin", "xmax", "ymax"];
+const HELPER_COLUMNS = ["name_key", "other_names", "other_keys", "xmin", "ymin", "xmax", "ymax"];
 
 export function fetchFeatures(services: ToolServices): Tool {
   return defineTool({

@@ -5,19 +5,16 @@ import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
-import { addressOf } from "../../../sources/geocoder/grade.ts";
-import { locateAddresses } from "../../../sources/geocoder/index.ts";
-import { parseAddress } from "../../../sources/geocoder/street-address.ts";
+import { findAddress } from "./find-address.ts";
 import { ambiguous, coordinatesOf, type Finder, type Found, parseCoordinates } from "./found.ts";
 import { type PlaceQuery, searchWidely } from "./search-order.ts";
-import { fromKnown } from "./settlements.ts";
-import { isVenue } from "./surroundings.ts";
+import { findDivision, fromKnown } from "./settlements.ts";
+import { DIVISION_METERS, isVenue } from "./surroundings.ts";
 
 /** A town this large is what its bare name means, whatever was talked of before. */
 const WELL_KNOWN = 100_000;
 /** Of several namesakes, one this near to the last place is the one in question. */
 const SAME_TOPIC_METERS = 50_000;
-const NEARBY_ADDRESS_METERS = 15_000;
 
 /** Resolves a name, an address or a pair of coordinates to one place, or says why it cannot. */
 export async function findPlace(finder: Finder, query: PlaceQuery): Promise<Found> {
@@ -31,29 +28,30 @@ export async function findPlace(finder: Finder, query: PlaceQuery): Promise<Foun
 
   const namesakes = isVenue(fold(name)) ? NO_NAMESAKES : await namesakesOf(finder, query);
   const [likeliest] = namesakes.here;
-  const isSettled = qualifiers.length > 0 || query.near || query.boxes;
-  if (likeliest && (isSettled || weightOf(likeliest) >= WELL_KNOWN))
-    return choose(finder, query, namesakes.here, namesakes.ignored);
-
-  const address = await findAddress(finder, query);
-  if (address?.isExact) return address.found;
-  const { best, failure, searched } = await searchWidely(finder, query);
-  // A village gives way only to something of its very name in the area under discussion.
-  if (likeliest && best?.likeness !== 1) return choose(finder, query, namesakes.here, []);
-  if (best && (best.likeness === 1 || !address)) {
-    const town = likeliest ? [`There is also a town: ${labelOf(likeliest)}.`] : [];
-    const [city] = namesakes.elsewhere;
-    if (best.likeness === 1 || !city || weightOf(city) < WELL_KNOWN)
-      return { ...best, notes: [...best.notes, ...town] };
+  if (likeliest) {
+    const isSettled =
+      qualifiers.length > 0 || query.near || query.boxes || weightOf(likeliest) >= WELL_KNOWN;
+    const nearby = isSettled ? undefined : await divisionNearLast(finder, query, name);
+    return nearby ?? choose(finder, query, namesakes.here, namesakes.ignored);
   }
-  if (address) return address.found;
 
+  // "Pier 39" could be an address too, but a city's addresses are slow to fetch just to see.
+  const numberFirst = /^\s*\d/.test(query.text) && !isVenue(fold(name));
+  const early = numberFirst ? await findAddress(finder, query) : undefined;
+  if (early?.exact) return early.exact;
+  const { best, failure, searched } = await searchWidely(finder, query);
+  if (best?.likeness === 1) return best;
+
+  const address = early ?? (await findAddress(finder, query));
+  const located = address.exact ?? address.rough;
+  if (located) return located;
   const cities = namesakes.elsewhere.filter((place) => weightOf(place) >= WELL_KNOWN);
-  if (cities.length > 0 && query.near && !query.boxes && qualifiers.length === 0) {
+  if (cities.length > 0 && !query.boxes) {
     const found = await choose(finder, query, cities, []);
     return { ...found, notes: ["It is not in the place given as near.", ...found.notes] };
   }
-  throw await notFound(finder, name, searched, failure);
+  if (best) return best;
+  throw await notFound(finder, name, searched, address.failure ?? failure);
 }
 
 interface Namesakes {
@@ -101,38 +99,24 @@ async function choose(finder: Finder, query: PlaceQuery, places: KnownPlace[], i
   return { ...found, notes: [...found.notes, ...notes] };
 }
 
-function closeTo(places: KnownPlace[], point: LonLat): KnownPlace[] {
-  return places.filter(({ centre }) => distanceMeters(centre, point) < SAME_TOPIC_METERS);
+/** In a talk about San Francisco, "Mission" is the neighbourhood, not the town in Texas. */
+async function divisionNearLast(
+  finder: Finder,
+  query: PlaceQuery,
+  name: string,
+): Promise<Found | undefined> {
+  const last = await query.lastPlace?.();
+  if (!last) return undefined;
+  return findDivision(finder, fold(name), boxesAround(last, DIVISION_METERS), last).catch(
+    (error) => {
+      if (error instanceof Problem) return undefined;
+      throw error;
+    },
+  );
 }
 
-async function findAddress(finder: Finder, query: PlaceQuery) {
-  const { text, near, boxes } = query;
-  if (!parseAddress(text)) return undefined;
-  const centre = typeof near === "object" ? near : await query.lastPlace?.();
-  const [located] = await locateAddresses(finder, [text], {
-    near: typeof near === "string" ? splitName(near) : undefined,
-    around: boxes ?? (centre && boxesAround(centre, NEARBY_ADDRESS_METERS)),
-    signal: finder.signal,
-  }).catch((error) => {
-    // It may as well be the name of a place, as "Pier 39" is.
-    if (error instanceof Problem) return [];
-    throw error;
-  });
-  if (located?.quality === "ambiguous")
-    throw new Problem("ambiguous_place", `${located.note}. Add the town, state or postcode.`);
-  if (!located?.point) return undefined;
-  const { point, quality, note, source } = located;
-  const address = addressOf(point);
-  const found: Found = {
-    name: address,
-    label: address,
-    category: "address",
-    centre: point.centre,
-    address,
-    sources: source ? [source] : [],
-    notes: [`Match quality: ${quality}.`, ...(note ? [`${note}.`] : [])],
-  };
-  return { found, isExact: quality === "exact" };
+function closeTo(places: KnownPlace[], point: LonLat): KnownPlace[] {
+  return places.filter(({ centre }) => distanceMeters(centre, point) < SAME_TOPIC_METERS);
 }
 
 async function notFound(

@@ -52,6 +52,8 @@ export function getPlace(services: ToolServices): Tool {
         (typeof near === "string" && near.length > LONGEST_NAME)
       )
         throw new Problem("invalid_place", `A name may have ${LONGEST_NAME} characters at most.`);
+      // A buffer nearly always comes next, and its library can load while this waits for data.
+      void import("../../../geometry/buffer-task.ts");
       const found = await findPlace(
         { ...services, signal, progress },
         {

@@ -34,6 +34,7 @@ export function getSearchArea(): Tool {
     }),
     stores: { search_area: "layer" },
     view: "map",
+    timeoutSeconds: 300,
     async run({ place, buffer_km }, context) {
       if (buffer_km < 0 || buffer_km > MOST_KM)
         throw new Problem(

@@ -1,6 +1,5 @@
 import { literal } from "../../../duckdb/sql.ts";
 import { distanceMeters, formatDistance, type LonLat } from "../../../geometry/sphere.ts";
-import { foldSql } from "../../../sources/gazetteer/fold.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import type { Finder, Found } from "./found.ts";
 
@@ -23,6 +22,8 @@ interface Candidate {
 }
 
 const MOST_RIVALS = 3;
+/** With a limit of 50 or less, DuckDB plans a second scan, which costs more than it saves. */
+const MOST_CANDIDATES = 64;
 
 /** A sure place that holds the name may not beat a doubtful one that has exactly that name. */
 const SCORE = "likeness + 0.1 * coalesce(confidence, 0.5)";
@@ -35,8 +36,7 @@ function likenessTo(key: string): string {
   const slips = /\d/.test(key) ? 0 : Math.min(2, Math.floor(key.length / 8));
   return `CASE
     WHEN name_key IN (${text}, 'the ' || ${text}) THEN 1
-    WHEN other_names IS NOT NULL
-      AND list_contains(list_transform(other_names, lambda other: ${foldSql("other")}), ${text}) THEN 1
+    WHEN list_contains(other_keys, ${text}) THEN 1
     WHEN contains(name_key, ${text}) AND contains(' ' || name_key || ' ', ${asWords})
       THEN 0.65 + 0.2 * length(${text}) / length(name_key) + 0.03 * starts_with(name_key, ${text})::INTEGER
     WHEN abs(strlen(name_key) - strlen(${text})) <= ${slips} AND jaro_similarity(name_key, ${text}) > 0.85
@@ -66,7 +66,7 @@ export async function findLandmark(
     `SELECT id, name, category, confidence, websites, address, locality, country,
        [longitude, latitude] AS centre, (${likenessSql})::DOUBLE AS likeness
      FROM ${sql} WHERE longitude IS NOT NULL
-     ORDER BY ${SCORE} DESC, ${remoteness} id LIMIT ${MOST_RIVALS + 2}`,
+     ORDER BY ${SCORE} DESC, ${remoteness} id LIMIT ${MOST_CANDIDATES}`,
     { signal },
   );
   if (!best) return undefined;

@@ -9,7 +9,7 @@ import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import { ambiguous, type Finder } from "./found.ts";
 import { findLandmark, type Landmark } from "./landmarks.ts";
-import { type Surroundings, searchIn, surroundingsOf } from "./surroundings.ts";
+import { type Surroundings, searchIn, skipsPlaces, surroundingsOf } from "./surroundings.ts";
 
 export interface PlaceQuery {
   /** The name, with any qualifiers after commas. */
@@ -38,6 +38,7 @@ interface Step {
 
 const TOWN_IN_NAME_WEIGHT = 100_000;
 const GEOCODED_METERS = 500;
+const MOST_BOX_DEGREES = 3;
 
 /** Looks for a landmark or neighbourhood in one likely area after another, never the whole world. */
 export async function searchWidely(finder: Finder, query: PlaceQuery): Promise<Outcome> {
@@ -46,9 +47,10 @@ export async function searchWidely(finder: Finder, query: PlaceQuery): Promise<O
     try {
       const found = await search();
       if (found && found.likeness > (outcome.best?.likeness ?? 0)) {
-        const missed =
-          query.near && !wasAskedFor && outcome.searched.length + Number(!!outcome.failure) > 0;
-        const notes = missed ? [`It was found ${label}, not at the place given as near.`] : [];
+        const missed = query.near && !wasAskedFor;
+        const notes = missed
+          ? [`It was found ${label}, and may not be at the place given as near.`]
+          : [];
         outcome.best = { ...found, notes: [...notes, ...found.notes] };
       }
       outcome.searched.push(label);
@@ -69,7 +71,9 @@ async function* steps(
   const { gazetteer, config } = finder;
   const [name = "", ...qualifiers] = splitName(text);
   const stepIn = (where: Surroundings, wasAskedFor = false, key = fold(name)): Step => ({
-    label: where.label,
+    label: skipsPlaces(finder, where)
+      ? `${where.label} (among divisions: a landmark needs its town)`
+      : where.label,
     search: () => searchIn(finder, key, where),
     wasAskedFor,
   });
@@ -80,7 +84,14 @@ async function* steps(
       : [];
   };
 
-  if (boxes) return yield stepIn({ label: "in search_bbox", boxes }, true);
+  if (boxes) {
+    if (!config.OVERTURE_PLACES && boxes.some(isVast))
+      throw new Problem(
+        "invalid_bbox",
+        `search_bbox may be ${MOST_BOX_DEGREES} degrees a side at most. Leave it out, and give the town as near.`,
+      );
+    return yield stepIn({ label: "in search_bbox", boxes }, true);
+  }
 
   const within = contenders((await gazetteer.lookUpEnclosing(qualifiers)).places);
   if (within.length > 1)
@@ -116,6 +127,10 @@ async function* steps(
     if (rest) yield stepIn(surroundingsOf(place), true, fold(rest));
     return;
   }
+}
+
+function isVast([west, south, east, north]: Bbox): boolean {
+  return Math.max(east - west, north - south) > MOST_BOX_DEGREES;
 }
 
 /** "San Francisco Museum of Modern Art" and "Ferry Building in San Francisco" say where they are. */

@@ -6,7 +6,6 @@ import { centreOf, interiorPointOf } from "../../../geometry/shapes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { BUILT_IN } from "../../../sources/gazetteer/catalog.ts";
 import { countryName } from "../../../sources/gazetteer/countries.ts";
-import { foldSql } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf, townRadiusKm } from "../../../sources/gazetteer/known-places.ts";
 import { LEVELS, type Level } from "../../../sources/overture/tables.ts";
 import type { Bbox } from "../../../wire/values.ts";
@@ -149,8 +148,7 @@ function isNamed(keys: string[]): string {
     key.replace(/^the /, ""),
   ]);
   const list = `[${[...new Set(forms)].map(literal).join(", ")}]`;
-  return `(list_contains(${list}, name_key)
-    OR list_has_any(${list}, list_transform(other_names, lambda other: ${foldSql("other")})))`;
+  return `(list_contains(${list}, name_key) OR list_has_any(${list}, other_keys))`;
 }
 
 function describe({ name, region, country }: Division): string {

@@ -20,7 +20,7 @@ export interface Surroundings {
 }
 
 const RINGS_METERS = [5000, 15_000, 40_000];
-const DIVISION_METERS = 30_000;
+export const DIVISION_METERS = 30_000;
 /** A place this sure, of exactly the name, ends the search in the first ring. */
 const FIRM_CONFIDENCE = 0.9;
 
@@ -36,6 +36,10 @@ export function surroundingsOf(place: KnownPlace): Surroundings {
   if (place.kind === "town") return { label: `near ${labelOf(place)}`, centre: place.centre };
   const boxes = place.outline ? indexPolygons([place.outline]).boxes : place.box && [place.box];
   return { label: `in ${labelOf(place)}`, boxes, isRegion: place.kind !== "county" };
+}
+
+export function skipsPlaces({ overture }: Finder, { isRegion = false }: Surroundings): boolean {
+  return isRegion && !overture.isLocal;
 }
 
 /** With no network, a name may still be found in the part that was downloaded. */
@@ -60,16 +64,15 @@ async function divisionOrLandmark(
   key: string,
   where: Surroundings,
 ): Promise<Landmark | undefined> {
-  const skipsPlaces = where.isRegion && !finder.overture.isLocal;
   const [division, landmark] = await Promise.allSettled([
     isVenue(key) ? undefined : divisionIn(finder, key, where),
-    skipsPlaces ? undefined : landmarkIn(finder, key, where),
+    skipsPlaces(finder, where) ? undefined : landmarkIn(finder, key, where),
   ]);
   if (division.status === "fulfilled" && division.value) return { ...division.value, likeness: 1 };
   if (landmark.status === "rejected") throw landmark.reason;
   // Places may be local while divisions are out of reach.
-  if (division.status === "rejected" && (skipsPlaces || !(division.reason instanceof Problem)))
-    throw division.reason;
+  const isExpected = (error: unknown) => error instanceof Problem && !skipsPlaces(finder, where);
+  if (division.status === "rejected" && !isExpected(division.reason)) throw division.reason;
   return landmark.value;
 }
 

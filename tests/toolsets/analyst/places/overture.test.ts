@@ -113,6 +113,12 @@ describe("divisions", () => {
     expect((await find("Chiado, Lisbon")).text).toContain("No boundary is known");
   });
 
+  test("a small town gives way to a neighbourhood near the last place, but not to a business", async () => {
+    const { thread } = await find("Lisbon");
+    expect((await find("Lapa", {}, thread)).text).toContain("Found Lapa, Portugal (neighborhood)");
+    expect((await find("Chamonix-Mont-Blanc", {}, thread)).text).toContain("France (town");
+  });
+
   test("fetch_features gives those of a level that are inside, not the neighbours", async () => {
     const { thread } = await find("Lisbon");
     const fetch = (level) =>
