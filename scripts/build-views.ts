@@ -16,6 +16,8 @@ async function bundle(entry: string, options: BuildOptions = {}) {
     bundle: true,
     minify: true,
     logLevel: "error",
+    // Zod would try `eval` first, which a host's policy reports as a violation.
+    banner: { js: "globalThis.__zod_globalConfig = { jitless: true };" },
     ...options,
   });
   const text = (ending: string) =>

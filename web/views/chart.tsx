@@ -1,5 +1,6 @@
 import { useState } from "react";
 import VegaChart from "../chart/vega-chart.tsx";
+import { titleOf } from "../ui/format.ts";
 import { AskButton, Frame, startView, type ViewProps } from "./view.tsx";
 
 function ChartView({ item, theme }: ViewProps<Record<string, unknown>>) {
@@ -7,12 +8,7 @@ function ChartView({ item, theme }: ViewProps<Record<string, unknown>>) {
   const [rows, setRows] = useState<number[]>([]);
   return (
     <Frame item={item} action={handle && <AskButton {...{ handle, rows }} />}>
-      <VegaChart
-        label={value.title ?? value.name}
-        {...{ spec, theme }}
-        selected={rows}
-        onSelect={setRows}
-      />
+      <VegaChart label={titleOf(value)} {...{ spec, theme }} selected={rows} onSelect={setRows} />
     </Frame>
   );
 }

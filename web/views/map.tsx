@@ -1,6 +1,7 @@
 import { type StyleSpecification, setWorkerUrl } from "maplibre-gl";
 import { useEffect, useMemo, useState } from "react";
 import { extentOf } from "../../src/wire/extent.ts";
+import { lookOf, type Theme } from "../../src/wire/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import type { ViewItem } from "../../src/wire/views.ts";
 import { countryNames, OUTLINES_CREDIT, outlinesStyle } from "../map/basemap/outlines.ts";
@@ -8,11 +9,11 @@ import { frame } from "../map/render/camera.ts";
 import { composeStyle, fontOf } from "../map/render/compose.ts";
 import { featureFragment } from "../map/render/features.ts";
 import { imageFragment } from "../map/render/image.ts";
-import { lookOf, type Theme } from "../map/render/layer.ts";
 import { legendsOf, swatchOf } from "../map/render/legend.ts";
 import { LayerSymbol, LegendView } from "../map/render/legend-view.tsx";
 import { MapView, useMap } from "../map/render/map-view.tsx";
-import { Fields, MapPopup, type Pick, usePicking } from "../map/render/popup.tsx";
+import { Fields, type Pick, usePicking } from "../map/render/popup.tsx";
+import { titleOf } from "../ui/format.ts";
 import { type PictureContent, pictureUrl } from "./picture-url.ts";
 import { AskButton, Frame, startView, type ViewProps } from "./view.tsx";
 
@@ -65,6 +66,7 @@ function useBasemap(url: string | undefined, theme: Theme) {
 
 function MapApp({ items, item, theme, basemapStyleUrl }: ViewProps<Content>) {
   const { style: basemap, ground, credit } = useBasemap(basemapStyleUrl, theme);
+  const [pick, setPick] = useState<Pick>();
   const layers = useMemo(
     () => items.map((layer) => ({ ...layer, look: lookOf(layer.value, layer.style, ground) })),
     [items, ground],
@@ -76,21 +78,22 @@ function MapApp({ items, item, theme, basemapStyleUrl }: ViewProps<Content>) {
           ? imageFragment({ id, url: pictureUrl(content), corners: image.corners })
           : [];
       const data = { geojson: collect(featuresOf(content)) };
-      return featureFragment({ id, look, data }, ground, fontOf(basemap));
+      const selected = pick?.layerId === id ? [pick.row] : [];
+      return featureFragment({ id, look, data, selected }, ground, fontOf(basemap));
     });
     return composeStyle(basemap, fragments);
-  }, [layers, basemap, ground]);
+  }, [layers, basemap, ground, pick]);
 
   return (
     <Frame item={item}>
       <MapView style={style}>
-        <Exploring items={items} />
-        <aside className="view-legend" aria-label="Legend">
+        <Exploring items={items} pick={pick} onPick={setPick} />
+        <aside className="view-card view-legend" aria-label="Legend">
           {layers.toReversed().map(({ handle, value, look }) => (
             <div key={handle}>
               <p>
                 {value.table && <LayerSymbol swatch={swatchOf(look)} legends={legendsOf(look)} />}
-                <span className="truncate">{value.title ?? value.name}</span>
+                <span>{titleOf(value)}</span>
               </p>
               {legendsOf(look).map((legend) => (
                 <LegendView key={legend.type + legend.title} legend={legend} />
@@ -104,11 +107,16 @@ function MapApp({ items, item, theme, basemapStyleUrl }: ViewProps<Content>) {
   );
 }
 
+interface ExploringProps {
+  items: Item[];
+  pick?: Pick;
+  onPick(pick?: Pick): void;
+}
+
 /** Frames the layers, and opens a feature that is clicked. */
-function Exploring({ items }: { items: Item[] }) {
+function Exploring({ items, pick, onPick }: ExploringProps) {
   const map = useMap();
-  const [pick, setPick] = useState<Pick>();
-  usePicking(([top]) => setPick(top));
+  usePicking(([top]) => onPick(top));
   useEffect(() => {
     const boxes = items.map(({ value }) => extentOf(value)).filter((box) => box !== undefined);
     const edges = (side: 0 | 1 | 2 | 3) => boxes.map((box) => box[side]);
@@ -125,12 +133,10 @@ function Exploring({ items }: { items: Item[] }) {
   if (!pick || !layer) return null;
   const fields = Object.entries(featuresOf(layer.content)[pick.row]?.properties ?? {});
   return (
-    <MapPopup at={pick.at}>
-      <div className="view-popup">
-        <Fields row={Object.fromEntries(fields.filter(([, cell]) => cell !== null))} />
-        <AskButton handle={layer.handle} rows={[pick.row]} />
-      </div>
-    </MapPopup>
+    <aside className="view-card view-feature" aria-label="Feature">
+      <Fields row={Object.fromEntries(fields.filter(([, cell]) => cell !== null))} />
+      <AskButton handle={layer.handle} rows={[pick.row]} />
+    </aside>
   );
 }
 

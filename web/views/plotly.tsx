@@ -1,14 +1,11 @@
 import PlotlyChart, { type PlotlyFigure } from "../chart/plotly-chart.tsx";
+import { titleOf } from "../ui/format.ts";
 import { AskButton, Frame, startView, type ViewProps } from "./view.tsx";
 
 function PlotlyView({ item, theme }: ViewProps<PlotlyFigure>) {
   return (
     <Frame item={item} action={<AskButton handle={item.handle} />}>
-      <PlotlyChart
-        label={item.value.title ?? item.value.name}
-        figure={item.content}
-        theme={theme}
-      />
+      <PlotlyChart label={titleOf(item.value)} figure={item.content} theme={theme} />
     </Frame>
   );
 }

@@ -3,6 +3,7 @@ import type { RowPage } from "../../src/wire/rows.ts";
 import { FIRST_VIEW_ROWS } from "../../src/wire/views.ts";
 import { DataTable } from "../table/data-table.tsx";
 import type { RowSource } from "../table/use-rows.ts";
+import { titleOf } from "../ui/format.ts";
 import { AskButton, Frame, readResource, startView, type ViewProps } from "./view.tsx";
 
 function readRows(uri: string, request: object): Promise<RowPage> {
@@ -27,7 +28,7 @@ function TableView({ item }: ViewProps<RowPage>) {
   return (
     <Frame item={item} action={<AskButton {...{ handle, rows }} />}>
       <DataTable
-        label={value.title ?? value.name}
+        label={titleOf(value)}
         source={source}
         columns={first.columns}
         selection={{ rows, onChange }}

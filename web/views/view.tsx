@@ -10,6 +10,7 @@ import { cut } from "../../src/base/text.ts";
 import { failureOf } from "../../src/wire/messages.ts";
 import { VIEW_DATA_KEY, type ViewData, type ViewItem } from "../../src/wire/views.ts";
 import { Button } from "../ui/button.tsx";
+import { titleOf } from "../ui/format.ts";
 import { Empty, Loading, Notice } from "../ui/status.tsx";
 
 const HEIGHT = 440;
@@ -93,7 +94,7 @@ export function Frame({
   return (
     <>
       <header>
-        <h1 className="truncate">{value.title ?? value.name}</h1>
+        <h1 className="truncate">{titleOf(value)}</h1>
         {action}
       </header>
       <section>{children}</section>
