@@ -4,7 +4,7 @@ import { offerMessage } from "../chat/message-input.tsx";
 import { request } from "../client/api.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { useConversation } from "../store/conversation.ts";
-import { useModelChoice } from "../store/model.ts";
+
 import { showDialog } from "../store/screen.ts";
 import { chooseTheme, useTheme } from "../store/theme.ts";
 import { notifyFailure } from "../store/toasts.ts";
@@ -24,7 +24,8 @@ const THEMES = [
 
 async function signOut(): Promise<void> {
   await request("/auth/session", { method: "DELETE" });
-  useModelChoice.persist.clearStorage();
+  // It holds any key that was typed, and the unsent message.
+  sessionStorage.clear();
   location.assign("/");
 }
 

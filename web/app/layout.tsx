@@ -1,5 +1,5 @@
 import { History, Map as MapIcon, MessageSquare, Table2 } from "lucide-react";
-import { lazy, useState, useSyncExternalStore } from "react";
+import { lazy, useSyncExternalStore } from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import { Chat } from "../chat/chat.tsx";
 import { MapPane } from "../map/map-pane.tsx";
@@ -40,23 +40,23 @@ function MapArea() {
   );
 }
 
-function PanelArea(props: { expanded?: boolean; onExpand?: (expanded: boolean) => void }) {
+function PanelArea({ enlarged }: { enlarged?: boolean }) {
   return (
-    <section className="panel-area" aria-label="Result" data-expanded={props.expanded}>
+    <section className="panel-area" aria-label="Result" data-enlarged={enlarged}>
       <Boundary what="The result" fallback={<Loading>Opening…</Loading>}>
-        <ValuePanel {...props} />
+        <ValuePanel />
       </Boundary>
     </section>
   );
 }
 
 function WideLayout({ hasPanel }: { hasPanel: boolean }) {
-  const [expanded, setExpanded] = useState(false);
+  const enlarged = useScreen((screen) => screen.enlarged);
   const columns = useDefaultLayout({
     id: "plumbline.columns",
     onlySaveAfterUserInteractions: true,
   });
-  if (expanded && !hasPanel) setExpanded(false);
+
   return (
     <main className="wide">
       <Group defaultLayout={columns.defaultLayout} onLayoutChanged={columns.onLayoutChanged}>
@@ -75,14 +75,14 @@ function WideLayout({ hasPanel }: { hasPanel: boolean }) {
         <Separator className="divider" aria-label="Width of the chat" />
         <Panel id="stage" className="stage">
           <Group orientation="vertical">
-            <Panel id="map" minSize={120} inert={expanded}>
+            <Panel id="map" minSize={120} inert={enlarged}>
               <MapArea />
             </Panel>
             {hasPanel && (
               <>
-                <Separator className="divider" aria-label="Height of the map" disabled={expanded} />
+                <Separator className="divider" aria-label="Height of the map" disabled={enlarged} />
                 <Panel id="result" defaultSize="40%" minSize={160}>
-                  <PanelArea expanded={expanded} onExpand={setExpanded} />
+                  <PanelArea enlarged={enlarged} />
                 </Panel>
               </>
             )}

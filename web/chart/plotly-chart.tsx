@@ -61,6 +61,7 @@ export default function PlotlyChart({ label, figure, theme }: PlotlyChartProps) 
         staticPlot: config?.staticPlot,
         displayModeBar: config?.displayModeBar ?? "hover",
         displaylogo: false,
+        showSendToCloud: false,
       },
     ).then(
       () => resizing.observe(element),

@@ -3,21 +3,43 @@ import { type Item, loader, type View } from "vega";
 import embed, { type Config } from "vega-embed";
 import { isRecord } from "../../src/base/json.ts";
 import { messageOf } from "../../src/base/problem.ts";
+import { Scroller } from "../ui/scroller.tsx";
 import { Empty, Notice } from "../ui/status.tsx";
 import { currentLook, SERIES_COLORS } from "./look.ts";
-import { linkSelection, rowsBehind, SELECTED } from "./vega-selection.ts";
+import { linkSelection, rowsBehind, rowsOf, SELECTED, type Spec } from "./vega-selection.ts";
 import "./chart.css";
 
 export interface VegaChartProps {
   /** Its accessible name. A title that only repeats it is not drawn. */
   label: string;
   /** Vega-Lite, with its rows in `data.values`. */
-  spec: Record<string, unknown>;
+  spec: Spec;
   /** The theme that the page has now. A change draws the chart again. */
   theme: "light" | "dark";
   /** Row numbers. The marks of other rows fade. */
   selected?: number[];
   onSelect?: (rows: number[]) => void;
+}
+
+/** Past this a canvas is much quicker, though a screen reader cannot read its marks. */
+const MOST_SVG_MARKS = 3000;
+
+function encodingOf({ encoding }: Spec): Spec {
+  return isRecord(encoding) ? encoding : {};
+}
+
+/** Vega-Lite can fit only a single view to its frame. */
+function isOneView(spec: Spec): boolean {
+  const isFaceted = ["facet", "row", "column"].some((channel) => channel in encodingOf(spec));
+  return ("mark" in spec || "layer" in spec) && !isFaceted;
+}
+
+/** The length that keeps an axis's names from overlapping. The chart scrolls if it must. */
+function roomFor(axis: "x" | "y", spec: Spec): string {
+  const channel = encodingOf(spec)[axis];
+  if (!isRecord(channel) || channel.type !== "nominal") return "";
+  const names = new Set(rowsOf(spec).map((row) => row[String(channel.field)]));
+  return `${Math.min(names.size * 14 + 70, 8000)}px`;
 }
 
 function themeConfig(): Config {
@@ -57,22 +79,20 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
   const [failure, setFailure] = useState<string>();
 
   const onClick = useEffectEvent((extend: boolean, item?: Item | null) => {
-    const rows = isRecord(item?.datum) ? rowsBehind(item.datum, spec) : [];
+    const rows = item ? rowsBehind(item, spec) : [];
     onSelect?.([...new Set([...(extend ? (selected ?? []) : []), ...rows])]);
   });
 
   useEffect(() => {
     if (!frame.current) return;
     const element = frame.current.appendChild(document.createElement("div"));
-    const isSingle = "mark" in spec || "layer" in spec;
-    const fitted = isSingle && !/"(facet|row|column)":\{/.test(JSON.stringify(spec.encoding ?? {}));
+    const fitted = isOneView(spec);
     const size = fitted && {
       width: "container",
       height: "container",
       autosize: { type: "fit", contains: "padding" },
     };
-    const rows =
-      isRecord(spec.data) && Array.isArray(spec.data.values) ? spec.data.values.length : 0;
+    Object.assign(element.style, { minWidth: roomFor("x", spec), minHeight: roomFor("y", spec) });
     const title = spec.title === label ? undefined : spec.title;
     // `usermeta` could set these options, so it is dropped.
     const prepared: object = { ...linkSelection(spec), ...size, title, usermeta: undefined };
@@ -82,7 +102,7 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       ast: true,
       actions: false,
       defaultStyle: false,
-      renderer: rows > 3000 ? "canvas" : "svg",
+      renderer: rowsOf(spec).length > MOST_SVG_MARKS ? "canvas" : "svg",
       config: themeConfig(),
       loader: closedLoader,
       tooltip: { theme },
@@ -125,5 +145,5 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       </Empty>
     );
   }
-  return <figure ref={frame} className="chart" aria-label={label} />;
+  return <Scroller ref={frame} className="chart" label={label} />;
 }

@@ -1,7 +1,8 @@
+import type { Item } from "vega";
 import { isRecord } from "../../src/base/json.ts";
 import { CHART_ROW_FIELD } from "../../src/wire/tiles.ts";
 
-type Spec = Record<string, unknown>;
+export type Spec = Record<string, unknown>;
 
 /** A parameter that holds `{ [row number]: true }`, or null when nothing is selected. */
 export const SELECTED = "plumbline_selected";
@@ -11,6 +12,10 @@ const FADE = {
   condition: { test: `${SELECTED} && isValid(${ROW}) && !${SELECTED}[${ROW}]`, value: 0.25 },
   value: 1,
 };
+
+export function rowsOf({ data }: Spec): Spec[] {
+  return isRecord(data) && Array.isArray(data.values) ? data.values.filter(isRecord) : [];
+}
 
 /** Lines and areas are one mark for many rows, so they cannot fade row by row. */
 function hasMarkPerRow({ mark }: Spec): boolean {
@@ -30,10 +35,12 @@ export function linkSelection(spec: Spec): Spec {
 }
 
 /** The rows that a mark stands for: its own, or all in its group or bin. */
-export function rowsBehind(datum: Record<string, unknown>, { data }: Spec): number[] {
+export function rowsBehind({ datum, mark }: Item, spec: Spec): number[] {
+  const isWhole = mark.marktype === "line" || mark.marktype === "area";
+  if (mark.role !== "mark" || isWhole || !isRecord(datum)) return [];
   const own = datum[CHART_ROW_FIELD];
   if (typeof own === "number") return [own];
-  const rows = isRecord(data) && Array.isArray(data.values) ? data.values.filter(isRecord) : [];
+  const rows = rowsOf(spec);
   const tests = Object.keys(rows[0] ?? {}).flatMap((field) => {
     if (field in datum) return [(row: Spec) => row[field] === datum[field]];
     const bin = Object.keys(datum).find(

@@ -2,6 +2,7 @@ import { newId } from "../../src/base/ids.ts";
 import type { Stored } from "../../src/wire/rows.ts";
 import type { RunProps, ThreadSummary } from "../../src/wire/threads.ts";
 import { api, hasStatus, request, threadPath } from "../client/api.ts";
+import { isUploading, useUploads } from "../files/uploads.ts";
 import { mapDocument } from "../map/document.ts";
 import { type ChatTurn, isRunning, useConversation, useDraft } from "../store/conversation.ts";
 import { useModelChoice } from "../store/model.ts";
@@ -82,6 +83,10 @@ export async function sendMessage(text: string, refersTo: string[] = []): Promis
 export async function sendDraft(): Promise<void> {
   const { text } = useDraft.getState();
   if (!text.trim() || isRunning(useConversation.getState())) return;
+  if (isUploading(useUploads.getState())) {
+    notify("Your file is still on its way. Send this once it has been read.");
+    return;
+  }
   const { threadId, selection, refersTo } = useWorkspace.getState();
   const signal = visitSignal();
   useDraft.setState({ text: "" });

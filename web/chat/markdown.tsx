@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import type { Claim } from "../../src/wire/grounding.ts";
 import { webAddress } from "../ui/format.ts";
+import { Scroller } from "../ui/scroller.tsx";
 import { ClaimMark } from "./claims.tsx";
 import { markClaims } from "./mark-claims.ts";
 import "./markdown.css";
@@ -20,6 +21,11 @@ const COMPONENTS: Components = {
   data: Marked,
   h1: Heading,
   h2: Heading,
+  table: ({ children }) => (
+    <Scroller label="Table">
+      <table>{children}</table>
+    </Scroller>
+  ),
   a: ({ href, children }) =>
     href ? (
       <a href={href} title={href} target="_blank" rel="noreferrer">

@@ -79,7 +79,13 @@ export function MessageInput({ placeholder }: { placeholder: string }) {
   return (
     <>
       {completion && (
-        <div id={listId} className="card completions" role="listbox" aria-label="Suggestions">
+        <div
+          id={listId}
+          className="card completions"
+          role="listbox"
+          tabIndex={0}
+          aria-label="Suggestions"
+        >
           {suggestions.map((suggestion, index) => (
             <div
               key={suggestion.label}

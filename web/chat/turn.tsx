@@ -1,13 +1,14 @@
 import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
-import type { ChatTurn } from "../store/conversation.ts";
-import { useConversation } from "../store/conversation.ts";
-import { showPane } from "../store/screen.ts";
+import type { ProblemBody } from "../../src/base/problem.ts";
+import { type ChatTurn, useConversation } from "../store/conversation.ts";
+import { showDialog, showPane } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace, viewTurn } from "../store/workspace.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { copyText } from "../ui/clipboard.ts";
 import { Notice } from "../ui/status.tsx";
+import { WithCode } from "../ui/with-code.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
 import { resendAsBranch, sendMessage } from "./actions.ts";
 import { ClaimTally } from "./claims.tsx";
@@ -53,6 +54,20 @@ function Choices() {
   );
 }
 
+function Failure({ problem }: { problem?: ProblemBody }) {
+  const { error = "", detail = "This turn did not finish.", fix_hint = "" } = problem ?? {};
+  const change = /^(model|ollama)_/.test(error) && (
+    <Button small onClick={() => showDialog("model")}>
+      Change model
+    </Button>
+  );
+  return (
+    <Notice tone="danger" action={change}>
+      <WithCode text={`${detail} ${fix_hint}`} />
+    </Notice>
+  );
+}
+
 function StepBack({ number }: { number: number }) {
   const isViewed = useWorkspace(({ viewedTurn }) => viewedTurn === number);
   function toggle(): void {
@@ -94,11 +109,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
       {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
       {isLast && turn.status === "asked" && <Choices />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
-      {turn.status === "failed" && (
-        <Notice tone="danger">
-          {turn.error?.detail ?? "This turn did not finish."} {turn.error?.fix_hint}
-        </Notice>
-      )}
+      {turn.status === "failed" && <Failure problem={turn.error} />}
       {!running && (
         <footer className="turn-footer">
           <ClaimTally claims={passages.at(-1)?.claims ?? []} />

@@ -6,6 +6,7 @@ import { useModelName } from "../store/model.ts";
 import { showDialog } from "../store/screen.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
+import { WithCode } from "../ui/with-code.tsx";
 import { plainName } from "../values/tool-names.ts";
 import { sendMessage } from "./actions.ts";
 import { examplesFor } from "./examples.ts";
@@ -28,7 +29,9 @@ function Unavailable({ health }: { health: Health }) {
         {lacking.map(({ name, reason }) => (
           <Fragment key={name}>
             <dt>{name}</dt>
-            <dd>{reason}</dd>
+            <dd>
+              <WithCode text={reason} />
+            </dd>
           </Fragment>
         ))}
       </dl>

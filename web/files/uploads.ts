@@ -26,6 +26,10 @@ export interface Upload {
 
 export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }));
 
+export function isUploading({ uploads }: { uploads: Upload[] }): boolean {
+  return uploads.some(({ failure }) => !failure);
+}
+
 /** How each file added on this visit was read, by thread and value. The server keeps only corrections. */
 const readings = new Map<string, Reading>();
 

@@ -12,11 +12,13 @@ import { useState } from "react";
 import type { Claim } from "../../src/wire/grounding.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage, offerMessage } from "../chat/message-input.tsx";
+import { useScreen } from "../store/screen.ts";
 import { referTo, select, useValue, useWorkspace } from "../store/workspace.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Menu } from "../ui/menu.tsx";
+import { Scroller } from "../ui/scroller.tsx";
 import { Loading } from "../ui/status.tsx";
 import { sqlOf } from "../values/arguments.tsx";
 import { DownloadMenu } from "../values/download.tsx";
@@ -30,15 +32,10 @@ import { SqlEditor } from "./sql-editor.tsx";
 import { ValueView } from "./value-view.tsx";
 import "./value-panel.css";
 
-interface FrameProps {
-  expanded?: boolean;
-  /** Absent where the panel fills the screen already. */
-  onExpand?: (expanded: boolean) => void;
-}
-
 function close(): void {
   if (useWorkspace.getState().inspected?.claim) select(null);
   useWorkspace.setState({ inspected: null });
+  useScreen.setState({ enlarged: false });
   offerMessage();
 }
 
@@ -47,22 +44,22 @@ function followKeyboard(title: HTMLElement | null): void {
   if (document.activeElement?.matches("button:focus-visible")) title?.focus();
 }
 
-function FrameButtons({ expanded, onExpand }: FrameProps) {
+function FrameButtons() {
+  const enlarged = useScreen((screen) => screen.enlarged);
   return (
     <>
-      {onExpand && (
-        <IconButton
-          icon={expanded ? Minimize2 : Maximize2}
-          label={expanded ? "Show the map again" : "Enlarge"}
-          onClick={() => onExpand(!expanded)}
-        />
-      )}
+      <IconButton
+        className="wide-only"
+        icon={enlarged ? Minimize2 : Maximize2}
+        label={enlarged ? "Show the map again" : "Enlarge"}
+        onClick={() => useScreen.setState({ enlarged: !enlarged })}
+      />
       <IconButton icon={X} label="Close the result" onClick={close} />
     </>
   );
 }
 
-function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & FrameProps) {
+function Opened({ value, claim }: { value: Value; claim?: Claim }) {
   const [shown, setShown] = useState({ rows: false, sql: false, method: Boolean(claim) });
   const toggle = (part: keyof typeof shown) => ({
     variant: "quiet" as const,
@@ -114,13 +111,13 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
           <ShowOnMap value={value} />
           <DownloadMenu value={value} />
         </div>
-        <FrameButtons {...frame} />
+        <FrameButtons />
       </header>
       <div className="panel-body">
         <div className="panel-main">
-          <div className="panel-notes">
+          <Scroller className="panel-notes" label="Notes">
             {claim ? <ClaimNote claim={claim} /> : <ValueNotes value={value} />}
-          </div>
+          </Scroller>
           {shown.sql && sql && <SqlEditor value={value} sql={sql} />}
           <div className="panel-body">
             <Boundary what="This result" fallback={<Loading>Drawing…</Loading>}>
@@ -135,23 +132,23 @@ function Opened({ value, claim, ...frame }: { value: Value; claim?: Claim } & Fr
 }
 
 /** The table, chart or picture that is open, or the figure that was clicked in an answer. */
-export default function ValuePanel(frame: FrameProps) {
+export default function ValuePanel() {
   const { name, claim } = useWorkspace((state) => state.inspected) ?? {};
   const value = useValue(name);
   if (value) {
     const key = JSON.stringify([name, claim?.text, claim?.start]);
-    return <Opened key={key} value={value} claim={claim} {...frame} />;
+    return <Opened key={key} value={value} claim={claim} />;
   }
   return (
     <>
       <header className="panel-header">
         <h2>Where this comes from</h2>
-        <FrameButtons {...frame} />
+        <FrameButtons />
       </header>
-      <div className="stack panel-quote">
+      <Scroller className="stack panel-quote" label="Source">
         {claim && <ClaimNote claim={claim} />}
         <QuotedStep toolCallId={claim?.source?.toolCallId} />
-      </div>
+      </Scroller>
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { Message } from "@ag-ui/core";
 import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
 import type { ProblemBody } from "../../src/base/problem.ts";
 import type { Question, ThreadDocument, Turn, TurnStatus } from "../../src/wire/threads.ts";
 
@@ -36,8 +37,13 @@ export function emptyConversation(phase: Conversation["phase"]): Conversation {
 
 export const useConversation = create(() => emptyConversation("loading"));
 
-/** What is typed and not yet sent. It outlives a change of thread. */
-export const useDraft = create(() => ({ text: "" }));
+/** What is typed and not yet sent. It outlives a change of thread, and a reload. */
+export const useDraft = create<{ text: string }>()(
+  persist(() => ({ text: "" }), {
+    name: "plumbline.draft",
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+);
 
 export function isRunning({ turns }: Conversation): boolean {
   return turns.at(-1)?.status === "running";

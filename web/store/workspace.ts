@@ -47,6 +47,9 @@ export function emptyWorkspace(threadId = newId()): Workspace {
 
 export const useWorkspace = create<Workspace>(() => emptyWorkspace());
 
+/** A run takes twenty names, and the selection is one. */
+const MOST_CHIPS = 19;
+
 const { getState, setState } = useWorkspace;
 
 export function useValue(name: string | undefined): Value | undefined {
@@ -69,7 +72,7 @@ export function select(selection: Selection | null): void {
 }
 
 export function referTo(name: string): void {
-  setState(({ refersTo }) => ({ refersTo: [...new Set([...refersTo, name])] }));
+  setState(({ refersTo }) => ({ refersTo: [...new Set([...refersTo, name])].slice(-MOST_CHIPS) }));
 }
 
 export function stopReferringTo(name: string): void {

@@ -121,18 +121,22 @@ export function RowGrid(props: RowGridProps) {
           <tbody>
             {places.map((place) => {
               const row = rowAt(offset + place);
+              const isSelected = row && selected.has(row.number);
               return (
                 <tr
                   key={place}
                   ref={(element) => takeFocus(element, place)}
                   aria-rowindex={place + 2}
-                  aria-selected={onPick && row && selected.has(row.number)}
+                  aria-selected={onPick && isSelected}
                   tabIndex={place === tabStop ? 0 : -1}
                   onClick={(event) => pick(place, event.shiftKey)}
                   onMouseDown={(event) => event.shiftKey && event.preventDefault()}
                   onKeyDown={(event) => onKeyDown(event, place)}
                 >
-                  <td className="grid-number">{row && (row.number + 1).toLocaleString()}</td>
+                  <td className="grid-number">
+                    {row && (row.number + 1).toLocaleString()}
+                    {isSelected && <span className="visually-hidden">, selected</span>}
+                  </td>
                   {row ? (
                     <Cells row={row} columns={columns} />
                   ) : (

@@ -39,7 +39,7 @@ export async function openAddress(): Promise<void> {
   const { signal } = visit;
   const named = /^\/t\/([^/]+)/.exec(location.pathname)?.[1];
   const threadId = named && decodeURIComponent(named);
-  useScreen.setState({ pane: "chat" });
+  useScreen.setState({ pane: "chat", enlarged: false });
   useWorkspace.setState(emptyWorkspace(threadId), true);
   useConversation.setState(emptyConversation(threadId ? "loading" : "ready"), true);
   if (!threadId) return;
