@@ -17,6 +17,7 @@ COPY --from=build /app/package.json /app/LICENSE /app/NOTICE ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/extensions extensions
 COPY --from=build /app/prompts prompts
+COPY --from=build /app/templates templates
 COPY --from=build /app/dist dist
 RUN mkdir /data && chown node:node /data
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=8765 DATA_DIR=/data DUCKDB_EXTENSION_DIR=/app/extensions

@@ -21,6 +21,12 @@ runIfStale(
 );
 
 const BUILT = "dist/.built";
-const sources = ["package-lock.json", "vite.config.ts", ...filesIn("src"), ...filesIn("web")];
+const sources = [
+  "package-lock.json",
+  "vite.config.ts",
+  "scripts/build-views.ts",
+  ...filesIn("src"),
+  ...filesIn("web"),
+];
 if (!process.argv.includes("--no-build") && runIfStale(BUILT, sources, "npm run build"))
   writeFileSync(BUILT, "");

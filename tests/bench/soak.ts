@@ -145,7 +145,13 @@ async function audit({ id, user, turns }) {
       (!value || (await thread.rows(value.name))[0].marker === marker);
     // A call that met the database while it was down fails in words, and stores nothing.
     const wasRefused = messages.some(({ error }) => error === "database_unavailable");
-    if (!isWhole || (!value && !wasRefused)) faults.lost++;
+    if (isWhole && (value || wasRefused)) continue;
+    faults.lost++;
+    console.error(
+      `Lost ${marker}:`,
+      stored?.status,
+      messages.filter(({ error }) => error),
+    );
   }
   const others = JSON.stringify(messages)
     .match(/user\d(?=-)/g)
