@@ -112,7 +112,7 @@ async function readAgents({ config }: ToolServices, local: Toolset[]): Promise<A
       // What a directory lists is not known while it is down.
       if (unknown && !config.MCP_URL)
         throw invalid(
-          `The agent ${name} names no toolset with ${unknown}. There are: ${known.join(", ")}.`,
+          `The agent ${name} asks for the toolset ${unknown}. There are only: ${known.join(", ")}.`,
         );
       if (!agent.skill) return { ...agent, name };
       const learnt = await loadSkill(resolve(folder, agent.skill)).catch((error) => {

@@ -1,39 +1,16 @@
-import { writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import type { Config } from "../../config/index.ts";
 import { Draft } from "../../state/drafts.ts";
-import { readFile, tidyFileName } from "../../state/import/read.ts";
 import type { ToolContext, ToolOutput } from "../tool.ts";
 import { Drive, quoted } from "./drive.ts";
+import { describeFile, idOf, LISTED, type Listed, listedSchema, pathOf } from "./file.ts";
+import { openFile } from "./open-file.ts";
 
 const MOST_FILES = 10_000;
-const MOST_TEXT_BYTES = 10e6;
-const LISTED = "id,name,mimeType,size,modifiedTime";
-const GOOGLE = "application/vnd.google-apps.";
-const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
-const DATA_ENDING = /\.(csv|tsv|(geo|nd)?json|kml|gpx)$/i;
-
-const listedSchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  mimeType: z.string(),
-  size: z.string().optional(),
-  modifiedTime: z.string().optional(),
-});
-
-const fileSchema = listedSchema.extend({
-  createdTime: z.string().optional(),
-  // Files on a shared drive have none.
-  owners: z.array(z.object({ displayName: z.string().optional() })).default([]),
-  permissionIds: z.array(z.string()).optional(),
-  shortcutDetails: z.object({ targetId: z.string() }).optional(),
-});
 
 const permissionSchema = z.looseObject({ type: z.string(), emailAddress: z.string().optional() });
-
-type Listed = z.output<typeof listedSchema>;
 
 /** What the seven tools do. */
 export class DriveFiles {
@@ -56,7 +33,12 @@ export class DriveFiles {
   }
 
   async read(id: string, context: ToolContext): Promise<ToolOutput> {
-    const { message, content, file, tables } = await this.#open(id, context);
+    const { message, content, file, tables } = await openFile(
+      this.#drive,
+      this.#config,
+      id,
+      context,
+    );
     const document = { doc_id: file.id, doc_name: file.name, mime_type: file.mimeType, content };
     return { message, ...(tables ?? { document: quietly(document, file.name) }) };
   }
@@ -91,7 +73,12 @@ export class DriveFiles {
         match: quietly({ status: "multiple_matches_found", total_matches: matches.length }),
       };
     }
-    const { message, content, tables } = await this.#open(file.id, context).catch((error) => {
+    const { message, content, tables } = await openFile(
+      this.#drive,
+      this.#config,
+      file.id,
+      context,
+    ).catch((error) => {
       if (!(error instanceof Problem) || error.kind !== "unreadable_file") throw error;
       return {
         message: `Its id is ${file.id}. ${error.message}`,
@@ -105,7 +92,7 @@ export class DriveFiles {
   }
 
   async metadata(id: string, { signal }: ToolContext): Promise<ToolOutput> {
-    const { owners, permissionIds, ...rest } = await this.#file(id, signal);
+    const { owners, permissionIds, ...rest } = await describeFile(this.#drive, id, signal);
     const metadata = { ...rest, owners: namesOf(owners), permissions: permissionIds?.length };
     return {
       message: JSON.stringify(metadata),
@@ -114,7 +101,7 @@ export class DriveFiles {
   }
 
   async sharing(id: string, { signal }: ToolContext): Promise<ToolOutput> {
-    const file = await this.#file(id, signal);
+    const file = await describeFile(this.#drive, id, signal);
     const fields =
       "nextPageToken,permissions(id,type,role,emailAddress,displayName,domain,expirationTime)";
     const { items } = await this.#drive
@@ -184,73 +171,6 @@ export class DriveFiles {
     );
     return exact.length > 0 ? exact : files;
   }
-
-  async #file(id: string, signal: AbortSignal) {
-    const fields = `${LISTED},createdTime,owners(displayName),permissionIds,shortcutDetails(targetId)`;
-    return fileSchema.parse(await this.#drive.json(pathOf(id), { fields }, signal));
-  }
-
-  /** A document gives its `content`. Data is read as an upload is, and gives `tables` by field. */
-  async #open(id: string, context: ToolContext) {
-    const asked = await this.#file(id, context.signal);
-    const target = asked.shortcutDetails?.targetId;
-    const file = target ? await this.#file(target, context.signal) : asked;
-    const { name, mimeType } = file;
-    const isText =
-      /\.(document|presentation)$/.test(mimeType) && mimeType.startsWith(GOOGLE)
-        ? true
-        : /^text\/(?!csv|tab)/.test(mimeType) && !DATA_ENDING.test(name);
-    const bytes = await this.#download(file, isText, context.signal);
-    context.credit({ name, release: file.modifiedTime, credit: "Google Drive" });
-    if (isText) {
-      const content = new TextDecoder().decode(bytes);
-      const size = count(content.length, "character");
-      return {
-        file,
-        content,
-        message: `${name}, ${size}; inspect_state searches it all.\n${content}`,
-      };
-    }
-    const path = await context.scratch("download");
-    await writeFile(path, bytes);
-    const job = { ...context, config: this.#config, reading: {} };
-    const parts = await readFile({ path, name: tidyFileName(name) }, job);
-    const tables = Object.fromEntries(
-      parts.map(({ draft }, index) => [index ? `table_${index + 1}` : "table", draft]),
-    );
-    const notes = parts.flatMap(({ draft }) => draft.options.notes ?? []);
-    return { file, tables, message: [`Loaded ${name}.`, ...notes].join(" ") };
-  }
-
-  #download({ id, name, mimeType, size }: Listed, isText: boolean, signal: AbortSignal) {
-    if (isText ? mimeType.startsWith(GOOGLE) : mimeType === `${GOOGLE}spreadsheet`) {
-      // As CSV, a Sheet would lose all but its first tab.
-      return this.#drive.bytes(
-        `${pathOf(id)}/export`,
-        { mimeType: isText ? "text/plain" : XLSX },
-        signal,
-      );
-    }
-    if (mimeType.startsWith(GOOGLE) || mimeType === "application/pdf") {
-      const detail = `${name} is of type ${mimeType}. Docs, Slides, Sheets, text and data files can be read.`;
-      throw new Problem("unreadable_file", detail);
-    }
-    const most = isText ? MOST_TEXT_BYTES : this.#config.MAX_UPLOAD_MB * 1e6;
-    if (Number(size) > most)
-      throw new Problem("too_large", `${name} is larger than ${most / 1e6} MB.`);
-    return this.#drive.bytes(pathOf(id), { alt: "media", supportsAllDrives: "true" }, signal);
-  }
-}
-
-/** People paste a file's link as often as its id. */
-function idOf(given: string): string {
-  const id = given.match(/(?:\/d\/|\/folders\/|[?&]id=)([\w-]+)/)?.[1] ?? given.trim();
-  if (/^[\w-]+$/.test(id)) return id;
-  throw new Problem("invalid_arguments", `${cut(given, 80)} is not a Drive id or link.`);
-}
-
-function pathOf(id: string): string {
-  return `/files/${idOf(id)}`;
 }
 
 function namesOf(owners: { displayName?: string }[]): string[] {
