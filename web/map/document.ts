@@ -54,8 +54,6 @@ useWorkspace.subscribe((now, before) => {
   } else if (now.viewedTurn !== before.viewedTurn) {
     past = now.viewedTurn === null ? null : open(now.viewedTurn);
     shown().refresh();
-  } else if (now.saved && !before.saved) {
-    present.refresh();
   }
 });
 
@@ -74,7 +72,7 @@ export const mapDocument = {
   flush: () => present.flush(),
   /** Call when the server has changed the map. */
   refresh: () => present.refresh(),
-  retry: () => shown().refresh().then(mapDocument.flush),
+  retry: () => shown().refresh(),
   edit: (edit: Edit, stepName?: string) => shown().edit(edit, stepName),
   look: (edit: Edit) => shown().look(edit),
   undo: () => shown().undo(),

@@ -12,7 +12,7 @@ export function Footer({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: bo
   const { basemap } = scene;
 
   useEffect(() => {
-    const control = new ScaleControl({ maxWidth: 90 });
+    const control = new ScaleControl({ maxWidth: 120 });
     scale.current?.append(control.onAdd(map));
     return () => control.onRemove();
   }, [map]);
@@ -27,7 +27,9 @@ export function Footer({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: bo
   const remark = basemap.fellBack
     ? "The street map is out of reach"
     : basemap.builtIn && atStreetZoom && "The built-in map has no streets";
-  const text = [remark, ...creditsOf(map, scene)].filter(Boolean).join(" · ");
+  const text = [remark, ...creditsOf(map, scene), open && scene.nasa?.acknowledgement]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <div className="map-footer">
       <div ref={scale} className="map-scale" />
@@ -48,7 +50,8 @@ export function Footer({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: bo
 /** For all that is drawn, each once. */
 export function creditsOf(map: MapLibreMap, { drawn, basemap }: Scene): string[] {
   const own = drawn.flatMap(({ credits }) => credits);
-  return [...new Set([...own, ...sourceCredits(map, basemap.style.sources)])];
+  const all = [...new Set([...own, ...sourceCredits(map, basemap.style.sources)])];
+  return all.filter((credit) => !all.some((other) => other !== credit && other.includes(credit)));
 }
 
 /** A style gives its credits as HTML, of which only the words are shown. */

@@ -32,8 +32,12 @@ export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void>
   pen.moveTo(mapWidth + MARGIN, MARGIN);
   for (const entry of scene.drawn) pen.entry(entry);
   pen.moveTo(MARGIN, Math.max(pen.y, mapHeight + MARGIN / 2));
-  const lines = [...comparisons(scene), creditsOf(map, scene).join(" · ")];
-  for (const line of lines) pen.note(line, width - 2 * MARGIN);
+  const lines = [
+    ...comparisons(scene),
+    creditsOf(map, scene).join(" · "),
+    scene.nasa?.acknowledgement,
+  ];
+  for (const line of lines) if (line) pen.note(line, width - 2 * MARGIN);
   saveFile(await pen.toPng(pen.y + MARGIN / 2), "map.png");
 }
 

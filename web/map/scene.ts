@@ -92,8 +92,7 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
         warning: sampled
           ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.`
           : undefined,
-        note:
-          tiles && prefersTiles(value) ? "In crowds, one stands for its neighbours." : undefined,
+        note: tiles && prefersTiles(value) ? "Thinned where it is crowded." : undefined,
         swatch: swatchOf(look),
         legends: legendsOf(look),
         sourceId: sourceIdOf(id),

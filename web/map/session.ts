@@ -106,7 +106,11 @@ export class MapSession {
   }
 
   refresh(): Promise<void> {
-    return this.#inTurn(() => this.#read());
+    return this.#inTurn(async () => {
+      await this.#read();
+      // A read that works must not clear the notice of a save that did not.
+      if (this.#failure) await this.#save();
+    });
   }
 
   #apply(edit: Edit, save = true): void {

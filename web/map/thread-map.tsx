@@ -21,8 +21,6 @@ import { type Scene, useScene } from "./use-scene.ts";
 import "./thread-map.css";
 
 setWorkerUrl(workerUrl);
-// Zod comes with the parts below. Left to itself it tries eval, which the page's policy reports.
-Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
 
 const Sketch = lazy(() => import("./sketch.tsx"));
 const NasaControls = lazy(() => import("./nasa/controls.tsx"));

@@ -53,7 +53,11 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
             trigger={<IconButton small icon={Palette} label="Restyle" disabled={past} />}
           >
             <Suspense fallback={<Loading>Loading</Loading>}>
-              <StyleEditor value={value} look={look} onChange={(style) => change({ style })} />
+              <StyleEditor
+                value={value}
+                look={look}
+                onChange={(style) => change({ style }, `style ${id}`)}
+              />
             </Suspense>
           </Popover>
         </>

@@ -46,12 +46,10 @@ function NasaRow({ entry, side }: { entry: NasaEntry; side: Side }) {
   const { id, title, layer } = entry;
   const edit = (change: (layers: LayerRef[]) => LayerRef[], stepName?: string) =>
     mapDocument.edit(changeSide(side.name, change), stepName);
-  const restyle = (styling: RasterStyling) =>
-    edit((layers) =>
-      layers.map((ref) =>
-        ref.id === id ? withFields(extensions.rasterStyling, ref, styling) : ref,
-      ),
-    );
+  const restyle = (styling: RasterStyling) => {
+    const styled = (ref: LayerRef) => withFields(extensions.rasterStyling, ref, styling);
+    edit((layers) => layers.map((ref) => (ref.id === id ? styled(ref) : ref)), `style ${id}`);
+  };
   const chart = () => mapDocument.edit(setChart({ layer: id, area: viewOf(map), autoload: true }));
   const [scale] = scalesOf(layer?.colormaps ?? []);
   return (

@@ -2,7 +2,7 @@ import { readFields } from "../../../src/geoui/extension.ts";
 import { type LayerRef, unwrapBbox } from "../../../src/geoui/intent.ts";
 import { type Compare, extensions, type RasterStyling } from "../../../src/geoui/standard.ts";
 import { shownTimes } from "../../../src/wire/geoui.ts";
-import { type Colormap, type GibsLayer, tilesAt } from "../../../src/wire/gibs.ts";
+import { type Colormap, GIBS_CREDIT, type GibsLayer, tilesAt } from "../../../src/wire/gibs.ts";
 import { restyle } from "../../../src/wire/gibs-colors.ts";
 import { nearestTimes, resolveTime } from "../../../src/wire/gibs-time.ts";
 import { formatApart } from "../../../src/wire/look.ts";
@@ -35,6 +35,8 @@ export interface NasaScene {
   sides: Side[];
   compare: Compare | null;
   fragments: Fragment[];
+  /** The sentence that NASA asks for, in full. */
+  acknowledgement: string;
 }
 
 /** Each layer, or the sentence that says why there is none. */
@@ -59,6 +61,7 @@ export function nasaScene(intent: MapIntent, described: Described): NasaScene {
   return {
     intent,
     compare,
+    acknowledgement: GIBS_CREDIT,
     sides: b ? [a, b] : [a],
     fragments: [
       ...(b ? [splitFragment(NASA_SPLIT, drawn(a), drawn(b))] : drawn(a)),

@@ -1,8 +1,6 @@
 import type { LayerSpecification, SourceSpecification } from "maplibre-gl";
 import type { LayerStyle } from "../../../src/wire/style.ts";
 
-export { lookOf, type Theme } from "../../../src/wire/look.ts";
-
 /** Some sources, and the layers that draw them, lowest first. */
 export interface Fragment {
   sources: Record<string, SourceSpecification>;
