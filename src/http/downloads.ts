@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { create as contentDisposition } from "content-disposition";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
+import { styledTables, writeGeoPackage } from "../state/export/geopackage.ts";
 import { chartPng, TABLE_WRITERS } from "../state/export/index.ts";
 import { creditLine, exportTable } from "../state/export/table.ts";
 import { exportImage } from "../state/images/index.ts";
@@ -67,6 +68,7 @@ export async function attachment(file: string, name: string, mediaType: string):
 
 async function write(format: ExportFormat, request: Download, shop: Workshop): Promise<string> {
   const { thread, value, signal } = request;
+  if (format === "gpkg") return writeGeoPackage(await styledTables(thread, [value], request), shop);
   if (format !== "png" && format !== "tiff") {
     return TABLE_WRITERS[format](await exportTable(thread.values, value, request), shop);
   }

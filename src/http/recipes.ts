@@ -1,5 +1,150 @@
-import { createRouter, type HttpServices, type Router } from "./router.ts";
+import type { Context } from "hono";
+import { z } from "zod";
+import { Problem } from "../base/problem.ts";
+import { methodDocument } from "../runs/bundle/method.ts";
+import { runAgain, type Shop } from "../runs/recipes/index.ts";
+import { withoutSecrets } from "../runs/recipes/secrets.ts";
+import { lineageOf, readWork, type Work } from "../runs/recipes/work.ts";
+import { recipeText, writeRecipe } from "../runs/recipes/write.ts";
+import type { LocalFile } from "../state/import/read.ts";
+import { sqlName } from "../state/names.ts";
+import { withScratch } from "../state/scratch.ts";
+import type { Thread } from "../state/threads.ts";
+import { replayReportSchema, replayRequestSchema } from "../wire/recipes.ts";
+import { attachment } from "./downloads.ts";
+import {
+  createRouter,
+  type HttpEnv,
+  type HttpServices,
+  jsonBody,
+  type Router,
+  replies,
+  repliesWith,
+  threadOf,
+  threadParams,
+} from "./router.ts";
 
-export function recipeRoutes(_services: HttpServices): Router {
-  return createRouter();
+const tags = ["Replay"];
+
+export function recipeRoutes(services: HttpServices): Router {
+  const router = createRouter();
+  const { config, engine } = services;
+  const going = new Map<string, number>();
+
+  /** Each of these reads all of a thread's data, so a user may have only so many going. */
+  async function withWork<Result>(
+    c: Context<HttpEnv>,
+    use: (work: Work, shop: Shop) => Promise<Result>,
+  ): Promise<Result> {
+    const thread = await threadOf(services, c);
+    const tally = (change: number) =>
+      going.set(thread.owner, (going.get(thread.owner) ?? 0) + change);
+    if ((going.get(thread.owner) ?? 0) >= config.MAX_RUNS_PER_USER) {
+      const detail = `You have ${config.MAX_RUNS_PER_USER} replays or downloads going (MAX_RUNS_PER_USER). Wait for one to end.`;
+      throw new Problem("too_many_runs", detail, { status: 429 });
+    }
+    tally(1);
+    return withScratch(config.cacheDir, async (scratch) =>
+      use(await readWork(services, thread), { engine, scratch, signal: c.req.raw.signal }),
+    ).finally(() => tally(-1));
+  }
+
+  router.openapi(
+    {
+      method: "get",
+      path: "/threads/{id}/recipe",
+      tags,
+      summary: "The thread's steps, as a file that `plumbline replay` runs with no model",
+      request: { params: threadParams },
+      responses: repliesWith("The recipe, as JSON"),
+    },
+    async (c) =>
+      c.body(recipeText(await withWork(c, writeRecipe)), 200, {
+        "content-type": "application/json",
+      }),
+  );
+
+  router.openapi(
+    {
+      method: "post",
+      path: "/threads/{id}/replays",
+      tags,
+      summary: "Run the thread's steps again on today's data. The thread itself is not changed.",
+      request: { params: threadParams, body: jsonBody(replayRequestSchema) },
+      responses: replies("What changed", replayReportSchema),
+    },
+    async (c) => {
+      const report = await withWork(c, async (work, shop) => {
+        const swaps = await uploadsIn(work.thread, c.req.valid("json").swap);
+        return runAgain(services, work, { swaps, headers: c.req.raw.headers }, shop);
+      });
+      return c.json(report, 200);
+    },
+  );
+
+  router.openapi(
+    {
+      method: "get",
+      path: "/threads/{id}/method",
+      tags,
+      summary: "A method note for the thread, or for one `value`, written by code from the lineage",
+      request: { params: threadParams, query: z.object({ value: z.string().max(200).optional() }) },
+      responses: repliesWith("Markdown"),
+    },
+    async (c) => {
+      const work = await readWork(services, await threadOf(services, c));
+      const { value } = c.req.valid("query");
+      const actions = value
+        ? lineageOf(work, (await work.thread.values.get(value)).name)
+        : work.actions;
+      return c.body(methodDocument(services, work, actions), 200, {
+        "content-type": "text/markdown; charset=utf-8",
+      });
+    },
+  );
+
+  router.openapi(
+    {
+      method: "get",
+      path: "/threads/{id}/bundle",
+      tags,
+      summary:
+        "All of the work: a report, a GeoPackage, CSVs, charts, and the recipe with its data",
+      request: { params: threadParams },
+      responses: repliesWith("A zip file"),
+    },
+    (c) =>
+      withWork(c, async (work, shop) => {
+        const { writeBundle } = await import("../runs/bundle/index.ts");
+        const name = sqlName(withoutSecrets(work.thread.title), new Set()).replaceAll("_", "-");
+        return attachment(
+          await writeBundle(services, work, shop),
+          `${name}.zip`,
+          "application/zip",
+        );
+      }),
+  );
+
+  return router;
+}
+
+async function uploadsIn(
+  { values }: Thread,
+  swap: Record<string, string>,
+): Promise<Map<string, LocalFile>> {
+  const swaps = new Map<string, LocalFile>();
+  for (const [name, replacement] of Object.entries(swap)) {
+    const value = await values.get(replacement);
+    if (value.tool !== "upload") {
+      throw new Problem(
+        "wrong_kind",
+        `${value.name} is not an upload, so it cannot be swapped in.`,
+      );
+    }
+    swaps.set(name, {
+      path: await values.originalFile(value),
+      name: String(value.origin.arguments.file),
+    });
+  }
+  return swaps;
 }

@@ -20,6 +20,7 @@ const outputSchema = z.object({
   fingerprint: hex.nullable(),
   rows: z.number().optional(),
   columns: z.array(z.string()).optional(),
+  single: z.boolean().optional(),
   /** The column that tells one row from another. */
   rowKey: z.string().optional(),
   image: imageFactsSchema.optional(),
@@ -46,7 +47,7 @@ const stepSchema = z.object({
 });
 
 export const measureSchema = z.object({
-  take: z.enum(["count", "cell", "sum", "mean", "median", "min", "max"]),
+  take: z.enum(["count", "distinct", "cell", "sum", "mean", "median", "min", "max"]),
   column: z.string().optional(),
   where: z.object({ column: z.string(), equals: z.string() }).optional(),
 });

@@ -1,15 +1,34 @@
 import { identifier, literal } from "../../duckdb/sql.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
-import type { Column } from "../../wire/values.ts";
+import type { Column, Value } from "../../wire/values.ts";
 import { columnNames } from "../import/column-names.ts";
 import type { Workshop } from "../tables.ts";
+import type { Thread } from "../threads.ts";
+import type { Page } from "../values.ts";
 import type { PackageLayer } from "./geopackage-file.ts";
+import { lookIn } from "./layer-look.ts";
 import { writers } from "./pool.ts";
-import { asText, type ExportTable, isLayerShape } from "./table.ts";
+import { qmlOf } from "./qml.ts";
+import { asText, type ExportTable, exportTable, isLayerShape } from "./table.ts";
 
 export interface GeoPackageLayer extends ExportTable {
   /** A QGIS style, which becomes the layer's default. */
   qml?: string;
+}
+
+/** Values as a GeoPackage holds them, each layer styled as the thread's map draws it. */
+export async function styledTables(
+  { values, map }: Thread,
+  wanted: Value[],
+  page?: Page,
+): Promise<GeoPackageLayer[]> {
+  const [{ intent }, all] = await Promise.all([map.read(), values.list()]);
+  return Promise.all(
+    wanted.map(async (value) => ({
+      ...(await exportTable(values, value, page)),
+      qml: value.kind === "layer" ? qmlOf(lookIn(intent, all, value)) : undefined,
+    })),
+  );
 }
 
 /** Any number of layers and plain tables in one file. Needs no spatial extension. */

@@ -3,7 +3,6 @@ import type { Workshop } from "../tables.ts";
 import type { ChartPicture } from "./chart-picture.ts";
 import { writeDelimited } from "./delimited.ts";
 import { writeGeoJson } from "./geojson.ts";
-import { writeGeoPackage } from "./geopackage.ts";
 import { writeParquet } from "./parquet.ts";
 import { writers } from "./pool.ts";
 import type { ExportTable } from "./table.ts";
@@ -17,7 +16,6 @@ export const TABLE_WRITERS = {
   csv: (table, shop) => writeDelimited(table, ",", shop),
   tsv: (table, shop) => writeDelimited(table, "\t", shop),
   parquet: writeParquet,
-  gpkg: (table, shop) => writeGeoPackage([table], shop),
   xlsx: writeWorkbook,
 } satisfies Record<string, (table: ExportTable, shop: Workshop) => Promise<string>>;
 

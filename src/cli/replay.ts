@@ -1,0 +1,135 @@
+import { copyFile, mkdtemp, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { Command, InvalidArgumentError } from "commander";
+import { newId } from "../base/ids.ts";
+import { Problem } from "../base/problem.ts";
+import { cut } from "../base/text.ts";
+import { loadConfig, readEnvironment } from "../config/index.ts";
+import type { RecipeServices } from "../runs/recipes/work.ts";
+import type { LocalFile } from "../state/import/read.ts";
+import { withScratch } from "../state/scratch.ts";
+import type { ReplayReport, RowExample, StepReport } from "../wire/recipes.ts";
+import { print, printJson } from "./terminal.ts";
+
+const DIFFERED = 1;
+const SIGNS = { added: "+", removed: "-", altered: "~" };
+
+interface Options {
+  input?: Map<string, LocalFile>;
+  allow?: string[];
+  newer?: boolean;
+  out?: string;
+  json?: boolean;
+}
+
+export function replayCommand(): Command {
+  return new Command("replay")
+    .description("Run a recipe with no model, and say what changed")
+    .argument(
+      "<recipe>",
+      "a recipe, a downloaded zip file, or the folder that it was unpacked into",
+    )
+    .option("--input <name=file>", "read this file in place of an upload", addInput)
+    .option("--newer", "read today's outside data, not the rows saved in a download")
+    .option("--allow <tool...>", "tools of outside MCP servers that may be called")
+    .option("--out <zip>", "write the new results, as a download")
+    .option("--json", "machine-readable output")
+    .action(async (path: string, options: Options) => {
+      for (const { path: file } of options.input?.values() ?? []) {
+        const found = await stat(file).catch(() => undefined);
+        if (!found?.isFile()) throw new Problem("not_found", `There is no file ${file}.`);
+      }
+      const report = await withOwnApp((services) => replayFile(services, resolve(path), options));
+      if (options.json) printJson(report);
+      else print(describe(report));
+      if (!report.same) process.exitCode = DIFFERED;
+    });
+}
+
+function addInput(text: string, earlier = new Map<string, LocalFile>()): Map<string, LocalFile> {
+  const [, name, file] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!name || !file) throw new InvalidArgumentError("Write it as stores=new-stores.csv.");
+  return earlier.set(name, { path: resolve(file), name: basename(file) });
+}
+
+/** Shares only the data folder's cache, so that it can run beside a server and leaves no thread behind. */
+async function withOwnApp<Result>(
+  work: (services: RecipeServices) => Promise<Result>,
+): Promise<Result> {
+  const config = loadConfig({ LOG_LEVEL: "warn", ...readEnvironment() });
+  await (await import("../duckdb/extensions.ts")).installSpatial(config);
+  const { createApp } = await import("../app.ts");
+  const DATA_DIR = await mkdtemp(join(tmpdir(), "plumbline-replay-"));
+  try {
+    const app = await createApp({ ...config, DATA_DIR });
+    return await work(app.services).finally(() => app.close());
+  } finally {
+    await rm(DATA_DIR, { recursive: true, force: true });
+  }
+}
+
+async function replayFile(
+  services: RecipeServices,
+  path: string,
+  options: Options,
+): Promise<ReplayReport> {
+  const { config, engine, threads } = services;
+  const [{ openRecipe }, { replayInto }, { readWork }, { LOCAL_USER }] = await Promise.all([
+    import("../runs/recipes/open.ts"),
+    import("../runs/recipes/index.ts"),
+    import("../runs/recipes/work.ts"),
+    import("../state/threads.ts"),
+  ]);
+  const stop = new AbortController();
+  process.once("SIGINT", () => stop.abort(new Problem("interrupted", "The replay was stopped.")));
+  return withScratch(config.cacheDir, async (scratch) => {
+    const shop = { engine, scratch, signal: stop.signal };
+    const opened = await openRecipe(path, { ...shop, config, reading: {} });
+    const spare = await threads.openOrCreate(LOCAL_USER, newId(), { hidden: true });
+    try {
+      const thread = await threads.update(spare, { title: cut(opened.recipe.title, 80) });
+      const { newer, input: swaps, allow: allowed } = options;
+      const report = await replayInto(services, thread, opened, { newer, swaps, allowed }, shop);
+      if (options.out) {
+        const { writeBundle } = await import("../runs/bundle/index.ts");
+        await copyFile(
+          await writeBundle(services, await readWork(services, thread), shop),
+          options.out,
+        );
+      }
+      return report;
+    } finally {
+      await threads.delete(spare);
+    }
+  });
+}
+
+function describe({ steps, figures, releases, summary }: ReplayReport): string {
+  const moved = figures.filter(({ status }) => status !== "same");
+  const sections = [
+    steps.flatMap(describeStep),
+    releases.map(({ name, was, now }) => `${name}: release ${was}, now ${now}`),
+    moved.map(({ turn, display }) => `Answer ${turn}: ${display}`),
+    [summary],
+  ];
+  return sections.flatMap((lines) => lines.join("\n") || []).join("\n\n");
+}
+
+function describeStep({ step, tool, outputs, status, reason, changes }: StepReport): string[] {
+  const details = changes.flatMap(({ name, display, examples }) => [
+    `${name}: ${display}`,
+    ...examples.map(describeRow),
+  ]);
+  return [
+    `${String(step).padStart(3)}  ${status.padEnd(8)}  ${tool}${outputs.length ? ` → ${outputs.join(", ")}` : ""}`,
+    ...[...(reason ? [reason] : []), ...details].map((line) => " ".repeat(15) + line),
+  ];
+}
+
+function describeRow({ change, label, cells }: RowExample): string {
+  const altered = cells.map(
+    ({ column, was, now }) => `${column} ${was ?? "empty"} → ${now ?? "empty"}`,
+  );
+  return `  ${SIGNS[change]} ${label}${altered.length ? `: ${altered.join("; ")}` : ""}`;
+}
