@@ -1,5 +1,5 @@
 // Installs and builds whatever is missing or out of date. Plain JavaScript: nothing is installed yet.
-import { execSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -10,7 +10,8 @@ const filesIn = (folder) =>
 function runIfStale(product, inputs, command) {
   if (inputs.every((input) => modified(input) <= modified(product))) return false;
   console.log(`> ${command}`);
-  execSync(command, { stdio: "inherit" });
+  const { status } = spawnSync(command, { shell: true, stdio: "inherit" });
+  if (status !== 0) process.exit(status ?? 1);
   return true;
 }
 

@@ -18,7 +18,11 @@ const model = await startScriptedModel();
 // Each turn stores its own marker and says it back, so any mix-up shows.
 model.respondWith(({ messages }) => {
   model.requests.length = 0;
-  const marker = messages.findLast(({ role }) => role === "user").content.match(/^\S+/)[0];
+  // After a failed turn, its question and the new one arrive as one message.
+  const marker = messages
+    .findLast(({ role }) => role === "user")
+    .content.match(/user\d-\w+(?![^<]*<\/context>)/g)
+    .at(-1);
   if (messages.at(-1).role === "tool") return `Stored ${marker}`;
   return { calls: [{ name: "query", arguments: { sql: `SELECT '${marker}' AS marker` } }] };
 });
