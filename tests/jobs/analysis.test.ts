@@ -5,6 +5,7 @@ import { startFakeOverture } from "../support/fake-overture.ts";
 import { lacks } from "../support/needs.ts";
 import { boxWkt, overtureFile, travel } from "../support/overture-files.ts";
 import { place } from "../support/places-fixture.ts";
+import { expectSameReplay } from "../support/replay.ts";
 import { useScriptedModel } from "../support/scripted-app.ts";
 import { expectWithin } from "../support/sql.ts";
 
@@ -110,6 +111,7 @@ it("what data there is, then a chart of France's towns by population", async () 
     mark: { type: "bar" },
     data: { values: largest.slice(0, 8).map(({ name, population }) => ({ name, population })) },
   });
+  await expectSameReplay(app, thread);
 });
 
 it("an income choropleth, then quantiles, then the user's own breaks for both years", async () => {
@@ -158,6 +160,7 @@ it("an income choropleth, then quantiles, then the user's own breaks for both ye
   const [later, earlier] = await colors();
   expect(later.breaks).toEqual([30, 40, 75, 95]);
   expect(earlier).toEqual({ ...later, noData: undefined });
+  await expectSameReplay(app, thread);
 });
 
 describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
@@ -212,6 +215,7 @@ describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
       { name: "city.csv" },
       { name: "Overture places", release: expect.any(String) },
     ]);
+    await expectSameReplay(app, thread);
   });
 
   it("sixty stores, then the nearest rival to each, then their overlapping catchments", async () => {
@@ -250,6 +254,7 @@ describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
     const lens = 2 ** 2 * ((2 * Math.PI) / 3 - Math.sqrt(3) / 2);
     expectWithin(overlap_km2, 30 * lens, 0.006);
     expectWithin(km2, 30 * (2 * Math.PI * 2 ** 2 - lens), 0.002);
+    await expectSameReplay(app, thread);
   });
 
   it("supermarkets per parish, then per km², then the bottom five", async () => {
@@ -289,6 +294,7 @@ describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
     ]);
     const bottom = expected.toSorted((a, b) => a.rate - b.rate).slice(0, 5);
     expect(await thread.rows("rows_3")).toEqual(bottom.map(({ name }) => ({ name })));
+    await expectSameReplay(app, thread);
   });
 
   it("a drawn corridor, then what is inside, then only the selected rows", async () => {
@@ -325,5 +331,6 @@ describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
       { name: "Cafe 20", meters: 20 },
       { name: "Cafe 90", meters: 90 },
     ]);
+    await expectSameReplay(app, thread);
   });
 });

@@ -15,6 +15,7 @@ import {
 } from "../support/files.ts";
 import { lacks } from "../support/needs.ts";
 import { boxWkt, overtureFile } from "../support/overture-files.ts";
+import { expectSameReplay } from "../support/replay.ts";
 import { calling, useScriptedModel } from "../support/scripted-app.ts";
 
 /** Thousandths of a degree east and north of a corner in Manhattan. */
@@ -113,6 +114,7 @@ it("evictions by county code, mapped, then per 1,000 renters", async () => {
   expect(rates).toHaveLength(3231);
   const known = rates.filter(({ rate }) => rate !== null).map(({ name, rate }) => [name, rate]);
   expect(Object.fromEntries(known)).toEqual({ Autauga: 20, "Los Angeles": 25, "New York": 0 });
+  await expectSameReplay(app, thread);
 });
 
 describe.skipIf(lacks("spatial", "gdal"))("with GDAL", () => {
@@ -141,6 +143,7 @@ describe.skipIf(lacks("spatial", "gdal"))("with GDAL", () => {
     ]);
     expect(Object.fromEntries(counts)).toEqual({ West: 3, Middle: 0, East: 2 });
     expect(await thread.rows(stored.join_report)).toEqual([]);
+    await expectSameReplay(app, thread);
   });
 });
 
@@ -162,5 +165,6 @@ describe.skipIf(lacks("gdal"))("taking the work away", () => {
     });
     const picture = await exported(app, thread, chart.stored.spec, "png");
     expect(await sharp(picture).metadata()).toMatchObject({ format: "png" });
+    await expectSameReplay(app, thread);
   });
 });

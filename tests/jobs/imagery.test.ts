@@ -3,6 +3,7 @@ import { afterAll, afterEach, expect, it } from "vitest";
 import { naipScene, sentinelScene, utmBox } from "../support/cog-fixtures.ts";
 import { startFakeOllama } from "../support/fake-ollama.ts";
 import { during, useImagery } from "../support/imagery.ts";
+import { expectSameReplay } from "../support/replay.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 
 const [model, ollama] = [await startScriptedModel(), await startFakeOllama()];
@@ -66,6 +67,7 @@ it("a warehouse in two years, then a swipe, then what changed", async () => {
     read.events,
   ]);
   expect(everythingSaid).not.toMatch(/\/9j\/|iVBORw0KGgo|[A-Za-z0-9+/]{200}/);
+  await expectSameReplay(imagery.app, thread, { skipped: ["interpret_image"] });
 });
 
 it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told to decline drive times", async () => {
@@ -93,4 +95,5 @@ it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told 
   model.script("I cannot work out drive times, only straight-line distances.");
   await thread.ask("Now drive times from there");
   expect(model.requests.at(-1).messages[0].content).toMatch(/cannot answer \(travel times/);
+  await expectSameReplay(imagery.app, thread);
 });

@@ -3,6 +3,7 @@ import { useApp } from "../support/app.ts";
 import { startFakeOverture } from "../support/fake-overture.ts";
 import { onMainStreet, worldFiles } from "../support/overture-world.ts";
 import { MUSEUM } from "../support/places-fixture.ts";
+import { expectSameReplay } from "../support/replay.ts";
 import { calling, useScriptedModel } from "../support/scripted-app.ts";
 
 const fake = await startFakeOverture(await worldFiles());
@@ -50,6 +51,7 @@ test("cafes near a landmark, then a smaller radius, then without the chains", as
     "Clock Tower Coffee",
     "Quay Cafe",
   ]);
+  await expectSameReplay(app, thread);
 });
 
 test("pharmacies in an ambiguous town, then the chosen one, then by brand", async () => {
@@ -87,6 +89,7 @@ test("pharmacies in an ambiguous town, then the chosen one, then by brand", asyn
     { brand: "CVS", n: 1 },
     { brand: null, n: 1 },
   ]);
+  await expectSameReplay(app, thread);
 });
 
 test("200 clinic addresses are located, and the doubtful ones listed", async () => {
@@ -138,6 +141,7 @@ test("200 clinic addresses are located, and the doubtful ones listed", async () 
     "These 8 are doubtful.",
   ]);
   expect((await thread.rows("rows_1")).filter((row) => row.match_note)).toHaveLength(8);
+  await expectSameReplay(app, thread);
 });
 
 test("a count that looks high, its duplicates, and a recount", async () => {
@@ -169,4 +173,5 @@ test("a count that looks high, its duplicates, and a recount", async () => {
     "Of 5 listed, 3 are distinct.",
   ]);
   expect(await thread.rows("rows_2")).toEqual([{ listed: 5, distinct_places: 3 }]);
+  await expectSameReplay(app, thread);
 });

@@ -6,9 +6,3 @@ const KEY_IN_URL =
 export function withoutSecrets(text: string): string {
   return text.replace(LOGIN_IN_URL, "").replace(KEY_IN_URL, "$1REMOVED");
 }
-
-export function shareable(given: Record<string, unknown>): Record<string, unknown> {
-  return JSON.parse(JSON.stringify(given), (_key, item) =>
-    typeof item === "string" ? withoutSecrets(item) : item,
-  );
-}

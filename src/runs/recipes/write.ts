@@ -17,7 +17,7 @@ import {
 import type { Value } from "../../wire/values.ts";
 import { recordFigures } from "./figures.ts";
 import { findRowKey, fingerprintOf, writeMarks } from "./fingerprint.ts";
-import { shareable, withoutSecrets } from "./secrets.ts";
+import { withoutSecrets } from "./secrets.ts";
 import type { Action, Work } from "./work.ts";
 
 const MOST_MARKED_ROWS = 200;
@@ -64,18 +64,13 @@ export async function writeRecipe(work: Work, shop: Workshop): Promise<Recipe> {
   };
 }
 
-/** The file as it is handed out. */
+/** The file as it is handed out. An upload's own text must stay as it is. */
 export function recipeText(recipe: Recipe): string {
-  const shared: Recipe = {
-    ...recipe,
-    title: withoutSecrets(recipe.title),
-    steps: recipe.steps.map((step) => ({ ...step, arguments: shareable(step.arguments) })),
-    answers: recipe.answers.map((answer) => ({
-      ...answer,
-      question: withoutSecrets(answer.question),
-    })),
-  };
-  return `${JSON.stringify(shared, null, 2)}\n`;
+  const uploads = new Set<unknown>(recipe.steps.map(({ file }) => file));
+  function shareable(this: unknown, _key: string, item: unknown): unknown {
+    return typeof item === "string" && !uploads.has(this) ? withoutSecrets(item) : item;
+  }
+  return `${JSON.stringify(recipe, shareable, 2)}\n`;
 }
 
 function isPicked({ tool, origin }: Value): boolean {
