@@ -9,6 +9,9 @@ export function cleanText(text: string): string {
 
 /** JSON whose strings are all clean. */
 export function cleanJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  // Both come out as escapes, and a replacer makes every other document several times slower.
+  if (!/\\u(0000|d[89a-f])/.test(json)) return json;
   return JSON.stringify(value, (_key, item) => (typeof item === "string" ? cleanText(item) : item));
 }
 
