@@ -8,7 +8,6 @@ import { calling } from "../support/scripted-app.ts";
 import {
   button,
   columnOf,
-  DEPOTS,
   expectTexts,
   gate,
   messageBox,
@@ -19,7 +18,7 @@ import {
 
 describe.skipIf(lacks("chromium"))("the chat", () => {
   let folder;
-  const { app, model, open } = useWorkbench(async (scripted) => {
+  const { app, model, open, withDepots } = useWorkbench(async (scripted) => {
     folder = await mkdtemp(join(tmpdir(), "plumbline-page-"));
     const CONFIG_FILE = join(folder, "plumbline.json");
     const clerk = { description: "A clerk", prompt: "Keep the ledger." };
@@ -27,12 +26,6 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     return { ...scripted.env, CONFIG_FILE };
   });
   afterAll(() => rm(folder, { recursive: true }));
-
-  async function withDepots() {
-    const thread = app.thread();
-    await thread.upload("depots.csv", DEPOTS);
-    return thread;
-  }
 
   test("folds steps into a timed line that opens on SQL, previews and errors", async () => {
     const page = await open(await withDepots(), {

@@ -5,7 +5,6 @@ import { lacks } from "../support/needs.ts";
 import {
   button,
   columnOf,
-  DEPOTS,
   expectTexts,
   gate,
   messageBox,
@@ -15,11 +14,10 @@ import {
 } from "../support/workbench.ts";
 
 describe.skipIf(lacks("chromium"))("tables, charts and files", () => {
-  const { app, model, open } = useWorkbench();
+  const { app, model, open, withDepots } = useWorkbench();
 
   async function openDepots(options) {
-    const thread = app.thread();
-    await thread.upload("depots.csv", DEPOTS);
+    const thread = await withDepots();
     return { thread, page: await open(thread, options) };
   }
 
@@ -76,6 +74,11 @@ describe.skipIf(lacks("chromium"))("tables, charts and files", () => {
     await button(page, "Later rows").click();
     await panelOf(page).getByRole("row", { name: "500,001" }).press("End");
     await expectTexts(page.locator("tr:focus td:nth-child(2)"), ["1,000,000"]);
+    expect(
+      await page
+        .locator("tr:focus td:nth-child(2)")
+        .evaluate((cell) => cell.scrollWidth - cell.clientWidth),
+    ).toBe(0);
     await page.keyboard.press("Space");
     for (const key of ["ArrowUp", "ArrowUp", "Shift+Space"]) await page.keyboard.press(key);
     await chips(page).getByText("3 selected rows").waitFor();

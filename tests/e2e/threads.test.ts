@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { accessibilityFaults, ask } from "../support/browser.ts";
 import { lacks } from "../support/needs.ts";
-import { button, DEPOTS, expectTexts, useWorkbench } from "../support/workbench.ts";
+import { button, expectTexts, useWorkbench } from "../support/workbench.ts";
 
 describe.skipIf(lacks("chromium"))("threads", () => {
-  const { app, model, open } = useWorkbench();
+  const { app, model, open, withDepots } = useWorkbench();
 
   test("are listed, searched, opened by address, renamed and deleted", async () => {
     model.respondWith(() => "Very well.");
@@ -42,8 +42,7 @@ describe.skipIf(lacks("chromium"))("threads", () => {
   });
 
   test("an earlier turn shows the map as it was", async () => {
-    const thread = app.thread();
-    await thread.upload("depots.csv", DEPOTS);
+    const thread = await withDepots();
     await thread.call("show_layer", { layer: "@state:depots" });
     await thread.call("query", { sql: "SELECT * FROM depots WHERE crates > 100" });
     const page = await open(thread, { withMap: true });

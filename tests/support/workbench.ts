@@ -24,6 +24,12 @@ export function useWorkbench(settings = (model) => model.env) {
 
   return {
     app,
+    /** A new thread that holds DEPOTS as `depots`. */
+    async withDepots() {
+      const thread = app.thread();
+      await thread.upload("depots.csv", DEPOTS);
+      return thread;
+    },
     model: new Proxy({}, { get: (_target, name) => model[name] }),
     /**
      * The page of a thread, or of a new one. `before(page)` runs ahead of its first request.

@@ -5,8 +5,7 @@ import { DropZone } from "../files/drop-zone.tsx";
 import { showDialog, useScreen } from "../store/screen.ts";
 import { watchAddress } from "../threads/navigation.ts";
 import { Boundary } from "../ui/boundary.tsx";
-import { Button } from "../ui/button.tsx";
-import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { Failed, Loading } from "../ui/status.tsx";
 import { Layout } from "./layout.tsx";
 import { Toaster } from "./toaster.tsx";
 import "./app.css";
@@ -54,12 +53,7 @@ function Gate() {
   if (signedOut) return <SignIn onSignedIn={onSignedIn} />;
   if (workbench.data) return <Workbench />;
   if (!workbench.error) return <Loading>Starting…</Loading>;
-  return (
-    <Empty>
-      <Notice tone="danger">{workbench.error.message}</Notice>
-      <Button onClick={() => workbench.refetch()}>Try again</Button>
-    </Empty>
-  );
+  return <Failed onRetry={workbench.refetch}>{workbench.error.message}</Failed>;
 }
 
 export function App() {

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { Empty, Notice } from "../ui/status.tsx";
+import { Failed } from "../ui/status.tsx";
 import "./picture.css";
 
 interface PictureProps {
@@ -13,11 +13,7 @@ interface PictureProps {
 export function Picture({ url, label, caption, legend }: PictureProps) {
   const [failed, setFailed] = useState(false);
   if (failed) {
-    return (
-      <Empty>
-        <Notice tone="danger">This picture could not be loaded.</Notice>
-      </Empty>
-    );
+    return <Failed>This picture could not be loaded.</Failed>;
   }
   return (
     <figure className="picture">

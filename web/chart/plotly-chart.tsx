@@ -1,7 +1,7 @@
 import Plotly, { type Config, type Data, type Layout } from "plotly.js-dist-min";
 import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../src/base/problem.ts";
-import { Empty, Notice } from "../ui/status.tsx";
+import { Failed } from "../ui/status.tsx";
 import { currentLook, SERIES_COLORS } from "./look.ts";
 import "./chart.css";
 
@@ -75,11 +75,7 @@ export default function PlotlyChart({ label, figure, theme }: PlotlyChartProps) 
   }, [figure, theme]);
 
   if (failure) {
-    return (
-      <Empty>
-        <Notice tone="danger">This chart could not be drawn. {failure}</Notice>
-      </Empty>
-    );
+    return <Failed>This chart could not be drawn. {failure}</Failed>;
   }
   return <figure ref={frame} className="chart" aria-label={label} />;
 }

@@ -4,7 +4,7 @@ import embed, { type Config } from "vega-embed";
 import { isRecord } from "../../src/base/json.ts";
 import { messageOf } from "../../src/base/problem.ts";
 import { Scroller } from "../ui/scroller.tsx";
-import { Empty, Notice } from "../ui/status.tsx";
+import { Failed } from "../ui/status.tsx";
 import { currentLook, SERIES_COLORS } from "./look.ts";
 import { linkSelection, rowsBehind, rowsOf, SELECTED, type Spec } from "./vega-selection.ts";
 import "./chart.css";
@@ -34,15 +34,16 @@ function isOneView(spec: Spec): boolean {
   return ("mark" in spec || "layer" in spec) && !isFaceted;
 }
 
-/** The length that keeps an axis's names from overlapping. The chart scrolls if it must. */
-function roomFor(axis: "x" | "y", spec: Spec): string {
+/** The pixels that keep an axis's names from overlapping. The chart scrolls if it must. */
+function roomFor(axis: "x" | "y", spec: Spec): number {
   const channel = encodingOf(spec)[axis];
-  if (!isRecord(channel) || channel.type !== "nominal") return "";
+  if (!isRecord(channel) || channel.type !== "nominal") return 0;
   const names = new Set(rowsOf(spec).map((row) => row[String(channel.field)]));
-  return `${Math.min(names.size * 14 + 70, 8000)}px`;
+  return Math.min(names.size * 14 + 70, 8000);
 }
 
-function themeConfig(): Config {
+/** A chart that scrolls has its scale on top, where it is seen first. */
+function themeConfig(scrolls: boolean): Config {
   const { font, ink, soft, line, axis, accent } = currentLook();
   const text = { labelColor: soft, titleColor: soft, labelFontSize: 11.5, titleFontSize: 12 };
   return {
@@ -61,6 +62,8 @@ function themeConfig(): Config {
       domainColor: axis,
       tickColor: axis,
     },
+    axisQuantitative: { tickCount: 6 },
+    axisX: { orient: scrolls ? "top" : "bottom" },
     legend: text,
     header: text,
     range: { category: SERIES_COLORS, ramp: { scheme: "viridis" }, heatmap: { scheme: "viridis" } },
@@ -92,7 +95,9 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       height: "container",
       autosize: { type: "fit", contains: "padding" },
     };
-    Object.assign(element.style, { minWidth: roomFor("x", spec), minHeight: roomFor("y", spec) });
+    const scrolls = roomFor("y", spec) > frame.current.clientHeight;
+    element.style.minWidth = `${roomFor("x", spec)}px`;
+    element.style.minHeight = `${roomFor("y", spec)}px`;
     const title = spec.title === label ? undefined : spec.title;
     // `usermeta` could set these options, so it is dropped.
     const prepared: object = { ...linkSelection(spec), ...size, title, usermeta: undefined };
@@ -103,7 +108,7 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       actions: false,
       defaultStyle: false,
       renderer: rowsOf(spec).length > MOST_SVG_MARKS ? "canvas" : "svg",
-      config: themeConfig(),
+      config: themeConfig(scrolls),
       loader: closedLoader,
       tooltip: { theme },
     });
@@ -139,11 +144,7 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
   }, [view, selected]);
 
   if (failure) {
-    return (
-      <Empty>
-        <Notice tone="danger">This chart could not be drawn. {failure}</Notice>
-      </Empty>
-    );
+    return <Failed>This chart could not be drawn. {failure}</Failed>;
   }
   return <Scroller ref={frame} className="chart" label={label} />;
 }

@@ -5,7 +5,7 @@ import { useConversation } from "../store/conversation.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { goToThread, openAddress } from "../threads/navigation.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { Empty, Failed, Loading } from "../ui/status.tsx";
 import { Composer } from "./composer.tsx";
 import { Transcript } from "./transcript.tsx";
 import { Welcome } from "./welcome.tsx";
@@ -55,12 +55,7 @@ export function Chat() {
     );
   }
   if (phase === "failed") {
-    return (
-      <Empty>
-        <Notice tone="danger">{problem?.message}</Notice>
-        <Button onClick={openAddress}>Try again</Button>
-      </Empty>
-    );
+    return <Failed onRetry={openAddress}>{problem?.message}</Failed>;
   }
   return (
     <>

@@ -22,7 +22,10 @@ function Thumbnail({ value }: { value: Value }) {
 
 function ResultCard({ value }: { value: Value }) {
   const isOpen = useWorkspace(({ inspected }) => inspected?.name === value.name);
-  const newestFirst = value.origin.sources.map(nameSource).reverse();
+  const newestFirst = value.origin.sources
+    .map(nameSource)
+    .filter((name) => name !== value.title)
+    .reverse();
   const facts = [sizeOf(value), ...new Set(newestFirst)].join(" · ");
   return (
     <li className="result" aria-current={isOpen}>

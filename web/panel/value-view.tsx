@@ -10,9 +10,8 @@ import { imageLegend } from "../map/render/legend.ts";
 import { LegendView } from "../map/render/legend-view.tsx";
 import { useTheme } from "../store/theme.ts";
 import { useValue } from "../store/workspace.ts";
-import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
-import { Empty, Loading, Notice } from "../ui/status.tsx";
+import { Empty, Failed, Loading } from "../ui/status.tsx";
 import { useFixed, useJson, usePictureUrl } from "../values/content.ts";
 import { shapeOf } from "../values/shape.ts";
 import { LinkedTable, selectRows, useSelectedRows } from "./linked-table.tsx";
@@ -23,12 +22,7 @@ const PlotlyChart = lazy(() => import("../chart/plotly-chart.tsx"));
 function once<Data>(query: UseQueryResult<Data>, render: (data: Data) => ReactNode): ReactNode {
   if (query.data) return render(query.data);
   if (!query.error) return <Loading>Reading…</Loading>;
-  return (
-    <Empty>
-      <Notice tone="danger">{query.error.message}</Notice>
-      <Button onClick={() => query.refetch()}>Try again</Button>
-    </Empty>
-  );
+  return <Failed onRetry={query.refetch}>{query.error.message}</Failed>;
 }
 
 function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {

@@ -74,13 +74,13 @@ function FilterForm({ column, onAdd }: { column: Column; onAdd: (filter: RowFilt
 
 interface ColumnHeaderProps {
   column: Column;
-  width: number;
+
   sorted?: "ascending" | "descending";
   onSort: () => void;
   onFilter: (filter: RowFilter) => void;
 }
 
-export function ColumnHeader({ column, width, sorted, onSort, onFilter }: ColumnHeaderProps) {
+export function ColumnHeader({ column, sorted, onSort, onFilter }: ColumnHeaderProps) {
   const [filtering, setFiltering] = useState(false);
   const label = `Filter ${column.name}`;
   function add(filter: RowFilter): void {
@@ -88,7 +88,7 @@ export function ColumnHeader({ column, width, sorted, onSort, onFilter }: Column
     onFilter(filter);
   }
   return (
-    <th scope="col" style={{ width }} aria-sort={sorted} data-numeric={isNumeric(column)}>
+    <th scope="col" aria-sort={sorted} data-numeric={isNumeric(column)}>
       <div>
         <button
           type="button"

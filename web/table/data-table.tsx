@@ -3,11 +3,11 @@ import { type ReactNode, useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import type { RowFilter, RowRequest } from "../../src/wire/rows.ts";
 import type { Column } from "../../src/wire/values.ts";
-import { Button, IconButton } from "../ui/button.tsx";
+import { IconButton } from "../ui/button.tsx";
 import { Chip } from "../ui/chip.tsx";
 import { SearchBox } from "../ui/search-box.tsx";
-import { Empty, Loading, Notice } from "../ui/status.tsx";
-import { formatCell, isNumeric, readableColumns } from "./cells.ts";
+import { Empty, Failed, Loading } from "../ui/status.tsx";
+import { readableColumns } from "./cells.ts";
 import { ColumnHeader, describeFilter } from "./column-header.tsx";
 import { RowGrid } from "./row-grid.tsx";
 import { type Row, type RowQuery, type RowSource, rowsBetween, useFirstPage } from "./use-rows.ts";
@@ -32,12 +32,6 @@ interface DataTableProps {
   tools?: (narrowing: RowQuery | undefined, total: number) => ReactNode;
 }
 
-function widthOf(column: Column, sample: Record<string, unknown>[]): number {
-  const longest = Math.max(0, ...sample.map((row) => formatCell(row[column.name], column).length));
-  const letter = isNumeric(column) ? 8.6 : 7.4;
-  return Math.min(Math.max(longest * letter + 26, column.name.length * 7.2 + 60), 300);
-}
-
 /** A table of any length, sorted, searched, filtered and paged by its source. */
 export function DataTable({ label, source, columns: all, only, selection, tools }: DataTableProps) {
   const [search, setSearch] = useState("");
@@ -49,16 +43,6 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
   const { data: page, error, isPlaceholderData, refetch } = useFirstPage(source, query);
   const columns = useMemo(() => readableColumns(all), [all]);
   const selected = useMemo(() => new Set(selection?.rows), [selection?.rows]);
-
-  // Columns only ever widen, so that they hold still as a search narrows the rows.
-  const [widths, setWidths] = useState<number[]>([]);
-  const needed = useMemo(
-    () => columns.map((column) => widthOf(column, page?.rows ?? [])),
-    [columns, page],
-  );
-  if (needed.some((width, index) => width > (widths[index] ?? 0))) {
-    setWidths(needed.map((width, index) => Math.max(width, widths[index] ?? 0)));
-  }
 
   const total = page?.total ?? 0;
   const parts = Math.ceil(total / PART_ROWS);
@@ -80,13 +64,12 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
     selection?.onChange([...next]);
   }
 
-  const headers = columns.map((column, index) => {
+  const headers = columns.map((column) => {
     const own = sort?.column === column.name ? sort : undefined;
     return (
       <ColumnHeader
         key={column.name}
         column={column}
-        width={widths[index] ?? 0}
         sorted={own && (own.descending ? "descending" : "ascending")}
         onSort={() =>
           setSort(own?.descending ? undefined : { column: column.name, descending: Boolean(own) })
@@ -144,21 +127,17 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
         <span className="grow" />
         {tools?.(isNarrowed ? narrowing : undefined, total)}
       </div>
-      {error && (
-        <Empty>
-          <Notice tone="danger">{error.message}</Notice>
-          <Button onClick={() => refetch()}>Try again</Button>
-        </Empty>
-      )}
+      {error && <Failed onRetry={refetch}>{error.message}</Failed>}
       {!page && !error && <Loading>Reading rows…</Loading>}
       {page && total === 0 && (
         <Empty>
           {isNarrowed ? "No row passes the search and filters." : "This result has no rows."}
         </Empty>
       )}
-      {total > 0 && (
+      {page && total > 0 && (
         <RowGrid
           {...{ label, source, query, columns, headers, offset, length, selected, revealed }}
+          sample={page.rows}
           onPick={selection && pick}
         />
       )}

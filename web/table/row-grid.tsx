@@ -6,6 +6,8 @@ import { Notice } from "../ui/status.tsx";
 import { formatCell, isNumeric } from "./cells.ts";
 import { type Row, type RowQuery, type RowSource, useRows } from "./use-rows.ts";
 
+import { useWidths } from "./use-widths.ts";
+
 const ROW_HEIGHT = 30;
 
 interface RowGridProps {
@@ -14,6 +16,8 @@ interface RowGridProps {
   query: RowQuery;
   columns: Column[];
   headers: ReactNode;
+  /** The first rows, to size the columns by. */
+  sample: Row["cells"][];
   /** The stretch of the query's rows that can be scrolled through. */
   offset: number;
   length: number;
@@ -57,6 +61,8 @@ export function RowGrid(props: RowGridProps) {
   const places = virtualizer.getVirtualItems().map(({ index }) => index);
   const [first = 0, last = 0] = [places[0], places.at(-1)];
   const { rowAt, failed } = useRows(source, query, offset + first, offset + last);
+  const inView = places.map((place) => rowAt(offset + place)?.cells ?? {});
+  const widths = useWidths(columns, props.sample, inView);
   const tabStop = places.includes(cursor) ? cursor : virtualizer.range?.startIndex;
 
   const listing = JSON.stringify([query.sort, query.search, query.filters, offset]);
@@ -108,6 +114,12 @@ export function RowGrid(props: RowGridProps) {
     <>
       <div ref={scroller} className="grid">
         <table aria-label={label} aria-rowcount={length + 1}>
+          <colgroup>
+            <col className="grid-number" />
+            {columns.map(({ name }, at) => (
+              <col key={name} style={{ width: widths[at] }} />
+            ))}
+          </colgroup>
           <thead>
             <tr aria-rowindex={1}>
               <th className="grid-number" scope="col">

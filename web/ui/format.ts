@@ -7,7 +7,10 @@ export function humanize(name: string): string {
 }
 
 export function titleOf(value: Value): string {
-  return value.title ?? humanize(value.name);
+  return (
+    value.title ??
+    humanize(value.name.replace(/^spec(?=_\d+$)/, "chart").replace(/^rows(?=_\d+$)/, "result"))
+  );
 }
 
 export function formatBytes(bytes: number): string {

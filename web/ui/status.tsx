@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Button } from "./button.tsx";
 import "./status.css";
 
 export function Spinner() {
@@ -37,6 +38,16 @@ export function Notice({ tone = "info", action, children }: NoticeProps) {
       <div className="grow">{children}</div>
       {action}
     </div>
+  );
+}
+
+/** Fills the space of something that went wrong. */
+export function Failed({ onRetry, children }: { onRetry?: () => void; children: ReactNode }) {
+  return (
+    <Empty>
+      <Notice tone="danger">{children}</Notice>
+      {onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
+    </Empty>
   );
 }
 

@@ -20,7 +20,9 @@ export function Arguments({ given }: { given: Record<string, unknown> }) {
           {entries.map(([name, value]) => (
             <Fragment key={name}>
               <dt>{humanize(name)}</dt>
-              <dd>{typeof value === "string" ? value : JSON.stringify(value)}</dd>
+              <dd>
+                {typeof value === "string" ? value.replace(/^@state:/, "") : JSON.stringify(value)}
+              </dd>
             </Fragment>
           ))}
         </dl>
