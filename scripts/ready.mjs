@@ -15,11 +15,13 @@ function runIfStale(product, inputs, command) {
   return true;
 }
 
-runIfStale(
-  "node_modules/.package-lock.json",
-  ["package-lock.json"],
-  "npm ci --include=dev --ignore-scripts",
-);
+if (!process.argv.includes("--no-install")) {
+  runIfStale(
+    "node_modules/.package-lock.json",
+    ["package-lock.json"],
+    "npm ci --include=dev --ignore-scripts",
+  );
+}
 
 const BUILT = "dist/.built";
 const sources = [
