@@ -1,0 +1,42 @@
+// Prints a Markdown table for each benchmark named, or for all. Run: npm run bench -- turns prompt
+import { cpus, totalmem } from "node:os";
+
+const BENCHMARKS = {
+  overture: async () => (await import("./overture.ts")).benchmarkOverture(1),
+  "overture-tenth": async () => (await import("./overture.ts")).benchmarkOverture(0.1),
+  turns: async () => (await import("./turns.ts")).benchmarkTurns(),
+  "long-thread": async () => (await import("./long-thread.ts")).benchmarkLongThread(),
+  responsiveness: async () => (await import("./responsiveness.ts")).benchmarkResponsiveness(),
+  prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),
+  tracing: async () => (await import("./tracing.ts")).benchmarkTracing(),
+  naip: async () => (await import("./naip.ts")).benchmarkNaip(),
+  "million-rows": async () => (await import("./million-rows.ts")).millionRows(),
+};
+
+function markdown(rows) {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const cell = (value = "") => value.toLocaleString("en-US");
+  const cells = rows.map((row) => columns.map((column) => cell(row[column])));
+  return [columns, columns.map(() => "---"), ...cells]
+    .map((line) => `| ${line.join(" | ")} |`)
+    .join("\n");
+}
+
+const known = Object.keys(BENCHMARKS);
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !known.includes(name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". There are: ${known.join(", ")}.`);
+  process.exit(2);
+}
+
+const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
+console.log(`${cpus().length} × ${cpus()[0].model}, ${memory}, Node ${process.version}`);
+for (const name of asked.length > 0 ? asked : known) {
+  try {
+    console.log(`\n## ${name}\n\n${markdown(await BENCHMARKS[name]())}`);
+  } catch (error) {
+    console.error(`\n${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}
