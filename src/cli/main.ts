@@ -8,6 +8,7 @@ import { cacheCommand } from "./cache.ts";
 import { doctorCommand } from "./doctor.ts";
 import { geouiCommand } from "./geoui.ts";
 import { mcpCommand } from "./mcp.ts";
+import { replayCommand } from "./replay.ts";
 import { serveCommand } from "./serve.ts";
 import { callCommand, replCommand, toolsCommand } from "./tools.ts";
 import { toolsetCommand } from "./toolset.ts";
@@ -29,6 +30,7 @@ const COMMANDS = [
   replCommand,
   toolsetCommand,
   mcpCommand,
+  replayCommand,
   cacheCommand,
   geouiCommand,
   backupCommand,
