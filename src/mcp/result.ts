@@ -68,7 +68,7 @@ export async function toMcpResult(
   }
 
   const view = hasOwnView ? undefined : await viewData(services, answered);
-  const text = qualify(withWholeMessage(result.text, message), thread, [...result.stored.values()]);
+  const text = qualify(withWholeMessage(result, message), thread, [...result.stored.values()]);
   // An outside server's view expects the data that its server sent.
   const sent = outsideResult && (await thread.values.read(outsideResult));
   return {
@@ -101,9 +101,11 @@ function qualify(text: string, thread: Thread, stored: Value[]): string {
 }
 
 /** The text is cut for small models. An MCP client's model can read the rest. */
-function withWholeMessage(text: string, message: string): string {
-  const notes = text.indexOf("\n[state updated: ");
-  return notes < 0 ? message || text : message + text.slice(notes);
+function withWholeMessage({ text, stored }: CallResult, message: string): string {
+  const [first] = stored.values();
+  if (!first) return message;
+  const notes = text.slice(text.lastIndexOf(`[state updated: ${first.key}]`));
+  return `${message}\n${notes}`.trimStart();
 }
 
 function factsOf({ image }: Value): object | undefined {

@@ -38,29 +38,35 @@ describe("beside a running server", () => {
     expect(result.structuredContent.values.places.rows).toBe(14);
   });
 
-  test("the MCP Inspector runs the same chain, a process for each call, over HTTP and stdio", async () => {
-    // It looks for its own package.json from the working folder.
-    const cwd = packagePath("node_modules/@modelcontextprotocol/inspector-cli/build");
-    const command = [process.execPath, "index.js"];
-    const http = [`${app.url}/mcp`, "--header", `Authorization: Basic ${btoa("ana:password")}`];
-    const result = await findCafes(async (name, given) => {
-      const target =
-        name === "get_search_area"
-          ? ["sh", join(await write({ "start.sh": `exec ${plumbline.join(" ")} mcp` }), "start.sh")]
-          : http;
-      const written = Object.entries(given).flatMap(([key, value]) => [
-        "--tool-arg",
-        `${key}=${value}`,
-      ]);
-      const { stdout, stderr } = await runCommand(
-        [...target, "--method", "tools/call", "--tool-name", name, ...written],
-        env(),
-        { command, cwd },
-      );
-      return JSON.parse(stdout || stderr);
-    });
-    expect(result.structuredContent.values.places.rows).toBe(14);
-  });
+  test.each(["HTTP", "stdio"])(
+    "the MCP Inspector runs the same chain over %s, a process for each call",
+    async (transport) => {
+      // It looks for its own package.json from the working folder.
+      const cwd = packagePath("node_modules/@modelcontextprotocol/inspector-cli/build");
+      const command = [process.execPath, "index.js"];
+      const http = [`${app.url}/mcp`, "--header", `Authorization: Basic ${btoa("ana:password")}`];
+      const result = await findCafes(async (name, given) => {
+        const target =
+          transport === "stdio"
+            ? [
+                "sh",
+                join(await write({ "start.sh": `exec ${plumbline.join(" ")} mcp` }), "start.sh"),
+              ]
+            : http;
+        const written = Object.entries(given).flatMap(([key, value]) => [
+          "--tool-arg",
+          `${key}=${value}`,
+        ]);
+        const { stdout, stderr } = await runCommand(
+          [...target, "--method", "tools/call", "--tool-name", name, ...written],
+          env(),
+          { command, cwd },
+        );
+        return JSON.parse(stdout || stderr);
+      });
+      expect(result.structuredContent.values.places.rows).toBe(14);
+    },
+  );
 
   test("call keeps text as text, and a later command finds its value", async () => {
     const echoed = await run(["call", "echo", "place=1.50", "limit=3", "--json"]);

@@ -89,6 +89,7 @@ describe.skipIf(lacks("chromium"))("views", () => {
     );
     const { view } = await shown("show_layer", { layer, color_by: "population_estimate" }, "dark");
     await view.locator(".map-legend").waitFor();
+    await view.locator(".view-credit").getByText("Natural Earth").waitFor();
     await view.locator("[data-state=idle]").waitFor();
   });
 

@@ -4,7 +4,7 @@ import { extentOf } from "../../src/wire/extent.ts";
 import { lookOf, type Theme } from "../../src/wire/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import type { ViewItem } from "../../src/wire/views.ts";
-import { countryNames, OUTLINES_CREDIT, outlinesStyle } from "../map/basemap/outlines.ts";
+import { countryNames, outlinesStyle } from "../map/basemap/outlines.ts";
 import { frame } from "../map/render/camera.ts";
 import { composeStyle, fontOf } from "../map/render/compose.ts";
 import { featureFragment } from "../map/render/features.ts";
@@ -43,7 +43,10 @@ function collect(features: GeoJSON.Feature[]): GeoJSON.FeatureCollection {
 }
 
 /** The server's basemap if the host lets it through, and until then the built-in outlines. */
-function useBasemap(url: string | undefined, theme: Theme) {
+function useBasemap(
+  url: string | undefined,
+  theme: Theme,
+): { style: StyleSpecification; ground: Theme } {
   const [remote, setRemote] = useState<StyleSpecification>();
   useEffect(() => {
     if (!url) return;
@@ -59,13 +62,11 @@ function useBasemap(url: string | undefined, theme: Theme) {
     [remote, theme],
   );
   // The public basemap is a light one, whatever the theme.
-  return remote
-    ? { style, ground: "light" as const, credit: "© OpenStreetMap contributors" }
-    : { style, ground: theme, credit: OUTLINES_CREDIT };
+  return { style, ground: remote ? "light" : theme };
 }
 
 function MapApp({ items, item, theme, basemapStyleUrl }: ViewProps<Content>) {
-  const { style: basemap, ground, credit } = useBasemap(basemapStyleUrl, theme);
+  const { style: basemap, ground } = useBasemap(basemapStyleUrl, theme);
   const [pick, setPick] = useState<Pick>();
   const layers = useMemo(
     () => items.map((layer) => ({ ...layer, look: lookOf(layer.value, layer.style, ground) })),
@@ -101,10 +102,22 @@ function MapApp({ items, item, theme, basemapStyleUrl }: ViewProps<Content>) {
             </div>
           ))}
         </aside>
-        <p className="view-credit hint">{credit}</p>
+        <BasemapCredit sources={Object.keys(basemap.sources)} />
       </MapView>
     </Frame>
   );
+}
+
+/** A source's credit can come later than its style. It is HTML, of which only the words are shown. */
+function BasemapCredit({ sources }: { sources: string[] }) {
+  const map = useMap();
+  const [html, setHtml] = useState("");
+  useEffect(() => {
+    const credits = () => new Set(sources.flatMap((id) => map.getSource(id)?.attribution ?? []));
+    return map.on("sourcedata", () => setHtml([...credits()].join(" · "))).unsubscribe;
+  }, [map, sources]);
+  const words = new DOMParser().parseFromString(html, "text/html").body.textContent;
+  return <p className="view-credit hint">{words}</p>;
 }
 
 interface ExploringProps {

@@ -30,6 +30,7 @@ export function cleanResult(result: CallToolResult, secrets: string[]): CallTool
     .map((data) => (isRecord(data) ? data : undefined));
   const content = result.content.map((block) => {
     if (block.type === "text") return { ...block, text: cleanText(block.text) };
+    if (block.type === "resource_link") return { ...block, uri: hideSecrets(block.uri, secrets) };
     if (block.type !== "resource" || !("text" in block.resource)) return block;
     return { ...block, resource: { ...block.resource, text: cleanText(block.resource.text) } };
   });
