@@ -71,7 +71,8 @@ export function partsOf(
 /** SVG path data, without the points that fall on the one before, or the lines that are out of sight. */
 export function pathOf(lines: Position[][], frame: Frame, ending = ""): string {
   const paths = lines.map((line) => {
-    const pixels = line.map((position) => frame.project(position, line[0]?.[0]));
+    const middle = line.reduce((sum, [longitude = 0]) => sum + longitude, 0) / line.length;
+    const pixels = line.map((position) => frame.project(position, middle));
     const isBeyond = (test: (pixel: Pixel) => boolean) => pixels.every(test);
     const isOutOfSight =
       isBeyond(([x]) => x < 0) ||

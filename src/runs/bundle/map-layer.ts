@@ -107,7 +107,7 @@ export function legendOf(title: string, look: Look): Markup {
   const { field, classes = [] } = classesOf(look) ?? {};
   const { size } = look.style;
   const remarks = [
-    field,
+    field && `by ${field}`,
     size && `sized by ${size.field}, from ${formatApart([size.min, size.max]).join(" to ")}`,
     look.rows > MOST_DRAWN &&
       `a sample of ${MOST_DRAWN.toLocaleString("en-US")} of its ${count(look.rows, "row")}`,

@@ -98,7 +98,7 @@ export async function drawMap(
     </svg>
     <figcaption><ul>${legends}</ul>
       <p>Web Mercator, north up; the scale holds across the middle.
-      ${credits.length > 0 && `Data: ${[...new Set(credits)].join("; ")}.`} ${hasOutlines && "Outlines: Natural Earth."}</p>
+      ${credits.length > 0 && `Data: ${[...new Set(credits)].join("; ").replace(/\.$/, "")}.`} ${hasOutlines && "Outlines: Natural Earth."}</p>
     </figcaption>
   </figure>`;
 }

@@ -24,7 +24,7 @@ const OPENINGS: Record<string, Opening> = {
 };
 
 /** What these say of a result is its size and sources, which the note gives anyway. */
-const SAY_NOTHING_NEW = new Set(["query", "chart", "get_search_area"]);
+const SAY_NOTHING_NEW = new Set(["query", "chart"]);
 const NOT_METHOD = new Set(["title", "limit", "rowNumbers"]);
 
 /** The note as a file of its own, for all of the work or for some of its steps. */

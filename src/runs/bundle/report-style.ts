@@ -31,7 +31,7 @@ figcaption, .about, .notes, footer { color: var(--soft); font-size: 13px; }
 .map text { fill: var(--ink); stroke: #fff; stroke-width: 3px; stroke-linejoin: round; paint-order: stroke; font-size: 11.5px; }
 .map path { fill: currentColor; fill-rule: evenodd; stroke: currentColor; stroke-width: 1.4; stroke-linejoin: round; }
 .map circle { fill: currentColor; fill-opacity: 0.9; stroke: #fff; stroke-width: 0.8; }
-.map .classed { stroke: #fff; stroke-width: 0.4; }
+.map .classed { stroke: #4a5458; stroke-opacity: 0.5; stroke-width: 0.4; }
 .map .area { stroke-dasharray: 6 4; }
 .map .line { fill: none; stroke-width: 2; }
 .map .scale { fill: none; stroke: var(--ink); }
@@ -45,7 +45,7 @@ article h3 { color: var(--accent); white-space: pre-line; }
 .answer { max-width: 42em; font: 18px/1.6 var(--serif); }
 .answer p, .answer ul, .answer ol { margin: 8px 0; }
 .answer :is(h1, h2, h3) { margin: 16px 0 4px; padding: 0; border: 0; color: inherit; font: 600 18px var(--serif); }
-.traced { border-bottom: 2px solid #9ccbc7; color: inherit; text-decoration: none; }
+.traced { display: inline-block; line-height: 1.2; border-bottom: 2px solid #9ccbc7; color: inherit; text-decoration: none; }
 .traced sup { margin-left: 2px; color: var(--accent); font: 600 10px/0 var(--sans); }
 .traced sup::before { content: "["; }
 .traced sup::after { content: "]"; }

@@ -102,16 +102,16 @@ async function tableSection(
 ): Promise<Markup> {
   const { name, title, table: { rows: total = 0, columns: all = [] } = {} } = value;
   const readable = all.filter((column) => typeOf(column) !== "shape");
-  // Overture's ids are long, and mean nothing to a reader.
-  const telling =
-    readable.length > SHOWN.columns
-      ? readable.filter((column) => !/^(overture_)?id$/.test(column.name))
-      : readable;
-  const columns = telling.slice(0, SHOWN.columns);
-  const rows = await engine.rows<{ cells: (string | null)[] }>(
-    `SELECT [${columns.map(cellSql).join(", ")}] AS cells FROM ${readParquet(await thread.values.file(value))} LIMIT ${SHOWN.rows}`,
+  const first = await engine.rows<{ cells: (string | null)[] }>(
+    `SELECT [${readable.map(cellSql).join(", ")}] AS cells FROM ${readParquet(await thread.values.file(value))} LIMIT ${SHOWN.rows}`,
     { signal },
   );
+  // Where some must go, Overture's long ids and empty columns go first.
+  const isTelling = (column: Column, index: number) =>
+    readable.length <= SHOWN.columns ||
+    (!/^(overture_)?id$/.test(column.name) && first.some(({ cells }) => cells[index]));
+  const columns = readable.filter(isTelling).slice(0, SHOWN.columns);
+  const rows = first.map(({ cells }) => columns.map((column) => cells[readable.indexOf(column)]));
   const step = actions.findIndex(({ values }) => values.includes(value)) + 1;
   const part = [
     total > SHOWN.rows ? `The first ${SHOWN.rows} of ${count(total, "row")}` : count(total, "row"),
@@ -119,7 +119,7 @@ async function tableSection(
   ];
   const kinds = columns.map(typeOf);
   const body = rows.map(
-    ({ cells }) =>
+    (cells) =>
       html`<tr>${columns.map((column, index) => html`<td class="${kinds[index]}">${shown(cells[index], column)}</td>`)}</tr>`,
   );
   return html`<section id="result-${name}">

@@ -8,6 +8,8 @@ export interface ChartPicture {
 
 const SIZE = { width: 720, height: 400 };
 const CREDIT_PIXELS = 14;
+/** As many words as fit under the chart. */
+const CREDIT_LINE = /\S.{0,125}(?=\s|$)|\S{126}/g;
 /** Twice the size on screen, for print. */
 const DOTS_PER_INCH = 144;
 
@@ -46,7 +48,7 @@ export async function drawChart({ spec, credits }: ChartPicture): Promise<Uint8A
 
   const picture = await draw(chart);
   if (credits.length === 0) return picture.data;
-  const text = credits.map((credit) => `Source: ${credit}`);
+  const text = credits.flatMap((credit) => `Source: ${credit}`.match(CREDIT_LINE) ?? []);
   const mark = {
     text: { value: text },
     fill: { value: "#555" },
