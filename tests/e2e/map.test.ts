@@ -324,7 +324,7 @@ describe.skipIf(lacks("chromium"))("the map", () => {
       await page.getByText("30,001 points").waitFor();
       await clickAt(page, [0.25, 0.07]);
       await page.getByRole("heading", { name: "Outlier" }).waitFor();
-      expect(paths.filter((path) => path.includes("/grid/features"))).toEqual([]);
+      expect(paths).toContainEqual(expect.stringContaining("/grid/tiles/"));
     },
   );
 });
