@@ -1,4 +1,4 @@
-import { randomInt } from "node:crypto";
+import { hash, randomInt } from "node:crypto";
 import pg from "pg";
 import type { Log } from "../base/log.ts";
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
@@ -64,9 +64,15 @@ export async function openServer(connectionString: string, log: Log): Promise<Da
   };
 }
 
+/** A statement that has a name is parsed and planned once for each connection, not at each use. */
+function named(text: string, values: unknown[] | undefined): pg.QueryConfig {
+  return { text, values, name: values && hash("sha1", text) };
+}
+
 function over(client: pg.Pool | pg.PoolClient): Transaction {
   return {
-    query: async (sql, parameters) => (await client.query(sql, parameters).catch(rethrow)).rows,
+    query: async (sql, parameters) =>
+      (await client.query(named(sql, parameters)).catch(rethrow)).rows,
     script: async (sql) => void (await client.query(sql).catch(rethrow)),
   };
 }

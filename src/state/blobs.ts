@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { copyFile, rm, stat, writeFile } from "node:fs/promises";
+import { copyFile, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { touch, writeAtomically } from "../base/files.ts";
 import type { Database } from "../postgres/database.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
+const INSERT_BLOB =
+  "INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET touched_at = now()";
 
 export interface Blob {
   hash: string;
@@ -61,31 +63,46 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
     await Promise.all(deleted.map(({ hash }) => rm(pathOf(hash), { force: true })));
   }
 
+  /** Most values fit in one chunk, and take one read and one statement. */
+  async function putSmall(file: string): Promise<string> {
+    const data = await readFile(file);
+    const hash = createHash("sha256").update(data).digest("hex");
+    await database.query(
+      `WITH blob AS (${INSERT_BLOB} RETURNING hash)
+       INSERT INTO chunks SELECT hash, 0, $3 FROM blob ON CONFLICT DO NOTHING`,
+      [hash, data.length, data],
+    );
+    return hash;
+  }
+
+  async function putLarge(file: string, bytes: number, signal?: AbortSignal): Promise<string> {
+    const hash = await hashOf(file);
+    const [known] = await database.query<{ chunks: number }>(
+      `${INSERT_BLOB} RETURNING (SELECT count(*) FROM chunks WHERE hash = $1) AS chunks`,
+      [hash, bytes],
+    );
+    // Chunks are written in order, so an interrupted write carries on where it stopped.
+    let position = known?.chunks ?? 0;
+    const start = position * CHUNK_BYTES;
+    if (start >= bytes) return hash;
+    for await (const data of createReadStream(file, {
+      start,
+      highWaterMark: CHUNK_BYTES,
+      signal,
+    })) {
+      await database.query("INSERT INTO chunks VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [
+        hash,
+        position++,
+        data,
+      ]);
+    }
+    return hash;
+  }
+
   return {
     async put(file, signal) {
-      const [hash, { size: bytes }] = await Promise.all([hashOf(file), stat(file)]);
-      const [known] = await database.query<{ chunks: number }>(
-        `INSERT INTO blobs (hash, bytes) VALUES ($1, $2)
-         ON CONFLICT (hash) DO UPDATE SET touched_at = now()
-         RETURNING (SELECT count(*) FROM chunks WHERE hash = $1) AS chunks`,
-        [hash, bytes],
-      );
-      // Chunks are written in order, so an interrupted write carries on where it stopped.
-      let position = known?.chunks ?? 0;
-      const start = position * CHUNK_BYTES;
-      if (start < bytes) {
-        for await (const data of createReadStream(file, {
-          start,
-          highWaterMark: CHUNK_BYTES,
-          signal,
-        })) {
-          await database.query("INSERT INTO chunks VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [
-            hash,
-            position++,
-            data,
-          ]);
-        }
-      }
+      const { size: bytes } = await stat(file);
+      const hash = await (bytes > CHUNK_BYTES ? putLarge(file, bytes, signal) : putSmall(file));
       if (!(await touch(pathOf(hash)))) {
         await writeAtomically(pathOf(hash), (path) => copyFile(file, path));
       }

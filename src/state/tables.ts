@@ -4,6 +4,7 @@ import { cleanJson } from "../base/text.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { copyToParquet, identifier, literal, readParquet } from "../duckdb/sql.ts";
 import type { Bbox, Column, TableFacts } from "../wire/values.ts";
+import { readFooter } from "./footer.ts";
 import { featuresOf } from "./geojson.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -71,16 +72,8 @@ export async function describeTable(
   file: string,
   shop: Workshop,
 ): Promise<{ file: string; facts: TableFacts }> {
-  const [footer] = await shop.engine.rows<{ rows: number; columns: Column[]; geo: string | null }>(
-    `SELECT
-       (SELECT num_rows FROM parquet_file_metadata(${literal(file)})) AS rows,
-       (SELECT list({name: column_name, type: column_type})
-        FROM (DESCRIBE FROM ${readParquet(file)})) AS columns,
-       (SELECT decode(value) FROM parquet_kv_metadata(${literal(file)}) WHERE key = 'geo') AS geo`,
-    { signal: shop.signal },
-  );
-  if (!footer) throw new Error(`${file} has no footer`);
-  const { rows, columns, geo } = footer;
+  const footer = await readFooter(file, shop.engine, shop.signal);
+  const { rows, columns } = footer;
   const shapes = columns.filter(isGeometry);
   const [first] = shapes;
   if (!first) return { file, facts: { rows, columns } };
@@ -96,8 +89,7 @@ export async function describeTable(
     return describeTable(await selectToParquet(select, shop), shop);
   }
 
-  const written: { bbox?: number[]; geometry_types?: string[] } =
-    (geo && JSON.parse(geo).columns.geometry) || {};
+  const written = footer.shapes.geometry ?? {};
   return {
     file,
     facts: {

@@ -11,6 +11,9 @@ export type ValueEntry = Pick<Value, "key" | "name" | "kind" | "tool" | "seq" | 
 
 export const ENTRY_COLUMNS = "key, name, kind, tool, seq, turn, bytes";
 
+const LOCK_THREAD =
+  "UPDATE threads SET updated_at = now() WHERE id = $1 RETURNING ended_turns + 1 AS turn";
+
 /** The values that a clause picks out of one thread. `$1` is the thread's id. */
 export async function selectValues(
   session: Session,
@@ -25,43 +28,38 @@ export async function selectValues(
   return rows.map(({ facts, ...columns }) => ({ ...columns, ...facts }));
 }
 
-/** Numbers and names a value under its thread's lock, so that writers side by side never clash. */
-export function insertValue(
+/** Numbers and names a value. If a writer beside it takes that number or name first, it tries the next. */
+export async function insertValue(
   database: Database,
   threadId: string,
   value: Omit<Value, "name" | "seq" | "turn">,
   naming: { stem: string; bareFirst: boolean },
 ): Promise<Value> {
-  return database.transaction(async (transaction) => {
-    const turn = await lockThread(transaction, threadId);
-    const taken = await transaction.query<{ name: string }>(
-      "SELECT name FROM thread_values WHERE thread_id = $1 AND starts_with(name, $2)",
+  const { key, kind, tool, bytes, hash, originalHash, ...facts } = value;
+  for (;;) {
+    const [thread] = await database.query<{ taken: string[] }>(
+      `SELECT ARRAY(SELECT name FROM thread_values WHERE thread_id = $1 AND starts_with(name, $2)) AS taken
+       FROM threads WHERE id = $1`,
       [threadId, naming.stem],
     );
-    const name = nextName(
-      naming.stem,
-      taken.map((row) => row.name),
-      naming.bareFirst,
-    );
-    const { key, kind, tool, bytes, hash, originalHash, ...facts } = value;
-    const [inserted] = await transaction.query<{ seq: number }>(
-      `INSERT INTO thread_values
+    if (!thread) throw unknownThread(threadId);
+    const name = nextName(naming.stem, thread.taken, naming.bareFirst);
+    const [inserted] = await database.query<Pick<Value, "seq" | "turn">>(
+      `WITH thread AS (${LOCK_THREAD})
+       INSERT INTO thread_values
          (thread_id, seq, turn, key, name, kind, tool, bytes, hash, original_hash, facts)
-       VALUES ($1, (SELECT coalesce(max(seq), 0) + 1 FROM thread_values WHERE thread_id = $1),
-         $2, $3, $4, $5, $6, $7, $8, $9, $10::text::json)
-       RETURNING seq`,
-      [threadId, turn, key, name, kind, tool, bytes, hash, originalHash, cleanJson(facts)],
+       SELECT $1, (SELECT coalesce(max(seq), 0) + 1 FROM thread_values WHERE thread_id = $1),
+         turn, $2, $3, $4, $5, $6, $7, $8, $9::text::json FROM thread
+       ON CONFLICT DO NOTHING RETURNING seq, turn`,
+      [threadId, key, name, kind, tool, bytes, hash, originalHash, cleanJson(facts)],
     );
-    return { ...value, name, turn, seq: inserted?.seq ?? 0 };
-  });
+    if (inserted) return { ...value, name, ...inserted };
+  }
 }
 
 /** Holds the thread until the transaction ends, and gives the turn that a write now belongs to. */
 export async function lockThread(transaction: Session, threadId: string): Promise<number> {
-  const [thread] = await transaction.query<{ turn: number }>(
-    "UPDATE threads SET updated_at = now() WHERE id = $1 RETURNING ended_turns + 1 AS turn",
-    [threadId],
-  );
+  const [thread] = await transaction.query<{ turn: number }>(LOCK_THREAD, [threadId]);
   if (!thread) throw unknownThread(threadId);
   return thread.turn;
 }
