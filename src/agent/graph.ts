@@ -1,5 +1,6 @@
+import { CallbackManager } from "@langchain/core/callbacks/manager";
 import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
-import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/langgraph/web";
 import { newId } from "../base/ids.ts";
 import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
@@ -11,6 +12,9 @@ import { toModelMessages } from "./history.ts";
 import { Offer } from "./offer.ts";
 import { askModel, type Reply } from "./reply.ts";
 import type { PendingQuestion, Turn } from "./turn.ts";
+
+// The main entry follows every promise in the process, which slows them all. Only a tracer needs that.
+if (CallbackManager.configure()) await import("@langchain/langgraph");
 
 /** Only the current turn: earlier ones come from the log, so there is nothing to checkpoint. */
 const State = Annotation.Root({

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { HumanMessage } from "@langchain/core/messages";
 import { cleanJson, cleanText } from "../base/text.ts";
-import type { ChatEvent, ChatRequest } from "./chat-model.ts";
+import type { ChatEvent, ChatRequest, ToolSchema } from "./chat-model.ts";
 import { Exchange } from "./exchange.ts";
 import { explain, PASSING } from "./failures.ts";
 import { orderly, safeName, splitNote, withNote } from "./history.ts";
@@ -35,13 +35,22 @@ export function streamChat(
     tools: tools.map(({ name, description, parameters }) => ({
       name: safeName(name),
       description: cleanText(description),
-      parameters: JSON.parse(cleanJson(portableSchema(parameters))),
+      parameters: sendable(parameters),
     })),
     cacheKey,
     contextTokens: limits.contextTokens,
   };
   const names = new Map(tools.map(({ name }) => [safeName(name), name]));
   return streamPrompt(target, prompt, { names, signal, silenceSeconds: limits.silenceSeconds });
+}
+
+const sendables = new WeakMap<object, ToolSchema["parameters"]>();
+
+/** Worked out once for each schema, since the same tools go with every call. */
+function sendable(schema: ToolSchema["parameters"]): ToolSchema["parameters"] {
+  const known = sendables.get(schema) ?? JSON.parse(cleanJson(portableSchema(schema)));
+  sendables.set(schema, known);
+  return known;
 }
 
 /** The pictures are `data:` URLs. */

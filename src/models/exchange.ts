@@ -35,8 +35,10 @@ export class Exchange {
 
   fetcher(amend?: Amend): typeof fetch {
     return async (input, init) => {
-      const request = new Request(input, init);
-      const text = await request.text();
+      // Most clients hand over text, which need not go through a stream to be read back.
+      const given = typeof init?.body === "string" ? init.body : undefined;
+      const request = new Request(input, { ...init, signal: null, ...(given && { body: null }) });
+      const text = given ?? (await request.text());
       const options = {
         method: request.method,
         headers: [...request.headers].filter(([name]) => SENT_HEADERS.test(name)),

@@ -30,7 +30,6 @@ export async function startBaseline({ model, places }) {
   const env = {
     PATH: process.env.PATH,
     PYTHONDONTWRITEBYTECODE: "1",
-    PYTHONWARNINGS: "ignore",
     OVERTURE_PLACES: places,
     MCP_URL: `${toolsUrl}mcp`,
     PROVIDER_MODEL: "openai:scripted",
