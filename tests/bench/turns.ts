@@ -26,14 +26,14 @@ async function findings({ server, ask }) {
   return found;
 }
 
-async function crowd({ server, ask }, turnsEach) {
+async function crowd({ server, ask }) {
   const [started, cpuBefore] = [performance.now(), cpuMilliseconds(server.pids())];
   const conversations = Array.from({ length: CONVERSATIONS }, async () => {
     const threadId = newId();
-    for (let turn = 0; turn < turnsEach; turn++) await timeTurn(server, threadId, ask());
+    for (let turn = 0; turn < TURNS_EACH; turn++) await timeTurn(server, threadId, ask());
   });
   await Promise.all(conversations);
-  const turns = CONVERSATIONS * turnsEach;
+  const turns = CONVERSATIONS * TURNS_EACH;
   return {
     perSecond: turns / ((performance.now() - started) / 1000),
     cpu: (cpuMilliseconds(server.pids()) - cpuBefore) / turns,
@@ -44,14 +44,15 @@ async function crowd({ server, ask }, turnsEach) {
 async function compare(model, ours, theirs) {
   const sides = [ours, theirs].map((server) => ({ server, ask: questions(), times: [] }));
   deepStrictEqual(await findings(sides[0]), await findings(sides[1]));
-  for (const side of sides) await crowd(side, 1);
+  // To warm up.
+  for (const side of sides) await crowd(side);
 
   // By turns, so that whatever else the machine does falls on both alike.
   const callsBefore = model.calls;
   for (let turn = 0; turn < TIMED_TURNS; turn++)
     for (const { server, ask, times } of sides) times.push(await timeTurn(server, newId(), ask()));
   strictEqual(model.calls - callsBefore, TIMED_TURNS * MODEL_CALLS * sides.length);
-  for (const side of sides) Object.assign(side, await crowd(side, TURNS_EACH));
+  for (const side of sides) Object.assign(side, await crowd(side));
 
   const row = (Measure, figureOf) => {
     const [here, there] = sides.map(figureOf);
