@@ -3,21 +3,10 @@ import { z } from "zod";
 /** How a figure is read from its value, for a program that reads it again from newer data. */
 export const readingSchema = z.object({
   /**
-   * `count`: the rows. `distinct`: the different values of `column`. `cell`: `column` in one row.
+   * `count`: the rows. `cell`: `column` in one row.
    * `sum` to `max`: of `column`. `remark`: a tool's own words. `arithmetic`: from other figures.
    */
-  step: z.enum([
-    "count",
-    "distinct",
-    "cell",
-    "sum",
-    "mean",
-    "median",
-    "min",
-    "max",
-    "remark",
-    "arithmetic",
-  ]),
+  step: z.enum(["count", "cell", "sum", "mean", "median", "min", "max", "remark", "arithmetic"]),
   /** Only the rows whose `column`, as text, is `label`. For a cell, the name of its row. */
   subset: z.object({ column: z.string(), label: z.string() }).optional(),
   /** The figure as the data has it, before any rounding or change of unit. */

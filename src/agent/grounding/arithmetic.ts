@@ -1,141 +1,114 @@
-import { agrees } from "./figures.ts";
-import { fittingColumns, WHOLES } from "./in-sheets.ts";
-import type { Prose, Statement } from "./prose.ts";
-import { numberIn, type Sheet } from "./sheets.ts";
-import { PLAIN, type Trace } from "./trace.ts";
+import type { Operand } from "./operands.ts";
+import type { Statement } from "./prose.ts";
+import { agrees, significantDigits } from "./rounding.ts";
+import { PLAIN, type Trace, WHOLES } from "./trace.ts";
 import type { Measure } from "./units.ts";
-import { contains } from "./words.ts";
-
-/** A number that a step may start from. */
-export type Operand = Pick<Trace, "value" | "measure" | "source">;
 
 interface Step {
   /** The step must be stated: any two numbers have a difference. */
   cue: RegExp;
   sign: string;
   apply(a: number, b: number): number;
-  /** Undefined when the operands' own. */
-  measure?: Measure;
+  /** The operands' own unit, a percentage, or a ratio. */
+  gives: "same" | "share" | "ratio";
 }
 
+const anyOf = (words: string) => new RegExp(`\\b(${words.split(/\s+/).join("|")})\\b`, "i");
+
 const CHANGE =
-  /\b(more|fewer|less|than|differ\w*|gap|up|down|ahead|behind|by|increase\w*|decrease\w*|ris(e|ing)|rose|fell|fall\w*|drop\w*|grew|growth|gain\w*|los[st]\w*|chang\w*|remov\w*|leav\w*|left|remain\w*|other|rest|without|exclud\w*|further|farther|closer|higher|lower)\b/i;
+  anyOf(`more fewer less than differ\\w* gap (?<!(add|adds|make|makes).)up down ahead behind by apart exceed\\w* outside elsewhere
+  increase\\w* decrease\\w* ris(e|ing) rose fell fall\\w* drop\\w* grew growth gain\\w* los[st]\\w* chang\\w*
+  remov\\w* leav\\w* left remain\\w* other rest without exclud\\w* further farther closer higher lower
+  meer minder mehr weniger plus moins más menos`);
+const TOGETHER = anyOf(`total\\w* together combined altogether in.all between.them sum both plus
+  account samen zusammen insgesamt ensemble juntos`);
+const RATIO = anyOf("times ratio fold per each average density \\d+.?x mal keer fois veces");
 
 const STEPS: Step[] = [
-  { cue: CHANGE, sign: "−", apply: (a, b) => (a >= b ? a - b : Number.NaN) },
-  {
-    cue: /\b(total\w*|together|combined|altogether|in all|between them|sum|both|plus)\b/i,
-    sign: "+",
-    apply: (a, b) => a + b,
-  },
+  { cue: CHANGE, sign: "−", apply: (a, b) => (a >= b ? a - b : Number.NaN), gives: "same" },
+  { cue: TOGETHER, sign: "+", apply: (a, b) => a + b, gives: "same" },
   {
     cue: /./,
     sign: "as a share of",
     apply: (a, b) => (a <= b ? a / b : Number.NaN),
-    measure: WHOLES,
+    gives: "share",
   },
-  { cue: CHANGE, sign: "as a change from", apply: (a, b) => (a - b) / b, measure: WHOLES },
-  {
-    cue: /\b(times|ratio|fold|per|each|average)\b|\d\s?[x×]/i,
-    sign: "÷",
-    apply: (a, b) => a / b,
-    measure: PLAIN,
-  },
+  { cue: CHANGE, sign: "as a change from", apply: (a, b) => (a - b) / b, gives: "share" },
+  { cue: RATIO, sign: "÷", apply: (a, b) => a / b, gives: "ratio" },
 ];
 
-/** The cells of the rows that a sentence names, each column with its total, as pairs to work from. */
-export function namedCells(sheet: Sheet, statement: Statement, prose: Prose): Operand[][] {
-  const { name } = sheet.value;
-  const inSentence = prose.mentions.filter(
-    (mention) => mention.sheet === sheet && contains(statement.sentence, mention),
-  );
-  const mentions = inSentence.length > 0 ? inSentence : prose.subjectsOf(statement, sheet).mentions;
-  const rows =
-    sheet.total === 1
-      ? [0]
-      : [
-          ...new Set(
-            mentions.flatMap((mention) => (mention.rows.length === 1 ? mention.rows : [])),
-          ),
-        ];
-  const cell = (row: number, column: Sheet["numeric"][number]): Operand[] => {
-    const value = numberIn(sheet.rows.get(row)?.[column.name]);
-    return value === undefined
-      ? []
-      : [{ value, measure: column, source: { name, rows: [row], column: column.name, how: "" } }];
-  };
-  const isShare = statement.figure.unit?.dimension === "share";
-  const columns = isShare ? sheet.numeric : fittingColumns(sheet, statement);
-  const downColumns = columns.map((column) => {
-    const cells = rows.flatMap((row) => cell(row, column));
-    const total =
-      isShare && cells.length > 0 && sheet.total > 1
-        ? sheet.summaries.get(column.name)?.sum
-        : undefined;
-    const together = {
-      value: cells.reduce((sum, { value }) => sum + value, 0),
-      measure: column,
-      source: { name, rows, column: column.name, how: "" },
-    };
-    if (total === undefined)
-      return cells.length > 2 ? [...cells, together, { ...together, value: 0 }] : cells;
-    return [
-      ...cells,
-      together,
-      { value: total, measure: column, source: { name, column: column.name, how: "" } },
-    ];
-  });
-  // Along a row only when one is named: with several, it would be unclear whose figure it is.
-  const [subject] = prose
-    .subjectsOf(statement, sheet)
-    .mentions.filter((mention) => mention.rows.length === 1);
-  const own = sheet.total === 1 ? 0 : subject?.rows[0];
-  return own === undefined
-    ? downColumns
-    : [...downColumns, sheet.numeric.slice(0, 8).flatMap((column) => cell(own, column))];
-}
-
-/** One stated step from two operands of the same group. */
-export function traceStep({ figure, wording }: Statement, groups: Operand[][]): Trace | undefined {
+/** The sum of the rows named, or one stated step from two operands of the same group. */
+export function traceStep(statement: Statement, groups: Operand[][]): Trace | undefined {
+  const { figure, wording } = statement;
   const isShare = figure.unit?.dimension === "share";
+  const mayBeSum = !isShare && (TOGETHER.test(wording) || significantDigits(figure) > 2);
+  const sum = groups
+    .flat()
+    .find(({ isSum, value, measure }) => mayBeSum && isSum && agrees(figure, value, measure));
+  if (sum) {
+    const how = `the total of ${sum.source.rows?.length} rows: ${describe(sum)}`;
+    return derived(sum.value, sum.measure, sum.source, how);
+  }
+
   const steps = STEPS.filter(
-    ({ cue, measure }) =>
-      cue.test(wording) && (measure !== WHOLES || isShare) && (measure !== PLAIN || !isShare),
+    ({ cue, gives }) => cue.test(wording) && (gives === "same" || (gives === "share") === isShare),
   );
-  for (const { sign, apply, measure: fixed } of steps) {
-    for (const [a, b] of groups.flatMap(pairsOf)) {
-      const isAlike = a.measure.unit?.dimension === b.measure.unit?.dimension;
-      if (!isAlike && fixed !== PLAIN) continue;
-      const second = isAlike
-        ? (b.value * (b.measure.unit?.size ?? 1)) / (a.measure.unit?.size ?? 1)
-        : b.value;
-      const measure = fixed ?? a.measure;
-      if (
-        !fixed &&
-        Boolean(figure.unit) !== Boolean(measure.unit) &&
-        (isShare || Number.isInteger(a.value))
-      )
-        continue;
-      const value =
-        apply(a.value, second) * (fixed === PLAIN ? perFactor(figure.per, b.measure) : 1);
-      if (
-        !Number.isFinite(value) ||
-        ![value, Math.abs(value)].some((signed) => agrees(figure, signed, measure))
-      )
-        continue;
-      const isOneTable = a.source.name === b.source.name && a.source.rows && b.source.rows;
-      const rows = isOneTable
-        ? [...new Set([...(a.source.rows ?? []), ...(b.source.rows ?? [])])]
-        : a.source.rows;
-      return {
-        status: "derived",
-        value,
-        measure,
-        source: { ...a.source, rows, how: `${describe(a)} ${sign} ${describe(b)}` },
+  const pairs = groups.flatMap(pairsOf);
+  for (const step of steps) {
+    for (const [a, b] of pairs) {
+      const result = resultOf(step, a, b, statement);
+      if (!result || !agrees(figure, result.value, result.measure)) continue;
+      const [rows, others] = [a.source.rows, a.source.name === b.source.name && b.source.rows];
+      const source = {
+        ...a.source,
+        rows: rows && others ? [...new Set([...rows, ...others])] : rows,
       };
+      return derived(
+        result.value,
+        result.measure,
+        source,
+        `${describe(a)} ${step.sign} ${describe(b)}`,
+      );
     }
   }
   return undefined;
+}
+
+/** Undefined when the step cannot give a figure of this kind from these operands. */
+function resultOf(
+  { apply, gives }: Step,
+  a: Operand,
+  b: Operand,
+  { figure }: Statement,
+): { value: number; measure: Measure } | undefined {
+  const [first, second] = [a.measure.unit, b.measure.unit];
+  const isAlike = first?.dimension === second?.dimension;
+  if (!isAlike && gives !== "ratio") return undefined;
+  const value = apply(
+    a.value,
+    isAlike ? (b.value * (second?.size ?? 1)) / (first?.size ?? 1) : b.value,
+  );
+  if (!Number.isFinite(value)) return undefined;
+  if (gives === "share") return { value, measure: WHOLES };
+  // Hectares divided by a count are still hectares, but no two counts make any.
+  if (gives === "ratio" && figure.unit)
+    return first && !second ? { value, measure: a.measure } : undefined;
+  if (gives === "ratio") return { value: value * perFactor(figure.per, b.measure), measure: PLAIN };
+  // A column of decimals may have a unit that its name leaves out; counts have none.
+  const mayShareUnit = figure.unit?.dimension !== "share" && !Number.isInteger(a.value);
+  return Boolean(figure.unit) === Boolean(first) || mayShareUnit
+    ? { value, measure: a.measure }
+    : undefined;
+}
+
+function derived(
+  value: number,
+  measure: Measure,
+  { name, column, rows }: Operand["source"],
+  how: string,
+): Trace {
+  const source = { name, column, rows, how, reading: { step: "arithmetic", value } } as const;
+  return { status: "derived", measure, source };
 }
 
 /** From "per renter" to "per 1,000 renters", or from the divisor's unit to the one stated. */
@@ -150,7 +123,9 @@ function pairsOf(operands: Operand[]): [Operand, Operand][] {
   );
 }
 
+const DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 4 });
+
 function describe({ value, source: { column, name } }: Operand): string {
   const origin = [column, name].filter(Boolean).join(" in ");
-  return `${value.toLocaleString("en-US", { maximumFractionDigits: 4 })}${origin && ` (${origin})`}`;
+  return `${DIGITS.format(value)}${origin && ` (${origin})`}`;
 }

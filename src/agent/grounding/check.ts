@@ -1,18 +1,24 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Claim } from "../../wire/grounding.ts";
-import { namedCells, type Operand, traceStep } from "./arithmetic.ts";
-import type { Evidence } from "./evidence.ts";
+import { traceStep } from "./arithmetic.ts";
+import { traceRowCount, traceThreshold } from "./counts.ts";
+import { isKnownYear, traceDates } from "./dates.ts";
+import type { Evidence, Subject } from "./evidence.ts";
 import { isExcused, isIncidental, repeatsMeasure } from "./exemptions.ts";
-import { findDates, findFigures } from "./figures.ts";
+import { findFigures } from "./figures.ts";
 import { type Remark, traceRemark } from "./in-messages.ts";
-import { traceInSheet, traceRowCount } from "./in-sheets.ts";
+import { traceInSheet } from "./in-sheets.ts";
 import { traceNames } from "./names.ts";
+import { operandsFor } from "./operands.ts";
 import { Prose, type Statement } from "./prose.ts";
 import type { Sheet } from "./sheets.ts";
-import { isAboutAnother, PLAIN, type Trace } from "./trace.ts";
-import { contains, isYear, keywords, overlaps, type Span } from "./words.ts";
+import { isAboutAnother, isOutOfDate, searchesNamed } from "./subjects.ts";
+import type { Trace } from "./trace.ts";
+import { keywords, overlaps, type Span } from "./words.ts";
 
-/** How far from a figure, in characters, the figures that it was worked out from may stand. */
-const OPERAND_REACH = 250;
+/** The longest that a check keeps the main thread, give or take one figure. */
+const SLICE_MS = 5;
+const GENERIC = keywords("rows places count total number result");
 
 /** What has been read of the thread's results, newest first. */
 export interface Results {
@@ -22,103 +28,84 @@ export interface Results {
 }
 
 /** Every claim in an answer, in order, with where it comes from. */
-export function checkAnswer(text: string, results: Results): Claim[] {
+export async function checkAnswer(
+  text: string,
+  results: Results,
+  signal: AbortSignal,
+): Promise<Claim[]> {
   const { evidence, sheets } = results;
   const prose = new Prose(text, findFigures(text), sheets);
   const topics = topicsOf(results);
-  const statements = prose.figures
-    .map((figure) => prose.statementOf(figure))
-    .filter((statement) => !isIncidental(statement, prose) && !repeatsMeasure(statement, evidence));
+  const traceDirectly = directTracer(prose, results, topics);
 
-  const traces = new Map(
-    statements.map((statement) => [statement, traceDirectly(statement, prose, results, topics)]),
-  );
-  const direct = new Map(traces);
-  for (const statement of statements) {
-    if (!traces.get(statement))
-      traces.set(statement, traceStep(statement, operandsFor(statement, prose, direct)));
+  const statements: Statement[] = [];
+  const traces = new Map<Span, Trace>();
+  for await (const figure of paced(prose.figures, signal)) {
+    const statement = prose.statementOf(figure);
+    if (isIncidental(statement, prose) || repeatsMeasure(statement, evidence)) continue;
+    statements.push(statement);
+    const trace = traceDirectly(statement);
+    if (trace) traces.set(statement.figure, trace);
   }
 
-  const figures = statements.flatMap((statement): Claim[] => {
+  const claims = traceDates(prose, results);
+  for await (const statement of paced(statements, signal)) {
+    const { figure } = statement;
+    const trace =
+      traces.get(figure) ??
+      traceStep(statement, operandsFor(statement, prose, traces)) ??
+      traceThreshold(statement, prose);
+    if (trace) traces.set(figure, trace);
+  }
+  for await (const statement of paced(statements, signal)) {
     const { start, end, isSpelt, noun, unit } = statement.figure;
-    const trace = traces.get(statement);
+    const { status = "unsupported", source = null } = traces.get(statement.figure) ?? {};
     // "Two caveats" counts nothing that was looked up.
     const isChatter = isSpelt && !unit && !noun.some((word) => topics.has(word));
-    if (
-      !trace &&
-      (isChatter || isExcused(statement, prose, evidence) || isKnownYear(statement, results))
-    )
-      return [];
-    return [
-      {
-        text: text.slice(start, end),
-        start,
-        end,
-        status: trace?.status ?? "unsupported",
-        source: trace?.source ?? null,
-      },
-    ];
-  });
-  const claims = [...figures, ...traceDates(prose, results)];
-  const names = traceNames(prose, evidence).filter(
-    (name) => !claims.some((claim) => overlaps(claim, name)),
-  );
-  return [...claims, ...names].sort((a, b) => a.start - b.start);
-}
-
-function traceDirectly(
-  statement: Statement,
-  prose: Prose,
-  { evidence, sheets, remarks }: Results,
-  topics: Set<string>,
-): Trace | undefined {
-  const tracers = [
-    ...sheets.map((sheet) => ({
-      subject: sheet.subject,
-      trace: () =>
-        traceRowCount(sheet, statement, prose, topics) ?? traceInSheet(sheet, statement, prose),
-    })),
-    ...remarks.map((remark) => ({
-      subject: remark.subject,
-      trace: () => traceRemark(remark, statement, topics),
-    })),
-  ];
-  for (const { subject, trace } of tracers) {
-    const found = trace();
-    if (found && !isAboutAnother(subject, statement, prose, evidence)) return found;
+    const isNoClaim =
+      !source &&
+      (isChatter ||
+        isExcused(statement, prose, evidence, traces) ||
+        isKnownYear(statement, results));
+    if (!isNoClaim) claims.push({ text: text.slice(start, end), start, end, status, source });
   }
-  return undefined;
+  for await (const name of paced(traceNames(prose, evidence), signal)) {
+    if (name && !claims.some((claim) => overlaps(claim, name))) claims.push(name);
+  }
+  return claims.sort((a, b) => a.start - b.start);
 }
 
-/** Groups to take two operands from: named cells, the traced figures nearby, and recent counts. */
-function operandsFor(
-  statement: Statement,
-  prose: Prose,
-  traces: Map<Statement, Trace | undefined>,
-): Operand[][] {
-  const { figure, sentence } = statement;
-  const traced = (isNear: (span: Span) => boolean) =>
-    [...traces].flatMap(([other, trace]) => (trace && isNear(other.figure) ? trace : []));
-  const inSentence = traced((span) => contains(sentence, span));
-  const isTableRow = prose.headerOf(figure) !== "";
-  const nearby =
-    isTableRow || inSentence.length > 1
-      ? inSentence
-      : traced((span) => Math.abs(span.start - figure.start) < OPERAND_REACH).slice(-4);
-  const counts = prose.sheets
-    .filter(({ isInvented, total }) => !isInvented && total > 1)
-    .slice(0, 2)
-    .map(({ total, value: { name } }) => ({
-      value: total,
-      measure: PLAIN,
-      source: { name, how: "" },
-    }));
-  return [
-    ...prose.sheets.flatMap((sheet) => namedCells(sheet, statement, prose)),
-    nearby,
-    ...inSentence.flatMap((operand) => counts.map((total) => [operand, total])),
-    counts,
-  ];
+/** Gives the items one by one, and lets other users' streams flow in between. */
+async function* paced<Item>(items: Iterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
+  let since = performance.now();
+  for (const item of items) {
+    yield item;
+    if (performance.now() - since < SLICE_MS) continue;
+    await letOthersRun();
+    signal.throwIfAborted();
+    since = performance.now();
+  }
+}
+
+/** Finds a figure as it stands in a result, or as a count or total of one. */
+function directTracer(prose: Prose, { evidence, sheets, remarks }: Results, topics: Set<string>) {
+  const searches = searchesNamed(prose, evidence);
+  return (statement: Statement): Trace | undefined => {
+    const isOf = (subject: Subject) => !isAboutAnother(subject, statement, prose, searches);
+    const isCurrent = (subject: Subject) => !isOutOfDate(subject, statement, prose, searches);
+    for (const sheet of sheets) {
+      const trace =
+        traceRowCount(sheet, statement, prose, topics) ?? traceInSheet(sheet, statement, prose);
+      // A cell is as true as it was; only counts and totals move with a limit.
+      const holds = () => trace?.source.reading.step === "cell" || isCurrent(sheet.subject);
+      if (trace && isOf(sheet.subject) && holds()) return trace;
+    }
+    for (const remark of remarks) {
+      const trace = traceRemark(remark, statement, topics);
+      if (trace && isOf(remark.subject) && isCurrent(remark.subject)) return trace;
+    }
+    return undefined;
+  };
 }
 
 /** The words that say what the thread's tables hold. */
@@ -130,50 +117,5 @@ function topicsOf({ sheets, remarks }: Results): Set<string> {
     ]),
     ...remarks.flatMap(({ noun }) => [...noun]),
   ];
-  const generic = keywords("rows places count total number result");
-  return new Set(words.filter((word) => !generic.includes(word)));
-}
-
-/** Wherever a date can have come from: what tools said and were asked, sources, columns and cells. */
-function* datedTexts({
-  evidence,
-  sheets,
-}: Results): Generator<{ text: string; source: Claim["source"] }> {
-  for (const { said, id, tool, outputs } of evidence.calls) {
-    yield { text: said, source: { name: outputs[0], toolCallId: id, how: `reported by ${tool}` } };
-  }
-  for (const { value, rows, labelling, numeric } of sheets) {
-    const cells = [...rows.values()].flatMap((row) => labelling.map((column) => row[column]));
-    const text = JSON.stringify([
-      value.origin.sources,
-      value.name,
-      numeric.map(({ name }) => name),
-      cells,
-    ]);
-    yield { text, source: { name: value.name, how: `in ${value.name}` } };
-  }
-  const asked = [
-    ...evidence.questions,
-    ...evidence.calls.map((call) => JSON.stringify({ ...call.arguments, sql: "" })),
-  ];
-  yield { text: `${asked.join("\n")} ${new Date().toISOString()}`, source: null };
-}
-
-function traceDates(prose: Prose, results: Results): Claim[] {
-  return findDates(prose.text).flatMap(({ start, end, iso }): Claim[] => {
-    const claim = { text: prose.slice({ start, end }), start, end };
-    for (const { text, source } of datedTexts(results)) {
-      if (text.includes(iso) || findDates(text).some((date) => date.iso === iso))
-        return source ? [{ ...claim, status: "supported", source }] : [];
-    }
-    return [{ ...claim, status: "unsupported", source: null }];
-  });
-}
-
-function isKnownYear({ figure }: Statement, results: Results): boolean {
-  const year = figure.readings[0]?.value ?? 0;
-  if (figure.unit || !isYear(year) || figure.end - figure.start !== 4) return false;
-  return [...datedTexts(results)].some(({ text }) =>
-    new RegExp(`(?<!\\d)${year}(?!\\d)`).test(text),
-  );
+  return new Set(words.filter((word) => !GENERIC.includes(word)));
 }

@@ -1,5 +1,6 @@
 import type { Message } from "@ag-ui/core";
 import { isRecord, parseJson } from "../../base/json.ts";
+import { Problem } from "../../base/problem.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { parseSql, type SqlNode } from "../../duckdb/parse.ts";
 import type { Value } from "../../wire/values.ts";
@@ -12,6 +13,8 @@ export interface Subject {
   words: Set<string>;
   places: string[];
   radiusMeters?: number;
+  /** A later turn asked the same with another limit, and found `rows`. Only this one had the words `dropped`. */
+  replacedBy?: { rows: number; dropped: Set<string> };
 }
 
 export interface Call {
@@ -74,15 +77,14 @@ export class Evidence {
 
   subjectOf(names: string[]): Subject {
     const lineage = this.lineage(names);
-    const described = lineage.flatMap(({ name, title, origin: { arguments: given } }, index) =>
-      // What a search was for describes its own result, not a table filtered from it.
-      index < names.length
-        ? [name, title, given.category, given.name, given.type]
-        : [given.category],
+    const described = lineage.flatMap(
+      ({ name, title, tool, origin: { arguments: given, inputs } }, index) =>
+        // What a search was for describes its own result, not a table filtered from it.
+        index < names.length
+          ? [name, title, given.category, given.name, given.type]
+          : [given.category, ...(inputs.length === 0 && tool !== "get_place" ? [name] : [])],
     );
-    const radii = lineage.flatMap(({ tool, origin }) =>
-      tool === "get_search_area" ? Number(origin.arguments.buffer_km ?? 0.25) * 1000 : [],
-    );
+    const radii = lineage.flatMap((value) => radiusOf(value) ?? []);
     const isNarrowed = lineage.some(({ origin }) =>
       /_m\b/.test(String(origin.arguments.sql ?? "")),
     );
@@ -90,6 +92,29 @@ export class Evidence {
       words: new Set(described.flatMap((text) => (typeof text === "string" ? keywords(text) : []))),
       places: lineage.flatMap(({ tool, title }) => (tool === "get_place" && title ? title : [])),
       radiusMeters: radii.length === 1 && !isNarrowed ? radii[0] : undefined,
+      replacedBy: lineage[0] && this.#replacement(lineage[0]),
+    };
+  }
+
+  #replacement(value: Value): Subject["replacedBy"] {
+    const roots = ({ name }: Value) =>
+      this.lineage([name])
+        .flatMap((each) => (each.origin.inputs.length === 0 ? (each.title ?? []) : []))
+        .join();
+    const isRedone = (other: Value) =>
+      other.turn > value.turn &&
+      other.key === value.key &&
+      !other.origin.inputs.includes(value.name) &&
+      other.origin.arguments.category === value.origin.arguments.category &&
+      columnsOf(value).every((column) => columnsOf(other).includes(column)) &&
+      roots(other) === roots(value);
+    const newer = value.origin.callId ? this.values.find(isRedone) : undefined;
+    if (!newer?.table) return undefined;
+    const wordsOf = ({ origin }: Value) => keywords(Object.values(origin.arguments).join(" "));
+    const kept = wordsOf(newer);
+    return {
+      rows: newer.table.rows,
+      dropped: new Set(wordsOf(value).filter((word) => !kept.includes(word))),
     };
   }
 
@@ -135,8 +160,17 @@ export class Evidence {
 
   /** An outside tool's `sql` may be another dialect. */
   #parse(sql: string): Promise<SqlNode | undefined> {
-    return parseSql(this.#engine, sql.replaceAll("@state:", "")).catch(() => undefined);
+    return parseSql(this.#engine, sql.replaceAll("@state:", "")).catch((error) => {
+      // Any other fault must not let typed numbers pass as data.
+      if (error instanceof Problem) return undefined;
+      throw error;
+    });
   }
+}
+
+/** Of a search area, in metres. */
+export function radiusOf({ tool, origin }: Value): number | undefined {
+  return tool === "get_search_area" ? Number(origin.arguments.buffer_km ?? 0.25) * 1000 : undefined;
 }
 
 function columnsOf({ table }: Value): string[] {

@@ -1,8 +1,10 @@
 import type { Evidence } from "./evidence.ts";
-import { agrees, type Figure, findFigures } from "./figures.ts";
+import type { Figure } from "./figures.ts";
 import type { Prose, Statement } from "./prose.ts";
+import { agrees } from "./rounding.ts";
+import type { Trace } from "./trace.ts";
 import { measureOfName } from "./units.ts";
-import { contains, isYear, tokenise } from "./words.ts";
+import { contains, isYear, type Span, tokenise } from "./words.ts";
 
 const PICKS =
   "top|bottom|first|last|next|nearest|closest|largest|biggest|smallest|highest|lowest|busiest";
@@ -11,18 +13,28 @@ const THRESHOLD_BEFORE =
 const THRESHOLD_AFTER =
   /^\W*(or (more|less|above|below|higher|lower|greater|larger)|\+|radius|buffer|catchment|grid|cells?|squares?|hex\w*|corridor|walk|class|quantile|circle|area|search|zone)/i;
 
+const BEFORE_LIST_SIZE = new RegExp(
+  `\\b(${PICKS}|step|turn|page|rank|option|level|band)[\\s*]+$`,
+  "i",
+);
+const AFTER_LIST_SIZE = new RegExp(`^[\\s*]+(${PICKS})\\b`, "i");
+const OFFERS = /\b(want me to|(would|if) you('d)? like|shall I|should I|I (can|could))\b/i;
+const BEFORE_OFFERED = /\b(to|within|try|a|say|over|under|above|below)\W*$/i;
+const RANK_HEADER = /^(#|no\.?|rank)$/i;
+const SAYS_STYLE = /\b(class(es)?|breaks?|bins?|scale|opacity|pixels?|px)\b/i;
+/** In SQL, a number after a comparison, or after a comma inside a function's brackets. */
+const SQL_SETTING =
+  /(?:[<>=]|\b(?:between|and|limit)\b|\w\([^()]{0,200},|\),)\s{0,20}(-?\d+(?:\.\d+)?)/gi;
+
 /** Whether a number only numbers or sizes a list, or belongs to a name: no statement about data. */
-export function isIncidental({ figure }: Statement, prose: Prose): boolean {
-  const before = prose.text.slice(Math.max(0, figure.start - 20), figure.start);
-  const after = prose.text.slice(figure.end, figure.end + 20);
+export function isIncidental({ figure, header }: Statement, prose: Prose): boolean {
   const sizesList =
     !figure.unit &&
-    (new RegExp(`\\b(${PICKS}|step|turn|page|rank|option|level|band)[\\s*]+$`, "i").test(before) ||
-      new RegExp(`^[\\s*]+(${PICKS})\\b`, "i").test(after));
-  const isRank = /^(#|no\.?|rank)$/i.test(prose.headerOf(figure));
+    (BEFORE_LIST_SIZE.test(prose.before(figure, 20)) ||
+      AFTER_LIST_SIZE.test(prose.after(figure, 20)));
   return (
     sizesList ||
-    isRank ||
+    RANK_HEADER.test(header ? prose.slice(header).trim() : "") ||
     prose.mentions.some((mention) => contains(mention, { ...figure, end: figure.start + 1 }))
   );
 }
@@ -38,7 +50,12 @@ export function repeatsMeasure({ figure }: Statement, { askedFigures }: Evidence
 }
 
 /** For a figure that no result has: whether it repeats the question, a name, or a choice that was made. */
-export function isExcused(statement: Statement, prose: Prose, evidence: Evidence): boolean {
+export function isExcused(
+  statement: Statement,
+  prose: Prose,
+  evidence: Evidence,
+  traces: Map<Span, Trace>,
+): boolean {
   const { figure } = statement;
   const repeats = evidence.askedFigures.some(
     ({ figure: asked, question }) =>
@@ -48,7 +65,20 @@ export function isExcused(statement: Statement, prose: Prose, evidence: Evidence
         (asked.readings[0]?.value ?? 0) > 20 ||
         sharesNeighbour(figure, prose.text, asked, question)),
   );
-  return repeats || isInName(figure, prose, evidence) || statesChoice(statement, prose, evidence);
+  const boundsCount = [...traces.values()].some(({ bound }) => bound?.start === figure.start);
+  return (
+    repeats ||
+    boundsCount ||
+    isOffered(statement, prose) ||
+    isInName(figure, prose, evidence) ||
+    statesChoice(statement, prose, evidence)
+  );
+}
+
+/** "Shall I widen it to 500 m?" */
+function isOffered({ figure, sentence }: Statement, prose: Prose): boolean {
+  const lead = prose.slice({ start: sentence.start, end: figure.start });
+  return OFFERS.test(lead) && BEFORE_OFFERED.test(prose.before(figure, 24));
 }
 
 function isSame(figure: Figure, other: Figure): boolean {
@@ -58,7 +88,8 @@ function isSame(figure: Figure, other: Figure): boolean {
 }
 
 function sharesNeighbour(figure: Figure, text: string, other: Figure, otherText: string): boolean {
-  const previous = (at: Figure, within: string) => tokenise(within.slice(0, at.start)).at(-1)?.word;
+  const previous = (at: Figure, within: string) =>
+    tokenise(within.slice(Math.max(0, at.start - 40), at.start)).at(-1)?.word;
   return (
     figure.noun.some((word) => other.noun.includes(word)) ||
     previous(figure, text) === previous(other, otherText) ||
@@ -83,54 +114,29 @@ function isInName(
 }
 
 /** A radius, a cut-off or a class break that the model chose is to be stated, and is not a finding. */
-function statesChoice(
-  { figure, wording }: Statement,
-  { text }: Prose,
-  { calls }: Evidence,
-): boolean {
+function statesChoice({ figure, wording }: Statement, prose: Prose, { calls }: Evidence): boolean {
   const isThreshold =
-    THRESHOLD_BEFORE.test(text.slice(Math.max(0, figure.start - 24), figure.start)) ||
-    THRESHOLD_AFTER.test(text.slice(figure.end, figure.end + 24));
+    THRESHOLD_BEFORE.test(prose.before(figure, 24)) ||
+    THRESHOLD_AFTER.test(prose.after(figure, 24));
+  // SQL measures in metres and square metres.
+  const inSql =
+    figure.unit?.dimension === "share" ? undefined : figure.unit && { ...figure.unit, size: 1 };
+  const isSetting = (sql: string) =>
+    [...sql.matchAll(SQL_SETTING)].some(([, number]) =>
+      [inSql, undefined].some((unit) => agrees(figure, Number(number), { scale: 1, unit })),
+    );
+  const isArgument = (name: string, given: unknown) => {
+    const measure = measureOfName(name);
+    const isNamed = measure.unit
+      ? Boolean(figure.unit) && (isThreshold || /radius|buffer/i.test(wording))
+      : name !== "limit" && SAYS_STYLE.test(wording);
+    const isSaid = (value: unknown) =>
+      typeof value !== "object" && agrees(figure, Number(value), measure);
+    return isNamed && [given].flat().some(isSaid);
+  };
   return calls.some((call) =>
-    Object.entries(call.arguments).some(([name, given]) => {
-      if (name === "sql")
-        return (
-          isThreshold &&
-          settingsIn(String(given)).some(
-            (value) =>
-              agrees(figure, value, {
-                scale: 1,
-                unit:
-                  figure.unit && figure.unit.dimension !== "share"
-                    ? { ...figure.unit, size: 1 }
-                    : undefined,
-              }) || agrees(figure, value, { scale: 1 }),
-          )
-        );
-      const measure = measureOfName(name);
-      const isNamed = measure.unit
-        ? Boolean(figure.unit) && (isThreshold || /radius|buffer/i.test(wording))
-        : name !== "limit" &&
-          /\b(class(es)?|breaks?|bins?|scale|opacity|pixels?|px)\b/i.test(wording);
-      return (
-        isNamed &&
-        [given]
-          .flat()
-          .some((value) => typeof value !== "object" && agrees(figure, Number(value), measure))
-      );
-    }),
-  );
-}
-
-/** The numbers that a query compares with or passes to a function, as against those that it selects. */
-function settingsIn(sql: string): number[] {
-  const compared =
-    sql.match(
-      /(?:[<>]=?|=|\bbetween\b|\band\b|\blimit\b|\w\([^()]*(?:\([^()]*\)[^()]*)*,|\),)\s*-?\d+(?:\.\d+)?/gi,
-    ) ?? [];
-  return compared.flatMap((text) =>
-    findFigures(/-?[\d.]+$/.exec(text)?.[0] ?? "", ".").map(
-      ({ readings }) => readings[0]?.value ?? Number.NaN,
+    Object.entries(call.arguments).some(([name, given]) =>
+      name === "sql" ? isThreshold && isSetting(String(given)) : isArgument(name, given),
     ),
   );
 }

@@ -1,12 +1,13 @@
 import type { Call, Subject } from "./evidence.ts";
-import { agrees, type Figure, findFigures, significantDigits } from "./figures.ts";
+import { type Figure, findFigures } from "./figures.ts";
 import { Prose, type Statement } from "./prose.ts";
+import { agrees, significantDigits } from "./rounding.ts";
 import type { Trace } from "./trace.ts";
 import { isYear, keywords } from "./words.ts";
 
 /** A figure in what a tool said. */
 export interface Remark {
-  call: Call;
+  call: Pick<Call, "tool" | "outputs"> & { id?: string };
   subject: Subject;
   figure: Figure;
   /** What it counts or measures, and the rest of its clause. */
@@ -20,7 +21,14 @@ const GENERIC = new Set(
   keywords("places results rows matches records features locations spots entries items ones"),
 );
 
-export function remarksOf(call: Call, said: string, subject: Subject): Remark[] {
+/** In "without both, 73 places" a comma parts the figure from its rule. */
+const OPENING_PHRASE = /[;:.] ([a-z ]+), $/;
+
+export function remarksOf(
+  call: Remark["call"] & Pick<Call, "arguments">,
+  said: string,
+  subject: Subject,
+): Remark[] {
   const figures = findFigures(said, ".");
   const prose = new Prose(said, figures, []);
   const typed = new Set(
@@ -42,7 +50,9 @@ export function remarksOf(call: Call, said: string, subject: Subject): Remark[] 
         figure,
         clause,
         noun: new Set(figure.noun),
-        nearby: new Set(keywords(clause)),
+        nearby: new Set(
+          keywords(`${OPENING_PHRASE.exec(prose.before(figure, 24))?.[1] ?? ""} ${clause}`),
+        ),
       },
     ];
   });
@@ -59,8 +69,7 @@ export function traceRemark(
   const isSameKind =
     Boolean(figure.unit) === Boolean(measure.unit) ||
     (!measure.unit && remark.noun.size === 0 && !Number.isInteger(value));
-  if (!isSameKind || ![value, Math.abs(value)].some((signed) => agrees(figure, signed, measure)))
-    return undefined;
+  if (!isSameKind || !agrees(figure, value, measure)) return undefined;
 
   const said = figure.noun.filter((word) => !GENERIC.has(word));
   const particular = [...remark.noun].filter((word) => !GENERIC.has(word));
@@ -77,12 +86,12 @@ export function traceRemark(
   const { id: toolCallId, tool, outputs } = remark.call;
   return {
     status: "supported",
-    value,
     measure,
     source: {
       name: outputs[0],
       toolCallId,
       how: `${tool} reported “${remark.clause.slice(0, 160)}”`,
+      reading: { step: "remark", value },
     },
   };
 }

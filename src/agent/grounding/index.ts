@@ -19,9 +19,28 @@ export interface Answer {
 
 /**
  * Traces an answer's figures, with no model, and reports `answer.grounding` and `answer.citations`.
- * Gives what to tell the model if any of them is unsupported.
+ * Gives what to tell the model if any of them is unsupported. A fault here costs the answer
+ * its marks, and nothing else.
  */
-export async function traceAnswer(
+export async function traceAnswer(turn: Turn, answer: Answer): Promise<string | undefined> {
+  try {
+    return await traceAndReport(turn, answer);
+  } catch (error) {
+    turn.signal.throwIfAborted();
+    turn.services.log.error({ error }, "An answer could not be checked");
+    turn.reporter.activity({
+      activityType: "answer.grounding",
+      content: {
+        messageId: answer.messageId,
+        claims: [],
+        display: "This answer could not be checked",
+      },
+    });
+    return undefined;
+  }
+}
+
+async function traceAndReport(
   turn: Turn,
   { messageId, text }: Answer,
 ): Promise<string | undefined> {
@@ -32,15 +51,12 @@ export async function traceAnswer(
     await thread.values.list(REMEMBERED_VALUES),
     (tool) => Boolean(toolbox.find(tool)?.tool.usesModel),
   );
-  const claims = await findClaims(text.slice(0, MOST_CHARACTERS), evidence, {
-    engine: services.engine,
-    values: thread.values,
-    signal,
-  });
+  const readers = { engine: services.engine, values: thread.values, signal };
+  const claims = await findClaims(text.slice(0, MOST_CHARACTERS), evidence, readers);
+  const ids = citedCalls(claims, evidence);
   const unsupported = claims.filter(({ status }) => status === "unsupported");
   const display = `${claims.length - unsupported.length} of ${count(claims.length, "claim")} traced to data`;
   reporter.activity({ activityType: "answer.grounding", content: { messageId, claims, display } });
-  const ids = citedCalls(claims, evidence);
   reporter.activity(
     {
       activityType: "answer.citations",

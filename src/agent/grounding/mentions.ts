@@ -1,5 +1,15 @@
+import type { Reading } from "../../wire/grounding.ts";
+import { byKind, isShortFor, nameOfCode, properNames, spellingsOf } from "./aliases.ts";
 import type { Sheet } from "./sheets.ts";
-import { contains, isFiller, isYear, type Span, type Token, tokenise } from "./words.ts";
+import {
+  contains,
+  isFiller,
+  isYear,
+  keywords,
+  type Span,
+  tokenise,
+  type WordIndex,
+} from "./words.ts";
 
 /** A place in the answer that names rows of a table. */
 export interface Mention extends Span {
@@ -7,68 +17,119 @@ export interface Mention extends Span {
   column: string;
   label: string;
   rows: number[];
+  /** `label` is only a word that several labels share. */
+  isLoose?: boolean;
 }
 
-const KIND_OF_PLACE =
-  /^(city|county|parish|district|borough|municipality) of | (city|county|parish|district|borough|municipality)$/i;
+/** Rows that an answer speaks of together. */
+export interface Group {
+  rows: number[];
+  label: string;
+  /** A label that exactly these rows have, if there is one. */
+  subset?: Reading["subset"];
+}
+
+const INTRODUCES_CODE = /\b(cell|id|code|zone|tract|district|ward|store|row|no\.?) ?[#*]*$/i;
 const LONGEST_LABEL = 120;
-
-/** Where a phrase stands in a text, whatever its case, accents and number. */
-export function occurrences(phrase: string, tokens: Token[]): Span[] {
-  const words = tokenise(phrase).map(({ word }) => word);
-  return tokens.flatMap(({ start, word }, index) => {
-    if (
-      word !== words[0] ||
-      !words.every((other, offset) => tokens[index + offset]?.word === other)
-    )
-      return [];
-    return [{ start, end: tokens[index + words.length - 1]?.end ?? start }];
-  });
-}
-
-/** "Cook County" may be called "Cook", and "Lisbon, Portugal" "Lisbon". */
-export function spellingsOf(label: string): string[] {
-  const short = label.split(/, | \(| - | – /)[0] ?? "";
-  return [
-    ...new Set([label, short, short.replace(KIND_OF_PLACE, ""), label.replace(/^the /i, "")]),
-  ];
-}
+const MOST_MENTIONS = 2000;
+const MOST_REPEATS = 100;
+/** A name that fits more rows than this names none of them. */
+const FEW_ROWS = 25;
 
 /** Every label of every sheet that the answer uses. "Cafe" inside "Cafe 5" is not one of them. */
-export function findMentions(text: string, sheets: Sheet[]): Mention[] {
-  const tokens = tokenise(text);
-  const vocabulary = new Set(tokens.map(({ word }) => word));
-  const found = sheets.flatMap((sheet) =>
-    sheet.labelling.flatMap((column) =>
-      [...rowsByLabel(sheet, column)].flatMap(([label, rows]) =>
-        spellingsOf(label)
-          .filter((spelling) => vocabulary.has(tokenise(spelling.slice(0, 40))[0]?.word ?? ""))
-          .flatMap((spelling) =>
-            occurrences(spelling, tokens)
-              .filter((span) => isMeant(spelling, text, span))
-              .map((span) => ({
-                ...span,
-                sheet,
-                column,
-                label,
-                rows,
-                isExact: spelling === label,
-              })),
-          ),
-      ),
-    ),
+export function findMentions(text: string, words: WordIndex, sheets: Sheet[]): Mention[] {
+  const columns = sheets.flatMap((sheet) =>
+    sheet.labelling.map((column) => ({ sheet, column, labels: rowsByLabel(sheet, column) })),
   );
-  const length = ({ start, end }: Span) => end - start;
-  return found.filter((mention) => {
-    const rivals = found.filter((other) => contains(other, mention));
-    const isExactElsewhere = rivals.some(
-      (other) => other.isExact && other.sheet === mention.sheet && other.column === mention.column,
-    );
-    return (
-      rivals.every((other) => length(other) === length(mention)) &&
-      (mention.isExact || !isExactElsewhere)
+  const spelt: Mention[] = [];
+  for (const column of columns) {
+    if (spelt.length < MOST_MENTIONS) spelt.push(...speltOut(column, text, words));
+  }
+  // Only a name that is no label of any table is taken for part of one.
+  const isNew = (span: Span) => !spelt.some((mention) => contains(mention, span));
+  const names = properNames(text).flatMap((name) => {
+    const spans = words
+      .find(name)
+      .slice(0, MOST_REPEATS)
+      .filter((span) => text.startsWith(name, span.start) && isNew(span));
+    return spans.length > 0 && keywords(name).length > 0 ? { name, spans } : [];
+  });
+  const shortened = columns.flatMap((column) =>
+    names.flatMap(({ name, spans }) => shortFor(column, name, spans)),
+  );
+
+  let widest: Span = { start: 0, end: 0 };
+  return [...spelt, ...shortened]
+    .sort((a, b) => a.start - b.start || b.end - a.end)
+    .filter((mention) => {
+      if (mention.end > widest.end) widest = mention;
+      return mention.start === widest.start && mention.end === widest.end;
+    });
+}
+
+interface Labels {
+  sheet: Sheet;
+  column: string;
+  labels: Map<string, number[]>;
+}
+
+/** Where two labels could be meant, the one that is written in full is. */
+function speltOut({ sheet, column, labels }: Labels, text: string, words: WordIndex): Mention[] {
+  const kinds = [...labels.keys()].map(byKind);
+  const inFull = new Map<number, number>();
+  const found = [...labels].flatMap(([label, rows], position) => {
+    const kind = kinds[position];
+    const isOnlyOne =
+      kind && kinds.indexOf(kind) === kinds.lastIndexOf(kind) && sheet.total <= FEW_ROWS;
+    return [...spellingsOf(label, column), ...(isOnlyOne ? [kind] : [])].flatMap((spelling) =>
+      words
+        .find(spelling)
+        .slice(0, MOST_REPEATS)
+        .filter((span) => isMeant(spelling, text, span))
+        .map((span) => {
+          if (spelling === label) inFull.set(span.start, span.end);
+          return { ...span, sheet, column, label, rows, isInFull: spelling === label };
+        }),
     );
   });
+  return found.filter(({ isInFull, start, end }) => isInFull || inFull.get(start) !== end);
+}
+
+function shortFor({ sheet, column, labels }: Labels, name: string, spans: Span[]): Mention[] {
+  const meant = [...labels].filter(([label]) =>
+    isShortFor(name, nameOfCode(label, column) ?? label),
+  );
+  const [[label] = [], ...others] = meant;
+  if (!label || meant.length > FEW_ROWS) return [];
+  const rows = meant.flatMap(([, own]) => own);
+  const isLoose = others.length > 0;
+  return spans.map((span) => ({
+    ...span,
+    sheet,
+    column,
+    label: isLoose ? name : label,
+    rows,
+    isLoose,
+  }));
+}
+
+/** Whether a label says what the whole table is, and so picks out no part of it. */
+export function describesAll({ sheet, label, rows }: Mention): boolean {
+  return (
+    (sheet.isWhole && rows.length === sheet.total) ||
+    keywords(label).every((word) => sheet.subject.words.has(word))
+  );
+}
+
+/** The rows that have every label mentioned; failing that, the most particular label alone. */
+export function groupOf(mentions: Mention[]): Group {
+  const [first, ...others] = mentions.toSorted((a, b) => a.rows.length - b.rows.length);
+  if (!first) return { rows: [], label: "" };
+  const subset = first.isLoose ? undefined : { column: first.column, label: first.label };
+  const shared = first.rows.filter((row) => others.every(({ rows }) => rows.includes(row)));
+  if (shared.length === 0) return { rows: first.rows, label: first.label, subset };
+  const label = mentions.map((mention) => mention.label).join(", ");
+  return { rows: shared, label, ...(shared.length === first.rows.length && { subset }) };
 }
 
 function rowsByLabel(sheet: Sheet, column: string): Map<string, number[]> {
@@ -86,10 +147,9 @@ function rowsByLabel(sheet: Sheet, column: string): Map<string, number[]> {
 /** The state `IN` is not the word "in", and the code `12` is not every 12. */
 function isMeant(spelling: string, text: string, { start, end }: Span): boolean {
   if (/^[\d.\s-]+$/.test(spelling)) {
-    const isPartOfNumber = /\d[.,]$/.test(text.slice(0, start)) || /^[.,]\d/.test(text.slice(end));
-    const isIntroduced = /\b(cell|id|code|zone|tract|district|ward|store|row|no\.?) ?[#*]*$/i.test(
-      text.slice(Math.max(0, start - 14), start),
-    );
+    const before = text.slice(Math.max(0, start - 14), start);
+    const isPartOfNumber = /\d[.,]$/.test(before) || /^[.,]\d/.test(text.slice(end, end + 2));
+    const isIntroduced = INTRODUCES_CODE.test(before);
     return !isPartOfNumber && (isIntroduced || isYear(Number(spelling)) || spelling.length > 4);
   }
   const isCommon = tokenise(spelling).every(({ word }) => isFiller(word));

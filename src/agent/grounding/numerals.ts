@@ -10,17 +10,25 @@ const SMALL = `zero one two three four five six seven eight nine ten eleven twel
   fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);
 const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
 
-const GROUPED = "\\d{1,3}(?:[ \\u00a0\\u202f\\u2009'’]\\d{3}(?!\\d))+(?:[.,]\\d+)?";
+const LONGEST_NUMERAL = 40;
+
+const GROUPED = "\\d{1,3}(?:[ \\u00a0\\u202f\\u2009'’]\\d{3}(?!\\d)){1,6}(?:[.,]\\d+)?";
 const DIGITS = `${GROUPED}|\\d+(?:[.,]\\d+)*`;
 // "One" is more often a pronoun than a count.
 const SPELT = `(?:${TENS.join("|")})(?:[- ](?:${SMALL.slice(1, 10).join("|")}))?|${SMALL.slice(2).join("|")}`;
 
-export const NUMERAL = new RegExp(`(?<![\\p{L}\\p{N}_])(?:${DIGITS}|(?:${SPELT})\\b)`, "giu");
+/** Digits that touch one of these are part of a word. Chinese and Japanese put no space round a number. */
+export const JOINED = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}_]";
+
+export const NUMERAL = new RegExp(`(?<!${JOINED}|\\p{N})(?:${DIGITS}|(?:${SPELT})\\b)`, "giu");
 
 const SCALES: [RegExp, number][] = [
   [/^(?:k|K|\s?thousand|\s?Tsd\.?)(?!\p{L})/u, 1e3],
-  [/^(?:M|\s?(?:million(?:s|en)?|millones|millón|milhões|Mio\.?|mn))(?![\p{L}²])/u, 1e6],
-  [/^(?:B|\s?(?:billion|bn|milliards?|Milliarden|Mrd\.?))(?!\p{L})/u, 1e9],
+  [
+    /^(?:M|\s?(?:[Mm]illion(?:s|en)?|miljoen|milioni|millones|millón|milhões|Mio\.?|mn))(?![\p{L}²])/u,
+    1e6,
+  ],
+  [/^(?:B|\s?(?:billion|bn|miljard|milliards?|Milliarden|Mrd\.?))(?!\p{L})/u, 1e9],
   [/^\s?trillion(?!\p{L})/u, 1e12],
 ];
 
@@ -49,6 +57,7 @@ export function readNumeral(written: string, known: DecimalMark): Reading[] {
       TENS.includes(part) ? (TENS.indexOf(part) + 2) * 10 : SMALL.indexOf(part);
     return [{ value: parts.reduce((sum, part) => sum + worth(part), 0), step: 1 }];
   }
+  if (written.length > LONGEST_NUMERAL) return [];
   const readings = ([".", ","] as const).flatMap((mark) => {
     const [whole = "", decimals = "", ...more] = written.split(mark);
     const isGrouped = /^(\d+|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3})$/.test(whole);

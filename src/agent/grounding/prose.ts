@@ -1,8 +1,9 @@
 import type { Figure } from "./figures.ts";
+import { around, type Layout, layoutOf } from "./layout.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import type { Sheet } from "./sheets.ts";
 import { measureOfName } from "./units.ts";
-import { contains, keywords, overlaps, type Span, spansOf } from "./words.ts";
+import { contains, keywords, overlaps, type Span, WordIndex } from "./words.ts";
 
 /** A figure in its sentence. */
 export interface Statement {
@@ -10,16 +11,26 @@ export interface Statement {
   figure: Figure;
   sentence: Span;
   clause: Span;
+  /** The header of its column, if it is in a table. */
+  header?: Span;
   /** The sentence, and the header of the figure's column if it is in a table. */
   wording: string;
   /** What is said of the figure, by how close: its noun or header weighs most. */
   weights: Map<string, number>;
 }
 
-const SENTENCE_END =
-  /(?<!\b(?:St|Ste|Mt|Ft|Ave|Dr|No|vs|ca|approx|sq|Mio|Mrd|Co|Inc))[.!?]\**\s+(?=[\p{Lu}\d*"“])|\n/gu;
-const CLAUSE_END =
-  /[;,]\s|\s(?:and|but|while|whereas|versus|vs\.?|against|then|und|et|y)\s|\s(?=(?:compared|followed|ahead|behind)\b)/g;
+/** How much a word says of a figure, by where it stands. */
+const WEIGHTS = { leadIn: 0.25, sentence: 0.5, beside: 1, noun: 2 };
+/** The words of a longer sentence than this are read only near the figure. */
+const SENTENCE_REACH = 400;
+
+const PRONOUN = /^\W{0,12}(it|its|that|this|they|their)\b/i;
+/** Under such a heading, "669 m" is no length. */
+const COUNTED_IN_MILLIONS = /population|people|residents|gdp|revenue/i;
+const ITEM = /^\s*([-*+]\s|\d+[.)]|\|)/;
+const NESTED_ITEM = /^\s+[-*]/;
+/** What stands between a figure and a name after it that it belongs to: "6 cafes", "12 shops in Alfama". */
+const LEADS_ON = /^[\s*]*(\(|(are|is) )?$|^[^\d)]*\b(in|for|at|near|off|en|à)\s(the )?\**$/;
 
 /** An answer's sentences and clauses, and which rows each figure in it is about. */
 export class Prose {
@@ -27,19 +38,27 @@ export class Prose {
   readonly figures: Figure[];
   readonly sheets: Sheet[];
   readonly mentions: Mention[];
-  readonly #sentences: Span[];
-  readonly #clauses: Span[];
+  readonly words: WordIndex;
+  readonly #layout: Layout;
+  /** The figures that are no part of a name. */
+  readonly #free: Figure[];
 
   constructor(text: string, figures: Figure[], sheets: Sheet[]) {
-    const mentions = findMentions(text, sheets);
-    this.sheets = sheets;
     this.text = text;
     this.figures = figures;
-    this.mentions = mentions;
-    const breaks = (pattern: RegExp) =>
-      spansOf(text, pattern).filter((span) => !mentions.some((name) => overlaps(name, span)));
-    this.#sentences = between(breaks(SENTENCE_END), text.length);
-    this.#clauses = between([...breaks(SENTENCE_END), ...breaks(CLAUSE_END)], text.length);
+    this.sheets = sheets;
+    this.words = new WordIndex(text);
+    this.mentions = findMentions(text, this.words, sheets);
+    this.#layout = layoutOf(text, this.mentions);
+    this.#free = figures.filter((figure) => !around(this.mentions, figure));
+  }
+
+  before({ start }: Span, length: number): string {
+    return this.text.slice(Math.max(0, start - length), start);
+  }
+
+  after({ end }: Span, length: number): string {
+    return this.text.slice(end, end + length);
   }
 
   slice({ start, end }: Span): string {
@@ -47,140 +66,103 @@ export class Prose {
   }
 
   statementOf(found: Figure): Statement {
-    const around = (spans: Span[]) => spans.find((span) => overlaps(span, found)) ?? found;
-    const [sentence, clause] = [around(this.#sentences), around(this.#clauses)];
-    const header = this.headerOf(found);
-    const { unit, per } = measureOfName(header);
-    const figure = { ...found, unit: found.unit ?? unit, per: found.per ?? per };
+    const near = (parts: Span[]): Span => {
+      const { start, end } = around(parts, found) ?? found;
+      return {
+        start: Math.max(start, found.start - SENTENCE_REACH),
+        end: Math.min(end, found.end + SENTENCE_REACH),
+      };
+    };
+    const [sentence, clause] = [near(this.#layout.sentences), near(this.#layout.clauses)];
+    const header = around(this.#layout.cells, found)?.header;
+    const heading = header ? this.slice(header).trim().slice(0, SENTENCE_REACH) : "";
+    const figure = underHeading(found, heading);
 
-    const inClause = this.figures.filter(
-      (other) => contains(clause, other) && !this.#isLabel(other),
-    );
-    const from = inClause.findLast((other) => other.end <= found.start)?.end ?? clause.start;
-    const to = inClause.find((other) => other.start >= found.end)?.start ?? clause.end;
+    const inClause = this.#free.filter((other) => contains(clause, other));
+    const start = inClause.findLast((other) => other.end <= found.start)?.end ?? clause.start;
+    const end = inClause.find((other) => other.start >= found.end)?.start ?? clause.end;
     const weights = new Map<string, number>();
     const weigh = (words: string[], weight: number) => {
       for (const word of words) weights.set(word, weight);
     };
-    weigh(keywords(this.#leadIn(sentence)), 0.25);
-    weigh(keywords(this.slice(sentence)), 0.5);
-    if (!header) weigh(keywords(this.slice({ start: from, end: to })), 1);
-    weigh([...figure.noun, ...keywords(header)], 2);
-    return { figure, sentence, clause, wording: `${header} ${this.slice(sentence)}`, weights };
+    const leadIn = this.#antecedent(sentence);
+    if (leadIn) weigh(keywords(this.slice(leadIn).slice(-SENTENCE_REACH)), WEIGHTS.leadIn);
+    // What follows "ATMs (48)" is said of the ATMs, not of the 48.
+    const isAside = this.before(found, 1) === "(" && this.after(found, 1) === ")";
+    const wordsOf = (span: Span) =>
+      keywords(this.slice(isAside ? { ...span, end: found.end } : span));
+    weigh(wordsOf(sentence), WEIGHTS.sentence);
+    if (!header) weigh(wordsOf({ start, end }), WEIGHTS.beside);
+    weigh([...figure.noun, ...keywords(heading)], WEIGHTS.noun);
+    const wording = `${heading} ${this.slice(sentence)}`;
+    return { figure, sentence, clause, header, wording, weights };
   }
 
-  /**
-   * The names of a sheet's rows that a figure goes with: at most one for each column.
-   * `isClose` is false when they come from another clause, as in "Alfama leads, out of 57 in all".
-   */
-  subjectsOf(
-    { figure, sentence, clause }: Statement,
-    sheet: Sheet,
-  ): { mentions: Mention[]; isClose: boolean } {
+  /** The names of a sheet's rows that a figure goes with: at most one for each column. */
+  subjectsOf(statement: Statement, sheet: Sheet): Mention[] {
+    const { figure, sentence, header } = statement;
     const own = this.mentions.filter(
       (mention) => mention.sheet === sheet && !overlaps(mention, figure),
     );
-    const header = this.#headerSpan(figure);
-    const inSentence = own.filter(
-      (mention) => contains(sentence, mention) || (header && contains(header, mention)),
-    );
-    const earlier = this.#sentences.findLast(({ end }) => end <= sentence.start);
-    const carriesOn =
-      /^\W*(it|its|that|this|they|their)\b|^\s+[-*]/i.test(this.slice(sentence)) ||
-      inSentence.length === 0;
-    const inherited =
-      carriesOn && earlier
-        ? own.filter((mention) => contains(this.#antecedent(sentence, earlier), mention))
-        : [];
+    const within = (span?: Span) => (span ? own.filter((mention) => contains(span, mention)) : []);
+    const inSentence = [...within(header), ...within(sentence)];
+    const opening = this.slice(sentence);
+    const carriesOn = inSentence.length === 0 || PRONOUN.test(opening) || NESTED_ITEM.test(opening);
+    const inherited = carriesOn ? within(this.#antecedent(sentence)) : [];
 
-    const mentions = [
-      ...new Set([...inSentence, ...inherited].map(({ column }) => column)),
-    ].flatMap((column) => {
+    const columns = new Set([...inSentence, ...inherited].map(({ column }) => column));
+    return [...columns].flatMap((column) => {
       const of = (all: Mention[]) => all.filter((mention) => mention.column === column);
-      return this.#choose(of(inSentence), { figure, sentence, clause }) ?? of(inherited)[0] ?? [];
+      return this.#choose(of(inSentence), statement) ?? of(inherited)[0] ?? [];
     });
-    return { mentions, isClose: mentions.some((mention) => contains(clause, mention)) };
   }
 
-  /** The text of the header over a cell of a Markdown table. */
-  headerOf(span: Span): string {
-    const header = this.#headerSpan(span);
-    return header ? this.slice(header).trim() : "";
-  }
-
-  #choose(
-    mentions: Mention[],
-    { figure, sentence, clause }: Pick<Statement, "figure" | "sentence" | "clause">,
-  ): Mention | undefined {
+  #choose(mentions: Mention[], { figure, sentence, clause }: Statement): Mention | undefined {
     if (/\brespectively\b/.test(this.slice(sentence))) {
-      const peers = this.figures
-        .filter((other) => contains(sentence, other) && !this.#isLabel(other))
-        .slice(-mentions.length);
+      const peers = this.#free.filter((other) => contains(sentence, other)).slice(-mentions.length);
       const paired = mentions[peers.findIndex(({ start }) => start === figure.start)];
       if (paired) return paired;
     }
     const before = mentions.filter(({ end }) => end <= figure.start);
-    const [next] = mentions.filter(({ start }) => start >= figure.end);
+    const next = mentions.find(({ start }) => start >= figure.end);
     const gap = next ? this.slice({ start: figure.end, end: next.start }) : "";
-    // "6 cafes", "12 shops in Alfama"; but in "Alfama (12) beats Belém" the 12 is Alfama's.
-    const leadsOn =
-      next &&
-      contains(clause, next) &&
-      /^[\s*]*(\(|(are|is) )?$|^[^\d)]*\b(in|for|at|en|à)\s(the )?\**$/.test(gap);
-    if (leadsOn) return next;
-    return (
-      before.findLast((mention) => contains(clause, mention)) ??
-      (next && contains(clause, next) && !/\bthan\b/.test(gap) ? next : undefined) ??
-      before.at(-1) ??
-      next
-    );
+    const follows = next && contains(clause, next) ? next : undefined;
+    // In "Alfama (12) beats Belém" the 12 is Alfama's.
+    const precedes = before.findLast((mention) => contains(clause, mention));
+    // "En" is "in" in Spanish and French, but "and" in Dutch.
+    if (follows && LEADS_ON.test(gap) && !(precedes && /\ben\b/.test(gap))) return follows;
+    return precedes ?? (/\bthan\b/.test(gap) ? undefined : follows) ?? before.at(-1) ?? next;
   }
 
-  /** A nested item is about the line that it hangs from; any other sentence about the one before. */
-  #antecedent(sentence: Span, earlier: Span): Span {
-    const isItem = (span: Span) => /^\s*([-*+]\s|\d+[.)]|\|)/.test(this.slice(span));
-    const indent = (span: Span) => /^\s*/.exec(this.slice(span))?.[0].length ?? 0;
-    if (!isItem(sentence))
-      return /^\W*(it|its|that|this|they|their)\b/i.test(this.slice(sentence))
-        ? earlier
-        : { start: 0, end: 0 };
-    const above = this.#sentences.filter(
-      (span) => span.end <= sentence.start && this.slice(span).trim(),
+  /** An item is about the line that it hangs from, and "It has…" about the sentence before. */
+  #antecedent(sentence: Span): Span | undefined {
+    const { sentences } = this.#layout;
+    const opening = ({ start, end }: Span) => this.text.slice(start, Math.min(end, start + 24));
+    const indent = (span: Span) => opening(span).search(/\S/);
+    const isAbove = ({ end }: Span) => end <= sentence.start;
+    if (!ITEM.test(opening(sentence))) {
+      return PRONOUN.test(opening(sentence)) ? sentences.findLast(isAbove) : undefined;
+    }
+    const depth = indent(sentence);
+    return sentences.findLast(
+      (span) => isAbove(span) && (!ITEM.test(opening(span)) || indent(span) < depth),
     );
-    return above.findLast((span) => !isItem(span) || indent(span) < indent(sentence)) ?? earlier;
-  }
-
-  /** For an item of a list or a row of a table, the sentence that introduces it. */
-  #leadIn(sentence: Span): string {
-    return this.slice(
-      this.#antecedent(
-        sentence,
-        this.#sentences.findLast(({ end }) => end <= sentence.start) ?? sentence,
-      ),
-    );
-  }
-
-  #headerSpan({ start }: Span): Span | undefined {
-    const lineStart = this.text.lastIndexOf("\n", start - 1) + 1;
-    const table = /(?:^|\n)(\|.*\n)\|[ :|-]+\n(?:\|.*\n)*$/.exec(
-      this.text.slice(Math.max(0, lineStart - 8000), lineStart),
-    );
-    if (!table?.[1] || this.text[lineStart] !== "|") return undefined;
-    const position = this.text.slice(lineStart, start).split("|").length - 2;
-    const offset = lineStart - table[0].replace(/^\n/, "").length;
-    const cell = spansOf(table[1], /(?<=\|)[^|\n]*(?=\|)/g)[position];
-    return cell && { start: offset + cell.start, end: offset + cell.end };
-  }
-
-  #isLabel(figure: Figure): boolean {
-    return this.mentions.some((mention) => overlaps(mention, figure));
   }
 }
 
-function between(breaks: Span[], length: number): Span[] {
-  const sorted = breaks.toSorted((a, b) => a.start - b.start);
-  return [0, ...sorted.map(({ end }) => end)].map((start, index) => ({
-    start,
-    end: sorted[index]?.start ?? length,
-  }));
+/** A cell of a table takes its unit and its millions from a heading such as "Area (million km²)". */
+function underHeading(figure: Figure, heading: string): Figure {
+  if (!heading) return figure;
+  const { unit, per, scale } = measureOfName(heading);
+  const isMillions = figure.unit?.size === 1 && !unit && COUNTED_IN_MILLIONS.test(heading);
+  const factor = isMillions ? 1e6 : figure.isScaled ? 1 : scale;
+  return {
+    ...figure,
+    readings: figure.readings.map(({ value, step }) => ({
+      value: value * factor,
+      step: step * factor,
+    })),
+    unit: isMillions ? undefined : (figure.unit ?? unit),
+    per: figure.per ?? per,
+  };
 }

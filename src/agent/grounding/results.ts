@@ -1,17 +1,18 @@
 import { readFile } from "node:fs/promises";
 import type { Claim } from "../../wire/grounding.ts";
-import type { Value } from "../../wire/values.ts";
+import type { Column, Value } from "../../wire/values.ts";
 import { checkAnswer } from "./check.ts";
 import type { Call, Evidence } from "./evidence.ts";
 import { type Remark, remarksOf } from "./in-messages.ts";
 import { phrasesOf } from "./mentions.ts";
-import { deepen, type Readers, readSheet, type Sheet } from "./sheets.ts";
+import { deepen, type Readers, readSheets, type Sheet } from "./sheets.ts";
 
 /** An answer is nearly always about the newest results. Older ones are read only if it is not. */
 const REACHES = [
   { tables: 4, calls: 8, isDeep: false },
   { tables: 40, calls: 80, isDeep: true },
 ];
+const MOST_DEEPENED = 6;
 const MOST_DOCUMENT_BYTES = 20_000;
 
 /** Reads as little of the thread's results as it takes to settle an answer's claims. */
@@ -25,20 +26,17 @@ export async function findClaims(
   let claims: Claim[] = [];
   for (const reach of REACHES) {
     const unread = tables.slice(sheets.length, reach.tables);
-    sheets.push(...(await Promise.all(unread.map((value) => readSheet(value, evidence, readers)))));
+    sheets.push(...(await readSheets(unread, evidence, readers)));
     if (reach.isDeep) {
-      const large = sheets.filter(({ isWhole }) => !isWhole).slice(0, 6);
+      const large = sheets.filter(({ isWhole }) => !isWhole).slice(0, MOST_DEEPENED);
       await Promise.all(large.map((sheet) => deepen(sheet, phrasesOf(text), readers)));
     }
     const calls = evidence.calls.slice(0, reach.calls);
     const remarks = (
       await Promise.all(calls.map((call) => readRemarks(call, evidence, readers)))
     ).flat();
-    claims = checkAnswer(text, {
-      evidence,
-      sheets,
-      remarks: [...remarks, ...sheets.flatMap(notesOf)],
-    });
+    const results = { evidence, sheets, remarks: [...remarks, ...sheets.flatMap(notesOf)] };
+    claims = await checkAnswer(text, results, readers.signal);
     if (claims.every(({ status }) => status !== "unsupported")) break;
   }
   return claims;
@@ -50,7 +48,7 @@ async function readRemarks(call: Call, evidence: Evidence, { values }: Readers):
   // What a tool says of typed numbers, such as their range, is as typed as they are.
   for (const value of touched) {
     const { writtenColumns, isInvented } = await evidence.authorship(value);
-    const isTypedNumber = ({ name, type }: { name: string; type: string }) =>
+    const isTypedNumber = ({ name, type }: Column) =>
       type !== "VARCHAR" && writtenColumns.has(name.toLowerCase());
     if (isInvented || value.table?.columns.some(isTypedNumber)) return [];
   }
@@ -78,14 +76,6 @@ async function readRemarks(call: Call, evidence: Evidence, { values }: Readers):
 /** What was said of an upload, which no call made. */
 function notesOf({ value, subject }: Sheet): Remark[] {
   if (value.origin.callId) return [];
-  const call = {
-    id: "",
-    tool: value.tool,
-    arguments: {},
-    said: "",
-    isThisTurn: false,
-    inputs: [],
-    outputs: [value.name],
-  };
+  const call = { tool: value.tool, arguments: {}, outputs: [value.name] };
   return remarksOf(call, value.notes.join("\n"), subject);
 }

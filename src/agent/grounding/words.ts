@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { fold } from "../../sources/gazetteer/fold.ts";
 
 export interface Span {
@@ -9,6 +10,9 @@ export interface Token extends Span {
   /** Folded and singular, so that "Cafés" meets `cafe`. */
   word: string;
 }
+
+const WORD = /[\p{L}\p{M}]+|\p{N}+/u;
+const WORDS = new RegExp(WORD, "gu");
 
 const FILLER = new Set(
   `a an the of in on at to for from by with and or but is are was were be been has have had it its
@@ -43,12 +47,46 @@ function singular(word: string): string {
     .replace(/([^su])s$/, "$1");
 }
 
+const stems = new LRUCache<string, string>({
+  maxSize: 200_000,
+  sizeCalculation: (_stem, word) => word.length,
+  memoMethod: (word) => singular(fold(word)),
+});
+
 export function tokenise(text: string): Token[] {
-  return [...text.matchAll(/[\p{L}\p{M}]+|\p{N}+/gu)].map(({ 0: found, index }) => ({
-    word: singular(fold(found)),
+  return [...text.matchAll(WORDS)].map(({ 0: found, index }) => ({
+    word: stems.memo(found),
     start: index,
     end: index + found.length,
   }));
+}
+
+/** A text in which to find phrases, whatever their case, accents and number. */
+export class WordIndex {
+  readonly #tokens: Token[];
+  readonly #positions = new Map<string, number[]>();
+
+  constructor(text: string) {
+    this.#tokens = tokenise(text);
+    for (const [position, { word }] of this.#tokens.entries()) {
+      const positions = this.#positions.get(word) ?? [];
+      positions.push(position);
+      this.#positions.set(word, positions);
+    }
+  }
+
+  find(phrase: string): Span[] {
+    const [opening = ""] = WORD.exec(phrase) ?? [];
+    const positions = opening && this.#positions.get(stems.memo(opening));
+    if (!positions) return [];
+    const words = tokenise(phrase).map(({ word }) => word);
+    return positions.flatMap((position) => {
+      const run = this.#tokens.slice(position, position + words.length);
+      const [first, last] = [run[0], run[words.length - 1]];
+      const isSame = first && last && run.every(({ word }, offset) => word === words[offset]);
+      return isSame ? { start: first.start, end: last.end } : [];
+    });
+  }
 }
 
 export function isFiller(word: string): boolean {

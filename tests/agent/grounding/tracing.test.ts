@@ -1,3 +1,5 @@
+import { readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { useApp } from "../../support/app.ts";
 import { MUSEUM, placesFixture } from "../../support/places-fixture.ts";
@@ -85,6 +87,80 @@ describe("over an uploaded table", () => {
         source: { name: "districts", rows: [1, 0], how: expect.stringMatching(/9,100.* − 4,820/) },
       },
     ]);
+  });
+
+  test("a source says how to read its figure again", async () => {
+    const claims = await claimsOf(
+      thread,
+      "Belém covers 24 km². The 4 districts had 50 evictions in all.",
+    );
+    expect(claims.flatMap(({ source }) => source.reading ?? [])).toEqual([
+      { step: "cell", subset: { column: "district", label: "Belém" }, value: 2400.5 },
+      { step: "count", value: 4 },
+      { step: "sum", value: 50 },
+    ]);
+  });
+
+  test.each(["A", "\n", "Belém 12, ", "| 1 "])(
+    "a long run of %j is checked to the end",
+    async (piece) => {
+      const claims = await claimsOf(
+        thread,
+        `Alfama had 13 evictions.\n${piece.repeat(19_000 / piece.length)}.`,
+      );
+      expect(claims.find(({ text }) => text === "13").status).toBe("unsupported");
+    },
+  );
+});
+
+test("a table that cannot be read costs the answer its marks, not the turn", async () => {
+  const thread = app.thread();
+  await thread.upload("damaged.csv", "plot,oaks\nNorth Field,731");
+  const [{ hash }] = await thread.values();
+  const files = await readdir(app.env.DATA_DIR, { recursive: true });
+  await writeFile(
+    join(
+      app.env.DATA_DIR,
+      files.find((file) => file.includes(hash.slice(-40))),
+    ),
+    "damaged",
+  );
+  model.script("North Field has 731 oaks.");
+  const { last, activities } = await thread.ask("How many oaks?");
+  expect(last.type).toBe("RUN_FINISHED");
+  expect(activities("answer.grounding")).toMatchObject([
+    { claims: [], display: "This answer could not be checked" },
+  ]);
+});
+
+describe("over a count and its recount", () => {
+  let thread;
+  beforeAll(async () => {
+    thread = app.thread();
+    await thread.ask(
+      `/get_place place_name="${MUSEUM.name}"\n/get_search_area place=@state:place\n/places_within_area category=hospital area=@state:search_area`,
+    );
+    await thread.call("query", { sql: "SELECT name FROM places_1 WHERE duplicate_of IS NULL" });
+  });
+
+  test.each([
+    "Overture lists 5 hospitals. 2 are likely duplicates (the same name within 100 m), which leaves 3.",
+    "Overture lists ⟦6⟧ hospitals, or 3 without duplicates.",
+  ])(
+    "%s",
+    flagging(() => thread),
+  );
+
+  test("a figure that the user asks about leads to its rows and their query", async () => {
+    const [claim] = await claimsOf(
+      thread,
+      "The 3 is the number of hospitals left.",
+      'Where is that "3" from?',
+    );
+    expect(claim).toMatchObject({
+      text: "3",
+      source: { name: "rows_1", reading: { step: "count" } },
+    });
   });
 });
 

@@ -1,5 +1,5 @@
 // Conversations over real files. Every tool really runs; only the model's part is written here.
-// A scene's last turn has no `said`: each answer under test takes that place.
+// Each answer under test replies to a scene's last question.
 
 const call = (name, parameters) => ({ name, arguments: parameters });
 const query = (sql) => call("query", { sql });

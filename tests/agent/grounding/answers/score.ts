@@ -11,10 +11,10 @@ export async function checkAnswers(answers) {
   try {
     const checked = [];
     for (const scene of new Set(answers.map((answer) => answer.scene))) {
-      const answerWith = await stage.prepare(SCENES[scene]);
+      const thread = await stage.prepare(SCENES[scene]);
       for (const answer of answers.filter((each) => each.scene === scene)) {
-        const [grounding] = (await answerWith(answer.text)).activities("answer.grounding");
-        checked.push({ ...answer, claims: grounding?.claims ?? [] });
+        const claims = await stage.claimsOf(thread, SCENES[scene], answer.text);
+        checked.push({ ...answer, claims });
       }
     }
     return checked;
@@ -54,7 +54,7 @@ export function score(checked) {
   };
 }
 
-function describeFaults({ missed, alarmed }) {
+export function describeFaults({ missed, alarmed }) {
   const misses = missed.map(({ scene, text, error: { kind, start, end }, claims }) => {
     const how = claims.find((claim) => claim.start < end && claim.end > start)?.source?.how;
     return `Missed (${scene}, ${kind}) "${text.slice(start, end)}": ${how ?? "not a claim"}\n  ${JSON.stringify(text)}`;

@@ -26,39 +26,38 @@ export async function startStage() {
   const app = await createApp(loadConfig(env, env.DATA_DIR));
   const client = createClient(await app.listen(undefined, 0));
 
-  async function play(thread, { ask, calls, said }) {
-    model.reset();
-    model.script({ calls }, said);
-    model.respondWith(() => "I could not trace that.");
-    const turn = await thread.ask(ask);
-    const failed = turn.calls.find(({ error }) => error);
-    if (failed) throw new Error(`${failed.name} failed: ${failed.text}`);
-    return turn;
-  }
-
-  /** Plays all but a scene's last turn. The function returned ends a branch of that with an answer. */
+  /** Plays a scene's calls once, and gives its thread. */
   async function prepare({ files = {}, picture, turns }) {
-    const trunk = client.thread();
+    const thread = client.thread();
     for (const [name, path] of Object.entries(files)) {
-      await trunk.upload(name + extname(path), readFileSync(sharedData(path)));
+      await thread.upload(name + extname(path), readFileSync(sharedData(path)));
     }
     if (picture) {
       const create = { width: 64, height: 64, channels: 3, background: "teal" };
-      await trunk.upload("photo.jpg", await sharp({ create }).jpeg().toBuffer());
+      await thread.upload("photo.jpg", await sharp({ create }).jpeg().toBuffer());
+      vision.script(picture);
     }
-    for (const turn of turns.slice(0, -1)) await play(trunk, turn);
-    const json = { turns: turns.length - 1 };
-    const isEmpty = json.turns === 0 && !picture && Object.keys(files).length === 0;
-    return async (said) => {
-      const { threadId } = isEmpty ? {} : await client.json(`${trunk.path}/branches`, { json });
-      if (picture) vision.script(picture);
-      return play(client.thread(threadId), { ...turns.at(-1), said });
-    };
+    for (const { ask, calls, said = "Done." } of turns) {
+      model.script({ calls }, said);
+      const failed = (await thread.ask(ask)).calls.find(({ error }) => error);
+      if (failed) throw new Error(`${failed.name} failed: ${failed.text}`);
+    }
+    return thread;
+  }
+
+  /** The claims first found in `text`, said to the scene's last question on a branch of its thread. */
+  async function claimsOf(thread, { turns }, text) {
+    const json = { turns: turns.length };
+    const { threadId } = await client.json(`${thread.path}/branches`, { json });
+    model.reset();
+    model.script(text, "I could not trace that.");
+    const { activities } = await client.thread(threadId).ask(turns.at(-1).ask);
+    return activities("answer.grounding")[0].claims;
   }
 
   async function close() {
     await app.close();
     await Promise.all([settings.remove(), model.close(), vision.close()]);
   }
-  return { prepare, close, client, model };
+  return { prepare, claimsOf, close };
 }
