@@ -100,7 +100,9 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
     await page.getByRole("menuitem", { name: "Run again" }).click();
     await page.getByLabel("In place of depots.csv").selectOption("newer");
     await button(page, "Run the steps").click();
-    await page.getByText(/“300”.*now 350/).waitFor();
+    const dialog = page.getByRole("dialog");
+    await dialog.locator(".notice").waitFor({ timeout: 90_000 });
+    expect(await dialog.textContent()).toMatch(/“300”.*now 350/);
     expect(await accessibilityFaults(page)).toEqual([]);
     await button(page, "Open the new results").click();
     await page.getByRole("list", { name: "Results" }).getByText("4 rows").waitFor();
