@@ -47,7 +47,7 @@ const stepSchema = z.object({
 });
 
 export const measureSchema = z.object({
-  take: z.enum(["count", "distinct", "cell", "sum", "mean", "median", "min", "max"]),
+  take: z.enum(["count", "cell", "sum", "mean", "median", "min", "max"]),
   column: z.string().optional(),
   where: z.object({ column: z.string(), equals: z.string() }).optional(),
 });

@@ -46,7 +46,6 @@ export async function drawMap(
       },
     ];
   });
-  if (shown.length === 0) return undefined;
   const rowsOf = async ({ value, look }: (typeof shown)[number]) =>
     drawnRows(await storedTable(thread.values, value), look, shop);
 
@@ -60,6 +59,7 @@ export async function drawMap(
     );
   }
   const extent = frameOf(extents);
+  if (!extent) return undefined;
   const frame = frameAround(extent);
   const hasOutlines = frame.metersPerPixel > OUTLINES_FROM_METERS_PER_PIXEL;
   const drawn: Markup[] = [

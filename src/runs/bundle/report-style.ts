@@ -31,7 +31,7 @@ figcaption, .about, .notes, footer { color: var(--soft); font-size: 13px; }
 .map text { fill: var(--ink); stroke: #fff; stroke-width: 3px; stroke-linejoin: round; paint-order: stroke; font-size: 11.5px; }
 .map path { fill: currentColor; fill-rule: evenodd; stroke: currentColor; stroke-width: 1.4; stroke-linejoin: round; }
 .map circle { fill: currentColor; fill-opacity: 0.9; stroke: #fff; stroke-width: 0.8; }
-.map .classed { stroke: #4a5458; stroke-opacity: 0.5; stroke-width: 0.4; }
+.map .classed { stroke: #a3adb1; stroke-width: 0.5; }
 .map .area { stroke-dasharray: 6 4; }
 .map .line { fill: none; stroke-width: 2; }
 .map .scale { fill: none; stroke: var(--ink); }

@@ -97,7 +97,6 @@ async function takeMeasure(
   const cell = `TRY_CAST(${identifier(column)} AS DOUBLE)`;
   const particular: Partial<Record<Measure["take"], string>> = {
     count: "count(*)",
-    distinct: `count(DISTINCT ${identifier(column)})`,
     cell: `if(count(*) = 1, min(${cell}), NULL)`,
   };
   const taken = particular[take] ?? `${take}(${cell})`;
