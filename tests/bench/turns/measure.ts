@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import pRetry from "p-retry";
 import { newId } from "../../../src/base/ids.ts";
 
 /** The text of a process's file under /proc, or none if it has just ended. */
@@ -29,7 +30,14 @@ export function megabytes(pids) {
 export async function timeTurn(server, threadId, content) {
   const started = performance.now();
   const messages = [{ id: newId(), role: "user", content }];
-  const stream = await (await server.request("/runs", { json: { threadId, messages } })).text();
+  const send = async () => {
+    const response = await server.request("/runs", { json: { threadId, messages } });
+    const text = await response.text();
+    // The baseline frees a thread a moment after its stream has ended.
+    if (text.includes('"run_in_progress"')) throw new Error(text);
+    return text;
+  };
+  const stream = await pRetry(send, { retries: 100, factor: 1, minTimeout: 20 });
   const milliseconds = performance.now() - started;
   if (!stream.includes('"RUN_FINISHED"') || !/There are \d+ cafes/.test(stream))
     throw new Error(`A turn went wrong: ${stream.slice(-3000)}`);
