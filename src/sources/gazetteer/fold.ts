@@ -32,5 +32,8 @@ export function foldSql(expression: string): string {
     );
   const isAscii = `strlen(${expression}) = length(${expression})`;
   const lettered = `if(${isAscii}, lower(${expression}), ${replacing(LETTERS, `lower(strip_accents(${expression}))`)})`;
-  return `trim(regexp_replace(${replacing(ASCII_SIGNS, lettered)}, '[^\\p{L}\\p{N}]+', ' ', 'g'))`;
+  const folded = `trim(regexp_replace(${replacing(ASCII_SIGNS, lettered)}, '[^\\p{L}\\p{N}]+', ' ', 'g'))`;
+  // Most names are plain words, and seeing that is far cheaper than replacing in them.
+  const isPlain = `regexp_full_match(${expression}, '[A-Za-z0-9]+( [A-Za-z0-9]+)*')`;
+  return `if(${isPlain}, lower(${expression}), ${folded})`;
 }

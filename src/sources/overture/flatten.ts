@@ -65,6 +65,16 @@ export function flatten(table: FlatTable, raw: RawFiles, boxes?: Bbox[]): string
   return `SELECT ${columns.join(", ")} FROM ${from} AS raw WHERE ${conditions.join(" AND ") || "true"}`;
 }
 
+/** Points are written south to north in small row groups, so that a search skips most of them. */
+export function copyFlat(table: FlatTable, raw: RawFiles, file: string): string {
+  const [order, layout] =
+    "latitude" in table.columns
+      ? ["ORDER BY latitude", ", ROW_GROUP_SIZE 2048, DICTIONARY_SIZE_LIMIT 512"]
+      : ["", ""];
+  return `COPY (${flatten(table, raw)} ${order}) TO ${literal(file)}
+    (FORMAT parquet, COMPRESSION lz4, GEOPARQUET_VERSION 'BOTH', WRITE_BLOOM_FILTER false${layout})`;
+}
+
 export function noRows({ fields }: FlatTable): string {
   const columns = Object.entries(fields).map(([name, { type }]) => `NULL::${type} AS "${name}"`);
   return `(SELECT ${columns.join(", ")} LIMIT 0)`;

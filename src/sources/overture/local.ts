@@ -2,10 +2,18 @@ import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { messageOf, Problem } from "../../base/problem.ts";
 import type { Engine } from "../../duckdb/engine.ts";
-import { copyToParquet, literal } from "../../duckdb/sql.ts";
+import { literal } from "../../duckdb/sql.ts";
 import type { Bbox } from "../../wire/values.ts";
 import type { CachedFiles } from "../cached-files.ts";
-import { describeRaw, fingerprint, flatten, has, type RawFiles, readFiles } from "./flatten.ts";
+import {
+  copyFlat,
+  describeRaw,
+  fingerprint,
+  flatten,
+  has,
+  type RawFiles,
+  readFiles,
+} from "./flatten.ts";
 import { extractSource, type Held } from "./selection.ts";
 import { OVERTURE_TABLES } from "./tables.ts";
 
@@ -68,7 +76,7 @@ export function createLocalPlaces(
       if (stats.reduce((bytes, { size }) => bytes + size, 0) > MOST_COPIED_BYTES)
         return { held: `(${flatten(places, raw, boxes)})`, source, extent };
       const file = await cache.ensure(join(folder, `${signature}.parquet`), signal, (to, shared) =>
-        engine.run(copyToParquet(flatten(places, raw), to), { signal: shared }),
+        engine.run(copyFlat(places, raw, to), { signal: shared }),
       );
       return { held: readFiles([file]), file, source, extent };
     },

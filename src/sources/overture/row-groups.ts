@@ -7,10 +7,9 @@ import { Problem } from "../../base/problem.ts";
 import { createWorkerPool } from "../../base/workers.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
-import { literal } from "../../duckdb/sql.ts";
 import { withScratch } from "../../state/scratch.ts";
 import type { CachedFiles } from "../cached-files.ts";
-import { describeRaw, fingerprint, flatten, pathsRead } from "./flatten.ts";
+import { copyFlat, describeRaw, fingerprint, pathsRead } from "./flatten.ts";
 import type { GroupSummary } from "./footer.ts";
 import { fetchFooter, fetchRange, type RemoteFile, type Version } from "./ranges.ts";
 import { megabytes, type SelectOptions } from "./selection.ts";
@@ -105,10 +104,8 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
         );
         await writeFile(sliced, ["PAR1", ...(await Promise.all(parts)), footer]);
       });
-      const select = flatten(table, await describeRaw(engine, [sliced], signal));
-      await engine.run(`COPY (${select}) TO ${literal(to)} (FORMAT parquet, COMPRESSION lz4)`, {
-        signal,
-      });
+      const raw = await describeRaw(engine, [sliced], signal);
+      await engine.run(copyFlat(table, raw, to), { signal });
     });
   }
 
