@@ -13,9 +13,9 @@ import { readArea } from "./area.ts";
 import { writeRowsInArea } from "./extract.ts";
 import { meetsBoxes } from "./flatten.ts";
 import { createLocalPlaces } from "./local.ts";
-import { cachedReleases, hasAddress } from "./releases.ts";
 import { areaRequired, createRemote } from "./remote.ts";
 import type { Held, Selection, SelectOptions } from "./selection.ts";
+import { createReleaseStatus } from "./status.ts";
 import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 
 export interface Extent {
@@ -38,7 +38,7 @@ export interface Overture {
   ): Promise<{ file: string; source: Source }>;
   /** Starts to fetch places that are likely to be asked about next. */
   prefetch(boxes: Bbox[]): void;
-  /** Where places come from, or how to get some. Answers at once and never throws. */
+  /** Where places come from, or how to get some. Answers with what is known, and never throws. */
   status(): Promise<Capability>;
   close(): Promise<void>;
 }
@@ -57,6 +57,7 @@ export function createOverture({
   const cache = new CachedFiles();
   const closing = new AbortController();
   const remote = createRemote({ config, engine, cache });
+  const releaseStatus = createReleaseStatus(config, () => remote.currentRelease(closing.signal));
   const given = config.OVERTURE_PLACES?.trim();
   const urls =
     given && /^https?:\/\//i.test(given) ? given.split(/\s*,\s*(?=https?:)/i) : undefined;
@@ -116,15 +117,7 @@ export function createOverture({
       }
       if (urls)
         return { available: true, detail: "Overture places at the URLs in OVERTURE_PLACES" };
-      if (hasAddress(config))
-        return {
-          available: true,
-          detail: `Overture, release ${config.OVERTURE_RELEASE ?? "newest"}`,
-        };
-      const [cached] = await cachedReleases(config);
-      if (cached) return { available: true, detail: `The cached areas of Overture ${cached}` };
-      const detail = "Only the built-in towns. For Overture, unset OFFLINE or set OVERTURE_PLACES.";
-      return { available: false, detail };
+      return releaseStatus();
     },
 
     async close() {

@@ -18,7 +18,7 @@ import {
   tooLarge,
 } from "./row-groups.ts";
 import { extractSource, type Held, type SelectOptions } from "./selection.ts";
-import { OVERTURE_TABLES, type TableName } from "./tables.ts";
+import { type FlatTable, OVERTURE_TABLES, type TableName } from "./tables.ts";
 
 /** Each costs a footer of a megabyte or two. */
 const MOST_FILES = 64;
@@ -37,6 +37,19 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     rowGroups.wake();
     return catalogue.newestRelease(signal);
   });
+
+  function indexOf(
+    release: string,
+    table: FlatTable,
+    { signal, goOnline }: Pick<Asking, "signal" | "goOnline">,
+  ): Promise<IndexedFile[]> {
+    const file = join(overtureFolder(config), release, `${table.type}.json`);
+    return cache.json(file, signal, (shared) => {
+      goOnline();
+      rowGroups.wake();
+      return catalogue.files(release, table, shared);
+    });
+  }
 
   async function groupsIn(name: TableName, files: IndexedFile[], asking: Asking): Promise<Group[]> {
     return (await Promise.all(files.map((file) => rowGroups.groupsOf(name, file, asking)))).flat();
@@ -75,16 +88,19 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
   }
 
   return {
+    /** The release that a question would read. Finding out spares that question two requests. */
+    currentRelease: (signal: AbortSignal): Promise<string> =>
+      onRelease(async (release, goOnline) => {
+        goOnline();
+        await indexOf(release, OVERTURE_TABLES.places, { signal, goOnline });
+        return release;
+      }, signal),
+
     fromRelease: (name: TableName, boxes: Bbox[], options: SelectOptions): Promise<Held> =>
       onRelease(async (release, goOnline) => {
         const table = OVERTURE_TABLES[name];
         const asking = { ...options, folder: join(overtureFolder(config), release), goOnline };
-        const indexFile = join(asking.folder, `${table.type}.json`);
-        const index = await cache.json(indexFile, options.signal, (signal) => {
-          goOnline();
-          rowGroups.wake();
-          return catalogue.files(release, table, signal);
-        });
+        const index = await indexOf(release, table, asking);
         if (index.length === 0)
           throw new Problem(
             "unavailable",

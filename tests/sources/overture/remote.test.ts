@@ -12,6 +12,7 @@ const files = await worldFiles();
 const fake = await startFakeOverture(files);
 const app = useApp(fake.env);
 const cacheFolder = () => join(app.env.DATA_DIR, "cache", "overture");
+const placesHealth = async () => (await app.json("/health")).places;
 const failing = (status, part) => (url) =>
   url.pathname.includes(part) &&
   new Response(null, { status, headers: { "retry-after": "0.001" } });
@@ -204,7 +205,21 @@ describe("settings", () => {
     await startAfresh({ OVERTURE_STAC_URL: gone.url, OVERTURE_BUCKET_URL: gone.url });
     const { text } = await app.thread().call("get_place", { place_name: "Lisbon" });
     expect(text).toMatch(/Found Lisbon.*boundaries could not be read.*cannot be reached/);
+    await expect.poll(placesHealth).toEqual({
+      available: false,
+      detail: expect.stringMatching(/built-in towns.*cannot be reached/),
+    });
   });
+
+  test("health does not wait for a slow catalogue, and names the release once it is known", async () => {
+    await startAfresh(fake.env);
+    const [held, release] = gate();
+    fake.intercept = () => held;
+    expect((await placesHealth()).detail).toContain("being looked up");
+    release();
+    await expect.poll(placesHealth).toEqual({ available: true, detail: `Overture ${RELEASE}` });
+  });
+
   test("a pinned release that is gone is an error that names the setting", async () => {
     await startAfresh({ OVERTURE_RELEASE: "2026-07-22.0" });
     expect(await search("cafe", MUSEUM.at)).toMatchObject({
