@@ -1,14 +1,11 @@
 // The first and later questions about an area, here and with DuckDB's httpfs, at 50 ms a request
 // and 100 Mbit/s. Needs pip, for httpfs's wheel, and the spatial extension.
 // Run: npx tsx tests/bench/overture.ts [scale, default 1; 0.1 is a tenth of the world]
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { DuckDBInstance } from "@duckdb/node-api";
-import { unzipSync } from "fflate";
 import { loadConfig } from "../../src/config/index.ts";
 import { openEngine } from "../../src/duckdb/engine.ts";
 import { buffer } from "../../src/geometry/buffer.ts";
@@ -16,17 +13,19 @@ import { indexPolygons } from "../../src/geometry/polygon-index.ts";
 import { createOverture } from "../../src/sources/overture/index.ts";
 import { withScratch } from "../../src/state/scratch.ts";
 import { searchPlaces } from "../../src/toolsets/analyst/places/search-places.ts";
-import { isolatedSettings } from "../support/app.ts";
 import { startFakeOverture } from "../support/fake-overture.ts";
-import { extensionDir } from "../support/needs.ts";
 import { startProcess } from "../support/process.ts";
+import { isolatedSettings } from "../support/settings.ts";
+import { intersects, openBaseline } from "./overture-baseline.ts";
 import { generateWorld, LANDMARK } from "./overture-data.ts";
 
 const LINK = { latencyMs: 50, megabitsPerSecond: 100 };
 const COLD_RUNS = 3;
 const WARM_RUNS = 15;
 const RADIUS_KM = 0.5;
-const QUIET_MS = 1000;
+const QUIET_MS = 500;
+/** One for each file, so that the baseline waits for all the footers at once. */
+const FETCHING_THREADS = 16;
 
 const [X, Y] = LANDMARK.at;
 const CIRCLE = buffer({ type: "Point", coordinates: LANDMARK.at }, RADIUS_KM * 1000);
@@ -37,65 +36,9 @@ const BOXES = {
   city: [X - 0.1, Y - 0.06, X + 0.1, Y + 0.06],
 };
 
-function httpfsFile() {
-  const folder = join(tmpdir(), "plumbline-bench-httpfs");
-  const file = join(folder, "httpfs.duckdb_extension");
-  if (existsSync(file)) return file;
-  mkdirSync(folder, { recursive: true });
-  execFileSync("pip", [
-    "download",
-    "--no-deps",
-    "--quiet",
-    "--dest",
-    folder,
-    "duckdb-extension-httpfs==1.5.5",
-  ]);
-  const wheel = readFileSync(
-    join(
-      folder,
-      readdirSync(folder).find((name) => name.endsWith(".whl")),
-    ),
-  );
-  const [extension] = Object.values(
-    unzipSync(wheel, { filter: ({ name }) => name.endsWith(".duckdb_extension") }),
-  );
-  writeFileSync(file, extension);
-  return file;
-}
-
-/** With every cache on, connections kept alive, and a thread for each file. */
-async function openBaseline(urls) {
-  const instance = await DuckDBInstance.create(":memory:", {
-    threads: "16",
-    extension_directory: extensionDir,
-    autoinstall_known_extensions: "false",
-  });
-  const connection = await instance.connect();
-  await connection.run(`LOAD '${httpfsFile()}'; LOAD spatial; SET GLOBAL http_proxy = '';
-    SET GLOBAL parquet_metadata_cache = true; SET GLOBAL enable_http_metadata_cache = true;
-    SET GLOBAL enable_external_file_cache = true; SET GLOBAL http_keep_alive = true`);
-  const rows = async (sql) => (await connection.runAndReadAll(sql)).getRowObjectsJS();
-  const inBox = ([
-    west,
-    south,
-    east,
-    north,
-  ]) => `FROM read_parquet([${urls.map((url) => `'${url}'`)}])
-    WHERE bbox.xmin <= ${east} AND bbox.xmax >= ${west} AND bbox.ymin <= ${north} AND bbox.ymax >= ${south}`;
-  const columns =
-    "id, names.primary AS name, taxonomy.primary AS category, confidence, websites, ST_AsWKB(geometry)";
-  return {
-    find: (box) =>
-      rows(`SELECT ${columns}, jaro_winkler_similarity(lower(names.primary), lower('${LANDMARK.name}')) AS score
-        ${inBox(box)} AND score > 0.8 ORDER BY score DESC LIMIT 1`),
-    search: (categories) =>
-      rows(`SELECT ${columns} ${inBox(AREA.boxes[0])} AND taxonomy.primary IN (${categories})
-        AND ST_Intersects(geometry, ST_GeomFromGeoJSON('${JSON.stringify(CIRCLE)}'))`),
-    close() {
-      connection.closeSync();
-      instance.closeSync();
-    },
-  };
+async function untilQuiet(fake) {
+  for (let seen = -1; seen !== fake.requests.length; await sleep(QUIET_MS))
+    seen = fake.requests.length;
 }
 
 /** Traffic is counted until it has stopped, so that fetching ahead is paid for. */
@@ -104,8 +47,7 @@ async function measure(fake, work, { settle = false } = {}) {
   const started = performance.now();
   const result = await work();
   const milliseconds = performance.now() - started;
-  for (let seen = -1; settle && seen !== fake.requests.length; await sleep(QUIET_MS))
-    seen = fake.requests.length;
+  if (settle) await untilQuiet(fake);
   return { milliseconds, requests: fake.requests.length, bytes: fake.bytes, result };
 }
 
@@ -117,9 +59,13 @@ const idsOf = (rows) =>
 const median = (runs) => runs.toSorted((a, b) => a.milliseconds - b.milliseconds)[runs.length >> 1];
 
 function tableRow(work, ourRuns, theirRuns) {
-  const [ours, theirs] = [median(ourRuns), median(theirRuns)];
-  if (!ours.ids || ours.ids !== theirs.ids)
+  if (
+    ourRuns.some(
+      ({ result }, run) => !idsOf(result) || idsOf(result) !== idsOf(theirRuns[run].result),
+    )
+  )
     throw new Error(`${work}: the two sides found different rows.`);
+  const [ours, theirs] = [median(ourRuns), median(theirRuns)];
   const round = (number) => Number(number.toPrecision(3));
   return {
     work,
@@ -134,66 +80,112 @@ function tableRow(work, ourRuns, theirRuns) {
   };
 }
 
-/** Ours is a whole turn in a server that has just started, storing included; the baseline is two queries. */
-async function firstQuestion(fake, env, name) {
-  const [ours, theirs] = [[], []];
+/** A release that no cache has seen, on disk or in memory. */
+async function publishRelease(fake, env) {
+  rmSync(join(env.DATA_DIR, "cache", "overture"), { recursive: true, force: true });
+  const release = fake.releases[0].replace(/\d+$/, (patch) => Number(patch) + 1);
+  fake.releases = [release];
+  // The fake makes its index on demand, which is not our time.
+  await fetch(`${env.OVERTURE_STAC_URL}/${release}/collections.parquet`);
+}
+
+/** A whole turn over HTTP: three tools, with their results stored and streamed. */
+async function ourFirst(fake, env, server, box) {
+  await publishRelease(fake, env);
+  const thread = server.thread();
+  const commands = [
+    `/get_place place_name="${LANDMARK.name}" search_bbox=${JSON.stringify(box)}`,
+    `/get_search_area place=@state:place buffer_km=${RADIUS_KM}`,
+    "/places_within_area category=cafe area=@state:search_area",
+  ];
+  const turn = async () => (await thread.start(commands.join("\n"))).text();
+  const measured = await measure(fake, turn, { settle: true });
+  return { ...measured, result: await thread.rows("places") };
+}
+
+/** Two queries, with the extensions loaded and the URLs and the circle given. */
+async function theirFirst(fake, box) {
+  const baseline = await openBaseline(fake.urlsOf("place"), FETCHING_THREADS);
+  return measure(fake, async () => {
+    await baseline.find(LANDMARK.name, box);
+    return baseline.search(["cafe", "coffee_shop"], AREA);
+  }).finally(baseline.close);
+}
+
+/** Process start counts for neither side. Only the first row charges us for modules loaded late. */
+async function firstQuestion(fake, env) {
+  const [ours, theirs] = [
+    { fresh: [], neighbourhood: [], city: [] },
+    { neighbourhood: [], city: [] },
+  ];
   for (let run = 0; run < COLD_RUNS; run++) {
-    rmSync(join(env.DATA_DIR, "cache", "overture"), { recursive: true, force: true });
     const server = await startProcess(env);
     try {
-      const thread = server.thread();
-      const commands = [
-        `/get_place place_name="${LANDMARK.name}" search_bbox=${JSON.stringify(BOXES[name])}`,
-        `/get_search_area place=@state:place buffer_km=${RADIUS_KM}`,
-        "/places_within_area category=cafe area=@state:search_area",
-      ];
-      const turn = async () => (await thread.start(commands.join("\n"))).text();
-      ours.push({
-        ...(await measure(fake, turn, { settle: true })),
-        ids: idsOf(await thread.rows("places")),
-      });
+      await untilQuiet(fake);
+      ours.fresh.push(await ourFirst(fake, env, server, BOXES.neighbourhood));
+      for (const [size, box] of Object.entries(BOXES)) {
+        ours[size].push(await ourFirst(fake, env, server, box));
+        theirs[size].push(await theirFirst(fake, box));
+      }
     } finally {
       await server.stop("SIGINT");
     }
-
-    const baseline = await openBaseline(fake.urlsOf("place"));
-    const measured = await measure(fake, () =>
-      baseline.find(BOXES[name]).then(() => baseline.search("'cafe', 'coffee_shop'")),
-    );
-    theirs.push({ ...measured, ids: idsOf(measured.result) });
-    baseline.close();
   }
-  return tableRow(`First question, name in a ${name}`, ours, theirs);
+  return [
+    tableRow("First question of a new process, neighbourhood", ours.fresh, theirs.neighbourhood),
+    ...Object.keys(BOXES).map((size) =>
+      tableRow(`First question, ${size}`, ours[size], theirs[size]),
+    ),
+  ];
 }
 
-/** A new reader on the cache that the server left, as after a restart. */
+async function repeatedly(ask) {
+  const runs = [];
+  for (let run = 0; run < WARM_RUNS; run++) runs.push(await ask(["gym", "pharmacy"][run % 2]));
+  return runs;
+}
+
+/** In the process that has fetched the area, with whichever number of threads is quicker. */
+async function theirNext(fake) {
+  const tries = [];
+  for (const threads of [availableParallelism(), FETCHING_THREADS]) {
+    const baseline = await openBaseline(fake.urlsOf("place"), threads);
+    await baseline.search(["cafe"], AREA);
+    tries.push(
+      await repeatedly((category) => measure(fake, () => baseline.search([category], AREA))),
+    );
+    baseline.close();
+  }
+  return tries.sort((a, b) => median(a).milliseconds - median(b).milliseconds)[0];
+}
+
+/** Ours is a new reader on the cache that the server left, as after a restart. */
 async function anotherQuestion(fake, env) {
   const config = loadConfig(env);
   const engine = await openEngine(config);
   const overture = createOverture({ config, engine, log: console });
-  const baseline = await openBaseline(fake.urlsOf("place"));
-  await baseline.search("'cafe'");
-  const [ours, theirs] = [[], []];
-  for (let run = 0; run < WARM_RUNS; run++) {
-    const category = ["gym", "pharmacy"][run % 2];
-    await withScratch(config.cacheDir, async (scratch) => {
+  const queries = await repeatedly((category) =>
+    measure(fake, async () => {
+      const { sql } = await overture.select("places", AREA.boxes);
+      return engine.rows(`SELECT id, name, category, confidence, websites, ST_AsWKB(geometry)
+        FROM ${sql} WHERE category = '${category}' AND ${intersects(AREA)}`);
+    }),
+  );
+  const searches = await repeatedly((category) =>
+    withScratch(config.cacheDir, async (scratch) => {
       const measured = await measure(fake, () =>
         searchPlaces({ overture }, { category, area: AREA }, { engine, scratch }),
       );
-      ours.push({
-        ...measured,
-        rows: await engine.rows(`SELECT id FROM '${measured.result.file}'`),
-      });
-    });
-    const measured = await measure(fake, () => baseline.search(`'${category}'`));
-    theirs.push({ ...measured, rows: measured.result });
-  }
-  baseline.close();
+      return { ...measured, result: await engine.rows(`SELECT id FROM '${measured.result.file}'`) };
+    }),
+  );
   await overture.close();
   engine.close();
-  const withIds = (runs) =>
-    runs.map((run) => ({ ...run, ids: idsOf(runs.flatMap(({ rows }) => rows)) }));
-  return tableRow("Another question about that area", withIds(ours), withIds(theirs));
+  const theirs = await theirNext(fake);
+  return [
+    tableRow("Another question, the same query", queries, theirs),
+    tableRow("Another question, our whole search", searches, theirs),
+  ];
 }
 
 export async function benchmarkOverture(scale = 1) {
@@ -201,9 +193,7 @@ export async function benchmarkOverture(scale = 1) {
   const isolated = await isolatedSettings();
   const env = { ...isolated.env, ...fake.env };
   try {
-    const rows = [];
-    for (const name of Object.keys(BOXES)) rows.push(await firstQuestion(fake, env, name));
-    rows.push(await anotherQuestion(fake, env));
+    const rows = [...(await firstQuestion(fake, env)), ...(await anotherQuestion(fake, env))];
     return rows.map((row) => ({ world: scale, ...row }));
   } finally {
     await Promise.all([fake.close(), isolated.remove()]);
