@@ -106,3 +106,9 @@ export function formatApart(values: number[]): string[] {
   while (digits < 17 && new Set(format(digits)).size < distinct) digits += 1;
   return format(digits);
 }
+
+/** How solid a polygon's inside is, on the map and in its legend. */
+export function fillOpacityOf({ role, style }: Look): number {
+  if (style.color && "field" in style.color) return 0.85;
+  return role === "area" ? 0.05 : 0.3;
+}

@@ -3,9 +3,10 @@ import { html } from "hono/html";
 import { count, cut } from "../../base/text.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { drawnCell, type StoredTable } from "../../duckdb/stored-table.ts";
-import { belongsTo, classesOf, fillOpacityOf } from "../../state/export/layer-look.ts";
+import { belongsTo, classesOf } from "../../state/export/layer-look.ts";
 import type { Workshop } from "../../state/tables.ts";
 import {
+  fillOpacityOf,
   formatApart,
   type Look,
   NO_DATA_COLOR,

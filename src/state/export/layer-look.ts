@@ -53,9 +53,3 @@ export function belongsTo({ test }: ColorClass, cell: unknown): boolean {
     typeof cell === "number" && cell >= (test.from ?? -Infinity) && cell < (test.below ?? Infinity)
   );
 }
-
-/** Fills are lighter where they say nothing themselves. */
-export function fillOpacityOf(look: Look): number {
-  if (classesOf(look)) return 0.85;
-  return look.role === "area" ? 0.05 : 0.3;
-}

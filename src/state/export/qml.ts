@@ -1,7 +1,14 @@
 import { rgb } from "d3-color";
 import { identifier, literal } from "../../duckdb/sql.ts";
-import { HEAT_COLORS, type Look, radiusFor, type Shape, SMALLEST_RADIUS } from "../../wire/look.ts";
-import { type ColorClass, classesOf, fillOpacityOf } from "./layer-look.ts";
+import {
+  fillOpacityOf,
+  HEAT_COLORS,
+  type Look,
+  radiusFor,
+  type Shape,
+  SMALLEST_RADIUS,
+} from "../../wire/look.ts";
+import { type ColorClass, classesOf } from "./layer-look.ts";
 
 type Attributes = Record<string, string | number>;
 

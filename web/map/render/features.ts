@@ -3,7 +3,13 @@ import type {
   LayerSpecification,
   SourceSpecification,
 } from "maplibre-gl";
-import { type Look, NO_DATA_COLOR, type Shape, type Theme } from "../../../src/wire/look.ts";
+import {
+  fillOpacityOf,
+  type Look,
+  NO_DATA_COLOR,
+  type Shape,
+  type Theme,
+} from "../../../src/wire/look.ts";
 import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/tiles.ts";
 import { heatLook } from "./heat.ts";
 import { type Fragment, INK, PAPER, SELECTED_COLOR } from "./layer.ts";
@@ -74,12 +80,6 @@ interface Drawing {
 }
 
 const SHAPE_LAYERS = { polygon: polygonLayers, line: lineLayers, point: pointLayers };
-
-/** How solid a polygon's inside is, on the map and in its legend. */
-export function fillOpacityOf({ role, style }: Look): number {
-  if (style.color && "field" in style.color) return 0.85;
-  return role === "area" ? 0.05 : 0.3;
-}
 
 function polygonLayers({ look, opacity, theme, part }: Drawing): LayerSpecification[] {
   // An area is clicked by its edge, so that a click inside it can mean "nothing".

@@ -1,5 +1,6 @@
 import type { ImageLegend } from "../../../src/wire/images.ts";
 import {
+  fillOpacityOf,
   formatApart,
   HEAT_COLORS,
   type Look,
@@ -8,7 +9,6 @@ import {
   rangeLabels,
   type Shape,
 } from "../../../src/wire/look.ts";
-import { fillOpacityOf } from "./features.ts";
 
 export interface Swatch {
   shape: Shape;
