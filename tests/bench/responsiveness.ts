@@ -73,9 +73,9 @@ async function measure(server, model, csv) {
   const works = {
     Nothing: () => sleep(IDLE_MS),
     "Importing a million points from CSV": () => thread.upload(csv),
-    "A query that buffers 100,000 of them": () =>
+    "A query that buffers 200,000 of them": () =>
       thread.call("query", {
-        sql: "SELECT id, ST_Buffer(geometry, 0.01) AS geometry FROM points WHERE id < 100000",
+        sql: "SELECT id, ST_Buffer(geometry, 0.01) AS geometry FROM points WHERE id < 200000",
       }),
     "A mosaic of four NAIP scenes": () =>
       thread.call("fetch_naip_image", {
