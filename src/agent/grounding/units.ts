@@ -21,6 +21,7 @@ const UNITS: [spellings: string, dimension: Unit["dimension"], size: number][] =
   [KILOMETRES, "length", 1000],
   [MILES, "length", 1609.344],
   [FEET, "length", 0.3048],
+  ["yds?|yards?", "length", 0.9144],
   ["cm|centimet(?:er|re)s?", "length", 0.01],
   [METRES, "length", 1],
   ["%|per ?cent(?:age)?(?: points?)?|pct", "share", 0.01],
