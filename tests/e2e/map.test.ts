@@ -321,7 +321,7 @@ describe.skipIf(lacks("chromium"))("the map", () => {
       const paths = [];
       page.on("request", (request) => paths.push(request.url()));
       await page.goto(`${app.url}/t/${thread.id}`);
-      await page.getByText("30,001 points").waitFor();
+      await page.locator("[data-layer=grid]").getByText("30,001 points").waitFor();
       await clickAt(page, [0.25, 0.07]);
       await page.getByRole("heading", { name: "Outlier" }).waitFor();
       expect(paths).toContainEqual(expect.stringContaining("/grid/tiles/"));

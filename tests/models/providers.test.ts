@@ -202,17 +202,17 @@ describe.each(APIS)("%s", (api) => {
     expect(problem.message).toContain(new URL(baseUrl).host);
   });
 
-  test.runIf(HOSTED_APIS.includes(api))(
-    "says that a key was refused without repeating it",
-    async () => {
-      const wrong = await modelsWith({ ...fake.env, PROVIDER_API_KEY: "sk-wrong-key" }).chat();
-      const { problem } = await ask(wrong);
-      expect(problem.kind).toBe("model_unauthorized");
-      expect(problem.message).toMatch(/refused the key.*_API_KEY/);
-      expect(`${problem.stack} ${problem.cause}`).not.toContain("sk-wrong");
-      expect(fake.requests).toHaveLength(1);
-    },
-  );
+  // The local APIs take no key.
+  if (!HOSTED_APIS.includes(api)) return;
+
+  test("says that a key was refused without repeating it", async () => {
+    const wrong = await modelsWith({ ...fake.env, PROVIDER_API_KEY: "sk-wrong-key" }).chat();
+    const { problem } = await ask(wrong);
+    expect(problem.kind).toBe("model_unauthorized");
+    expect(problem.message).toMatch(/refused the key.*_API_KEY/);
+    expect(`${problem.stack} ${problem.cause}`).not.toContain("sk-wrong");
+    expect(fake.requests).toHaveLength(1);
+  });
 });
 
 test.concurrent.each(APIS)("%s is given up on when it falls silent", async (api) => {
