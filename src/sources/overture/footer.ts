@@ -10,6 +10,7 @@ import {
 } from "hyparquet";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { LRUCache } from "lru-cache";
 import type { Bbox } from "../../wire/values.ts";
 
 // This module runs in a worker: a real footer takes a tenth of a second to parse.
@@ -38,7 +39,7 @@ const WRAPPERS = new Set(["list", "element", "item", "array", "key_value"]);
 
 /** Where each row group lies, and what it would cost. */
 export function summarise({ footerFile, paths }: Task): GroupSummary[] {
-  return parsed(footerFile).row_groups.map((group) => ({
+  return footers.memo(footerFile).row_groups.map((group) => ({
     box: boxOf(group),
     rows: Number(group.num_rows),
     bytes: mergedRanges(wantedChunks(group, paths)).reduce((sum, [a, b]) => sum + b - a, 0),
@@ -47,7 +48,7 @@ export function summarise({ footerFile, paths }: Task): GroupSummary[] {
 
 /** "PAR1", the bytes of `ranges` and `footer` make a Parquet file of that one group's wanted columns. */
 export function slice(task: Task & { group: number }): { ranges: Range[]; footer: Uint8Array } {
-  const metadata = parsed(task.footerFile);
+  const metadata = footers.memo(task.footerFile);
   const group = metadata.row_groups[task.group];
   if (!group) throw new Error(`There is no row group ${task.group}`);
   const chunks = wantedChunks(group, task.paths);
@@ -94,17 +95,11 @@ export function slice(task: Task & { group: number }): { ranges: Range[]; footer
 /** Lets the worker start while the first requests are on their way. */
 export function wake(_: undefined): void {}
 
-const recent = new Map<string, FileMetaData>();
-const MOST_RECENT = 4;
-
-function parsed(footerFile: string): FileMetaData {
-  const metadata =
-    recent.get(footerFile) ?? parquetMetadata(readFileSync(footerFile), { geoparquet: false });
-  recent.delete(footerFile);
-  recent.set(footerFile, metadata);
-  for (const file of [...recent.keys()].slice(0, -MOST_RECENT)) recent.delete(file);
-  return metadata;
-}
+/** A search round many features takes turns at every file of a release, of which there are 16. */
+const footers = new LRUCache<string, FileMetaData>({
+  max: 16,
+  memoMethod: (file) => parquetMetadata(readFileSync(file), { geoparquet: false }),
+});
 
 function isWanted(pathInSchema: string[], paths: string[]): boolean {
   const path = `${pathInSchema.filter((name) => !WRAPPERS.has(name)).join(".")}.`;
