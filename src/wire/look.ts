@@ -23,6 +23,17 @@ const LAYER_COLORS = {
 const AREA_COLORS = { light: "#0d6466", dark: "#6cc9c2" };
 const PIN_COLOR = "#d55e00";
 
+/** Okabe and Ito's colours, and Paul Tol's indigo in place of black. */
+export const CATEGORY_COLORS = [
+  "#0072b2",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#56b4e9",
+  "#d55e00",
+  "#f0e442",
+  "#332288",
+];
 export const NO_DATA_COLOR = "#b5b5b5";
 export const HEAT_COLORS = ["#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf"];
 

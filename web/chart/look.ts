@@ -1,14 +1,7 @@
-/** Okabe and Ito's colours, which stay apart under every common colour blindness. */
-export const SERIES_COLORS = [
-  "#0072b2",
-  "#e69f00",
-  "#009e73",
-  "#cc79a7",
-  "#56b4e9",
-  "#d55e00",
-  "#f0e442",
-  "#8c8c8c",
-];
+import { CATEGORY_COLORS } from "../../src/wire/look.ts";
+
+/** As on the map, but with grey for its indigo, which is lost on the dark theme. */
+export const SERIES_COLORS = [...CATEGORY_COLORS.slice(0, -1), "#8c8c8c"];
 
 /** The page's tokens as they are now, for libraries that cannot read CSS variables. */
 export function currentLook() {

@@ -4,9 +4,10 @@ import { count, cut } from "../../../base/text.ts";
 import type { Engine } from "../../../duckdb/engine.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import { drawnCell, type StoredTable } from "../../../duckdb/stored-table.ts";
+import { CATEGORY_COLORS, NO_DATA_COLOR } from "../../../wire/look.ts";
 import type { LayerStyle, StyleRequest } from "../../../wire/style.ts";
 import type { Column } from "../../../wire/values.ts";
-import { CATEGORY_COLORS, classColors, NO_DATA_COLOR, OTHER_COLOR } from "./palettes.ts";
+import { classColors, OTHER_COLOR } from "./palettes.ts";
 
 const DEFAULT_CLASSES = 5;
 /** Natural breaks are exact up to this many values, and found on this many quantiles past it. */

@@ -6,20 +6,8 @@ import type { PALETTES } from "../../../wire/style.ts";
 
 type Palette = (typeof PALETTES)[number];
 
-/** Okabe and Ito's colours, and Paul Tol's indigo in place of black. */
-export const CATEGORY_COLORS = [
-  "#0072b2",
-  "#e69f00",
-  "#009e73",
-  "#cc79a7",
-  "#56b4e9",
-  "#d55e00",
-  "#f0e442",
-  "#332288",
-];
 export const OTHER_COLOR = "#6b6b6b";
 /** No ramp passes through this grey. */
-export const NO_DATA_COLOR = "#b5b5b5";
 
 /** The palest end is left off, where it would be taken for the basemap. */
 const sequential = (ramp: (t: number) => string) => (t: number) => ramp(0.15 + 0.8 * t);
