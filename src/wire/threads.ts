@@ -4,11 +4,9 @@ import { modelChoiceSchema } from "./models.ts";
 import { toolStateSchema } from "./values.ts";
 
 /** Thread, run and message ids, which a client may choose. */
-export const idSchema = z
-  .string()
-  .regex(/^[^\p{C}/\\]{1,200}$/u, {
-    error: "an id is 1 to 200 printable characters, with no slash",
-  });
+export const idSchema = z.string().regex(/^[^\p{C}/\\]{1,200}$/u, {
+  error: "an id is 1 to 200 printable characters, with no slash",
+});
 
 export const problemSchema = z.object({
   error: z.string(),

@@ -86,14 +86,12 @@ export function outsideServer(names = Object.keys(TOOLS), extras = {}) {
   );
   server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
     const from = Number(params?.cursor ?? 0);
-    const tools = names
-      .slice(from, from + 10)
-      .map((name) => ({
-        name,
-        description: `Does ${name}.`,
-        inputSchema: { type: "object" },
-        ...EXTRAS[name],
-      }));
+    const tools = names.slice(from, from + 10).map((name) => ({
+      name,
+      description: `Does ${name}.`,
+      inputSchema: { type: "object" },
+      ...EXTRAS[name],
+    }));
     return { tools, nextCursor: from + 10 < names.length ? String(from + 10) : undefined };
   });
   server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) =>

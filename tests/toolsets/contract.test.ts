@@ -8,7 +8,6 @@ import { checkToolset, loadOwnToolsets } from "../../src/toolsets/own.ts";
 import { useApp } from "../support/app.ts";
 import { startLoopback } from "../support/loopback.ts";
 import { callerOf, useFolders, useMcpClients } from "../support/mcp.ts";
-import { lacks } from "../support/needs.ts";
 
 const service = await startLoopback(() => new Response("", { status: 404 }));
 afterAll(() => service.close());
@@ -49,8 +48,7 @@ test("every tool has sound schemas, hints and a view that exists, and refuses a 
   }
 });
 
-// Descriptions differ without the extension.
-test.skipIf(lacks("spatial"))("the tool reference is up to date: run `npm run docs`", async () => {
+test("the tool reference is up to date: run `npm run docs`", async () => {
   expect(await readFile(packagePath("docs/tools.md"), "utf8")).toBe(toolReference(app.services));
 });
 
