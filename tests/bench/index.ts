@@ -15,7 +15,7 @@ const BENCHMARKS = {
 
 function markdown(rows) {
   const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cell = (value = "") => value.toLocaleString("en-US");
+  const cell = (value) => value?.toLocaleString("en-US") ?? "";
   const cells = rows.map((row) => columns.map((column) => cell(row[column])));
   return [columns, columns.map(() => "---"), ...cells]
     .map((line) => `| ${line.join(" | ")} |`)
