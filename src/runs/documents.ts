@@ -20,7 +20,7 @@ export async function threadDocument(
   const last = await runs.latest(thread);
   const isRunning = last?.status === "running";
   const [turns, entries] = await Promise.all([
-    readMessages(database, thread.id, 0, last?.turn ?? 0),
+    readMessages(database, thread.id, last?.turn ?? 0),
     thread.values.entries(),
   ]);
   // The run may have ended since, and its follower must not get those messages twice.

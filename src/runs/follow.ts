@@ -34,7 +34,7 @@ export async function* follow(
     const snapshot = unread.find(({ event }) => event.type === EventType.MESSAGES_SNAPSHOT);
     if (snapshot) {
       const messages =
-        here?.messages() ?? (await readMessages(database, run.threadId, 0, run.turn)).flat();
+        here?.messages() ?? (await readMessages(database, run.threadId, run.turn)).flat();
       snapshot.event = { type: EventType.MESSAGES_SNAPSHOT, messages };
     }
     return unread;

@@ -27,8 +27,7 @@ export class LiveLog extends EventEmitter {
 
   /** `started` is stored already. `onLost` is told when nothing more can be. */
   constructor(database: Database, run: RunKey, started: Event, onLost: (reason: unknown) => void) {
-    super({ captureRejections: true });
-    this.setMaxListeners(0);
+    super();
     this.#database = database;
     this.#run = run;
     this.#onLost = onLost;

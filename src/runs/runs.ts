@@ -83,7 +83,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     const last = known && (await this.latest(known));
     if (last?.status === "running") throw busy();
     const turn = (last?.turn ?? 0) + 1;
-    const history = last ? await readMessages(database, threadId, 0, last.turn) : [];
+    const history = last ? await readMessages(database, threadId, last.turn) : [];
     const question = nextQuestion(request, history, last);
     if (!question) return unchanged(threadId, runId, history.flat());
 

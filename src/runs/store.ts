@@ -56,16 +56,15 @@ export function selectRuns(
   );
 }
 
-/** Each turn's messages, from after the turn `after` up to `through`. A running turn has only its question. */
+/** Each turn's messages, up to the turn `through`. A running turn has only its question. */
 export async function readMessages(
   session: Session,
   threadId: string,
-  after: number,
   through: number,
 ): Promise<Message[][]> {
   const rows = await session.query<{ messages: Message[] }>(
-    "SELECT messages FROM runs WHERE thread_id = $1 AND turn > $2 AND turn <= $3 ORDER BY turn",
-    [threadId, after, through],
+    "SELECT messages FROM runs WHERE thread_id = $1 AND turn <= $2 ORDER BY turn",
+    [threadId, through],
   );
   return rows.map(({ messages }) => messages);
 }
@@ -159,9 +158,6 @@ export async function endRun(
 
 export function statusOf(ending: Event | undefined): TurnStatus {
   if (ending?.type !== EventType.RUN_FINISHED) return "failed";
-  return ({ success: "finished", interrupt: "asked", cancelled: "cancelled" } as const)[
-    ending.outcome?.type === "interrupt" || ending.outcome?.type === "cancelled"
-      ? ending.outcome.type
-      : "success"
-  ];
+  if (ending.outcome?.type === "interrupt") return "asked";
+  return ending.outcome?.type === "cancelled" ? "cancelled" : "finished";
 }

@@ -52,5 +52,3 @@ export function showLayer(intent: MapIntent, layer: ThreadLayer, frame?: Bbox): 
     "plumbline:layers": [...others.filter((other) => !leaving.has(other)), layer],
   };
 }
-
-export { extentOf };

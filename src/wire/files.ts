@@ -40,10 +40,6 @@ const importedSchema = z.object({
 /** The file's first sheet or layer. Each further one is a value of its own. */
 export const uploadReplySchema = importedSchema.extend({ others: z.array(importedSchema) });
 
-/** The endings that a file picker should offer. */
-export const UPLOAD_ENDINGS =
-  ".csv,.tsv,.txt,.xlsx,.geojson,.json,.geojsonl,.ndjson,.jsonl,.parquet,.geoparquet,.zip,.gz,.gpkg,.kml,.kmz,.gpx,.fgb,.png,.jpg,.jpeg,.tif,.tiff";
-
 export type Reading = z.output<typeof readingSchema>;
 export type Imported = z.output<typeof importedSchema>;
 export type UploadReply = z.output<typeof uploadReplySchema>;

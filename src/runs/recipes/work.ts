@@ -49,7 +49,7 @@ const LOOK_UPS = new Set(["list_sources", "inspect_state", "find_nasa_layers"]);
 
 export async function readWork(services: RecipeServices, thread: Thread): Promise<Work> {
   const [turns, list] = await Promise.all([
-    readMessages(services.database, thread.id, 0, thread.endedTurns),
+    readMessages(services.database, thread.id, thread.endedTurns),
     thread.values.list(),
   ]);
   const values = new Map(list.map((value) => [value.name, value]));
