@@ -57,16 +57,17 @@ describe.skipIf(lacks("chromium"))("threads", () => {
 
   test("one of 200 turns opens at its end, and an answer redraws only its own turn", async () => {
     const thread = app.thread();
-    for (let turn = 0; turn < 200; turn++)
-      await (await thread.start("/geo_ui_list_intent_extensions_tool")).text();
+    model.respondWith(() => "**Noted.**");
+    for (let turn = 0; turn < 200; turn++) await (await thread.start("Take note")).text();
     const page = await open(thread);
     const last = page.getByRole("article", { name: "Turn 200" });
-    await last.locator(".prose p").first().waitFor();
+    await last.locator(".prose strong").waitFor();
     expect(await page.getByRole("article").count()).toBe(20);
     await expect.poll(async () => (await button(last, "Retry").boundingBox()).y).toBeLessThan(760);
 
     await button(page, "Show 40 earlier turns").click();
-    await page.getByRole("article", { name: "Turn 141" }).waitFor();
+    // An answer shows as plain text until the code for Markdown has redrawn it.
+    await expect.poll(() => page.locator(".prose strong").count()).toBe(60);
     await page.getByRole("log").evaluate((log) => {
       window.changedTurns = new Set();
       new MutationObserver((changes) => {
