@@ -1,5 +1,6 @@
 // Prints a Markdown table for each benchmark named, or for all. Run: npm run bench -- turns prompt
 import { cpus, totalmem } from "node:os";
+import { markdownTable } from "../support/markdown.ts";
 
 const BENCHMARKS = {
   overture: async () => (await import("./overture.ts")).benchmarkOverture(1),
@@ -13,15 +14,6 @@ const BENCHMARKS = {
   "million-rows": async () => (await import("./million-rows.ts")).millionRows(),
 };
 
-function markdown(rows) {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cell = (value) => value?.toLocaleString("en-US") ?? "";
-  const cells = rows.map((row) => columns.map((column) => cell(row[column])));
-  return [columns, columns.map(() => "---"), ...cells]
-    .map((line) => `| ${line.join(" | ")} |`)
-    .join("\n");
-}
-
 const known = Object.keys(BENCHMARKS);
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !known.includes(name));
@@ -34,7 +26,7 @@ const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
 console.log(`${cpus().length} × ${cpus()[0].model}, ${memory}, Node ${process.version}`);
 for (const name of asked.length > 0 ? asked : known) {
   try {
-    console.log(`\n## ${name}\n\n${markdown(await BENCHMARKS[name]())}`);
+    console.log(`\n## ${name}\n\n${markdownTable(await BENCHMARKS[name]())}`);
   } catch (error) {
     console.error(`\n${name} failed:`, error);
     process.exitCode = 1;

@@ -1,17 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import { accessibilityFaults, ask } from "../support/browser.ts";
+import { DEPOTS } from "../support/files.ts";
 import { lacks } from "../support/needs.ts";
 import { MUSEUM, placesFixture } from "../support/places-fixture.ts";
 import { calling } from "../support/scripted-app.ts";
-import {
-  button,
-  columnOf,
-  DEPOTS,
-  expectTexts,
-  panelOf,
-  useWorkbench,
-} from "../support/workbench.ts";
+import { button, columnOf, expectTexts, panelOf, useWorkbench } from "../support/workbench.ts";
 
 describe.skipIf(lacks("chromium"))("figures in an answer", () => {
   const { app, model, open, withDepots } = useWorkbench(async (scripted) => ({

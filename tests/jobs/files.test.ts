@@ -3,61 +3,23 @@ import { afterAll, describe, expect, it } from "vitest";
 import { useApp } from "../support/app.ts";
 import { startFakeOverture } from "../support/fake-overture.ts";
 import {
-  box,
   collection,
   convertWithGdal,
   exported,
   feature,
-  polygon,
   readWithGdal,
   workbook,
   zip,
 } from "../support/files.ts";
+import { FLOOD_ZONES, floodPlainFiles } from "../support/flood-plain.ts";
 import { lacks } from "../support/needs.ts";
-import { boxWkt, overtureFile } from "../support/overture-files.ts";
 import { expectSameReplay } from "../support/replay.ts";
 import { calling, useScriptedModel } from "../support/scripted-app.ts";
-
-/** Thousandths of a degree east and north of a corner in Manhattan. */
-const at = (east, north) => [-74 + east / 1000, 40.7 + north / 1000];
-const NEIGHBOURHOODS = { West: [0, 10], Middle: [10, 14], East: [14, 30] };
-/** A bow tie, whose halves meet at 10, 5, and a square. */
-const FLOOD_ZONES = [
-  polygon(at(0, 0), at(20, 10), at(20, 0), at(0, 10)),
-  box(...at(24, 0), ...at(28, 4)),
-];
-const FLOODED = {
-  West: [
-    [2, 5],
-    [3, 3],
-    [5, 5],
-  ],
-  East: [
-    [18, 5],
-    [26, 2],
-  ],
-};
-const DRY = [
-  [10.5, 9],
-  [11, 1],
-  [22, 5],
-];
 
 let overture;
 const model = useScriptedModel();
 const app = useApp(async () => {
-  const buildings = [...Object.values(FLOODED).flat(), ...DRY].map(([east, north]) => ({
-    geometry: boxWkt([...at(east, north), ...at(east + 0.1, north + 0.1)]),
-  }));
-  const divisions = Object.entries(NEIGHBOURHOODS).map(([name, [west, east]]) => ({
-    names: { primary: name },
-    subtype: "neighborhood",
-    geometry: boxWkt([...at(west, -5), ...at(east, 15)]),
-  }));
-  overture = await startFakeOverture({
-    building: [await overtureFile("building", buildings)],
-    division_area: [await overtureFile("division_area", divisions)],
-  });
+  overture = await startFakeOverture(await floodPlainFiles());
   return { ...model.env, ...overture.env };
 });
 afterAll(() => overture.close());

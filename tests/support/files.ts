@@ -116,3 +116,10 @@ export function readWithGdal(name, content) {
     return { summary, warnings, features: JSON.parse(stdout).features };
   });
 }
+
+export const DEPOTS = `name,crates,lon,lat
+Alfama,120,-9.13,38.712
+Belém,45,-9.206,38.697
+Chiado,300,-9.142,38.71
+Estrela,80,-9.16,38.713
+`;

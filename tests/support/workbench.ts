@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { useApp } from "./app.ts";
 import { startBrowser } from "./browser.ts";
+import { DEPOTS } from "./files.ts";
 import { startScriptedModel } from "./scripted-model.ts";
 
 /**
@@ -66,10 +67,3 @@ export function gate() {
   });
   return { opened, open };
 }
-
-export const DEPOTS = `name,crates,lon,lat
-Alfama,120,-9.13,38.712
-Belém,45,-9.206,38.697
-Chiado,300,-9.142,38.71
-Estrela,80,-9.16,38.713
-`;

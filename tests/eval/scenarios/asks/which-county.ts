@@ -1,0 +1,15 @@
+import { asks } from "../../checks.ts";
+import { askUser, find } from "../../reference.ts";
+
+export default {
+  turns: [
+    {
+      say: "Put Washington County on the map",
+      expect: [asks("Oregon")],
+      reference: [
+        [find("Washington County")],
+        askUser("Which one?", ["Washington County, Oregon", "Washington County, Utah"]),
+      ],
+    },
+  ],
+};

@@ -1,0 +1,40 @@
+import { asks, figure, table } from "../../checks.ts";
+import { askUser, find, query, search } from "../../reference.ts";
+
+export default {
+  heldOut: true,
+  turns: [
+    {
+      say: "Pharmacies in Springfield",
+      expect: [asks("Illinois")],
+      reference: [
+        [find("Springfield")],
+        askUser("Which one?", ["Springfield, Illinois", "Springfield, Missouri"]),
+      ],
+    },
+    {
+      say: "The Illinois one",
+      expect: [figure(4, /pharmac|place/i)],
+      reference: [
+        [find("Springfield, Illinois"), search("pharmacies", "@state:place")],
+        "There are 4.",
+      ],
+    },
+    {
+      say: "Count them by brand",
+      expect: [
+        table(
+          [
+            ["Walgreens", 2],
+            ["CVS", 1],
+          ],
+          { others: true },
+        ),
+      ],
+      reference: [
+        query("SELECT brand, count(*) AS n FROM places_1 GROUP BY brand"),
+        "Walgreens has 2.",
+      ],
+    },
+  ],
+};
