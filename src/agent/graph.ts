@@ -5,6 +5,7 @@ import { newId } from "../base/ids.ts";
 import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import type { ChatModel } from "../models/chat-model.ts";
+import type { CallResult } from "../toolsets/invoke.ts";
 import type { Withheld } from "../toolsets/toolbox.ts";
 import { runCalls } from "./calls.ts";
 import { traceAnswer } from "./grounding/index.ts";
@@ -24,6 +25,8 @@ const State = Annotation.Root({
   }),
   reply: Annotation<Reply>,
   steps: Annotation<number>,
+  /** What the last step's calls left for the user to choose from. */
+  choices: Annotation<string[] | undefined>,
   /** What the model has been told about its answer. It gets one chance to mend it. */
   objection: Annotation<"none" | "raised" | "settled">,
 });
@@ -33,7 +36,6 @@ interface Session {
   offer: Offer;
   model: ChatModel;
   system: string;
-  withheld: Withheld[];
 }
 
 const Context = Annotation.Root({ session: Annotation<() => Session> });
@@ -45,7 +47,8 @@ const reply: Step = async (
   { turn, offer, ...prompting },
 ) => {
   try {
-    const reply = await askModel(turn, { ...prompting, tools: offer.schemas }, messages);
+    const { schemas: tools, shorthands } = offer;
+    const reply = await askModel(turn, { ...prompting, tools, shorthands }, messages);
     return { reply, messages: [reply.message], steps: steps + 1 };
   } catch (error) {
     // An answer with a marked figure is worth more than an error in its place.
@@ -69,16 +72,32 @@ const act: Step = async ({ reply }, { turn }) => {
   );
   const results = await runCalls(turn, calls);
   turn.signal.throwIfAborted();
+  const resultOf = (id: string) => results[calls.findIndex((call) => call.id === id)] ?? [];
   return {
-    messages: calls.map(
-      ({ id, name }, index) =>
-        new ToolMessage({ tool_call_id: id, name, content: results[index]?.text ?? "" }),
-    ),
+    choices: results.find(({ choices }) => choices)?.choices,
+    messages: (reply.message.tool_calls ?? []).map(({ id = "", name }) => {
+      const parts = (reply.expansions.get(id) ?? [id]).flatMap(resultOf);
+      const status = parts.some(({ failure }) => failure) ? "error" : "success";
+      return new ToolMessage({ tool_call_id: id, name, status, content: joinResults(parts) });
+    }),
   };
 };
 
-const check: Step = async ({ reply, objection }, { turn, model }) => {
+/** What led up to the last result needs no preview, and what follows a failure was only skipped. */
+function joinResults(parts: CallResult[]): string {
+  const failedAt = parts.findIndex(({ failure }) => failure);
+  const told = failedAt < 0 ? parts : parts.slice(0, failedAt + 1);
+  return told.map((part) => (part === told.at(-1) ? part.text : part.message)).join("\n");
+}
+
+const check: Step = async ({ reply, objection, choices }, { turn, model, offer }) => {
   const { text } = reply.message;
+  if (choices) {
+    // Small models ask in words, or not at all. The user gets buttons either way.
+    offer.question = { question: "Which one do you mean?", options: choices };
+    await traceAnswer(turn, { messageId: reply.messageId, text });
+    return { objection: "settled" };
+  }
   if (!text.trim()) {
     if (objection === "none")
       return { objection: "raised", messages: [new HumanMessage("Give your answer now.")] };
@@ -140,7 +159,7 @@ export async function runAgent(
   const withheld = await turn.toolbox.withheld(turn.modelChoice);
   reportWithheld(turn, withheld);
   const offer = await Offer.for(turn, withheld);
-  const session = { turn: { ...turn, toolbox: offer.toolbox }, offer, model, system, withheld };
+  const session = { turn: { ...turn, toolbox: offer.toolbox }, offer, model, system };
   await graph.invoke(
     { messages: toModelMessages(turn.reporter.messages), steps: 0, objection: "none" },
     {

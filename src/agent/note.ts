@@ -1,16 +1,21 @@
 import type { Message } from "@ag-ui/core";
+import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { readPrompt } from "../base/package.ts";
 import { cut } from "../base/text.ts";
 import { listColumns, summarise } from "../state/preview.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
-import type { Withheld } from "../toolsets/toolbox.ts";
 import { describeMap } from "../wire/geoui.ts";
 import type { MapIntent } from "../wire/map.ts";
+import type { Value } from "../wire/values.ts";
 
 const DESCRIBED_VALUES = 12;
 
+/** Given only with results: in the system prompt, it makes small models talk instead of calling. */
+const ADVICE = { success: readPrompt("results"), error: readPrompt("failure") };
+
 /** What changes from call to call. It goes last, so that the prompt before it can be cached. */
-export async function contextNote(thread: Thread, withheld: Withheld[]): Promise<string> {
+export async function contextNote(thread: Thread, current: BaseMessage[]): Promise<string> {
   const [newest, { intent }] = await Promise.all([
     thread.values.list(DESCRIBED_VALUES),
     thread.map.read(),
@@ -19,22 +24,32 @@ export async function contextNote(thread: Thread, withheld: Withheld[]): Promise
     newest.length < DESCRIBED_VALUES
       ? []
       : (await thread.values.entries()).slice(0, -DESCRIBED_VALUES);
-  const reasons = [...new Set(withheld.map(({ reason }) => reason))].map(
-    (reason) => `- ${withheld.find((other) => other.reason === reason)?.tool}: ${cut(reason, 140)}`,
-  );
+  // This turn's results describe their own values.
+  const inView = current
+    .filter(ToolMessage.isInstance)
+    .map(({ text }) => text)
+    .join("\n");
+  const earlier = newest.filter((value) => !inView.includes(summarise(value)));
+  const latest = current
+    .slice(current.findLastIndex(({ type }) => type !== "tool") + 1)
+    .filter(ToolMessage.isInstance);
   return [
     `From Plumbline, not the user. Today is ${new Date().toISOString().slice(0, 10)}.`,
-    newest.length > 0 && "Stored, oldest first:",
-    ...newest.map(
-      (value) => `- ${summarise(value)}${value.table ? ` (${listColumns(value, 160)})` : ""}`,
-    ),
+    earlier.length > 0 && "Stored, oldest first:",
+    ...earlier.map(lineFor),
     older.length > 0 && `Also stored: ${cut(nameRanges(older), 1500)}`,
     showing(intent),
     cut(describeMap(intent), 1500),
-    reasons.length > 0 && cut(`Not available:\n${reasons.join("\n")}`, 900),
+    latest.length > 0 &&
+      ADVICE[latest.some(({ status }) => status === "error") ? "error" : "success"],
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function lineFor(value: Value): string {
+  const inSql = value.table ? `. In SQL: ${value.name}(${listColumns(value, 160)})` : "";
+  return `- ${summarise(value)}${inSql}`;
 }
 
 /** Stands in for the turns that no longer fit. */

@@ -4,6 +4,7 @@ import { cut } from "../base/text.ts";
 import type { ToolSchema } from "../models/chat-model.ts";
 import { defineTool, HANDLE_KEYWORD, type Tool } from "../toolsets/tool.ts";
 import { Toolbox, type Withheld } from "../toolsets/toolbox.ts";
+import { SHORTHANDS, type Shorthand } from "./shorthands.ts";
 import type { PendingQuestion, Turn } from "./turn.ts";
 
 const LOADED_AT_ONCE = 5;
@@ -21,7 +22,8 @@ const loadInput = z.object({ query: z.string().describe("A tool's name, or what 
 /** The agent's own two tools. Each turn gives them a `run` that reaches its own state. */
 const askUser = defineTool({
   name: "ask_user",
-  description: "Ask the user to choose, and end your turn. Their reply is the next message.",
+  description:
+    "Ask the user to choose, when the choice changes the answer and you cannot tell which is meant. This ends your turn.",
   input: askInput,
   run: () => ({ message: "Asked. The user's reply follows." }),
 });
@@ -39,8 +41,11 @@ export class Offer {
   readonly toolbox: Toolbox;
   /** Set once the model has called `ask_user`. */
   question: PendingQuestion | undefined;
+  readonly shorthands: Shorthand[];
   readonly #offered: Tool[];
+  /** Includes those that cannot work here, so that the model can learn why. */
   readonly #onDemand: Tool[];
+  readonly #whyWithheld: Map<string, string>;
 
   static async for(turn: Turn, withheld: Withheld[]): Promise<Offer> {
     const entries = await turn.thread.values.entries();
@@ -52,13 +57,21 @@ export class Offer {
   }
 
   private constructor(turn: Turn, withheld: Withheld[], hasFiles: boolean) {
-    const usable = turn.toolbox.entries
-      .map(({ tool }) => tool)
-      .filter(({ name }) => !withheld.some(({ tool }) => tool === name));
+    this.#whyWithheld = new Map(withheld.map(({ tool, reason }) => [tool, reason]));
+    const tools = turn.toolbox.entries.map(({ tool }) => tool);
     const used = new Set(turn.history.slice(-REMEMBERED_TURNS).flat().flatMap(calledTools));
     const isOffered = ({ name, offered = "always" }: Tool) =>
-      offered === "always" || (offered === "with_files" && hasFiles) || used.has(name);
-    this.#onDemand = usable.filter((tool) => !isOffered(tool));
+      !this.#whyWithheld.has(name) &&
+      (offered === "always" || (offered === "with_files" && hasFiles) || used.has(name));
+    this.#onDemand = tools.filter((tool) => !isOffered(tool));
+
+    const offered = tools.filter(isOffered);
+    const isAmong = (some: Tool[], name: string) => some.some((tool) => tool.name === name);
+    this.shorthands = SHORTHANDS.filter(
+      ({ tool, uses }) =>
+        uses.every((name) => isAmong(offered, name)) && !isAmong(tools, tool.name),
+    );
+    const brief = this.shorthands.map(({ tool }) => tool);
 
     const names = cut(this.#onDemand.map(({ name }) => name).join(", "), 600);
     const own: Tool[] = [
@@ -75,10 +88,17 @@ export class Offer {
         run: (input) => ({ message: this.#load(loadInput.parse(input).query) }),
       },
     ];
-    this.#offered = [...usable.filter(isOffered), ...own.slice(0, names ? 2 : 1)];
+    // Those that come and go are last, so that a local model can reuse the prompt up to them.
+    const isConstant = ({ offered = "always" }: Tool) => offered === "always";
+    this.#offered = [
+      ...brief,
+      ...offered.filter(isConstant),
+      ...own.slice(0, names ? 2 : 1),
+      ...offered.filter((tool) => !isConstant(tool)),
+    ];
     this.toolbox = new Toolbox([
       ...turn.toolbox.toolsets,
-      { name: "agent", description: "", tools: own },
+      { name: "agent", description: "", tools: [...own, ...brief] },
     ]);
   }
 
@@ -100,8 +120,13 @@ export class Offer {
     if (found.length === 0) {
       return `No tool matches. There are: ${cut(this.#onDemand.map(({ name }) => name).join(", "), 3000)}`;
     }
-    this.#offered.push(...found.filter((tool) => !this.#offered.includes(tool)));
-    return `Now available: ${found.map(({ name }) => name).join(", ")}.`;
+    const usable = found.filter(({ name }) => !this.#whyWithheld.has(name));
+    this.#offered.push(...usable.filter((tool) => !this.#offered.includes(tool)));
+    const refusals = found
+      .filter((tool) => !usable.includes(tool))
+      .map(({ name }) => `${name} is not available: ${this.#whyWithheld.get(name)}`);
+    const loaded = `Now available: ${usable.map(({ name }) => name).join(", ")}.`;
+    return [...(usable.length > 0 ? [loaded] : []), ...refusals].join("\n");
   }
 }
 

@@ -89,10 +89,10 @@ function toolsetsOf(outside: Outside[]): Toolset[] {
   return outside.map(({ toolset }) => toolset);
 }
 
-/** An agent's words replace our opening. The rules under our headings hold for every agent. */
+/** An agent's words replace our first line. The rules after it hold for every agent. */
 function promptOf({ prompt, learnt }: Agent, system: string): string {
   const own = [learnt?.prompt, prompt].filter(Boolean);
-  return own.length > 0 ? [...own, system.slice(system.search(/^# /m))].join("\n\n") : system;
+  return own.length > 0 ? [...own, system.slice(system.indexOf("\n") + 1)].join("\n\n") : system;
 }
 
 async function readAgents({ config }: ToolServices, local: Toolset[]): Promise<Agent[]> {

@@ -5,6 +5,8 @@ export interface ProblemOptions {
   fixHint?: string;
   /** The HTTP status, should this reach a route. Default 422. */
   status?: number;
+  /** What the user could choose from, to settle it. */
+  choices?: string[];
   cause?: unknown;
 }
 
@@ -21,12 +23,14 @@ export class Problem extends Error {
   readonly kind: string;
   readonly status: number;
   readonly fixHint: string | undefined;
+  readonly choices: string[] | undefined;
 
   constructor(kind: string, detail: string, options: ProblemOptions = {}) {
     super(detail, { cause: options.cause });
     this.kind = kind;
     this.status = options.status ?? 422;
     this.fixHint = options.fixHint;
+    this.choices = options.choices;
   }
 
   toJSON(): ProblemBody {

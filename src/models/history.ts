@@ -15,8 +15,10 @@ export function splitNote(messages: BaseMessage[]): { turns: BaseMessage[]; note
 /** As a message of its own, the note would break role order and end the model's turn of thought. */
 export function withNote(message: BaseMessage, note: unknown): BaseMessage {
   if (typeof note !== "string" || !note) return message;
-  const content = `${message.text}\n\n<context>\n${note}\n</context>`;
-  if (!ToolMessage.isInstance(message)) return new HumanMessage(content);
+  const context = `<context>\n${note}\n</context>`;
+  // Small models answer whatever comes last, so a question does.
+  if (!ToolMessage.isInstance(message)) return new HumanMessage(`${context}\n\n${message.text}`);
+  const content = `${message.text}\n\n${context}`;
   return new ToolMessage({ content, name: message.name, tool_call_id: message.tool_call_id });
 }
 

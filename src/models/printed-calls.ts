@@ -8,8 +8,9 @@ export interface PrintedCall {
 
 /** Markers of the call formats of Qwen, Mistral and Llama. They count at the start of a line. */
 const MARKERS = ["<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>"];
-const LINE_OPENINGS = MARKERS.map((marker) => `\n${marker}`);
-/** Bare or fenced JSON counts only as the whole reply: after prose it is an example. */
+/** After a few words, small models also print a call as a paragraph of bare JSON. */
+const LINE_OPENINGS = [...MARKERS.map((marker) => `\n${marker}`), '\n\n{"name":'];
+/** Other JSON counts only as the whole reply: after prose it is an example. */
 const REPLY_OPENINGS = [...MARKERS, "{", "[{", "[\n", "```json", "```\n{", "```tool"];
 const PARAMETER = /<parameter=([\w-]+)>(.*?)<\/parameter>/gs;
 
@@ -43,14 +44,22 @@ export class PrintedCallFilter {
     return text;
   }
 
-  /** What was held: calls if it is nothing but calls of offered tools, and else text. */
+  /**
+   * What was held: calls if it, or its first paragraph, is nothing but calls of offered tools, and
+   * else text. Words after a call can only be a guess at its result.
+   */
   end(): { text: string; calls: PrintedCall[] } {
-    const found = parseCalls(this.#pending.trim());
+    const held = this.#pending.trim();
+    const calls = this.#callsIn(held) ?? this.#callsIn(held.split("\n\n")[0] ?? "");
+    return calls ? { text: "", calls } : { text: this.#pending, calls: [] };
+  }
+
+  #callsIn(text: string): PrintedCall[] | undefined {
+    const found = parseCalls(text);
     const calls = found
       .filter((call) => call !== undefined)
       .filter(({ name }) => this.#offered.has(name));
-    const isAllCalls = calls.length > 0 && calls.length === found.length;
-    return isAllCalls ? { text: "", calls } : { text: this.#pending, calls: [] };
+    return calls.length > 0 && calls.length === found.length ? calls : undefined;
   }
 }
 

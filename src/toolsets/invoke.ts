@@ -40,6 +40,8 @@ export interface CallResult {
   text: string;
   message: string;
   failure?: ProblemBody;
+  /** What the user could choose from, to settle the failure. */
+  choices?: string[];
   /** By field. */
   stored: Map<string, Value>;
   /** By parameter. */
@@ -86,7 +88,15 @@ export function interrupted(): Problem {
 export function failed(problem: Problem): CallResult {
   const failure = { ...problem.toJSON(), detail: cut(cleanText(problem.message), 1500) };
   const text = JSON.stringify(failure);
-  return { text, message: failure.detail, failure, stored: new Map(), received: new Map() };
+  const { choices } = problem;
+  return {
+    text,
+    message: failure.detail,
+    failure,
+    choices,
+    stored: new Map(),
+    received: new Map(),
+  };
 }
 
 async function runAndStore(

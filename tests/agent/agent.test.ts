@@ -133,6 +133,14 @@ describe("the agent", () => {
     });
   });
 
+  test("says why a tool cannot work only when the model asks for it", async () => {
+    model.script(calling("load_tools", { query: "fetch_naip_image" }), "Done.");
+    const { calls } = await app.thread().ask("go");
+    expect(JSON.stringify(model.requests[0])).not.toContain("NAIP_STAC_URL");
+    expect(calls[0].text).toMatch(/fetch_naip_image is not available: .*NAIP_STAC_URL/);
+    expect(offered(model.requests[1])).not.toContain("fetch_naip_image");
+  });
+
   test("keeps a long thread within the context, with its rule, handles and question", async () => {
     const thread = app.thread();
     await thread.call("scatter", { points: 5 });
@@ -146,7 +154,7 @@ describe("the agent", () => {
     expect(JSON.stringify(first).length).toBeLessThan(16_384 * 3.2);
     expect(first.messages[0].content).toContain("never from memory");
     expect(first.messages[1].role).toBe("user");
-    expect(first.messages.at(-1).content).toMatch(/^how many in the first layer\?.*points_1/s);
+    expect(first.messages.at(-1).content).toMatch(/points_1.*how many in the first layer\?$/s);
     expect([second.messages[0], second.tools]).toEqual([first.messages[0], first.tools]);
     expect(await thread.value("size_1")).toBe(5);
   });

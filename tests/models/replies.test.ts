@@ -64,6 +64,13 @@ describe("a call printed as text", () => {
     expect(places(reply)).toEqual(["Graz", "Graz"]);
   });
 
+  test("is run when it is a paragraph of its own, without the result made up after it", async () => {
+    expect(await replyTo(`Here is the call:\n\n${GRAZ}\n\nGraz is at 47° north.`)).toMatchObject({
+      text: "Here is the call:",
+      calls: [{ name: "geocode" }],
+    });
+  });
+
   test.each([
     `You could send ${GRAZ}`,
     `For example:\n\`\`\`json\n${GRAZ}\n\`\`\``,

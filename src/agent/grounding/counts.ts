@@ -8,6 +8,7 @@ import { numberIn, type Sheet, tallyKey } from "./sheets.ts";
 import { PLAIN, type Trace, WHOLES } from "./trace.ts";
 import { contains, keywords } from "./words.ts";
 
+const LOOK_UPS = new Set(["get_place", "get_search_area"]);
 const OUT_OF = /\b(of|among|all|sur|von|van)( the| de| \p{L}+['’]s)?\W*$/iu;
 
 function couldBeCount({ figure }: Statement, size: number): boolean {
@@ -22,6 +23,8 @@ export function traceRowCount(
   topics: Set<string>,
 ): Trace | undefined {
   if (sheet.isInvented || !couldBeCount(statement, sheet.total)) return undefined;
+  // The one row of a place that was looked up, or of its surroundings, counts nothing in it.
+  if (sheet.total === 1 && LOOK_UPS.has(sheet.value.tool)) return undefined;
   const { figure, clause } = statement;
   const labelsOfAll = prose.mentions
     .filter((mention) => mention.sheet === sheet && describesAll(mention))

@@ -12,7 +12,7 @@ export function findLayersTool(gibs: Gibs): Tool {
   return defineTool({
     name: "find_nasa_layers",
     description:
-      "Find the ids of NASA satellite layers (smoke, fires, temperature, snow, vegetation, night lights, true colour and more), to show with geo_ui_render_intent_tool.",
+      "Find the ids of NASA satellite layers (smoke, fires, temperature, snow, vegetation, night lights, true colour and more).",
     input: z.object({
       words: z.string().min(1).max(200).describe("What to see, without the place"),
       date: timeSchema.optional().describe("YYYY-MM-DD, to learn which layers have that day"),
@@ -38,7 +38,8 @@ export function findLayersTool(gibs: Gibs): Tool {
         .map((layer) => lineFor(layer, date));
       const caveat =
         "NASA GIBS is out of reach: these are from a built-in list, with dates unchecked.";
-      return { message: [...lines, ...(catalogue.complete ? [] : [caveat])].join("\n") };
+      const next = "The best is first. None is on the map until you show it.";
+      return { message: [...lines, ...(catalogue.complete ? [] : [caveat]), next].join("\n") };
     },
   });
 }

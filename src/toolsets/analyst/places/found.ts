@@ -35,12 +35,14 @@ export interface Found {
 const MOST_OPTIONS = 8;
 
 export function ambiguous(name: string, options: string[], parameter = "place_name"): Problem {
-  const shown = options.slice(0, MOST_OPTIONS).map((option) => JSON.stringify(option));
+  const choices = options.slice(0, MOST_OPTIONS);
+  const shown = choices.map((option) => JSON.stringify(option));
   const more = options.length - shown.length;
   return new Problem(
     "ambiguous_place",
     `${JSON.stringify(name)} could be: ${shown.join(", ")}${more > 0 ? `, or ${count(more, "other")}` : ""}.`,
     {
+      choices,
       fixHint: `Unless the conversation says which, call ask_user with these options. Then call get_place with the chosen one, word for word, as ${parameter}.`,
     },
   );

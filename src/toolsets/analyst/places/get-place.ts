@@ -27,14 +27,14 @@ export function getPlace(services: ToolServices): Tool {
   return defineTool({
     name: "get_place",
     description:
-      "Finds one place by name: a landmark, business or street address (a point), or a neighbourhood, city, county, state or country (its boundary, if known).",
+      "Finds one place by name: a landmark, business or street address (a point), or a neighbourhood, city, county, state or country (its boundary, if known), and its population.",
     input: z.object({
       place_name: z
         .string()
         .describe('Such as "Ferry Building", "Springfield, Illinois" or "latitude, longitude"'),
       near: handleOrText(
         ["layer"],
-        'The town it is in, such as "Paris, France". For a landmark, give it from your own knowledge',
+        'Only for a landmark: the town it is in, such as "Paris, France"',
       ).optional(),
       search_bbox: z
         .array(z.number())

@@ -14,8 +14,7 @@ import { titleIn, whereIs } from "./wording.ts";
 export function placesWithinArea(services: ToolServices): Tool {
   return defineTool({
     name: "places_within_area",
-    description:
-      "Finds every place of a kind inside an area, nearest its centre first. The message gives the total.",
+    description: "Finds every place of a kind inside a stored area, nearest its centre first.",
     input: z.object({
       category: z
         .string()

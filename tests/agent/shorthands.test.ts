@@ -1,0 +1,98 @@
+import { afterAll, expect, test } from "vitest";
+import { useApp } from "../support/app.ts";
+import { SNOW, startFakeGibs } from "../support/fake-gibs.ts";
+import { FERRY_BUILDING, MUSEUM, placesFixture } from "../support/places-fixture.ts";
+import { expectSameReplay } from "../support/replay.ts";
+import { calling, useScriptedModel } from "../support/scripted-app.ts";
+
+const gibs = await startFakeGibs();
+const model = useScriptedModel();
+const app = useApp(async () => ({
+  ...model.env,
+  ...gibs.env,
+  OVERTURE_PLACES: await placesFixture(),
+}));
+afterAll(() => gibs.close());
+
+const cafes = (place, within) => calling("find_places", { category: "cafes", place, within });
+const lastSent = () => model.requests.at(-1).messages.at(-1);
+
+test("find_places is logged and replayed as three calls, and answered to the model as one", async () => {
+  const thread = app.thread();
+  model.script(cafes(MUSEUM.name, "250 m"), "There are 14 cafes.");
+  const { calls, activities } = await thread.ask("Cafes near the museum");
+  expect(calls.map(({ name }) => name)).toEqual([
+    "get_place",
+    "get_search_area",
+    "places_within_area",
+  ]);
+  expect(model.requests).toHaveLength(2);
+  expect(lastSent()).toMatchObject({
+    name: "find_places",
+    content: expect.stringContaining("Found 14 places"),
+  });
+  expect(activities("answer.grounding")[0].claims).toMatchObject([
+    { source: { name: "places_1" } },
+  ]);
+  await expectSameReplay(app, thread);
+
+  model.script(cafes("@state:place", "0.1km"), "Done.");
+  await thread.ask("Make it 100 m");
+  expect(await thread.rows("places_2")).toHaveLength(6);
+});
+
+test("two in one step each search their own place, in their own units", async () => {
+  const thread = app.thread();
+  const both = [cafes(MUSEUM.name, "330 feet"), cafes(FERRY_BUILDING.name, "0.3 miles")];
+  model.script({ calls: both.flatMap(({ calls }) => calls) }, "Done.");
+  await thread.ask("Compare them");
+  expect([(await thread.rows("places_1")).length, (await thread.rows("places_2")).length]).toEqual([
+    6, 5,
+  ]);
+});
+
+test.each(["500", 500, "1,5 km", "a short walk"])(
+  "a radius of %j is refused, not guessed",
+  async (within) => {
+    model.script(cafes(MUSEUM.name, within), "Sorry.");
+    const { calls } = await app.thread().ask("Cafes");
+    expect(calls).toMatchObject([
+      { name: "find_places", detail: expect.stringContaining("a number and a unit") },
+    ]);
+    expect(lastSent().content).toContain("A call failed");
+  },
+);
+
+test("an ambiguous place ends in buttons, though the model only talks", async () => {
+  const thread = app.thread();
+  model.script(cafes("Springfield", "1 km"), "There are several Springfields.");
+  await thread.ask("Cafes in Springfield");
+  expect(lastSent().content).not.toContain("skipped");
+  const [{ metadata }] = (await thread.read()).interrupts;
+  expect(metadata.options).toContain("Springfield, Illinois, United States");
+});
+
+test("the one row of a place is not traced as a count of what is in it", async () => {
+  model.script(
+    calling("get_place", { place_name: "Lisbon" }),
+    "There is 1 pharmacy in Lisbon.",
+    "I do not know.",
+  );
+  const { activities } = await app.thread().ask("How many pharmacies are in Lisbon?");
+  expect(activities("answer.grounding")[0].claims).toContainEqual(
+    expect.objectContaining({ text: "1", status: "unsupported" }),
+  );
+});
+
+test("show_nasa_layer puts a layer on the map, and keeps the view", async () => {
+  const thread = app.thread();
+  await thread.call("get_place", { place_name: "Lisbon" });
+  const { viewport } = (await thread.map()).intent;
+  model.script(calling("show_nasa_layer", { id: SNOW, date: "2022-01-15" }), "Done.");
+  await thread.ask("Snow");
+  expect((await thread.map()).intent).toMatchObject({
+    viewport,
+    layers: [{ id: SNOW }],
+    time: { instant: "2022-01-15" },
+  });
+});
