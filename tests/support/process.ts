@@ -4,12 +4,16 @@ import { packagePath } from "../../src/base/package.ts";
 import { createClient } from "./client.ts";
 
 /** An npm script has just built the package; run by hand, the source may be newer. */
-const BUILT = /^(test|bench|soak|eval)$/.test(process.env.npm_lifecycle_event ?? "");
+const BUILT = /^(test|test:all|bench|soak|eval)$/.test(process.env.npm_lifecycle_event ?? "");
+
+/** A test's processes take the WebAssembly flags of vitest.config.ts. A benchmark's have none. */
+const NODE_FLAGS = process.execArgv.filter((flag) => flag.includes("wasm"));
 
 export const plumbline = BUILT
-  ? [process.execPath, packagePath("dist/cli/main.js")]
+  ? [process.execPath, ...NODE_FLAGS, packagePath("dist/cli/main.js")]
   : [
       process.execPath,
+      ...NODE_FLAGS,
       "--import",
       packagePath("node_modules/tsx/dist/loader.mjs"),
       packagePath("src/cli/main.ts"),
