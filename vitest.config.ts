@@ -1,15 +1,22 @@
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
 /** These start browsers or whole processes, and take twice as long as all the others together. */
 const END_TO_END = [
   "tests/{e2e,cli,faults,eval}/**/*.test.ts",
+  "tests/runs/recipes/bundle.test.ts",
   "tests/mcp/views.test.ts",
   "tests/geoui/bridge.test.ts",
 ];
 
+/** `npm test` has just built the package, which loads faster than its source, above all in workers. */
+const BUILT = { find: /^(?:\.\.\/)+src\/(.+)\.ts$/, replacement: resolve("dist/$1.js") };
+
 export default defineConfig({
   test: {
+    alias: process.env.npm_lifecycle_event?.startsWith("test") ? [BUILT] : [],
+    server: { deps: { external: [/\/dist\//] } },
     projects: [
       {
         extends: true,

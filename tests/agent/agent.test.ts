@@ -86,7 +86,7 @@ describe("asking the user", () => {
 
     const resume = [{ interruptId: interrupts[0].id, status: "resolved", payload: options[0] }];
     await agent.runAgent({ resume });
-    expect(model.requests.at(-1).messages.at(-1).content).toMatch(/^Springfield, Illinois/);
+    expect(model.requests.at(-1).messages.at(-1).content).toMatch(/\nSpringfield, Illinois$/);
     expect((await thread.read()).interrupts).toEqual([]);
     expect(await thread.values()).toHaveLength(1);
     expect((await thread.start("", { messages: [], resume })).status).toBe(409);

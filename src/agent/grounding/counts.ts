@@ -11,6 +11,12 @@ import { contains, keywords } from "./words.ts";
 const LOOK_UPS = new Set(["get_place", "get_search_area"]);
 const OUT_OF = /\b(of|among|all|sur|von|van)( the| de| \p{L}+['’]s)?\W*$/iu;
 
+/** The one row of a place, of its surroundings or of a total is not one of the things asked about. */
+function hasCountableRows({ isInvented, total, value, labelling }: Sheet): boolean {
+  const isTotal = value.kind === "table" && labelling.length === 0;
+  return !isInvented && !(total === 1 && (LOOK_UPS.has(value.tool) || isTotal));
+}
+
 function couldBeCount({ figure }: Statement, size: number): boolean {
   return !figure.unit && figure.per === undefined && agrees(figure, size, PLAIN);
 }
@@ -22,9 +28,7 @@ export function traceRowCount(
   prose: Prose,
   topics: Set<string>,
 ): Trace | undefined {
-  if (sheet.isInvented || !couldBeCount(statement, sheet.total)) return undefined;
-  // The one row of a place that was looked up, or of its surroundings, counts nothing in it.
-  if (sheet.total === 1 && LOOK_UPS.has(sheet.value.tool)) return undefined;
+  if (!hasCountableRows(sheet) || !couldBeCount(statement, sheet.total)) return undefined;
   const { figure, clause } = statement;
   const labelsOfAll = prose.mentions
     .filter((mention) => mention.sheet === sheet && describesAll(mention))
@@ -67,7 +71,7 @@ export function traceGroupSize(
   const size = sheet.isWhole
     ? rows.length
     : subset && sheet.tallies.get(tallyKey(subset.column, subset.label));
-  if (sheet.isInvented || size === undefined) return undefined;
+  if (!hasCountableRows(sheet) || size === undefined) return undefined;
   const { name } = sheet.value;
   const source = { name, ...(sheet.isWhole && { rows }) };
   if (couldBeCount(statement, size)) {

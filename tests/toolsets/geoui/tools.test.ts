@@ -257,8 +257,12 @@ describe("conversations", () => {
     const offered = model.requests[0].tools
       .map((tool) => tool.function)
       .filter(({ name }) => /geo_ui|nasa/.test(name));
-    expect(offered.map(({ name }) => name)).toEqual([RENDER, "find_nasa_layers"]);
-    expect(JSON.stringify(offered).length).toBeLessThan(1900);
+    expect(offered.map(({ name }) => name)).toEqual([
+      "show_nasa_layer",
+      RENDER,
+      "find_nasa_layers",
+    ]);
+    expect(JSON.stringify(offered).length).toBeLessThan(2300);
 
     model.script(
       calling(RENDER, { merge: true, intent: { "compare:time": { instant: "2020-09-13" } } }),
