@@ -27,8 +27,13 @@ export default defineConfig({
     env: { OFFLINE: "1" },
     // No test mocks a module, so files can share them: importing is most of a short file's time.
     isolate: false,
-    // Optimising PGlite's WebAssembly takes longer than most tests use it for.
-    execArgv: ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
+    execArgv: [
+      // Optimising PGlite's WebAssembly takes longer than most tests use it for.
+      "--no-wasm-tier-up",
+      "--no-wasm-dynamic-tiering",
+      // For the toolsets that tests write, which the package imports by itself.
+      "--import=tsx",
+    ],
     maxWorkers: Math.min(availableParallelism(), 4),
     testTimeout: 120_000,
     hookTimeout: 120_000,

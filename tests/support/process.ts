@@ -4,7 +4,7 @@ import { packagePath } from "../../src/base/package.ts";
 import { createClient } from "./client.ts";
 
 /** An npm script has just built the package; run by hand, the source may be newer. */
-const BUILT = /^(test|test:all|bench|soak|eval)$/.test(process.env.npm_lifecycle_event ?? "");
+const BUILT = /^(test|test:e2e|bench|soak|eval)$/.test(process.env.npm_lifecycle_event ?? "");
 
 /** A test's processes take the WebAssembly flags of vitest.config.ts. A benchmark's have none. */
 const NODE_FLAGS = process.execArgv.filter((flag) => flag.includes("wasm"));
