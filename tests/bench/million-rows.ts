@@ -4,8 +4,8 @@ import { strictEqual } from "node:assert";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isolatedSettings } from "../support/app.ts";
 import { startProcess } from "../support/process.ts";
+import { isolatedSettings } from "../support/settings.ts";
 
 const SIZES = [100_000, 1_000_000];
 

@@ -5,12 +5,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
 import { leaveAddress } from "../../src/cli/address.ts";
-import { isolatedSettings, useApp } from "../support/app.ts";
+import { useApp } from "../support/app.ts";
 import { callerOf, findCafes, useFolders, useMcpClients } from "../support/mcp.ts";
 import { startOutsideServer } from "../support/outside-server.ts";
 import { placesFixture } from "../support/places-fixture.ts";
 import { plumbline, runCommand } from "../support/process.ts";
 import { calling, PROBE, useScriptedModel } from "../support/scripted-app.ts";
+import { isolatedSettings } from "../support/settings.ts";
 
 const [connect, write, model] = [useMcpClients(), useFolders(), useScriptedModel()];
 const stdio = (env, ...args) =>

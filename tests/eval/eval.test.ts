@@ -1,8 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { chromium } from "playwright-core";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
-import { lacks } from "../support/needs.ts";
+import { freePort } from "../support/cluster.ts";
+import { startLoopback } from "../support/loopback.ts";
+import { chromiumPath, lacks } from "../support/needs.ts";
 import { runCommand } from "../support/process.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { useFolder } from "../support/sql.ts";
@@ -22,6 +25,36 @@ test.skipIf(lacks("spatial"))("every scenario's reference passes every check", a
     const perfect = { missed: [], silentErrors: [], wasted: 0, modelCalls: referenceModelCalls };
     expect(score, scenario.id).toMatchObject(perfect);
   }
+});
+
+test.skipIf(lacks("chromium"))("the GeoUI scenarios can be held with another app", async () => {
+  const app = `let state = { layers: [] };
+    window.geoui = {
+      ready: true,
+      describe: () => ({ extensions: [], layers: [] }),
+      getState: () => state,
+      render: (intent) => ({ ok: true, settled: true, state: (state = intent) }),
+    };`;
+  const html = { headers: { "content-type": "text/html" } };
+  const site = await startLoopback(() => new Response(`<script>${app}</script>`, html));
+  const port = await freePort();
+  const browser = await chromium.launchPersistentContext("", {
+    executablePath: chromiumPath,
+    args: [
+      `--remote-debugging-port=${port}`,
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
+  });
+  onTestFinished(() => Promise.all([browser.close(), site.close()]));
+
+  const chosen = scenarios.filter(({ id }) => /geoui\/(compare|next-day)/.test(id));
+  const options = { model: REFERENCE, app: site.url, cdp: `http://127.0.0.1:${port}` };
+  const passed = [];
+  for await (const trace of runScenarios(chosen, options))
+    passed.push(scoreTrace(chosen[passed.length], trace).passed);
+  // This app cannot compare.
+  expect(passed).toEqual([false, true]);
+  expect(await browser.pages().at(-1).evaluate("geoui.getState().time.instant")).toBe("2024-03-01");
 });
 
 test("a model that does nothing passes no scenario", () => {

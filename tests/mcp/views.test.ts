@@ -18,7 +18,7 @@ describe.skipIf(lacks("chromium"))("views", () => {
   let browser, host, river, painter, client;
   beforeAll(async () => {
     // `npm test` has just built them.
-    if (process.env.npm_lifecycle_event !== "test")
+    if (!process.env.npm_lifecycle_event?.startsWith("test"))
       await promisify(execFile)(process.execPath, ["--import", "tsx", "scripts/build-views.ts"], {
         cwd: packagePath(""),
       });
@@ -71,13 +71,15 @@ describe.skipIf(lacks("chromium"))("views", () => {
     const result = await findCafes(callerOf(client));
     const frame = await host.show(client, "places_within_area", result);
     await frame.view.locator("[data-state=idle][data-view^='-122.4']").waitFor();
-    // The nearest cafe is 12 m from the middle, and Enter reads what is there.
-    await frame.view.locator("canvas").press("Enter");
-    await frame.view
-      .locator(".map-fields")
-      .getByText(/^(Cafe|Coffee)/)
-      .first()
-      .waitFor();
+    // The nearest cafe is 12 m from the middle, and Enter reads what is there once it is drawn.
+    const readMiddle = async () => {
+      await frame.view.locator("canvas").press("Enter");
+      return frame.view
+        .locator(".map-fields")
+        .getByText(/^(Cafe|Coffee)/)
+        .count();
+    };
+    await expect.poll(readMiddle, { interval: 500 }).toBeGreaterThan(0);
     expect(await askAbout(frame)).toMatch(new RegExp(`row \\d+ .* of ${handleIn(result)}`));
   });
 

@@ -4,8 +4,6 @@ import { loadConfig } from "../../src/config/index.ts";
 import { createClient } from "./client.ts";
 import { isolatedSettings } from "./settings.ts";
 
-export { isolatedSettings };
-
 /**
  * The real app on a free port, with an empty database: `{url, thread(), request, json, restart, close}`.
  * `database` is "embedded" or "server"; the default is the server when TEST_DATABASE_URL is set.

@@ -6,7 +6,7 @@ import { unzipSync } from "fflate";
 import sqlite from "node-sqlite3-wasm";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { isolatedSettings, useApp } from "../../support/app.ts";
+import { useApp } from "../../support/app.ts";
 import { RELEASE, startFakeOverture } from "../../support/fake-overture.ts";
 import { exported, readWithGdal } from "../../support/files.ts";
 import { startLoopback } from "../../support/loopback.ts";
@@ -15,6 +15,7 @@ import { overtureFile } from "../../support/overture-files.ts";
 import { runCommand } from "../../support/process.ts";
 import { CAFES, findCafes, NEWER_CAFES } from "../../support/replay-fixture.ts";
 import { calling, useScriptedModel } from "../../support/scripted-app.ts";
+import { isolatedSettings } from "../../support/settings.ts";
 
 const MARKUP = `<img src=x onerror="alert(1)"> & O'Neil\\`;
 const SITES = `name,kind,visits,lon,lat\n"${MARKUP.replaceAll('"', '""')}",a,10,-122.401,37.781\nQuay,b,30,-122.402,37.779\nYard,b,50,-122.398,37.779\n`;
