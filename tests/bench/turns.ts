@@ -5,7 +5,7 @@ import { newId } from "../../src/base/ids.ts";
 import { startBaseline } from "./turns/baseline.ts";
 import { cityFile, questions } from "./turns/city.ts";
 import { cpuMilliseconds, median, megabytes, rounded, timeTurn } from "./turns/measure.ts";
-import { startInstantModel } from "./turns/model.ts";
+import { IN_ONE_STEP, startInstantModel } from "./turns/model.ts";
 import { startPlumbline } from "./turns/plumbline.ts";
 
 const COMPARED_TURNS = 5;
@@ -52,6 +52,12 @@ async function compare(model, ours, theirs) {
   for (let turn = 0; turn < TIMED_TURNS; turn++)
     for (const { server, ask, times } of sides) times.push(await timeTurn(server, newId(), ask()));
   strictEqual(model.calls - callsBefore, TIMED_TURNS * MODEL_CALLS * sides.length);
+  for (const side of sides) side.fewestSteps = [];
+  for (let turn = 0; turn < TIMED_TURNS; turn++)
+    for (const { server, ask, fewestSteps } of sides)
+      fewestSteps.push(
+        await timeTurn(server, newId(), ask() + (server === ours ? IN_ONE_STEP : "")),
+      );
   for (const side of sides) Object.assign(side, await crowd(side));
 
   const row = (Measure, figureOf) => {
@@ -65,6 +71,7 @@ async function compare(model, ours, theirs) {
   };
   return [
     row("One turn, ms", ({ times }) => median(times)),
+    row("One turn, with `find_places` on our side, ms", ({ fewestSteps }) => median(fewestSteps)),
     row(`Turns a second, ${CONVERSATIONS} conversations at once`, ({ perSecond }) => perSecond),
     row("CPU time of each of those turns, ms", ({ cpu }) => cpu),
     row("Memory after them, all processes, MB", ({ memory }) => memory),

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import {
   type ColumnMetaData,
   type FileMetaData,
-  parquetMetadata,
   parquetSchema,
   type RowGroup,
   type SchemaElement,
@@ -12,8 +11,9 @@ import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { LRUCache } from "lru-cache";
 import type { Bbox } from "../../wire/values.ts";
+import { FooterOutline } from "./footer-outline.ts";
 
-// This module runs in a worker: a real footer takes a tenth of a second to parse.
+// This module runs in a worker: a search round many features reads many footers.
 
 /** The first byte, and the one after the last. */
 export type Range = [start: number, end: number];
@@ -39,17 +39,30 @@ const WRAPPERS = new Set(["list", "element", "item", "array", "key_value"]);
 
 /** Where each row group lies, and what it would cost. */
 export function summarise({ footerFile, paths }: Task): GroupSummary[] {
-  return footers.memo(footerFile).row_groups.map((group) => ({
+  const outline = footers.memo(footerFile);
+  const leaves = leavesOf(parquetSchema(outline.parse([])));
+  const among = (some: string[]) => leaves.map((path) => isWanted(path, some));
+  const [wanted, locating] = [among(paths), among(["bbox", "geometry"])];
+  const { row_groups } = outline.parse(outline.groups, (column) => locating[column] === true);
+  return row_groups.map((group, index) => ({
     box: boxOf(group),
     rows: Number(group.num_rows),
-    bytes: mergedRanges(wantedChunks(group, paths)).reduce((sum, [a, b]) => sum + b - a, 0),
+    bytes: (outline.groups[index]?.chunks ?? []).reduce(
+      (sum, { bytes }, column) => sum + (wanted[column] ? bytes : 0),
+      0,
+    ),
   }));
+}
+
+function leavesOf({ children, path }: SchemaTree): string[][] {
+  return children.length > 0 ? children.flatMap(leavesOf) : [path];
 }
 
 /** "PAR1", the bytes of `ranges` and `footer` make a Parquet file of that one group's wanted columns. */
 export function slice(task: Task & { group: number }): { ranges: Range[]; footer: Uint8Array } {
-  const metadata = footers.memo(task.footerFile);
-  const group = metadata.row_groups[task.group];
+  const outline = footers.memo(task.footerFile);
+  const metadata = outline.parse(outline.groups.slice(task.group, task.group + 1));
+  const [group] = metadata.row_groups;
   if (!group) throw new Error(`There is no row group ${task.group}`);
   const chunks = wantedChunks(group, task.paths);
   const ranges = mergedRanges(chunks);
@@ -96,9 +109,9 @@ export function slice(task: Task & { group: number }): { ranges: Range[]; footer
 export function wake(_: undefined): void {}
 
 /** A search round many features takes turns at every file of a release, of which there are 16. */
-const footers = new LRUCache<string, FileMetaData>({
+const footers = new LRUCache<string, FooterOutline>({
   max: 16,
-  memoMethod: (file) => parquetMetadata(readFileSync(file), { geoparquet: false }),
+  memoMethod: (file) => new FooterOutline(readFileSync(file)),
 });
 
 function isWanted(pathInSchema: string[], paths: string[]): boolean {

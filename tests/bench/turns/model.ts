@@ -6,19 +6,27 @@ import { chatCompletions } from "../../support/scripted-model.ts";
 
 const handle = (key) => `@state:duckdb-analyst/${key}`;
 
-/** Find, buffer, search, answer: four replies, chosen by how many results the turn has so far. */
+/** A question that ends so is answered with one call of `find_places`, which only Plumbline has. */
+export const IN_ONE_STEP = " In one step.";
+
+/** Find, buffer, search, answer: the reply is chosen by how many results the turn has so far. */
 function nextReply(messages) {
   const asked = messages.findLastIndex(({ role }) => role === "user");
   const results = messages.slice(asked).filter(({ role }) => role === "tool");
-  const [place_name] = /Museum \d+/.exec(JSON.stringify(messages[asked].content));
-  const call = [
+  const question = JSON.stringify(messages[asked].content).replace(/<context>.*<\/context>/, "");
+  const [place_name] = /Museum \d+/.exec(question);
+  const oneStep = [
+    { name: "find_places", arguments: { category: "cafe", place: place_name, within: "250 m" } },
+  ];
+  const threeSteps = [
     { name: "get_place", arguments: { place_name } },
     { name: "get_search_area", arguments: { place: handle("get_place/place"), buffer_km: 0.25 } },
     {
       name: "places_within_area",
       arguments: { category: "cafe", area: handle("get_search_area/search_area") },
     },
-  ][results.length];
+  ];
+  const call = (question.includes(IN_ONE_STEP) ? oneStep : threeSteps)[results.length];
   if (call) return { chunks: [], calls: [{ ...call, id: `call_${messages.length}` }] };
   const [, total] = /Found (\d+) place/.exec(JSON.stringify(results.at(-1).content)) ?? [];
   return { chunks: pieces(`There are ${total} cafes within 250 m of ${place_name}.`), calls: [] };
