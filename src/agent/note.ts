@@ -1,6 +1,5 @@
 import type { Message } from "@ag-ui/core";
 import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
-import { readPrompt } from "../base/package.ts";
 import { cut } from "../base/text.ts";
 import { listColumns, summarise } from "../state/preview.ts";
 import type { Thread } from "../state/threads.ts";
@@ -8,11 +7,9 @@ import type { ValueEntry } from "../state/value-rows.ts";
 import { describeMap } from "../wire/geoui.ts";
 import type { MapIntent } from "../wire/map.ts";
 import type { Value } from "../wire/values.ts";
+import { adviceAfter } from "./advice.ts";
 
 const DESCRIBED_VALUES = 12;
-
-/** Given only with results: in the system prompt, it makes small models talk instead of calling. */
-const ADVICE = { success: readPrompt("results"), error: readPrompt("failure") };
 
 /** What changes from call to call. It goes last, so that the prompt before it can be cached. */
 export async function contextNote(thread: Thread, current: BaseMessage[]): Promise<string> {
@@ -30,9 +27,6 @@ export async function contextNote(thread: Thread, current: BaseMessage[]): Promi
     .map(({ text }) => text)
     .join("\n");
   const earlier = newest.filter((value) => !inView.includes(summarise(value)));
-  const latest = current
-    .slice(current.findLastIndex(({ type }) => type !== "tool") + 1)
-    .filter(ToolMessage.isInstance);
   return [
     `From Plumbline, not the user. Today is ${new Date().toISOString().slice(0, 10)}.`,
     earlier.length > 0 && "Stored, oldest first:",
@@ -40,8 +34,7 @@ export async function contextNote(thread: Thread, current: BaseMessage[]): Promi
     older.length > 0 && `Also stored: ${cut(nameRanges(older), 1500)}`,
     showing(intent),
     cut(describeMap(intent), 1500),
-    latest.length > 0 &&
-      ADVICE[latest.some(({ status }) => status === "error") ? "error" : "success"],
+    adviceAfter(current),
   ]
     .filter(Boolean)
     .join("\n");

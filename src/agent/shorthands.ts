@@ -86,7 +86,8 @@ const findPlaces = defineShorthand({
 
 const showNasaLayer = defineShorthand({
   name: "show_nasa_layer",
-  description: "Shows a NASA layer on the map, on a date. It needs no area.",
+  description:
+    "Shows a NASA satellite layer (MODIS_…, VIIRS_… and the like) on the map, on a date. It needs no area.",
   input: z.object({
     id: z.string().describe("The exact id. If the user gave none, call find_nasa_layers first"),
     date: z.string().describe("YYYY-MM-DD"),

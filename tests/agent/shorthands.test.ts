@@ -59,7 +59,7 @@ test.each(["500", 500, "1,5 km", "a short walk"])(
     expect(calls).toMatchObject([
       { name: "find_places", detail: expect.stringContaining("a number and a unit") },
     ]);
-    expect(lastSent().content).toContain("A call failed");
+    expect(lastSent().content).toContain("corrected arguments");
   },
 );
 
@@ -95,4 +95,13 @@ test("show_nasa_layer puts a layer on the map, and keeps the view", async () => 
     layers: [{ id: SNOW }],
     time: { instant: "2022-01-15" },
   });
+});
+
+test("a mistaken call must be made again, but only once", async () => {
+  model.script(cafes(MUSEUM.name, "near"), cafes(MUSEUM.name, "close by"), "Sorry.");
+  await app.thread().ask("Cafes");
+  expect(model.requests.slice(1).map(({ messages }) => messages.at(-1).content)).toEqual([
+    expect.stringContaining("Reply with only the function call"),
+    expect.stringContaining("Otherwise tell the user why"),
+  ]);
 });

@@ -19,7 +19,8 @@ interface Restyled {
 export function showLayerTool(): Tool {
   return defineTool({
     name: "show_layer",
-    description: "Show, style, hide or remove a layer on the map. The legend follows.",
+    description:
+      "Show, style, hide or remove a stored layer. The legend follows. Not for NASA layers.",
     input: z.object({
       layer: handle(["layer", "table", "image"], "Handle"),
       ...styleRequestSchema.shape,

@@ -5,10 +5,10 @@ export default {
   turns: [
     {
       say: "Put Washington County on the map",
-      expect: [asks("Oregon")],
+      expect: [asks("Washington County")],
       reference: [
         [find("Washington County")],
-        askUser("Which one?", ["Washington County, Oregon", "Washington County, Utah"]),
+        askUser("Which one?", ["Washington County, Alabama", "Washington County, Utah"]),
       ],
     },
   ],
