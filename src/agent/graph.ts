@@ -1,13 +1,11 @@
 import { CallbackManager } from "@langchain/core/callbacks/manager";
-import { type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { type BaseMessage, HumanMessage } from "@langchain/core/messages";
 import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/langgraph/web";
 import { newId } from "../base/ids.ts";
-import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import type { ChatModel } from "../models/chat-model.ts";
-import type { CallResult } from "../toolsets/invoke.ts";
 import type { Withheld } from "../toolsets/toolbox.ts";
-import { runCalls } from "./calls.ts";
+import { act } from "./act.ts";
 import { traceAnswer } from "./grounding/index.ts";
 import { toModelMessages } from "./history.ts";
 import { Offer } from "./offer.ts";
@@ -59,36 +57,7 @@ const reply: Step = async (
   }
 };
 
-const act: Step = async ({ reply }, { turn }) => {
-  const { messages } = turn.reporter;
-  const streamed = messages.find(({ id }) => id === reply.messageId);
-  // As the model wrote them, so that arguments which are not JSON are refused rather than emptied.
-  const calls = (streamed?.role === "assistant" ? (streamed.toolCalls ?? []) : []).map(
-    ({ id, function: call }) => ({
-      id,
-      name: call.name,
-      arguments: parseJson(call.arguments) ?? call.arguments,
-    }),
-  );
-  const results = await runCalls(turn, calls);
-  turn.signal.throwIfAborted();
-  const resultOf = (id: string) => results[calls.findIndex((call) => call.id === id)] ?? [];
-  return {
-    choices: results.find(({ choices }) => choices)?.choices,
-    messages: (reply.message.tool_calls ?? []).map(({ id = "", name }) => {
-      const parts = (reply.expansions.get(id) ?? [id]).flatMap(resultOf);
-      const status = parts.some(({ failure }) => failure) ? "error" : "success";
-      return new ToolMessage({ tool_call_id: id, name, status, content: joinResults(parts) });
-    }),
-  };
-};
-
-/** What led up to the last result needs no preview, and what follows a failure was only skipped. */
-function joinResults(parts: CallResult[]): string {
-  const failedAt = parts.findIndex(({ failure }) => failure);
-  const told = failedAt < 0 ? parts : parts.slice(0, failedAt + 1);
-  return told.map((part) => (part === told.at(-1) ? part.text : part.message)).join("\n");
-}
+const callTools: Step = ({ reply }, { turn }) => act(turn, reply);
 
 const check: Step = async ({ reply, objection, choices }, { turn, model, offer }) => {
   const { text } = reply.message;
@@ -131,7 +100,7 @@ const hasStepsLeft = (steps: number, { turn }: Session) => steps < turn.services
 
 const graph = new StateGraph(State, Context)
   .addNode("model", node(reply))
-  .addNode("tools", node(act))
+  .addNode("tools", node(callTools))
   .addNode("check", node(check))
   .addNode("give_up", node(giveUp))
   .addEdge(START, "model")
