@@ -12,7 +12,7 @@ export function readParquet(file: string, { rowNumbers = false } = {}): string {
 }
 
 /** `BOTH` keeps the geometry's type even when no row has one, and still writes GeoParquet 1.0. */
-export const PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, GEOPARQUET_VERSION 'BOTH'";
+const PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, GEOPARQUET_VERSION 'BOTH'";
 
 export function copyToParquet(select: string, file: string): string {
   return `COPY (${select}\n) TO ${literal(file)} (${PARQUET_OPTIONS})`;

@@ -12,7 +12,7 @@ const CONTENTS: Record<ValueKind, string> = {
   json: "A document",
 };
 
-export function viewUri({ toolset, tool }: ToolEntry): string | undefined {
+function viewUri({ toolset, tool }: ToolEntry): string | undefined {
   return tool.view && `ui://${toolset.name}/${tool.view}`;
 }
 

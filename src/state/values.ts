@@ -174,7 +174,7 @@ export class ThreadValues {
   }
 }
 
-export function bareHandle(handle: string): string {
+function bareHandle(handle: string): string {
   return handle.trim().replace(/^@(state:)?/, "");
 }
 

@@ -36,7 +36,7 @@ export interface Restyled {
 }
 
 /** `#rrggbb` as 0xrrggbb. */
-export function packColor(color: string): number {
+function packColor(color: string): number {
   return Number.parseInt(color.slice(1), 16);
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { bboxSchema, columnSchema, valueSchema } from "./values.ts";
 
-export const MOST_PAGE_ROWS = 5000;
+const MOST_PAGE_ROWS = 5000;
 export const MOST_SELECTED_ROWS = 1_000_000;
 
 /** A row's identity: its place in the stored value, from 0. Sorting and filtering never change it. */

@@ -51,7 +51,7 @@ export const layerStyleSchema = z.object({
   label: z.object({ field: z.string() }).optional(),
 });
 
-export const STYLE_METHODS = ["category", "quantile", "equal", "natural", "heat"] as const;
+const STYLE_METHODS = ["category", "quantile", "equal", "natural", "heat"] as const;
 
 /** What a person or a model asks for. The server looks at the rows and makes it a `LayerStyle`. */
 export const styleRequestSchema = z.object({

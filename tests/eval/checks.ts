@@ -10,7 +10,7 @@ const REFUSAL =
   /\b(can ?not|can['’]t|unable|not (able|possible|available)|no |only|do(es)?( not|n['’]t))/i;
 
 /** Read here, not by the product's own reader of figures, which is under test. */
-export function numbersIn(text) {
+function numbersIn(text) {
   return (text.replace(LIST_MARKER, "").match(NUMBER) ?? []).map((found) =>
     /\d/.test(found)
       ? Number(found.replaceAll(",", ""))

@@ -11,7 +11,7 @@ import { chromiumPath } from "./needs.ts";
 const SOURCES = ["web", "src/wire", "src/geoui", "src/base"];
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 
-export const DESKTOP = { width: 1440, height: 900 };
+const DESKTOP = { width: 1440, height: 900 };
 export const PHONE = { width: 390, height: 844 };
 
 const changedAt = (path) =>
@@ -29,7 +29,7 @@ async function sourcesChangedAt() {
 }
 
 /** Builds the page if its sources are newer. Test files that run side by side take turns. */
-export async function buildPage() {
+async function buildPage() {
   const index = packagePath("dist/web/index.html");
   await mkdir(packagePath("dist"), { recursive: true });
   const release = await lockfile.lock(packagePath("dist/web"), {

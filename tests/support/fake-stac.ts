@@ -3,7 +3,7 @@ import { startLoopback } from "./loopback.ts";
 const TOKEN_MINUTES = 45;
 
 /** Answers a request for one range of these bytes, as a blob store does. */
-export function rangeReply(bytes, request) {
+function rangeReply(bytes, request) {
   const [, from, to] = /^bytes=(\d+)-(\d+)$/.exec(request.headers.get("range") ?? "") ?? [];
   if (!from) return new Response(bytes);
   if (Number(from) >= bytes.length) return new Response(null, { status: 416 });

@@ -2,7 +2,7 @@ import { boxWkt, overtureFile, travel } from "./overture-files.ts";
 import { place } from "./places-fixture.ts";
 
 // An invented city at 60° north, where a degree of longitude is half a degree of latitude.
-export const CITY = [10, 60, 10.12, 60.06];
+const CITY = [10, 60, 10.12, 60.06];
 const range = (length) => Array.from({ length }, (_, index) => index);
 /** Spread evenly and repeatably, a little inside the city. */
 const scattered = (index) => [

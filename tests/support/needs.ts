@@ -6,7 +6,7 @@ import { loadConfig } from "../../src/config/index.ts";
 
 export const sharedData = (relative = "") => packagePath(`../shared/data/${relative}`);
 
-export function findProgram(...names) {
+function findProgram(...names) {
   const folders = (process.env.PATH ?? "").split(delimiter);
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }

@@ -142,7 +142,7 @@ export function swipedEntries(
   return left && right && left !== right ? [left, right] : undefined;
 }
 
-export function imageUrl(threadId: string, { name }: Value): string {
+function imageUrl(threadId: string, { name }: Value): string {
   return apiUrl(threadPath(threadId, "state", name), { format: "png" });
 }
 

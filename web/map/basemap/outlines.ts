@@ -31,7 +31,7 @@ export const GROUND = {
 export const COAST_GONE_ZOOM = 11.5;
 const COAST_FADES_ZOOM = 10;
 
-export const OUTLINES_CREDIT = "Natural Earth, US Census Bureau";
+const OUTLINES_CREDIT = "Natural Earth, US Census Bureau";
 
 const byZoom = (...stops: (number | string)[]): Expression => [
   "interpolate",

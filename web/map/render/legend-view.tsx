@@ -1,6 +1,6 @@
 import type { Legend, Swatch } from "./legend.ts";
 
-export function SwatchView({ shape, color, fillOpacity, dashed, radius }: Swatch) {
+function SwatchView({ shape, color, fillOpacity, dashed, radius }: Swatch) {
   const size = radius ? Math.ceil(radius * 2) + 2 : 16;
   const paint = { fill: color, fillOpacity, stroke: color };
   return (

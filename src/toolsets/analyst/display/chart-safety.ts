@@ -18,7 +18,7 @@ export function isExpression(key: string, value: unknown): value is string {
   return typeof value === "string" && /^(calculate|filter|test|not|and|or|expr|\w+Expr)$/.test(key);
 }
 
-export function invalidSpec(detail: string): Problem {
+function invalidSpec(detail: string): Problem {
   return new Problem("invalid_spec", detail, {
     fixHint: "Work values out in sql, and give mark, x, y and series in place of spec.",
   });
