@@ -3,6 +3,7 @@ import { parseJson } from "../base/json.ts";
 import type { CallResult } from "../toolsets/invoke.ts";
 import { runCalls } from "./calls.ts";
 import type { Reply } from "./reply.ts";
+import type { Shorthand } from "./shorthands.ts";
 import type { Turn } from "./turn.ts";
 
 export interface Acted {
@@ -13,7 +14,7 @@ export interface Acted {
 }
 
 /** Runs the calls of a reply. A shorthand is answered with the results of those that it stood for. */
-export async function act(turn: Turn, reply: Reply): Promise<Acted> {
+export async function act(turn: Turn, reply: Reply, shorthands: Shorthand[]): Promise<Acted> {
   const { messages } = turn.reporter;
   const streamed = messages.find(({ id }) => id === reply.messageId);
   // As the model wrote them, so that arguments which are not JSON are refused rather than emptied.
@@ -32,7 +33,8 @@ export async function act(turn: Turn, reply: Reply): Promise<Acted> {
     messages: (reply.message.tool_calls ?? []).map(({ id = "", name }) => {
       const parts = (reply.expansions.get(id) ?? [id]).flatMap(resultOf);
       const status = parts.some(({ failure }) => failure) ? "error" : "success";
-      return new ToolMessage({ tool_call_id: id, name, status, content: joinResults(parts) });
+      const content = [joinResults(parts), ...redirections(name, parts, shorthands)].join("\n");
+      return new ToolMessage({ tool_call_id: id, name, status, content });
     }),
   };
 }
@@ -42,4 +44,11 @@ function joinResults(parts: CallResult[]): string {
   const failedAt = parts.findIndex(({ failure }) => failure);
   const told = failedAt < 0 ? parts : parts.slice(0, failedAt + 1);
   return told.map((part) => (part === told.at(-1) ? part.text : part.message)).join("\n");
+}
+
+function redirections(name: string, [result]: CallResult[], shorthands: Shorthand[]): string[] {
+  if (!/handle/.test(result?.failure?.error ?? "")) return [];
+  return shorthands.flatMap(({ mistakenFor }) =>
+    mistakenFor?.tool === name ? mistakenFor.advice : [],
+  );
 }

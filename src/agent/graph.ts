@@ -6,6 +6,7 @@ import { Problem } from "../base/problem.ts";
 import type { ChatModel } from "../models/chat-model.ts";
 import type { Withheld } from "../toolsets/toolbox.ts";
 import { act } from "./act.ts";
+import { objectionTo } from "./advice.ts";
 import { traceAnswer } from "./grounding/index.ts";
 import { toModelMessages } from "./history.ts";
 import { Offer } from "./offer.ts";
@@ -57,9 +58,9 @@ const reply: Step = async (
   }
 };
 
-const callTools: Step = ({ reply }, { turn }) => act(turn, reply);
+const callTools: Step = ({ reply }, { turn, offer }) => act(turn, reply, offer.shorthands);
 
-const check: Step = async ({ reply, objection, choices }, { turn, model, offer }) => {
+const check: Step = async ({ messages, reply, objection, choices }, { turn, model, offer }) => {
   const { text } = reply.message;
   if (choices) {
     // Small models ask in words, or not at all. The user gets buttons either way.
@@ -75,7 +76,9 @@ const check: Step = async ({ reply, objection, choices }, { turn, model, offer }
       `${model.label} gave no answer. Try again, or use a larger model.`,
     );
   }
-  const complaint = await traceAnswer(turn, { messageId: reply.messageId, text });
+  const unsupported = await traceAnswer(turn, { messageId: reply.messageId, text });
+  const tools = offer.schemas.map(({ name }) => name);
+  const complaint = objectionTo(messages, { unsupported, tools });
   if (!complaint || objection !== "none") return { objection: "settled" };
   return { objection: "raised", messages: [new HumanMessage(complaint)] };
 };

@@ -108,6 +108,8 @@ export class Offer {
 
   #load(query: string): string {
     const asked = query.toLowerCase();
+    const offered = this.#offered.find(({ name }) => name.toLowerCase() === asked.trim());
+    if (offered) return `${offered.name} is already available. Call it.`;
     const words = asked.match(/[\p{L}\p{N}]{3,}/gu) ?? [];
     const score = ({ name, description }: Tool) =>
       (asked.includes(name.toLowerCase()) ? 100 : 0) +

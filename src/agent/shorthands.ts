@@ -16,6 +16,8 @@ export interface Shorthand {
   tool: Tool;
   /** It is offered only when all of these can work. */
   uses: string[];
+  /** A tool that models call in its place, and what to add when that finds no stored value. */
+  mistakenFor?: { tool: string; advice: string };
   expand(argumentText: string): Step[] | undefined;
 }
 
@@ -24,13 +26,15 @@ function defineShorthand<Input extends z.ZodObject>(definition: {
   description: string;
   input: Input;
   uses: string[];
+  mistakenFor?: Shorthand["mistakenFor"];
   steps(input: z.output<Input>): Step[];
 }): Shorthand {
-  const { uses, steps, ...declared } = definition;
+  const { uses, mistakenFor, steps, ...declared } = definition;
   const tool = defineTool({ ...declared, run: () => ({ message: `Call ${uses.join(", ")}.` }) });
   return {
     tool,
     uses,
+    mistakenFor,
     expand(argumentText) {
       const given = readLeniently(parseJson(argumentText), tool.inputSchema);
       const { success } = declared.input.strict().safeParse(given);
@@ -91,10 +95,12 @@ const showNasaLayer = defineShorthand({
   input: z.object({
     id: z.string().describe("The exact id. If the user gave none, call find_nasa_layers first"),
     date: z.string().describe("YYYY-MM-DD"),
+    opacity: z.number().min(0).max(1).optional(),
   }),
+  mistakenFor: { tool: "show_layer", advice: "For a NASA layer, call show_nasa_layer." },
   uses: ["geo_ui_render_intent_tool", "find_nasa_layers"],
-  steps({ id, date }) {
-    const intent = { layers: [{ id }], time: { instant: date } };
+  steps({ id, date, opacity }) {
+    const intent = { layers: [{ id, opacity }], time: { instant: date } };
     return [{ name: "geo_ui_render_intent_tool", arguments: { intent, merge: true } }];
   },
 });

@@ -2,8 +2,10 @@ import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import { needsSpatial } from "./extensions.ts";
 import { MACRO_NAMES, MACRO_SIGNATURES } from "./macros.ts";
+import { QUOTING_HINT } from "./parse.ts";
 
 const HINTS: [RegExp, string][] = [
+  [/`/, QUOTING_HINT],
   [
     /geography|st_setsrid|st_\w+_(spheroid|sphere)/i,
     `Shapes are in longitude and latitude. In metres: ${MACRO_SIGNATURES}.`,

@@ -15,6 +15,10 @@ interface Serialized {
   statements?: { node: SqlNode }[];
 }
 
+/** DuckDB reads another dialect's backticks as operators, and its error then misleads. */
+export const QUOTING_HINT =
+  'Remove the backticks. A name that needs quotes takes double ones: "my column".';
+
 /** The tree of one SELECT statement; anything else is refused. Nothing is bound or run. */
 export async function parseSql(engine: Engine, sql: string): Promise<SqlNode> {
   if (sql.length > MOST_CHARACTERS) {
@@ -30,7 +34,10 @@ export async function parseSql(engine: Engine, sql: string): Promise<SqlNode> {
   if (parsed.error_type === "parser") {
     const rest = parsed.position ? [...sql].slice(Number(parsed.position)).join("").trim() : "";
     const where = rest && `, at: ${cut(rest, 60)}`;
-    throw invalidQuery(`The SQL does not parse: ${parsed.error_message}${where}`);
+    throw invalidQuery(
+      `The SQL does not parse: ${parsed.error_message}${where}`,
+      sql.includes("`") ? QUOTING_HINT : undefined,
+    );
   }
   if (!parsed.statements) {
     throw invalidQuery(

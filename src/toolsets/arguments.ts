@@ -38,6 +38,11 @@ export async function readArguments(
     );
   }
 
+  async function whatFits({ kinds }: HandleRule): Promise<string> {
+    const stored = await values.describeHandles(kinds.length ? kinds : undefined);
+    return kinds.join() === "layer" ? `${stored} get_place stores a named place as one.` : stored;
+  }
+
   async function valueFor(item: unknown, rule: HandleRule, path: string): Promise<Value> {
     const kinds = rule.kinds.length ? rule.kinds : undefined;
     if (isHandle(item)) return values.get(item, kinds);
@@ -47,7 +52,7 @@ export async function readArguments(
     if (found) return values.get(found.name, kinds);
     throw new Problem(
       "handle_required",
-      `${path} takes the handle of a stored value, not the value itself. ${await values.describeHandles(kinds)}`,
+      `${path} takes the handle of a stored value, not the value itself. ${await whatFits(rule)}`,
     );
   }
 
@@ -89,8 +94,10 @@ export async function readArguments(
       | HandleRule
       | undefined;
     if (!rule || rule.orText || lenient[name] != null) continue;
-    const fitting = await values.describeHandles(rule.kinds.length ? rule.kinds : undefined);
-    throw new Problem("handle_required", `${name} is missing: it takes a handle. ${fitting}`);
+    throw new Problem(
+      "handle_required",
+      `${name} is missing: it takes a handle. ${await whatFits(rule)}`,
+    );
   }
 
   const [resolved, recorded] = await resolve(lenient, tool.inputSchema, "");

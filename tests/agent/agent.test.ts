@@ -133,6 +133,13 @@ describe("the agent", () => {
     });
   });
 
+  test("loads nothing for the name of a tool that is already offered", async () => {
+    model.script(calling("load_tools", { query: "ask_user" }), "Done.");
+    const { calls } = await app.thread().ask("go");
+    expect(calls[0].text).toContain("ask_user is already available");
+    expect(offered(model.requests[1])).toEqual(offered(model.requests[0]));
+  });
+
   test("says why a tool cannot work only when the model asks for it", async () => {
     model.script(calling("load_tools", { query: "fetch_naip_image" }), "Done.");
     const { calls } = await app.thread().ask("go");

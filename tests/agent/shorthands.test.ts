@@ -88,11 +88,11 @@ test("show_nasa_layer puts a layer on the map, and keeps the view", async () => 
   const thread = app.thread();
   await thread.call("get_place", { place_name: "Lisbon" });
   const { viewport } = (await thread.map()).intent;
-  model.script(calling("show_nasa_layer", { id: SNOW, date: "2022-01-15" }), "Done.");
+  model.script(calling("show_nasa_layer", { id: SNOW, date: "2022-01-15", opacity: 0.5 }), "Done.");
   await thread.ask("Snow");
   expect((await thread.map()).intent).toMatchObject({
     viewport,
-    layers: [{ id: SNOW }],
+    layers: [{ id: SNOW, opacity: 0.5 }],
     time: { instant: "2022-01-15" },
   });
 });
@@ -104,4 +104,17 @@ test("a mistaken call must be made again, but only once", async () => {
     expect.stringContaining("Reply with only the function call"),
     expect.stringContaining("Otherwise tell the user why"),
   ]);
+});
+
+test("a NASA layer given to show_layer, or a name given as an area, is pointed to the right tool", async () => {
+  model.script(
+    calling("show_layer", { layer: SNOW }),
+    calling("places_within_area", { category: "cafes", area: "Lisbon" }),
+    "Sorry.",
+  );
+  await app.thread().ask("Snow and cafes");
+  const [layer, area] = model.requests.slice(1).map(({ messages }) => messages.at(-1).content);
+  expect(layer).toContain("call show_nasa_layer");
+  expect(area).toContain("get_place stores a named place");
+  expect(area).not.toContain("show_nasa_layer");
 });

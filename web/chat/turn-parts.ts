@@ -22,7 +22,7 @@ export interface Passage {
   id: string;
   text: string;
   claims: Claim[];
-  /** The checker objected to it, and the model has answered again. */
+  /** It was checked as the answer, and the model had to answer again. */
   isRevised: boolean;
 }
 
@@ -63,8 +63,7 @@ export function passagesOf(messages: Message[]): Passage[] {
     role === "assistant" && content?.trim() ? [{ id, text: content }] : [],
   );
   return texts.map(({ id, text }, index) => {
-    const claims = groundings.findLast(({ messageId }) => messageId === id)?.claims ?? [];
-    const isDoubted = claims.some(({ status }) => status === "unsupported");
-    return { id, text, claims, isRevised: isDoubted && index < texts.length - 1 };
+    const claims = groundings.findLast(({ messageId }) => messageId === id)?.claims;
+    return { id, text, claims: claims ?? [], isRevised: !!claims && index < texts.length - 1 };
   });
 }

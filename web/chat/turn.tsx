@@ -31,7 +31,7 @@ function Prose({ text, claims, isRevised }: Passage) {
   if (!isRevised) return prose;
   return (
     <details className="first-draft">
-      <summary className="hint">A first draft, revised because not all of it was traced</summary>
+      <summary className="hint">A first draft, revised after it was checked</summary>
       {prose}
     </details>
   );

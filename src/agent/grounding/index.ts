@@ -1,4 +1,3 @@
-import { readPrompt } from "../../base/package.ts";
 import { count } from "../../base/text.ts";
 import type { Claim } from "../../wire/grounding.ts";
 import type { Turn } from "../turn.ts";
@@ -10,8 +9,6 @@ const REMEMBERED_TURNS = 30;
 const REMEMBERED_VALUES = 120;
 const MOST_CHARACTERS = 20_000;
 
-const MEND = readPrompt("mend");
-
 export interface Answer {
   messageId: string;
   text: string;
@@ -19,10 +16,10 @@ export interface Answer {
 
 /**
  * Traces an answer's figures, with no model, and reports `answer.grounding` and `answer.citations`.
- * Gives what to tell the model if any of them is unsupported. A fault here costs the answer
+ * Gives the text of each one that is unsupported. A fault here costs the answer
  * its marks, and nothing else.
  */
-export async function traceAnswer(turn: Turn, answer: Answer): Promise<string | undefined> {
+export async function traceAnswer(turn: Turn, answer: Answer): Promise<string[]> {
   try {
     return await traceAndReport(turn, answer);
   } catch (error) {
@@ -36,14 +33,11 @@ export async function traceAnswer(turn: Turn, answer: Answer): Promise<string | 
         display: "This answer could not be checked",
       },
     });
-    return undefined;
+    return [];
   }
 }
 
-async function traceAndReport(
-  turn: Turn,
-  { messageId, text }: Answer,
-): Promise<string | undefined> {
+async function traceAndReport(turn: Turn, { messageId, text }: Answer): Promise<string[]> {
   const { thread, reporter, toolbox, services, signal } = turn;
   const evidence = new Evidence(
     services.engine,
@@ -65,10 +59,7 @@ async function traceAndReport(
     // A mended answer's citations replace the first one's.
     `citations-${reporter.messages[0]?.id}`,
   );
-  if (unsupported.length === 0) return undefined;
-  return MEND.replace("{claims}", () =>
-    [...new Set(unsupported.map((claim) => JSON.stringify(claim.text)))].slice(0, 20).join(", "),
-  );
+  return unsupported.map((claim) => claim.text);
 }
 
 /** The calls behind the traced claims, oldest first. An answer with none rests on its turn's calls. */

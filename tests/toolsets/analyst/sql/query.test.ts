@@ -114,6 +114,8 @@ describe("query", () => {
     ["FROM us_state", "invalid_query", /Did you mean us_states\?/],
     ["SELECT nam FROM us_states", "query_failed", /nam.*us_states\(fips, name, postal, geometry\)/],
     ["SELECT 'x'::INT", "query_failed", /TRY_CAST/],
+    ["SELECT max(`name`) FROM us_states", "query_failed", /Remove the backticks/],
+    ["SELECT name FROM `us_states`", "invalid_query", /Remove the backticks/],
     ["PIVOT us_states ON postal", "invalid_query", /must list its values/],
     [`SELECT ${point(35.7, 139.8)}`, "invalid_query", /longitude first/],
     ["FROM overture_buildings", "area_required", /area/],
