@@ -72,6 +72,10 @@ const findPlaces = defineShorthand({
       .optional()
       .describe('Such as "500 m", "2 km" or "0.5 miles". Leave out for a whole town'),
   }),
+  mistakenFor: {
+    tool: "places_within_area",
+    advice: "To search by a place's name, call find_places.",
+  },
   uses: ["get_place", "get_search_area", "places_within_area"],
   steps({ category, place, within }) {
     const isStored = place.startsWith(HANDLE_PREFIX);

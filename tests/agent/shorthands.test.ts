@@ -116,5 +116,6 @@ test("a NASA layer given to show_layer, or a name given as an area, is pointed t
   const [layer, area] = model.requests.slice(1).map(({ messages }) => messages.at(-1).content);
   expect(layer).toContain("call show_nasa_layer");
   expect(area).toContain("get_place stores a named place");
+  expect(area).toContain("call find_places");
   expect(area).not.toContain("show_nasa_layer");
 });
