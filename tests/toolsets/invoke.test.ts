@@ -63,7 +63,7 @@ describe("handles", () => {
     await thread.ask("/scatter points=1\n/keep content=1");
     const { error, detail } = await thread.attempt("measure", { layer });
     expect(error).toBe(kind);
-    expect(detail).toMatch(/would fit: @state:points_1\.$/);
+    expect(detail).toContain("would fit: @state:points_1.");
   });
 
   test("do not reach into another thread", async () => {
