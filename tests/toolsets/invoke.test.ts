@@ -53,18 +53,24 @@ describe("handles", () => {
     expect(extra).toEqual({ deep: [{ rows: [{ id: "007" }] }] });
   });
 
+  const FITS = /would fit: @state:points_1\.$/;
+  const FITS_OR_PLACE = /would fit: @state:points_1\. get_place stores a named place as one\.$/;
+
   test.each([
-    [{ type: "Point", coordinates: [1, 2] }, "handle_required"],
-    [undefined, "handle_required"],
-    ["@state:nothing", "unknown_handle"],
-    ["@state:item_1", "wrong_kind"],
-  ])("%j for a handle-only parameter is refused with those that fit", async (layer, kind) => {
-    const thread = app.thread();
-    await thread.ask("/scatter points=1\n/keep content=1");
-    const { error, detail } = await thread.attempt("measure", { layer });
-    expect(error).toBe(kind);
-    expect(detail).toContain("would fit: @state:points_1.");
-  });
+    [{ type: "Point", coordinates: [1, 2] }, "handle_required", FITS_OR_PLACE],
+    [undefined, "handle_required", FITS_OR_PLACE],
+    ["@state:nothing", "unknown_handle", FITS],
+    ["@state:item_1", "wrong_kind", FITS],
+  ])(
+    "%j for a handle-only parameter is refused with those that fit",
+    async (layer, kind, ending) => {
+      const thread = app.thread();
+      await thread.ask("/scatter points=1\n/keep content=1");
+      const { error, detail } = await thread.attempt("measure", { layer });
+      expect(error).toBe(kind);
+      expect(detail).toMatch(ending);
+    },
+  );
 
   test("do not reach into another thread", async () => {
     await app.thread().call("scatter", { points: 1 });
