@@ -5,8 +5,8 @@ import { defineConfig } from "vitest/config";
 /** These start browsers or whole processes, and take twice as long as all the others together. */
 const END_TO_END = [
   "tests/{e2e,cli,faults,eval}/**/*.test.ts",
-  "tests/runs/recipes/bundle.test.ts",
-  "tests/mcp/views.test.ts",
+  "tests/report/bundle.test.ts",
+  "tests/mcp/server/views.test.ts",
   "tests/geoui/bridge.test.ts",
 ];
 

@@ -6,7 +6,7 @@ import { packagePath } from "../src/base/package.ts";
 import { countryOutlines, naturalEarthTowns } from "../src/sources/gazetteer/packages.ts";
 import { BUILT_IN_VIEWS } from "../src/wire/views.ts";
 
-const SMALLEST_TOWN = 200_000;
+const MIN_TOWN = 200_000;
 
 async function bundle(entry: string, options: BuildOptions = {}) {
   const { outputFiles = [] } = await build({
@@ -36,7 +36,7 @@ function outlines(): string {
     geometry,
   }));
   const towns = naturalEarthTowns()
-    .filter(({ pop }) => pop >= SMALLEST_TOWN)
+    .filter(({ pop }) => pop >= MIN_TOWN)
     .map(({ city, pop, lng, lat }) => ({
       properties: { name: city, population: pop },
       geometry: { type: "Point", coordinates: [lng, lat] },

@@ -1,7 +1,7 @@
+import { asSchema, typesOf } from "../src/tools/lenient.ts";
+import type { ToolServices } from "../src/tools/services.ts";
+import { HANDLE_KEYWORD, type JsonSchema, type Tool } from "../src/tools/tool.ts";
 import { builtInToolsets } from "../src/toolsets/index.ts";
-import { asSchema, typesOf } from "../src/toolsets/lenient.ts";
-import type { ToolServices } from "../src/toolsets/services.ts";
-import { HANDLE_KEYWORD, type JsonSchema, type Tool } from "../src/toolsets/tool.ts";
 
 const OFFERED = {
   always: "",

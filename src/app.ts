@@ -10,6 +10,7 @@ import { openEngine } from "./duckdb/engine.ts";
 import { checkExposure } from "./http/access/origins.ts";
 import { createHttp } from "./http/index.ts";
 import type { HttpServices } from "./http/router.ts";
+import { serverConnector } from "./mcp/client/index.ts";
 import { createModels } from "./models/index.ts";
 import { openDatabase } from "./postgres/open.ts";
 import { Runs } from "./runs/runs.ts";
@@ -56,7 +57,7 @@ export async function createApp(config: Config): Promise<App> {
       gibs: own(createGibs({ config, log })),
     };
     const threads = await Threads.create(config, database, engine);
-    const profiles = own(await loadProfiles(toolServices));
+    const profiles = own(await loadProfiles(toolServices, serverConnector(toolServices)));
     const runs = new Runs({ ...toolServices, database, threads, profiles });
     await runs.endOrphans();
     own(startUpkeep(threads, log));

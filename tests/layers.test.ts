@@ -9,14 +9,19 @@ const ROWS = [
   ["app.ts"],
   ["http"],
   ["mcp"],
+  ["report"],
+  ["replay"],
   ["runs"],
   ["agent"],
   ["toolsets"],
+  ["tools"],
   ["models", "sources"],
+  ["formats"],
   ["state"],
   ["duckdb", "postgres", "outbound", "raster"],
   ["geometry"],
   ["config"],
+  ["map", "transcript"],
   ["wire"],
   ["base", "geoui"],
 ];
@@ -53,7 +58,7 @@ test("imports go one way", () => {
 });
 
 test("the page imports only what is shared with it", () => {
-  const shared = ["wire", "geoui", "base"];
+  const shared = ["map", "transcript", "wire", "geoui", "base"];
   expect(
     offenders(({ from, to }) => from[0] === "web" && to[0] === "src" && !shared.includes(to[1])),
   ).toEqual([]);
@@ -70,4 +75,31 @@ test("LangGraph stays in the agent", () => {
   expect(
     offenders(({ from, to }) => to[0].startsWith("@langchain/langgraph") && from[1] !== "agent"),
   ).toEqual([]);
+});
+
+test("no file imports itself, however indirectly", () => {
+  const needs = new Map();
+  for (const { from, to } of imports) {
+    needs.set(from.join("/"), [...(needs.get(from.join("/")) ?? []), to.join("/")]);
+  }
+  const cleared = new Set();
+  const cycles = [];
+  function visit(file, path) {
+    if (path.includes(file)) return cycles.push([...path.slice(path.indexOf(file)), file]);
+    if (cleared.has(file)) return;
+    for (const next of needs.get(file) ?? []) visit(next, [...path, file]);
+    cleared.add(file);
+  }
+  for (const file of needs.keys()) visit(file, []);
+  expect(cycles).toEqual([]);
+});
+
+test("each folder of tests is named for a folder of the source, or for a kind of test", () => {
+  const kinds = ["bench", "e2e", "eval", "faults", "jobs", "support", "upgrades"];
+  const foldersOf = (top) =>
+    readdirSync(join(root, top), { withFileTypes: true })
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => name);
+  const known = [...foldersOf("src"), ...kinds];
+  expect(foldersOf("tests").filter((name) => !known.includes(name))).toEqual([]);
 });

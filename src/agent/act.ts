@@ -1,12 +1,12 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { parseJson } from "../base/json.ts";
-import type { CallResult } from "../toolsets/invoke.ts";
+import type { CallResult } from "../tools/invoke.ts";
 import { runCalls } from "./calls.ts";
 import type { Reply } from "./reply.ts";
 import type { Shorthand } from "./shorthands.ts";
 import type { Turn } from "./turn.ts";
 
-export interface Acted {
+export interface ToolResults {
   /** One result for each call that the model made. */
   messages: ToolMessage[];
   /** What the calls left for the user to choose from. */
@@ -14,7 +14,7 @@ export interface Acted {
 }
 
 /** Runs the calls of a reply. A shorthand is answered with the results of those that it stood for. */
-export async function act(turn: Turn, reply: Reply, shorthands: Shorthand[]): Promise<Acted> {
+export async function act(turn: Turn, reply: Reply, shorthands: Shorthand[]): Promise<ToolResults> {
   const { messages } = turn.reporter;
   const streamed = messages.find(({ id }) => id === reply.messageId);
   // As the model wrote them, so that arguments which are not JSON are refused rather than emptied.

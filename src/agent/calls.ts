@@ -1,6 +1,6 @@
 import { Problem } from "../base/problem.ts";
-import { type CallResult, failed, invoke } from "../toolsets/invoke.ts";
-import type { ToolEntry } from "../toolsets/toolbox.ts";
+import { type CallResult, failed, invoke } from "../tools/invoke.ts";
+import type { ToolEntry } from "../tools/toolbox.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import type { ToolCall, Turn } from "./turn.ts";
 

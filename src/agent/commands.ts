@@ -10,7 +10,7 @@ export interface Command {
   arguments: Record<string, unknown>;
 }
 
-const MOST_COMMANDS = 100;
+const MAX_COMMANDS = 100;
 const COMMAND = /\s*\/([\w-]+)(?=\s|$)/y;
 const PARAMETER = /\s*([\w.-]+)[ \t]*=/y;
 const QUOTED = /"(?:[^"\\]|\\[\s\S])*"|'[^']*'(?=\s|$)|“[^”]*”/y;
@@ -59,7 +59,7 @@ export function parseCommands(text: string): Command[] | undefined {
     for (let key = take(PARAMETER)?.[1]; key; key = take(PARAMETER)?.[1])
       entries.push([key, takeValue()]);
     commands.push({ name, arguments: Object.fromEntries(entries) });
-    if (commands.length > MOST_COMMANDS) throw fault(`no more than ${MOST_COMMANDS} commands`);
+    if (commands.length > MAX_COMMANDS) throw fault(`no more than ${MAX_COMMANDS} commands`);
   }
   if (commands.length === 0) return undefined;
   if (text.slice(position).trim()) throw fault("name=value");

@@ -4,13 +4,13 @@ import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/lan
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import type { ChatModel } from "../models/chat-model.ts";
-import type { Withheld } from "../toolsets/toolbox.ts";
+import type { Withheld } from "../tools/toolbox.ts";
 import { act } from "./act.ts";
 import { objectionTo } from "./advice.ts";
 import { traceAnswer } from "./grounding/index.ts";
 import { toModelMessages } from "./history.ts";
-import { Offer } from "./offer.ts";
 import { askModel, type Reply } from "./reply.ts";
+import { ToolMenu } from "./tool-menu.ts";
 import type { PendingQuestion, Turn } from "./turn.ts";
 
 // The main entry follows every promise in the process, which slows them all. Only a tracer needs that.
@@ -32,21 +32,21 @@ const State = Annotation.Root({
 
 interface Session {
   turn: Turn;
-  offer: Offer;
+  menu: ToolMenu;
   model: ChatModel;
   system: string;
 }
 
 const Context = Annotation.Root({ session: Annotation<() => Session> });
 
-type Step = (state: typeof State.State, session: Session) => Promise<typeof State.Update>;
+type GraphNode = (state: typeof State.State, session: Session) => Promise<typeof State.Update>;
 
-const reply: Step = async (
+const reply: GraphNode = async (
   { messages, steps, reply: last, objection },
-  { turn, offer, ...prompting },
+  { turn, menu, ...prompting },
 ) => {
   try {
-    const { schemas: tools, shorthands } = offer;
+    const { schemas: tools, shorthands } = menu;
     const reply = await askModel(turn, { ...prompting, tools, shorthands }, messages);
     return { reply, messages: [reply.message], steps: steps + 1 };
   } catch (error) {
@@ -58,13 +58,13 @@ const reply: Step = async (
   }
 };
 
-const callTools: Step = ({ reply }, { turn, offer }) => act(turn, reply, offer.shorthands);
+const callTools: GraphNode = ({ reply }, { turn, menu }) => act(turn, reply, menu.shorthands);
 
-const check: Step = async ({ messages, reply, objection, choices }, { turn, model, offer }) => {
+const check: GraphNode = async ({ messages, reply, objection, choices }, { turn, model, menu }) => {
   const { text } = reply.message;
   if (choices) {
     // Small models ask in words, or not at all. The user gets buttons either way.
-    offer.question = { question: "Which one do you mean?", options: choices };
+    menu.question = { question: "Which one do you mean?", options: choices };
     await traceAnswer(turn, { messageId: reply.messageId, text });
     return { objection: "settled" };
   }
@@ -77,13 +77,13 @@ const check: Step = async ({ messages, reply, objection, choices }, { turn, mode
     );
   }
   const unsupported = await traceAnswer(turn, { messageId: reply.messageId, text });
-  const tools = offer.schemas.map(({ name }) => name);
+  const tools = menu.schemas.map(({ name }) => name);
   const complaint = objectionTo(messages, { unsupported, tools });
   if (!complaint || objection !== "none") return { objection: "settled" };
   return { objection: "raised", messages: [new HumanMessage(complaint)] };
 };
 
-const giveUp: Step = async ({ steps }, { turn }) => {
+const giveUp: GraphNode = async ({ steps }, { turn }) => {
   turn.reporter.text(
     newId(),
     `I stopped after ${steps} steps without reaching an answer. What I found so far is kept. Ask me to go on, or try a narrower question.`,
@@ -96,8 +96,9 @@ function sessionOf({ context }: { context?: typeof Context.State }): Session {
   return context.session();
 }
 
-const node = (step: Step) => (state: typeof State.State, runtime: Runtime<typeof Context.State>) =>
-  step(state, sessionOf(runtime));
+const node =
+  (step: GraphNode) => (state: typeof State.State, runtime: Runtime<typeof Context.State>) =>
+    step(state, sessionOf(runtime));
 
 const hasStepsLeft = (steps: number, { turn }: Session) => steps < turn.services.config.MAX_STEPS;
 
@@ -113,7 +114,7 @@ const graph = new StateGraph(State, Context)
   })
   .addConditionalEdges("tools", ({ steps }, runtime) => {
     const session = sessionOf(runtime);
-    if (session.offer.question) return END;
+    if (session.menu.question) return END;
     return hasStepsLeft(steps, session) ? "model" : "give_up";
   })
   .addConditionalEdges("check", ({ objection, steps }, runtime) =>
@@ -130,8 +131,8 @@ export async function runAgent(
 ): Promise<PendingQuestion | undefined> {
   const withheld = await turn.toolbox.withheld(turn.modelChoice);
   reportWithheld(turn, withheld);
-  const offer = await Offer.for(turn, withheld);
-  const session = { turn: { ...turn, toolbox: offer.toolbox }, offer, model, system };
+  const menu = await ToolMenu.for(turn, withheld);
+  const session = { turn: { ...turn, toolbox: menu.toolbox }, menu, model, system };
   await graph.invoke(
     { messages: toModelMessages(turn.reporter.messages), steps: 0, objection: "none" },
     {
@@ -142,7 +143,7 @@ export async function runAgent(
       metadata: { thread_id: turn.thread.id },
     },
   );
-  return offer.question;
+  return menu.question;
 }
 
 /** Said once, and again whenever it changes. */

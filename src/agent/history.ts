@@ -3,13 +3,13 @@ import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langcha
 import { isRecord, parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
-import { failed, interrupted } from "../toolsets/invoke.ts";
+import { failed, interrupted } from "../tools/invoke.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 
 /** Old turns are dropped several at a time, so that the prompt's cached prefix lasts a while. */
 const DROPPED_AT_ONCE = 4;
 /** However large the model's context, older turns than fit in this are not worth their cost. */
-const MOST_HISTORY_CHARACTERS = 40_000;
+const MAX_HISTORY_CHARACTERS = 40_000;
 const SHORTENED_RESULT = 300;
 
 export interface Fitted {
@@ -25,7 +25,7 @@ export function fitMessages(
   characters: number,
 ): Fitted {
   const turn = sizeOf(current) > characters ? shortenResults(current) : current;
-  let room = Math.min(characters - sizeOf(turn), MOST_HISTORY_CHARACTERS);
+  let room = Math.min(characters - sizeOf(turn), MAX_HISTORY_CHARACTERS);
   if (room < 0) {
     throw new Problem(
       "context_overflow",

@@ -1,10 +1,10 @@
 import type { Message } from "@ag-ui/core";
 import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { cut } from "../base/text.ts";
+import { describeMap } from "../map/intent.ts";
 import { listColumns, summarise } from "../state/preview.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
-import { describeMap } from "../wire/geoui.ts";
 import type { MapIntent } from "../wire/map.ts";
 import type { Value } from "../wire/values.ts";
 import { adviceAfter } from "./advice.ts";

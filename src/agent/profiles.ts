@@ -2,14 +2,13 @@ import { resolve } from "node:path";
 import { readPrompt } from "../base/package.ts";
 import { messageOf, Problem } from "../base/problem.ts";
 import type { AgentConfig } from "../config/file.ts";
+import type { ConnectServers, Outside } from "../tools/outside.ts";
+import { loadOwnToolsets } from "../tools/own-toolsets.ts";
+import type { ToolServices } from "../tools/services.ts";
+import type { Toolset } from "../tools/tool.ts";
+import { Toolbox } from "../tools/toolbox.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
-import { connectServers, type Outside } from "../toolsets/outside/index.ts";
-import { declaredServers, listedServers } from "../toolsets/outside/servers.ts";
-import { loadOwnToolsets } from "../toolsets/own.ts";
-import type { ToolServices } from "../toolsets/services.ts";
 import { SESSION_TOOLSET } from "../toolsets/session/index.ts";
-import type { Toolset } from "../toolsets/tool.ts";
-import { Toolbox } from "../toolsets/toolbox.ts";
 import { BudgetedToolbox } from "./budget.ts";
 import { loadSkill, type Skill } from "./skill.ts";
 
@@ -36,21 +35,18 @@ interface Agent extends AgentConfig {
   learnt?: Skill;
 }
 
-export async function loadProfiles(services: ToolServices): Promise<Profiles> {
-  const { config, log } = services;
+export async function loadProfiles(
+  services: ToolServices,
+  connect: ConnectServers,
+): Promise<Profiles> {
   const builtIn = builtInToolsets(services);
   const local = [...builtIn, ...(await loadOwnToolsets(services, builtIn))];
   // Whatever can stop start-up comes before the first server's process is started.
   const agents = await readAgents(services, local);
 
-  const shared = [
-    ...declaredServers(config.file.mcpServers, config, log),
-    ...(await listedServers(config, log)),
-  ];
-  const groups = [shared, ...agents.map((agent) => declaredServers(agent.mcpServers, config, log))];
-  const taken = new Set(local.map(({ name }) => name));
-  const connected = await Promise.all(
-    groups.map((group) => connectServers(group, taken, services)),
+  const connected = await connect(
+    agents.map(({ mcpServers }) => mcpServers),
+    new Set(local.map(({ name }) => name)),
   );
   const [outside = [], ...agentsOwn] = connected;
 

@@ -11,7 +11,7 @@ import type { Turn } from "./turn.ts";
 const CHARACTERS_PER_TOKEN = 3;
 const REPLY_TOKENS = 1500;
 
-export interface Prompting {
+export interface ModelRequest {
   model: ChatModel;
   system: string;
   tools: ToolSchema[];
@@ -29,7 +29,7 @@ export interface Reply {
 /** One model call, streamed to the reporter. */
 export async function askModel(
   turn: Turn,
-  prompting: Prompting,
+  prompting: ModelRequest,
   current: BaseMessage[],
 ): Promise<Reply> {
   const { model, system, tools } = prompting;
@@ -55,12 +55,12 @@ export async function askModel(
 
 async function stream(
   turn: Turn,
-  { model, system, tools, shorthands }: Prompting,
+  { model, system, tools, shorthands }: ModelRequest,
   messages: BaseMessage[],
 ): Promise<Reply> {
   const { reporter, signal, thread } = turn;
   const messageId = newId();
-  const held = new Map<string, Held>();
+  const held = new Map<string, HeldCall>();
   for await (const event of model.stream({
     system,
     messages,
@@ -93,12 +93,17 @@ async function stream(
 }
 
 /** A shorthand's call, which is kept from the stream until its arguments are whole. */
-interface Held {
+interface HeldCall {
   shorthand: Shorthand;
   text: string;
 }
 
-function reportExpanded({ reporter }: Turn, messageId: string, id: string, held: Held): string[] {
+function reportExpanded(
+  { reporter }: Turn,
+  messageId: string,
+  id: string,
+  held: HeldCall,
+): string[] {
   const calls = held.shorthand.expand(held.text)?.map((step) => ({
     id: newCallId(),
     name: step.name,

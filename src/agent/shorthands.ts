@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { parseJson } from "../base/json.ts";
-import { readLeniently } from "../toolsets/lenient.ts";
-import { defineTool, type Tool } from "../toolsets/tool.ts";
+import { readLeniently } from "../tools/lenient.ts";
+import { defineTool, type Tool } from "../tools/tool.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import type { ToolCall } from "./turn.ts";
 
-type Step = Omit<ToolCall, "id">;
+type PlannedCall = Omit<ToolCall, "id">;
 
 /**
  * One flat call that stands for others, since small models cannot chain handles or nest an intent.
@@ -18,7 +18,7 @@ export interface Shorthand {
   uses: string[];
   /** A tool that models call in its place, and what to add when that finds no stored value. */
   mistakenFor?: { tool: string; advice: string };
-  expand(argumentText: string): Step[] | undefined;
+  expand(argumentText: string): PlannedCall[] | undefined;
 }
 
 function defineShorthand<Input extends z.ZodObject>(definition: {
@@ -27,7 +27,7 @@ function defineShorthand<Input extends z.ZodObject>(definition: {
   input: Input;
   uses: string[];
   mistakenFor?: Shorthand["mistakenFor"];
-  steps(input: z.output<Input>): Step[];
+  steps(input: z.output<Input>): PlannedCall[];
 }): Shorthand {
   const { uses, mistakenFor, steps, ...declared } = definition;
   const tool = defineTool({ ...declared, run: () => ({ message: `Call ${uses.join(", ")}.` }) });
@@ -79,7 +79,9 @@ const findPlaces = defineShorthand({
   uses: ["get_place", "get_search_area", "places_within_area"],
   steps({ category, place, within }) {
     const isStored = place.startsWith(HANDLE_PREFIX);
-    const steps: Step[] = isStored ? [] : [{ name: "get_place", arguments: { place_name: place } }];
+    const steps: PlannedCall[] = isStored
+      ? []
+      : [{ name: "get_place", arguments: { place_name: place } }];
     let area = isStored ? place : newest("get_place", "place");
     if (within) {
       steps.push({

@@ -4,7 +4,7 @@ import { glob } from "tinyglobby";
 import { z } from "zod";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
-import { defineTool, type Toolset } from "../toolsets/tool.ts";
+import { defineTool, type Toolset } from "../tools/tool.ts";
 
 const FRONT_MATTER = /^---\r?\n[\s\S]*?\r?\n---\r?\n/;
 const PART_CHARACTERS = 5000;

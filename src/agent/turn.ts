@@ -1,7 +1,7 @@
 import type { Message, TokenUsage } from "@ag-ui/core";
 import type { Thread } from "../state/threads.ts";
-import type { CallResult, InvokeServices } from "../toolsets/invoke.ts";
-import type { Toolbox, ToolEntry } from "../toolsets/toolbox.ts";
+import type { CallResult, InvokeServices } from "../tools/invoke.ts";
+import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
 import type { Activity } from "../wire/activities.ts";
 import type { ModelChoice } from "../wire/models.ts";
 

@@ -1,11 +1,6 @@
 import type { Command } from "commander";
-import { type ClientOptions, clientCommand, withServer } from "./connect.ts";
-
-export interface AskOptions extends ClientOptions {
-  thread?: string;
-  agent?: string;
-  file: string[];
-}
+import { clientCommand, withServer } from "./connect.ts";
+import type { AskOptions } from "./conversation.ts";
 
 const conversation = () => import("./conversation.ts");
 

@@ -18,7 +18,7 @@ export interface DownloadOptions {
   types: TableName[];
 }
 
-const LEAST_DEFAULT_KM = 5;
+const MIN_DEFAULT_KM = 5;
 
 /** Needs no database, so it can run beside a server on the same DATA_DIR. */
 export async function downloadArea(
@@ -32,7 +32,7 @@ export async function downloadArea(
   try {
     const finder = { config, engine, gazetteer, overture, signal: new AbortController().signal };
     const { label, centre, boundary, radiusKm = 0 } = await findPlace(finder, { text: name, near });
-    const radius = km ?? (boundary ? undefined : Math.max(radiusKm, LEAST_DEFAULT_KM));
+    const radius = km ?? (boundary ? undefined : Math.max(radiusKm, MIN_DEFAULT_KM));
     const boxes = radius
       ? boxesAround(centre, radius * 1000)
       : indexPolygons([boundary ?? null]).boxes;

@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { count } from "../base/text.ts";
 import { loadConfig, readEnvironment } from "../config/index.ts";
-import type { Holding } from "../sources/overture/inventory.ts";
+import type { CachedRelease } from "../sources/overture/inventory.ts";
 import { megabytes } from "../sources/overture/selection.ts";
 import type { DownloadOptions } from "./cache-download.ts";
 
 const TYPES = ["places", "buildings", "roads", "addresses", "divisions"];
-const MOST_KM = 500;
+const MAX_KM = 500;
 
 export function cacheCommand(): Command {
   const cache = new Command("cache")
@@ -66,7 +66,7 @@ async function clear({ json }: { json?: boolean }): Promise<void> {
   console.log(json ? JSON.stringify({ bytes }) : `Removed ${megabytes(bytes)}.`);
 }
 
-function describe({ release, bytes, rowGroups, areas }: Holding): string[] {
+function describe({ release, bytes, rowGroups, areas }: CachedRelease): string[] {
   return [
     `${release}: ${megabytes(bytes)}`,
     ...Object.entries(rowGroups).map(
@@ -78,6 +78,6 @@ function describe({ release, bytes, rowGroups, areas }: Holding): string[] {
 
 function kilometres(text: string): number {
   const km = Number(text);
-  if (km > 0 && km <= MOST_KM) return km;
-  throw new InvalidArgumentError(`Give kilometres, above 0 and up to ${MOST_KM}.`);
+  if (km > 0 && km <= MAX_KM) return km;
+  throw new InvalidArgumentError(`Give kilometres, above 0 and up to ${MAX_KM}.`);
 }

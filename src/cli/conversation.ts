@@ -6,12 +6,19 @@ import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
-import { TurnDigest } from "../wire/digest.ts";
-import { failureOf } from "../wire/messages.ts";
+import { TurnDigest } from "../transcript/digest.ts";
+import { failureOf } from "../transcript/transcript.ts";
 import { rowPageSchema } from "../wire/rows.ts";
 import { valueSchema } from "../wire/values.ts";
-import type { AskOptions } from "./ask.ts";
+import type { ClientOptions } from "./connect.ts";
 import { type Server, succeed } from "./connect.ts";
+
+export interface AskOptions extends ClientOptions {
+  thread?: string;
+  agent?: string;
+  file: string[];
+}
+
 import {
   eachLine,
   fail,

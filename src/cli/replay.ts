@@ -4,11 +4,11 @@ import { basename, join, resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
+import { withScratch } from "../base/scratch.ts";
 import { cut } from "../base/text.ts";
 import { loadConfig, readEnvironment } from "../config/index.ts";
-import type { RecipeServices } from "../runs/recipes/work.ts";
-import type { LocalFile } from "../state/import/read.ts";
-import { withScratch } from "../state/scratch.ts";
+import type { LocalFile } from "../formats/reading/read.ts";
+import type { RecipeServices } from "../replay/work.ts";
 import type { ReplayReport, RowExample, StepReport } from "../wire/recipes.ts";
 import { print, printJson } from "./terminal.ts";
 
@@ -76,25 +76,25 @@ async function replayFile(
 ): Promise<ReplayReport> {
   const { config, engine, threads } = services;
   const [{ openRecipe }, { replayInto }, { readWork }, { LOCAL_USER }] = await Promise.all([
-    import("../runs/recipes/open.ts"),
-    import("../runs/recipes/index.ts"),
-    import("../runs/recipes/work.ts"),
+    import("../replay/open.ts"),
+    import("../replay/index.ts"),
+    import("../replay/work.ts"),
     import("../state/threads.ts"),
   ]);
   const stop = new AbortController();
   process.once("SIGINT", () => stop.abort(new Problem("interrupted", "The replay was stopped.")));
   return withScratch(config.cacheDir, async (scratch) => {
-    const shop = { engine, scratch, signal: stop.signal };
-    const opened = await openRecipe(path, { ...shop, config, reading: {} });
+    const job = { engine, scratch, signal: stop.signal };
+    const opened = await openRecipe(path, { ...job, config, reading: {} });
     const spare = await threads.openOrCreate(LOCAL_USER, newId(), { hidden: true });
     try {
       const thread = await threads.update(spare, { title: cut(opened.recipe.title, 80) });
       const { newer, input: swaps, allow: allowed } = options;
-      const report = await replayInto(services, thread, opened, { newer, swaps, allowed }, shop);
+      const report = await replayInto(services, thread, opened, { newer, swaps, allowed }, job);
       if (options.out) {
-        const { writeBundle } = await import("../runs/bundle/index.ts");
+        const { writeBundle } = await import("../report/bundle.ts");
         await copyFile(
-          await writeBundle(services, await readWork(services, thread), shop),
+          await writeBundle(services, await readWork(services, thread), job),
           options.out,
         );
       }

@@ -7,7 +7,7 @@ import { packagePath } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
 import { readConfigFile } from "../config/file.ts";
 import { readEnvironment } from "../config/index.ts";
-import { RESERVED_NAMES, TOOLSET_NAME } from "../toolsets/names.ts";
+import { RESERVED_NAMES, TOOLSET_NAME } from "../tools/names.ts";
 import { print, printJson } from "./terminal.ts";
 
 /** What the template is called, and the mark on its lines that only a view needs. */

@@ -1,4 +1,4 @@
-import { MOST_DRAWN_ROWS } from "../wire/tiles.ts";
+import { MAX_DRAWN_ROWS } from "../map/tiles.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { identifier } from "./sql.ts";
@@ -11,10 +11,10 @@ export async function* featureCollection(
   fields: Column[],
   signal?: AbortSignal,
 ): AsyncGenerator<string> {
-  const sampled = table.rows > MOST_DRAWN_ROWS;
+  const sampled = table.rows > MAX_DRAWN_ROWS;
   const cells = fields.map((field) => `, ${drawnCell(field)} AS ${identifier(field.name)}`);
   const select = `SELECT ${ROW}, geometry${cells.join("")} FROM ${numbered(table)}
-    WHERE geometry IS NOT NULL${sampled ? ` AND hash(${ROW}) % ${table.rows} < ${MOST_DRAWN_ROWS}` : ""}`;
+    WHERE geometry IS NOT NULL${sampled ? ` AND hash(${ROW}) % ${table.rows} < ${MAX_DRAWN_ROWS}` : ""}`;
   yield `{"type":"FeatureCollection",${sampled ? '"sampled":true,' : ""}"features":[`;
   let separator = "";
   for await (const rows of engine.batches(select, { signal })) {

@@ -1,4 +1,4 @@
-const MOST_CELLS = 500_000;
+const MAX_CELLS = 500_000;
 const QUARTER_CIRCLE_SEGMENTS = 32;
 
 export const MACRO_NAMES =
@@ -127,8 +127,8 @@ CREATE MACRO ${name}(area, metres) AS TABLE
     WHERE CASE
       WHEN _size <= 0 THEN error('${name} needs a cell size in metres, above 0.')
       WHEN ST_Dimension(_flat) = 0 THEN error('${name} needs an area, not a point. Use a boundary, or buffer_m.')
-      WHEN ((ST_XMax(_flat) - ST_XMin(_flat)) / _size + 1) * ((ST_YMax(_flat) - ST_YMin(_flat)) / _size + 1) > ${MOST_CELLS}
-        THEN error('That grid would pass ${MOST_CELLS.toLocaleString("en-US")} cells. Use larger cells or a smaller area.')
+      WHEN ((ST_XMax(_flat) - ST_XMin(_flat)) / _size + 1) * ((ST_YMax(_flat) - ST_YMin(_flat)) / _size + 1) > ${MAX_CELLS}
+        THEN error('That grid would pass ${MAX_CELLS.toLocaleString("en-US")} cells. Use larger cells or a smaller area.')
       ELSE true END),
   _cells AS (
     SELECT i, j, ST_MakePolygon(ST_MakeLine(

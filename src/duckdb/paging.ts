@@ -2,7 +2,7 @@ import { Problem } from "../base/problem.ts";
 import { cleanText, cut } from "../base/text.ts";
 import {
   type ChosenRows,
-  MOST_SELECTED_ROWS,
+  MAX_SELECTED_ROWS,
   type RowChoice,
   type RowFilter,
   type RowPage,
@@ -83,7 +83,7 @@ export async function chooseRows(
       : "NULL";
   const [chosen] = await engine.rows<{ total: number; numbers: string | null; bbox: Bbox | null }>(
     `SELECT count(*) AS total, ${extent} AS bbox,
-       to_json(list_sort(list(${ROW}))[:${MOST_SELECTED_ROWS}]) AS numbers
+       to_json(list_sort(list(${ROW}))[:${MAX_SELECTED_ROWS}]) AS numbers
      FROM ${numbered(table)} WHERE ${conditionOf(table, choice)}`,
     { signal },
   );

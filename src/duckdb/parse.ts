@@ -3,7 +3,7 @@ import { Problem } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
 import type { Engine } from "./engine.ts";
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 
 /** A node of the tree that DuckDB's `json_serialize_sql` gives. */
 export type SqlNode = Record<string, unknown>;
@@ -21,9 +21,9 @@ export const QUOTING_HINT =
 
 /** The tree of one SELECT statement; anything else is refused. Nothing is bound or run. */
 export async function parseSql(engine: Engine, sql: string): Promise<SqlNode> {
-  if (sql.length > MOST_CHARACTERS) {
+  if (sql.length > MAX_CHARACTERS) {
     throw invalidQuery(
-      `SQL may be ${count(MOST_CHARACTERS, "character")} long. Bring long lists in as a file.`,
+      `SQL may be ${count(MAX_CHARACTERS, "character")} long. Bring long lists in as a file.`,
     );
   }
   const [row] = await engine.rows<{ tree: string }>(

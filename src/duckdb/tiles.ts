@@ -1,5 +1,5 @@
 import { DuckDBBlobValue } from "@duckdb/node-api";
-import { TILE_COUNT_FIELD, TILE_LAYER } from "../wire/tiles.ts";
+import { TILE_COUNT_FIELD, TILE_LAYER } from "../map/tiles.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { identifier, literal, readParquet } from "./sql.ts";

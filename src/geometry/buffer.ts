@@ -18,8 +18,8 @@ import { distanceMeters, type LonLat, METERS_PER_DEGREE } from "./sphere.ts";
 /** 128 sides: a circle's radius falls short by at most 0.03%. */
 const STEPS_PER_QUARTER = 32;
 /** Turf buffers on a plane through the shape's middle. This far out, that is 2.6% wrong. */
-const MOST_REACH_METERS = 2_500_000;
-const LONGEST_EDGE_DEGREES = 0.1;
+const MAX_REACH_METERS = 2_500_000;
+const MAX_EDGE_DEGREES = 0.1;
 
 export type Refusal = "covers_pole" | "too_wide";
 
@@ -45,7 +45,7 @@ function bufferPart(part: SimpleShape, meters: number): Rings[] | Refusal {
   const [west, south, east, north] = boxOf(outline);
   if (Math.max(north, -south) + meters / METERS_PER_DEGREE >= 90) return "covers_pole";
   const middle: LonLat = [(west + east) / 2, (south + north) / 2];
-  if (outline.some((point) => distanceMeters(middle, point) > MOST_REACH_METERS)) return "too_wide";
+  if (outline.some((point) => distanceMeters(middle, point) > MAX_REACH_METERS)) return "too_wide";
 
   // Turf cannot work across the date line, so the shape is moved to Greenwich and back.
   const moved = shifted(paths, -middle[0]);
@@ -63,7 +63,7 @@ function bufferPart(part: SimpleShape, meters: number): Rings[] | Refusal {
 function densify(path: Path): Path {
   const between = edgesOf(path).flatMap(([from, to]) => {
     const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
-    const steps = Math.ceil(Math.hypot(dx, dy) / LONGEST_EDGE_DEGREES);
+    const steps = Math.ceil(Math.hypot(dx, dy) / MAX_EDGE_DEGREES);
     return Array.from(
       { length: steps },
       (_, step): LonLat => [from[0] + (dx * step) / steps, from[1] + (dy * step) / steps],

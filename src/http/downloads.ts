@@ -2,13 +2,13 @@ import { open, writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { create as contentDisposition } from "content-disposition";
 import { Problem } from "../base/problem.ts";
+import { withScratch } from "../base/scratch.ts";
 import { cut } from "../base/text.ts";
-import { styledTables, writeGeoPackage } from "../state/export/geopackage.ts";
-import { chartPng, TABLE_WRITERS } from "../state/export/index.ts";
-import { creditLine, exportTable } from "../state/export/table.ts";
-import { exportImage } from "../state/images/index.ts";
-import { withScratch } from "../state/scratch.ts";
-import type { Workshop } from "../state/tables.ts";
+import type { Job } from "../duckdb/parquet.ts";
+import { chartPng, TABLE_WRITERS } from "../formats/export.ts";
+import { styledTables, writeGeoPackage } from "../formats/geopackage/write.ts";
+import { exportImage } from "../formats/image/index.ts";
+import { creditLine, exportTable } from "../formats/writing/table.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Page } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
@@ -66,20 +66,20 @@ export async function attachment(file: string, name: string, mediaType: string):
   });
 }
 
-async function write(format: ExportFormat, request: Download, shop: Workshop): Promise<string> {
+async function write(format: ExportFormat, request: Download, job: Job): Promise<string> {
   const { thread, value, signal } = request;
-  if (format === "gpkg") return writeGeoPackage(await styledTables(thread, [value], request), shop);
+  if (format === "gpkg") return writeGeoPackage(await styledTables(thread, [value], request), job);
   if (format !== "png" && format !== "tiff") {
-    return TABLE_WRITERS[format](await exportTable(thread.values, value, request), shop);
+    return TABLE_WRITERS[format](await exportTable(thread.values, value, request), job);
   }
-  const file = await shop.scratch(format);
+  const file = await job.scratch(format);
   if (value.image) {
     await writeFile(
       file,
       await exportImage(thread.values, value, format === "png" ? "png" : "geotiff"),
     );
   } else {
-    const { spec } = await bindChart(shop.engine, thread.values, value, signal);
+    const { spec } = await bindChart(job.engine, thread.values, value, signal);
     await writeFile(
       file,
       await chartPng({ spec, credits: value.origin.sources.map(creditLine) }, signal),

@@ -3,10 +3,10 @@ import { pipeline } from "node:stream/promises";
 import { Busboy } from "@fastify/busboy";
 import { z } from "zod";
 import { codeOf, describeIssues, Problem } from "../base/problem.ts";
+import { withScratch } from "../base/scratch.ts";
 import type { Config } from "../config/index.ts";
+import { importFile, rereadFile } from "../formats/import.ts";
 import { atMost, fileTooLarge } from "../outbound/download.ts";
-import { importFile, rereadFile } from "../state/import/index.ts";
-import { withScratch } from "../state/scratch.ts";
 import { type Reading, readingSchema, uploadReplySchema } from "../wire/files.ts";
 import {
   createRouter,

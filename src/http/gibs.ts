@@ -5,7 +5,7 @@ import { summaryOf } from "../sources/gibs/catalogue.ts";
 import { gibsLayerSchema, gibsLayerSummarySchema, gibsSeriesSchema } from "../wire/gibs.ts";
 import { createRouter, type HttpServices, type Router, replies } from "./router.ts";
 
-const MOST_MATCHES = 20;
+const MAX_MATCHES = 20;
 
 const params = z.object({ layer: z.string().max(200) });
 
@@ -38,7 +38,7 @@ export function gibsRoutes({ gibs }: HttpServices): Router {
     async (c) => {
       const { q } = c.req.valid("query");
       const { complete, entries, search } = await gibs.catalogue(c.req.raw.signal);
-      const layers = (q?.trim() ? search(q, MOST_MATCHES) : entries).map(summaryOf);
+      const layers = (q?.trim() ? search(q, MAX_MATCHES) : entries).map(summaryOf);
       return c.json({ complete, layers }, 200);
     },
   );

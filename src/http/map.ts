@@ -1,6 +1,6 @@
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
 import { acceptIntent } from "../geoui/accept.ts";
-import { MAP_CRS, MAP_EXTENSIONS } from "../wire/geoui.ts";
+import { MAP_CRS, MAP_EXTENSIONS } from "../map/intent.ts";
 import { type MapIntent, mapDocumentSchema } from "../wire/map.ts";
 import {
   createRouter,

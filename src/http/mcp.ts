@@ -5,22 +5,22 @@ import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { isRecord, parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
-import { agentEndpoint } from "../mcp/agents.ts";
+import { agentEndpoint } from "../mcp/server/agents.ts";
 import {
   directory,
   directorySchema,
   toolsetHealth,
   toolsetHealthSchema,
-} from "../mcp/directory.ts";
+} from "../mcp/server/directory.ts";
 import {
   type Caller,
   type Endpoint,
   findToolset,
   toolsetEndpoint,
   wholeEndpoint,
-} from "../mcp/endpoint.ts";
-import { answerPlainly, describeEndpoint, PLAIN_METHODS } from "../mcp/plain.ts";
-import type { streamableHttp } from "../mcp/streamable.ts";
+} from "../mcp/server/endpoint.ts";
+import { answerPlainly, describeEndpoint, PLAIN_METHODS } from "../mcp/server/plain.ts";
+import type { streamableHttp } from "../mcp/server/streamable.ts";
 import {
   createRouter,
   type HttpEnv,
@@ -46,7 +46,9 @@ export function mcpRoutes(services: HttpServices): Router {
   const router = createRouter();
   let streamable: Promise<ReturnType<typeof streamableHttp>> | undefined;
   const answerByProtocol = async (endpoint: Endpoint, c: Context<HttpEnv>, body: unknown) => {
-    streamable ??= import("../mcp/streamable.ts").then((sdk) => sdk.streamableHttp(services));
+    streamable ??= import("../mcp/server/streamable.ts").then((sdk) =>
+      sdk.streamableHttp(services),
+    );
     const ended = endOf(c);
     return (await streamable)(endpoint, { request: c.req.raw, body, caller: callerOf(c), ended });
   };

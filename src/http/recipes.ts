@@ -1,14 +1,15 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import { Problem } from "../base/problem.ts";
-import { methodDocument } from "../runs/bundle/method.ts";
-import { runAgain, type Shop } from "../runs/recipes/index.ts";
-import { withoutSecrets } from "../runs/recipes/secrets.ts";
-import { lineageOf, readWork, type Work } from "../runs/recipes/work.ts";
-import { recipeText, writeRecipe } from "../runs/recipes/write.ts";
-import type { LocalFile } from "../state/import/read.ts";
+import { withScratch } from "../base/scratch.ts";
+import type { Job } from "../duckdb/parquet.ts";
+import type { LocalFile } from "../formats/reading/read.ts";
+import { runAgain } from "../replay/index.ts";
+import { withoutSecrets } from "../replay/secrets.ts";
+import { lineageOf, readWork, type Work } from "../replay/work.ts";
+import { recipeText, writeRecipe } from "../replay/write.ts";
+import { methodDocument } from "../report/method.ts";
 import { sqlName } from "../state/names.ts";
-import { withScratch } from "../state/scratch.ts";
 import type { Thread } from "../state/threads.ts";
 import { replayReportSchema, replayRequestSchema } from "../wire/recipes.ts";
 import { attachment } from "./downloads.ts";
@@ -34,7 +35,7 @@ export function recipeRoutes(services: HttpServices): Router {
   /** Each of these reads all of a thread's data, so a user may have only so many going. */
   async function withWork<Result>(
     c: Context<HttpEnv>,
-    use: (work: Work, shop: Shop) => Promise<Result>,
+    use: (work: Work, job: Required<Job>) => Promise<Result>,
   ): Promise<Result> {
     const thread = await threadOf(services, c);
     const tally = (change: number) =>
@@ -74,9 +75,9 @@ export function recipeRoutes(services: HttpServices): Router {
       responses: replies("What changed", replayReportSchema),
     },
     async (c) => {
-      const report = await withWork(c, async (work, shop) => {
+      const report = await withWork(c, async (work, job) => {
         const swaps = await uploadsIn(work.thread, c.req.valid("json").swap);
-        return runAgain(services, work, { swaps, headers: c.req.raw.headers }, shop);
+        return runAgain(services, work, { swaps, headers: c.req.raw.headers }, job);
       });
       return c.json(report, 200);
     },
@@ -114,14 +115,10 @@ export function recipeRoutes(services: HttpServices): Router {
       responses: repliesWith("A zip file"),
     },
     (c) =>
-      withWork(c, async (work, shop) => {
-        const { writeBundle } = await import("../runs/bundle/index.ts");
+      withWork(c, async (work, job) => {
+        const { writeBundle } = await import("../report/bundle.ts");
         const name = sqlName(withoutSecrets(work.thread.title), new Set()).replaceAll("_", "-");
-        return attachment(
-          await writeBundle(services, work, shop),
-          `${name}.zip`,
-          "application/zip",
-        );
+        return attachment(await writeBundle(services, work, job), `${name}.zip`, "application/zip");
       }),
   );
 

@@ -7,8 +7,8 @@ import { describeIssues, Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Thread, Threads } from "../state/threads.ts";
-import type { ToolServices } from "../toolsets/services.ts";
-import type { Toolbox } from "../toolsets/toolbox.ts";
+import type { ToolServices } from "../tools/services.ts";
+import type { Toolbox } from "../tools/toolbox.ts";
 import { idSchema, problemSchema } from "../wire/threads.ts";
 
 export interface HttpServices extends ToolServices {

@@ -1,11 +1,11 @@
 import { Problem } from "../base/problem.ts";
+import { withScratch } from "../base/scratch.ts";
 import { chooseRows, pageRows, selectChosen } from "../duckdb/paging.ts";
+import { selectToParquet } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
+import { featuresOf, isGeoJson } from "../geometry/geojson.ts";
 import { Draft } from "../state/drafts.ts";
-import { featuresOf, isGeoJson } from "../state/geojson.ts";
 import { publish, showLayer } from "../state/publish.ts";
-import { withScratch } from "../state/scratch.ts";
-import { selectToParquet } from "../state/tables.ts";
 import { TABULAR } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
 import {
@@ -32,7 +32,7 @@ import {
 
 const tags = ["Tables and maps"];
 /** Lineage is sent with every list of values, so it has to stay small. */
-const MOST_RECORDED_ROWS = 10_000;
+const MAX_RECORDED_ROWS = 10_000;
 
 export function rowRoutes(services: HttpServices): Router {
   const { config, engine, threads } = services;
@@ -138,7 +138,7 @@ export function rowRoutes(services: HttpServices): Router {
         arguments: {
           table: HANDLE_PREFIX + parent.name,
           ...choice,
-          ...((choice.rowNumbers?.length ?? 0) > MOST_RECORDED_ROWS && {
+          ...((choice.rowNumbers?.length ?? 0) > MAX_RECORDED_ROWS && {
             rowNumbers: "too many to list",
           }),
         },

@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import { stream } from "hono/streaming";
 import { z } from "zod";
 import { describeIssues, Problem } from "../base/problem.ts";
-import type { Following } from "../runs/follow.ts";
+import type { EventStream } from "../runs/follow.ts";
 import { idSchema, runPropsSchema, turnStatusSchema } from "../wire/threads.ts";
 import {
   createRouter,
@@ -147,7 +147,7 @@ function readUserMessage(given: unknown): { id?: string; text: string } | undefi
   return { id: id ?? undefined, text: content.map(({ text }) => text).join("\n") };
 }
 
-function eventStream(c: Context, following: Following): Response {
+function eventStream(c: Context, following: EventStream): Response {
   c.header("Content-Type", "text/event-stream");
   c.header("Cache-Control", "no-store, no-transform");
   c.header("X-Accel-Buffering", "no");

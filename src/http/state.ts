@@ -2,7 +2,7 @@ import { ReadableStream as WebStream } from "node:stream/web";
 import { z } from "zod";
 import { Problem } from "../base/problem.ts";
 import { readParquet } from "../duckdb/sql.ts";
-import { toFeature } from "../state/geojson.ts";
+import { toFeature } from "../geometry/geojson.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Page } from "../state/values.ts";
 import { type Value, valueSchema } from "../wire/values.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { toolsetEndpoint } from "../mcp/endpoint.ts";
-import { readView, sandboxPolicy } from "../mcp/views.ts";
-import { isOutside } from "../toolsets/outside/contract.ts";
+import { toolsetEndpoint } from "../mcp/server/endpoint.ts";
+import { readView, sandboxPolicy } from "../mcp/server/views.ts";
+import { isOutside } from "../tools/outside.ts";
 import { callerOf } from "./mcp.ts";
 import { createRouter, type HttpServices, jsonBody, type Router, repliesWith } from "./router.ts";
 

@@ -14,7 +14,7 @@ import type { Target } from "./target.ts";
 const RETRIES = 2;
 const FIRST_PAUSE_MS = 400;
 /** Past this, the user is better told of the limit than kept waiting. */
-const LONGEST_PAUSE_MS = 30_000;
+const MAX_PAUSE_MS = 30_000;
 
 export interface Limits {
   contextTokens: number;
@@ -69,7 +69,7 @@ export async function askAboutPictures(
   return answer;
 }
 
-interface Asking {
+interface StreamOptions {
   /** Each tool's own name, by the name in the prompt. */
   names?: ReadonlyMap<string, string>;
   silenceSeconds: number;
@@ -80,7 +80,7 @@ interface Asking {
 async function* streamPrompt(
   target: Target,
   prompt: Prompt,
-  { names = new Map(), silenceSeconds, signal }: Asking,
+  { names = new Map(), silenceSeconds, signal }: StreamOptions,
 ): AsyncGenerator<ChatEvent> {
   const provider = await loadProvider(target.api);
   for (let attempt = 0; ; attempt++) {
@@ -107,7 +107,7 @@ async function* streamPrompt(
       const problem = explain(error, target, exchange);
       const pauseMs =
         exchange.refusal?.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2);
-      const mayPass = PASSING.has(problem.kind) && pauseMs <= LONGEST_PAUSE_MS;
+      const mayPass = PASSING.has(problem.kind) && pauseMs <= MAX_PAUSE_MS;
       if (hasBegun || !mayPass || attempt === RETRIES) throw problem;
       await sleep(pauseMs, undefined, { signal });
     }

@@ -15,7 +15,7 @@ export interface Refusal {
 }
 
 /** Changes a JSON request on its way out, for fields that a client library cannot send. */
-export type Amend = (body: Record<string, unknown>) => Record<string, unknown>;
+export type RewriteBody = (body: Record<string, unknown>) => Record<string, unknown>;
 
 /**
  * One request to a model. Client libraries differ in whether they heed a signal and in what
@@ -33,7 +33,7 @@ export class Exchange {
     this.signal = AbortSignal.any([this.#ended.signal, ...(signal ? [signal] : [])]);
   }
 
-  fetcher(amend?: Amend): typeof fetch {
+  fetcher(amend?: RewriteBody): typeof fetch {
     return async (input, init) => {
       // Most clients hand over text, which need not go through a stream to be read back.
       const given = typeof init?.body === "string" ? init.body : undefined;

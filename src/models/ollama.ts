@@ -10,7 +10,7 @@ import { authorization, type Target } from "./target.ts";
 
 const LOOKUP_SECONDS = 5;
 
-export interface Abilities {
+export interface Capabilities {
   tools: boolean;
   vision: boolean;
   cloud: boolean;
@@ -21,16 +21,16 @@ export interface Abilities {
 export interface OllamaLibrary {
   /** The models at the target's address, those we suggest first. */
   list(target: Target): Promise<InstalledModel[]>;
-  show(target: Target): Promise<Abilities>;
+  show(target: Target): Promise<Capabilities>;
   forget(): void;
 }
 
 export function createOllamaLibrary(): OllamaLibrary {
   const lists = remembered<InstalledModel[]>();
   // For a cloud model, each look-up is a trip to ollama.com.
-  const shown = remembered<Abilities>(60_000);
+  const shown = remembered<Capabilities>(60_000);
   // A digest names a model's content, so what it can do never changes.
-  const byDigest = new LRUCache<string, Abilities>({ max: 512 });
+  const byDigest = new LRUCache<string, Capabilities>({ max: 512 });
 
   async function describe(entry: ModelResponse, server: Target): Promise<InstalledModel> {
     const { name, size, digest } = entry;
@@ -101,7 +101,7 @@ export async function* pullModel(
   }
 }
 
-async function abilitiesOf(target: Target): Promise<Abilities> {
+async function abilitiesOf(target: Target): Promise<Capabilities> {
   const shown = await lookUp(target, (client) => client.show({ model: target.model }));
   const capabilities = shown.capabilities ?? [];
   const facts = Object.entries(shown.model_info ?? {});

@@ -7,7 +7,7 @@ import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
 import { USER_AGENT, unreachable } from "./request.ts";
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const SILENCE_MS = 30_000;
 
 type Policy = Pick<Config, "ALLOWED_DATA_HOSTS" | "MAX_UPLOAD_MB" | "OFFLINE">;
@@ -49,7 +49,7 @@ export async function downloadTo(
     import("content-disposition"),
   ]);
   let url = parseUrl(address);
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const connect = { lookup: guardFor(url, policy) };
     const dispatcher = new Agent({ connect, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
     try {
@@ -82,7 +82,7 @@ export async function downloadTo(
       await dispatcher.destroy();
     }
   }
-  throw new Problem("load_failed", `The address redirects more than ${MOST_REDIRECTS} times.`);
+  throw new Problem("load_failed", `The address redirects more than ${MAX_REDIRECTS} times.`);
 }
 
 function parseUrl(address: string, base?: URL): URL {

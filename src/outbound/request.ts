@@ -24,7 +24,7 @@ export interface Reply {
 export const USER_AGENT = `Plumbline/${VERSION}`;
 
 const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
+const MAX_PAUSE_MS = 30_000;
 /** Trying again cannot help, and being offline should be known at once. */
 const HOPELESS = new Set(["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ENETUNREACH"]);
 
@@ -44,7 +44,7 @@ export async function request(url: string, options: RequestOptions = {}): Promis
       signal?.throwIfAborted();
       if (attempt === retries || HOPELESS.has(codeOf(error) ?? "")) throw unreachable(url, error);
     }
-    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal });
+    await sleep(Math.min(pauseMs, MAX_PAUSE_MS), undefined, { signal });
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Event, Message } from "@ag-ui/core";
+import type { TurnPlan } from "../agent/plan.ts";
 import type { Turn } from "../agent/turn.ts";
-import type { Work } from "../agent/work.ts";
 import { Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
 import type { ToolState } from "../wire/values.ts";
@@ -12,7 +12,7 @@ import type { Ending, RunKey } from "./store.ts";
 
 export interface Execution extends LiveRun {
   /** Does the work and stores how it ended. Never throws. */
-  run(work: Work): Promise<Ending>;
+  run(plan: TurnPlan): Promise<Ending>;
 }
 
 /** Sets up a turn whose first event is about to be stored. */
@@ -30,10 +30,10 @@ export function prepare(
   const reporter = new EventReporter(started, state, (event) => log.append(event));
   const usage = reporter.usages;
 
-  async function endingOf(work: Work): Promise<Ending> {
+  async function endingOf(plan: TurnPlan): Promise<Ending> {
     try {
       return finished(key, {
-        asked: await work({ ...given, reporter, signal: stop.signal }),
+        asked: await plan({ ...given, reporter, signal: stop.signal }),
         usage,
       });
     } catch (thrown) {
@@ -55,8 +55,8 @@ export function prepare(
     log,
     stop,
     messages: (): Message[] => [...given.history.flat(), ...reporter.messages],
-    async run(work) {
-      const ending = await endingOf(work);
+    async run(plan) {
+      const ending = await endingOf(plan);
       reporter.endAll();
       await log.end("runId" in ending ? [SNAPSHOT, ending] : [ending], reporter.messages);
       return ending;

@@ -12,7 +12,7 @@ export interface Numbered {
   event: Event;
 }
 
-export type Following = AsyncGenerator<Numbered[]>;
+export type EventStream = AsyncGenerator<Numbered[]>;
 
 /** A run's events after `afterId`, then each as it is stored, until the run ends or `signal` aborts. */
 export async function* follow(
@@ -20,7 +20,7 @@ export async function* follow(
   run: RunKey,
   afterId: number,
   signal?: AbortSignal,
-): Following {
+): EventStream {
   const here = live.get(run);
   let position = afterId;
 

@@ -1,7 +1,7 @@
 import { Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
 import { lockThread } from "../state/value-rows.ts";
-import { Transcript } from "../wire/messages.ts";
+import { Transcript } from "../transcript/transcript.ts";
 import { errored } from "./endings.ts";
 import { endRun, type RunKey, readBatches, selectRuns } from "./store.ts";
 import { Unfinished } from "./unfinished.ts";

@@ -5,9 +5,9 @@ import { cleanText, count } from "../base/text.ts";
 import { questionsOf } from "./endings.ts";
 import type { RunRecord } from "./store.ts";
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 
-export interface Asking {
+export interface RunInput {
   /** The last user message that the client sent. */
   message?: { id?: string; text: string };
   resume?: ResumeEntry[];
@@ -18,7 +18,7 @@ export interface Asking {
  * not been answered. The server's history rules: the client's is never compared with it.
  */
 export function nextQuestion(
-  { message, resume = [] }: Asking,
+  { message, resume = [] }: RunInput,
   history: Message[][],
   last: RunRecord | undefined,
 ): UserMessage | undefined {
@@ -56,8 +56,8 @@ function checked(id: string, content: string): UserMessage {
       'Send a user message with text: {"messages":[{"role":"user","content":"…"}]}.',
     );
   }
-  if (content.length > MOST_CHARACTERS) {
-    const detail = `A message holds up to ${count(MOST_CHARACTERS, "character")}. Attach long data as a file.`;
+  if (content.length > MAX_CHARACTERS) {
+    const detail = `A message holds up to ${count(MAX_CHARACTERS, "character")}. Attach long data as a file.`;
     throw new Problem("too_large", detail, { status: 413 });
   }
   return { id, role: "user", content };

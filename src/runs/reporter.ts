@@ -2,10 +2,10 @@ import { type Event, EventType, type Message, type TokenUsage } from "@ag-ui/cor
 import type { Reporter, ToolCall } from "../agent/turn.ts";
 import { newId } from "../base/ids.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
-import type { CallResult } from "../toolsets/invoke.ts";
-import type { ToolEntry } from "../toolsets/toolbox.ts";
+import type { CallResult } from "../tools/invoke.ts";
+import type { ToolEntry } from "../tools/toolbox.ts";
+import { Transcript } from "../transcript/transcript.ts";
 import type { Activity } from "../wire/activities.ts";
-import { Transcript } from "../wire/messages.ts";
 import type { ToolState, Value } from "../wire/values.ts";
 import { resultEvent, Unfinished } from "./unfinished.ts";
 

@@ -2,22 +2,22 @@ import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Event, EventType, type Message, type UserMessage } from "@ag-ui/core";
 import { parseCommands } from "../agent/commands.ts";
+import { planTurn, type TurnPlan } from "../agent/plan.ts";
 import type { Profiles } from "../agent/profiles.ts";
-import { planWork, type Work } from "../agent/work.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import type { Models } from "../models/index.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Thread, Threads } from "../state/threads.ts";
-import type { InvokeServices } from "../toolsets/invoke.ts";
+import type { InvokeServices } from "../tools/invoke.ts";
 import type { RunProps } from "../wire/threads.ts";
 import { finished } from "./endings.ts";
 import { type Execution, prepare } from "./execute.ts";
-import { type Following, follow } from "./follow.ts";
+import { type EventStream, follow } from "./follow.ts";
 import { LiveRuns } from "./live-runs.ts";
 import { endOrphans, serverStopped } from "./orphans.ts";
-import { type Asking, nextQuestion } from "./question.ts";
+import { nextQuestion, type RunInput } from "./question.ts";
 import { toolStateOf } from "./reporter.ts";
 import {
   type Ending,
@@ -37,7 +37,7 @@ export interface RunServices extends InvokeServices {
   profiles: Profiles;
 }
 
-export interface RunRequest extends Asking, RunProps {
+export interface RunRequest extends RunInput, RunProps {
   owner: string;
   threadId?: string;
   runId?: string;
@@ -51,7 +51,7 @@ export interface StartedRun {
   threadId: string;
   runId: string;
   /** The run goes on whether or not this is read. */
-  events(signal?: AbortSignal): Following;
+  events(signal?: AbortSignal): EventStream;
 }
 
 /** Starts, follows and cancels runs. Any process can do so for any thread. */
@@ -89,7 +89,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
 
     const agent = request.agent ?? known?.agent ?? null;
     const profile = profiles.get(agent);
-    const work = await planWork(
+    const plan = await planTurn(
       String(question.content),
       profile,
       this.#services.models,
@@ -118,7 +118,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
       },
     );
     const release = await this.#claim(execution, { ...key, question, started, agent });
-    void this.#run(execution, work, key).finally(release);
+    void this.#run(execution, plan, key).finally(release);
     return { threadId, runId, events: (signal) => this.#follow(key, 0, signal) };
   }
 
@@ -141,7 +141,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     runId: string,
     afterId: number,
     signal?: AbortSignal,
-  ): Promise<Following> {
+  ): Promise<EventStream> {
     return this.#follow(await this.#get(thread, runId), afterId, signal);
   }
 
@@ -216,11 +216,11 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
 
   async #run(
     execution: Execution,
-    work: Work,
+    plan: TurnPlan,
     { threadId, id: runId }: RunKey & { id: string },
   ): Promise<void> {
     const startedAt = performance.now();
-    const ending = await execution.run(work);
+    const ending = await execution.run(plan);
     const seconds = Math.round(performance.now() - startedAt) / 1000;
     const failure = "code" in ending ? ending.code : undefined;
     this.#services.log.info(
@@ -230,7 +230,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     this.emit("ended", ending, seconds);
   }
 
-  #follow(run: RunKey, afterId: number, signal?: AbortSignal): Following {
+  #follow(run: RunKey, afterId: number, signal?: AbortSignal): EventStream {
     return follow({ database: this.#services.database, live: this.#live }, run, afterId, signal);
   }
 

@@ -1,6 +1,6 @@
 import { type Event, EventType } from "@ag-ui/core";
 import { newId } from "../base/ids.ts";
-import { failed, interrupted } from "../toolsets/invoke.ts";
+import { failed, interrupted } from "../tools/invoke.ts";
 
 /** Follows a run's events to know what it has opened and not yet closed. */
 export class Unfinished {

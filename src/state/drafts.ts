@@ -1,8 +1,8 @@
 import { isRecord } from "../base/json.ts";
+import { isGeoJson } from "../geometry/geojson.ts";
 import type { ImageFacts } from "../wire/images.ts";
 import type { LayerStyle } from "../wire/style.ts";
 import type { Bbox } from "../wire/values.ts";
-import { isGeoJson } from "./geojson.ts";
 
 export interface DraftOptions {
   /** What the layer list and the result's card call it. */

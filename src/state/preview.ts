@@ -1,14 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { count, cut } from "../base/text.ts";
 import type { Engine } from "../duckdb/engine.ts";
+import { isGeometry } from "../duckdb/parquet.ts";
 import { identifier, readParquet } from "../duckdb/sql.ts";
 import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
 import type { TableOptions } from "./drafts.ts";
-import { isGeometry } from "./tables.ts";
 import type { ThreadValues } from "./values.ts";
 
 const CELL_CHARACTERS = 80;
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 
 /** `@state:places_1: layer, 14 rows, "Cafes"`. */
 export function summarise({ name, kind, table, image, title }: Value): string {
@@ -41,7 +41,7 @@ export async function preview(
 
   const rows = await stores.engine.rows(
     `SELECT ${shown.map(identifier).join(", ")} FROM ${readParquet(await stores.values.file(value))}
-     LIMIT ${Math.min(previewRows, MOST_ROWS)}`,
+     LIMIT ${Math.min(previewRows, MAX_ROWS)}`,
   );
   const others = plain.filter((name) => !shown.includes(name));
   const lines = [

@@ -1,8 +1,8 @@
-import { extentOf } from "../wire/extent.ts";
+import { extentOf } from "../map/extent.ts";
 import type { MapIntent, ThreadLayer } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
 import type { Draft } from "./drafts.ts";
-import { swipeFor } from "./images/swipe.ts";
+import { swipeFor } from "./swipe.ts";
 import type { Thread } from "./threads.ts";
 import type { Authorship } from "./values.ts";
 

@@ -1,20 +1,20 @@
 import { readFile, writeFile } from "node:fs/promises";
 import pRetry from "p-retry";
 import { codeOf, Problem } from "../base/problem.ts";
+import { withScratch } from "../base/scratch.ts";
 import { cleanJson, cleanText, cut } from "../base/text.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
+import { describeTable, geoJsonToParquet, type Job, recordsToParquet } from "../duckdb/parquet.ts";
 import type { Row } from "../duckdb/rows.ts";
 import { readParquet } from "../duckdb/sql.ts";
+import { toFeature } from "../geometry/geojson.ts";
 import { type Database, FOREIGN_KEY_VIOLATION } from "../postgres/database.ts";
 import { HANDLE_PREFIX, type Origin, type Value, type ValueKind } from "../wire/values.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Draft, DraftContent } from "./drafts.ts";
-import { toFeature } from "./geojson.ts";
 import { type ReservedWords, sqlName } from "./names.ts";
 import { checkQuota } from "./quota.ts";
-import { withScratch } from "./scratch.ts";
-import { describeTable, geoJsonToParquet, recordsToParquet, type Workshop } from "./tables.ts";
 import { ENTRY_COLUMNS, insertValue, selectValues, type ValueEntry } from "./value-rows.ts";
 
 export interface Storage {
@@ -187,13 +187,13 @@ function retained({ name }: Value, hash: string | null): string {
 
 type Described = Pick<Value, "kind" | "table" | "image"> & { file: string };
 
-async function toFile(content: DraftContent, shop: Workshop): Promise<Described> {
+async function toFile(content: DraftContent, job: Job): Promise<Described> {
   const tabular = async (parquet: string): Promise<Described> => {
-    const { file, facts } = await describeTable(parquet, shop);
+    const { file, facts } = await describeTable(parquet, job);
     return { file, kind: facts.geometryTypes ? "layer" : "table", table: facts };
   };
   const written = async (data: string | Uint8Array) => {
-    const file = await shop.scratch("bin");
+    const file = await job.scratch("bin");
     await writeFile(file, data);
     return file;
   };
@@ -201,9 +201,9 @@ async function toFile(content: DraftContent, shop: Workshop): Promise<Described>
     case "parquet":
       return tabular(content.file);
     case "records":
-      return tabular(await recordsToParquet(content.records, shop));
+      return tabular(await recordsToParquet(content.records, job));
     case "geojson":
-      return tabular(await geoJsonToParquet(content.geojson, shop));
+      return tabular(await geoJsonToParquet(content.geojson, job));
     case "image":
       return { file: await written(content.data), kind: "image", image: content.facts };
     case "json":

@@ -1,12 +1,12 @@
+import type { ToolServices } from "../tools/services.ts";
+import type { Toolset } from "../tools/tool.ts";
 import { analystToolset } from "./analyst/index.ts";
 import { dashboardToolset } from "./dashboard/index.ts";
 import { gdriveToolset } from "./gdrive/index.ts";
 import { geouiToolset } from "./geoui/index.ts";
 import { imageryToolset } from "./imagery/index.ts";
 import { imagesToolset } from "./images/index.ts";
-import type { ToolServices } from "./services.ts";
 import { sessionToolset } from "./session/index.ts";
-import type { Toolset } from "./tool.ts";
 
 const BUILT_IN: Record<string, (services: ToolServices) => Toolset> = {
   "duckdb-analyst": analystToolset,

@@ -1,4 +1,4 @@
-import type { Claim } from "./grounding.ts";
+import type { Claim } from "./claims.ts";
 import type { ValueKind } from "./values.ts";
 
 /** The content of each kind of activity, less the `display` line that all of them have. */

@@ -4,7 +4,7 @@ import { bboxSchema, sourceSchema, valueKindSchema } from "./values.ts";
 
 export const RECIPE_FORMAT = "plumbline-recipe";
 export const RECIPE_VERSION = 1;
-export const MOST_STEPS = 2000;
+export const MAX_RECIPE_STEPS = 2000;
 
 /** Saved files are found by these two, so neither can be a path. */
 const shortName = z.string().regex(/^[\p{L}\p{M}\p{N}_]{1,80}$/u, "a short name");
@@ -81,8 +81,8 @@ export const recipeSchema = z.object({
   title: z.string(),
   madeBy: z.string(),
   madeAt: z.string(),
-  steps: z.array(stepSchema).max(MOST_STEPS),
-  answers: z.array(answerSchema).max(MOST_STEPS),
+  steps: z.array(stepSchema).max(MAX_RECIPE_STEPS),
+  answers: z.array(answerSchema).max(MAX_RECIPE_STEPS),
   /** In a download: what Overture gave for each read, by a hash of what was asked. */
   overture: z.object({ isLocal: z.boolean(), reads: z.record(hex, savedReadSchema) }).optional(),
   /** For each small table, a hash of every row's identity and content. */
@@ -153,7 +153,7 @@ export const replayReportSchema = z.object({
 });
 
 export type Recipe = z.output<typeof recipeSchema>;
-export type Step = z.output<typeof stepSchema>;
+export type RecipeStep = z.output<typeof stepSchema>;
 export type Output = z.output<typeof outputSchema>;
 export type Figure = z.output<typeof figureSchema>;
 export type Measure = z.output<typeof measureSchema>;

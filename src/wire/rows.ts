@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { bboxSchema, columnSchema, valueSchema } from "./values.ts";
 
-const MOST_PAGE_ROWS = 5000;
-export const MOST_SELECTED_ROWS = 1_000_000;
+const MAX_PAGE_ROWS = 5000;
+export const MAX_SELECTED_ROWS = 1_000_000;
 
 /** A row's identity: its place in the stored value, from 0. Sorting and filtering never change it. */
-const rowNumbers = z.array(z.number().int().min(0)).max(MOST_SELECTED_ROWS);
+const rowNumbers = z.array(z.number().int().min(0)).max(MAX_SELECTED_ROWS);
 
 export const rowFilterSchema = z.object({
   column: z.string(),
@@ -28,7 +28,7 @@ export const rowRequestSchema = rowChoiceSchema.extend({
     .max(10)
     .default([]),
   offset: z.number().int().min(0).default(0),
-  limit: z.number().int().min(0).max(MOST_PAGE_ROWS).default(100),
+  limit: z.number().int().min(0).max(MAX_PAGE_ROWS).default(100),
   /** Include the geometry, as GeoJSON. */
   geometry: z.boolean().default(false),
 });
@@ -44,7 +44,7 @@ export const rowPageSchema = z.object({
 
 export const chosenRowsSchema = z.object({
   total: z.number(),
-  /** In stored order, as far as `MOST_SELECTED_ROWS`. */
+  /** In stored order, as far as `MAX_SELECTED_ROWS`. */
   rowNumbers: z.array(z.number()),
   /** Where they are. Needs the spatial extension. */
   bbox: bboxSchema.optional(),

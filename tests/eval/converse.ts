@@ -1,6 +1,6 @@
 import { parseJson } from "../../src/base/json.ts";
 
-const MOST_KEPT_ROWS = 5000;
+const MAX_KEPT_ROWS = 5000;
 
 /**
  * Holds one scenario's conversation, and gives its trace: all that scoring needs.
@@ -34,7 +34,7 @@ export async function converse(scenario, app, { mapApp, user } = {}) {
 }
 
 async function keep(thread, { name, kind, tool, table, image }) {
-  const rows = table?.rows <= MOST_KEPT_ROWS ? await thread.rows(name) : undefined;
+  const rows = table?.rows <= MAX_KEPT_ROWS ? await thread.rows(name) : undefined;
   return { name, kind, tool, image, rows };
 }
 

@@ -1,7 +1,7 @@
 import { VectorTile } from "@mapbox/vector-tile";
 import { PbfReader } from "pbf";
 import { describe, expect, it } from "vitest";
-import { TILE_COUNT_FIELD, TILE_LAYER } from "../../src/wire/tiles.ts";
+import { TILE_COUNT_FIELD, TILE_LAYER } from "../../src/map/tiles.ts";
 import { useApp } from "../support/app.ts";
 import { lacks } from "../support/needs.ts";
 import { table } from "../support/sql.ts";

@@ -8,7 +8,7 @@ import lockfile from "proper-lockfile";
 import { packagePath } from "../../src/base/package.ts";
 import { chromiumPath } from "./needs.ts";
 
-const SOURCES = ["web", "src/wire", "src/geoui", "src/base"];
+const SOURCES = ["web", "src/wire", "src/map", "src/transcript", "src/geoui", "src/base"];
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 
 const DESKTOP = { width: 1440, height: 900 };

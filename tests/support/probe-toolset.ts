@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { z } from "zod";
-import { defineTool, handle } from "../../src/toolsets/tool.ts";
+import { defineTool, handle } from "../../src/tools/tool.ts";
 
 /** A user's own toolset, with tools that are as slow, large or broken as a test needs. */
 export default {

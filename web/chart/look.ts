@@ -1,4 +1,4 @@
-import { CATEGORY_COLORS } from "../../src/wire/look.ts";
+import { CATEGORY_COLORS } from "../../src/map/look.ts";
 
 /** As on the map, but with grey for its indigo, which is lost on the dark theme. */
 export const SERIES_COLORS = [...CATEGORY_COLORS.slice(0, -1), "#8c8c8c"];

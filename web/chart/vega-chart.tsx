@@ -22,7 +22,7 @@ export interface VegaChartProps {
 }
 
 /** Past this a canvas is much quicker, though a screen reader cannot read its marks. */
-const MOST_SVG_MARKS = 3000;
+const MAX_SVG_MARKS = 3000;
 
 function encodingOf({ encoding }: Spec): Spec {
   return isRecord(encoding) ? encoding : {};
@@ -107,7 +107,7 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       ast: true,
       actions: false,
       defaultStyle: false,
-      renderer: rowsOf(spec).length > MOST_SVG_MARKS ? "canvas" : "svg",
+      renderer: rowsOf(spec).length > MAX_SVG_MARKS ? "canvas" : "svg",
       config: themeConfig(scrolls),
       loader: closedLoader,
       tooltip: { theme },

@@ -1,6 +1,6 @@
 import type { Item } from "vega";
 import { isRecord } from "../../src/base/json.ts";
-import { CHART_ROW_FIELD } from "../../src/wire/tiles.ts";
+import { CHART_ROW_FIELD } from "../../src/map/tiles.ts";
 
 export type Spec = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { count } from "../../src/base/text.ts";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import { mapDocument } from "../map/document.ts";
 import { showPane } from "../store/screen.ts";
 import { select, useWorkspace, viewTurn } from "../store/workspace.ts";
@@ -9,7 +9,7 @@ import { isMappable } from "../values/shape.ts";
 import "./claims.css";
 
 /** Past this, lighting every row of a layer tells the eye nothing. */
-const MOST_LIT_ROWS = 5000;
+const MAX_LIT_ROWS = 5000;
 
 export function describeClaim({ status, source }: Claim): string {
   if (status === "unsupported" || !source) return "Not found in this conversation's data";
@@ -21,7 +21,7 @@ function trace(claim: Claim): void {
   const { name, rows } = claim.source ?? {};
   const value = useWorkspace.getState().values.find((other) => other.name === name);
   const total = value?.table?.rows ?? 0;
-  const all = total <= MOST_LIT_ROWS ? [...Array(total).keys()] : [];
+  const all = total <= MAX_LIT_ROWS ? [...Array(total).keys()] : [];
   useWorkspace.setState({ inspected: { name: value?.name, claim } });
   select(value ? { name: value.name, rows: rows ?? all } : null);
   showPane("panel");

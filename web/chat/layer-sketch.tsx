@@ -8,8 +8,8 @@ import { ValueIcon } from "../values/value-icon.tsx";
 
 const SIZE = 100;
 /** A larger layer is not worth fetching for a thumbnail. */
-const MOST_BYTES = 300_000;
-const MOST_ROWS = 2000;
+const MAX_BYTES = 300_000;
+const MAX_ROWS = 2000;
 
 function strokesOf(geometry: Geometry): Position[][] {
   switch (geometry.type) {
@@ -53,7 +53,7 @@ export function LayerSketch({ value }: { value: Value }) {
     queryFn: async ({ signal }) =>
       bbox &&
       pathOf(await api<FeatureCollection>(path, { query: { v: value.hash }, signal }), bbox),
-    enabled: Boolean(hasExtent) && value.bytes <= MOST_BYTES && rows <= MOST_ROWS,
+    enabled: Boolean(hasExtent) && value.bytes <= MAX_BYTES && rows <= MAX_ROWS,
     staleTime: Number.POSITIVE_INFINITY,
   });
   if (!data) return <ValueIcon value={value} />;

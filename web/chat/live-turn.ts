@@ -1,6 +1,6 @@
 import { type Event, EventType, type Interrupt } from "@ag-ui/core";
 import { messageOf } from "../../src/base/problem.ts";
-import { Transcript } from "../../src/wire/messages.ts";
+import { Transcript } from "../../src/transcript/transcript.ts";
 import type { Question, TurnStatus } from "../../src/wire/threads.ts";
 import { followRun } from "../client/run-events.ts";
 import { mapDocument } from "../map/document.ts";

@@ -1,6 +1,6 @@
 import type { ElementContent, Root, Text } from "hast";
 import { SKIP, visit } from "unist-util-visit";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 
 /** Where in a node's text the piece at `start` of its source is. Escapes make the two differ. */
 function locate(source: string, start: number, piece: string, text: string): number {

@@ -1,7 +1,7 @@
 import { createContext, memo, type ReactNode, use } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import { webAddress } from "../ui/format.ts";
 import { Scroller } from "../ui/scroller.tsx";
 import { ClaimMark } from "./claims.tsx";

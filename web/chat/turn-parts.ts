@@ -1,9 +1,9 @@
 import type { Message } from "@ag-ui/core";
 import { isRecord, parseJson } from "../../src/base/json.ts";
 import type { ProblemBody } from "../../src/base/problem.ts";
+import { failureOf } from "../../src/transcript/transcript.ts";
 import type { ActivityContents, ActivityType } from "../../src/wire/activities.ts";
-import type { Claim } from "../../src/wire/grounding.ts";
-import { failureOf } from "../../src/wire/messages.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 
 export interface Step {
   id: string;

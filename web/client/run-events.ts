@@ -5,7 +5,7 @@ import { request, threadPath } from "./api.ts";
 
 /** The server sends at least a comment every 15 s, so a stream this quiet is dead. */
 const SILENCE_MS = 40_000;
-const LONGEST_PAUSE_MS = 5000;
+const MAX_PAUSE_MS = 5000;
 
 export interface RunFollower {
   threadId: string;
@@ -72,7 +72,7 @@ export async function followRun(follower: RunFollower, started?: Response): Prom
     }
     if (ended) return;
     follower.onConnection(false);
-    const pause = Math.min(250 * 2 ** failures++, LONGEST_PAUSE_MS);
+    const pause = Math.min(250 * 2 ** failures++, MAX_PAUSE_MS);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }

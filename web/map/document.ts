@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { extentOf } from "../../src/wire/extent.ts";
+import { extentOf } from "../../src/map/extent.ts";
 import type { ChosenRows } from "../../src/wire/rows.ts";
 import type { Bbox, Value } from "../../src/wire/values.ts";
 import { api, threadPath } from "../client/api.ts";

@@ -1,7 +1,7 @@
 import { count } from "../../src/base/text.ts";
-import { type Look, lookOf, roleOf, type Theme } from "../../src/wire/look.ts";
+import { type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
+import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
-import { MOST_DRAWN_ROWS, prefersTiles } from "../../src/wire/tiles.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { apiUrl, threadPath } from "../client/api.ts";
 import type { Selection } from "../store/workspace.ts";
@@ -84,13 +84,13 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
       }
       if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
       const look = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
-      const sampled = look.rows > MOST_DRAWN_ROWS && !tiles;
+      const sampled = look.rows > MAX_DRAWN_ROWS && !tiles;
       return {
         ...entry,
         look,
         detail: count(look.rows, nounOf(look)),
         warning: sampled
-          ? `An even sample of ${count(MOST_DRAWN_ROWS, "row")} is drawn.`
+          ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.`
           : undefined,
         note: tiles && prefersTiles(value) ? "Thinned where it is crowded." : undefined,
         swatch: swatchOf(look),

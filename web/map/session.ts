@@ -24,7 +24,7 @@ interface SessionOptions {
   onChange: (state: MapState) => void;
 }
 
-interface Step {
+interface Change {
   before: MapIntent;
   after: MapIntent;
   /** Edits in a row with one name, such as the moves of a slider, are one step. */
@@ -48,8 +48,8 @@ export class MapSession {
   readonly #options: SessionOptions;
   #stored: MapDocument = { revision: 0, intent: EMPTY_INTENT };
   #pending: Edit[] = [];
-  #done: Step[] = [];
-  #undone: Step[] = [];
+  #done: Change[] = [];
+  #undone: Change[] = [];
   #loaded = false;
   #failure: string | null = null;
   #timer?: ReturnType<typeof setTimeout>;
@@ -86,17 +86,17 @@ export class MapSession {
   }
 
   undo(): void {
-    const step = this.#done.pop();
-    if (!step) return;
-    this.#undone.push(step);
-    this.#apply(replay(step.after, step.before));
+    const change = this.#done.pop();
+    if (!change) return;
+    this.#undone.push(change);
+    this.#apply(replay(change.after, change.before));
   }
 
   redo(): void {
-    const step = this.#undone.pop();
-    if (!step) return;
-    this.#done.push(step);
-    this.#apply(replay(step.before, step.after));
+    const change = this.#undone.pop();
+    if (!change) return;
+    this.#done.push(change);
+    this.#apply(replay(change.before, change.after));
   }
 
   /** Saves now. It never rejects: a failure shows on the map, and the edits are kept. */
@@ -121,8 +121,8 @@ export class MapSession {
     this.#timer = setTimeout(() => this.flush(), SAVE_DELAY_MS);
   }
 
-  #record(step: Step): void {
-    this.#done = [...this.#done, step].slice(-UNDO_STEPS);
+  #record(change: Change): void {
+    this.#done = [...this.#done, change].slice(-UNDO_STEPS);
     this.#undone = [];
   }
 

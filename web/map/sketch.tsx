@@ -9,7 +9,7 @@ import {
 } from "terra-draw";
 import { TerraDrawMapLibreGLAdapter } from "terra-draw-maplibre-gl-adapter";
 import { messageOf } from "../../src/base/problem.ts";
-import type { Shape } from "../../src/wire/look.ts";
+import type { Shape } from "../../src/map/look.ts";
 import type { Stored } from "../../src/wire/rows.ts";
 import { api, threadPath } from "../client/api.ts";
 import { referTo, refreshValues, useWorkspace } from "../store/workspace.ts";

@@ -1,7 +1,7 @@
 import { setWorkerUrl } from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import { lazy, Suspense, useEffect, useState } from "react";
-import type { Shape } from "../../src/wire/look.ts";
+import type { Shape } from "../../src/map/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,5 +1,5 @@
 import { ImageDown, Map as MapIcon, MapPin, Minus, Pentagon, Plus, Spline } from "lucide-react";
-import type { Shape } from "../../src/wire/look.ts";
+import type { Shape } from "../../src/map/look.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { IconButton } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { GeoUIProvider, useGeoUIIntent } from "../../src/geoui/react/index.ts";
-import { MAP_CRS, MAP_EXTENSIONS } from "../../src/wire/geoui.ts";
+import { MAP_CRS, MAP_EXTENSIONS } from "../../src/map/intent.ts";
 import { mapIntentSchema } from "../../src/wire/map.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { mapDocument, useMapDocument } from "./document.ts";

@@ -1,7 +1,7 @@
 import { LocateFixed, MessageSquare, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import type { ChosenRows, RowPage } from "../../src/wire/rows.ts";
 import type { Column, Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";

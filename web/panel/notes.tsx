@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { describeClaim } from "../chat/claims.tsx";
 import { StepDetail } from "../chat/steps.tsx";

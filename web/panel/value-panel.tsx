@@ -9,7 +9,7 @@ import {
   X,
 } from "lucide-react";
 import { useState } from "react";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage, offerMessage } from "../chat/message-input.tsx";
 import { useScreen } from "../store/screen.ts";

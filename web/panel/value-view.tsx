@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { type FigureCard, Figures } from "../chart/figures.tsx";

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { newId } from "../../src/base/ids.ts";
-import type { Claim } from "../../src/wire/grounding.ts";
+import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { api, threadPath } from "../client/api.ts";
 import { showPane } from "./screen.ts";
@@ -48,7 +48,7 @@ export function emptyWorkspace(threadId = newId()): Workspace {
 export const useWorkspace = create<Workspace>(() => emptyWorkspace());
 
 /** A run takes twenty names, and the selection is one. */
-const MOST_CHIPS = 19;
+const MAX_CHIPS = 19;
 
 const { getState, setState } = useWorkspace;
 
@@ -72,7 +72,7 @@ export function select(selection: Selection | null): void {
 }
 
 export function referTo(name: string): void {
-  setState(({ refersTo }) => ({ refersTo: [...new Set([...refersTo, name])].slice(-MOST_CHIPS) }));
+  setState(({ refersTo }) => ({ refersTo: [...new Set([...refersTo, name])].slice(-MAX_CHIPS) }));
 }
 
 export function stopReferringTo(name: string): void {

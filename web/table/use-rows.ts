@@ -20,7 +20,7 @@ export interface Row {
 
 const PAGE = 200;
 /** The most that the server gives at once. */
-const LARGEST_PAGE = 5000;
+const MAX_PAGE_ROWS = 5000;
 
 /** A short stand-in for each list of row numbers, which may be a million long. */
 const listKeys = new WeakMap<number[], number>();
@@ -70,8 +70,8 @@ export async function rowsBetween(
   last: number,
 ) {
   const numbers: number[] = [];
-  for (let offset = first; offset <= last; offset += LARGEST_PAGE) {
-    const limit = Math.min(last - offset + 1, LARGEST_PAGE);
+  for (let offset = first; offset <= last; offset += MAX_PAGE_ROWS) {
+    const limit = Math.min(last - offset + 1, MAX_PAGE_ROWS);
     numbers.push(...(await load({ ...query, offset, limit })).rowNumbers);
   }
   return numbers;

@@ -1,7 +1,7 @@
 import { type StyleSpecification, setWorkerUrl } from "maplibre-gl";
 import { useEffect, useMemo, useState } from "react";
-import { extentOf } from "../../src/wire/extent.ts";
-import { lookOf, type Theme } from "../../src/wire/look.ts";
+import { extentOf } from "../../src/map/extent.ts";
+import { lookOf, type Theme } from "../../src/map/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import type { ViewItem } from "../../src/wire/views.ts";
 import { countryNames, outlinesStyle } from "../map/basemap/outlines.ts";

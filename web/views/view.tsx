@@ -7,7 +7,7 @@ import { type ComponentType, type ReactNode, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { messageOf } from "../../src/base/problem.ts";
 import { cut } from "../../src/base/text.ts";
-import { failureOf } from "../../src/wire/messages.ts";
+import { failureOf } from "../../src/transcript/transcript.ts";
 import { VIEW_DATA_KEY, type ViewData, type ViewItem } from "../../src/wire/views.ts";
 import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";

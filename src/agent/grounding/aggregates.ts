@@ -3,7 +3,7 @@ import type { Group } from "./mentions.ts";
 import type { Statement } from "./prose.ts";
 import { agrees, significantDigits } from "./rounding.ts";
 import { type NumericColumn, numberIn, type Sheet, type Summary, summarise } from "./sheets.ts";
-import { MOST_LISTED_ROWS, type Trace } from "./trace.ts";
+import { MAX_LISTED_ROWS, type Trace } from "./trace.ts";
 
 export const SAYS_TOTAL =
   /\b(total(s|l?ing)?|sum|together|combined|altogether|overall|in all|across|between them|all|add up|insgesamt|au total|samen|totaal)\b/i;
@@ -50,7 +50,7 @@ export function traceAggregate(
         source: {
           name,
           column: column.name,
-          ...(rows?.length && { rows: rows.slice(0, MOST_LISTED_ROWS) }),
+          ...(rows?.length && { rows: rows.slice(0, MAX_LISTED_ROWS) }),
           how: `the ${called} ${column.name}${group ? ` for ${group.label}` : ""} in ${name}`,
           reading: { step, subset: group?.subset, value },
         },

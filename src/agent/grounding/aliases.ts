@@ -16,7 +16,7 @@ const KIND_OF_PLACE = new RegExp(`^(${KINDS}) of | (${KINDS})$`, "i");
 const WORD = "\\p{Lu}[\\p{L}\\p{M}'’-]{0,30}";
 const RUN = `${WORD}(?: ${WORD}){0,5}`;
 const PROPER_NAME = new RegExp(`(?<![\\p{L}\\p{N}])${RUN}(?:, ${RUN})?`, "gu");
-const MOST_NAMES = 60;
+const MAX_NAMES = 60;
 
 /** "Cook County" may be called "Cook", "Lisbon, Portugal" "Lisbon", and the state `TX` "Texas". */
 export function spellingsOf(label: string, column = ""): string[] {
@@ -41,7 +41,7 @@ export function byKind(label: string): string | undefined {
 /** A text's capitalised names, and their parts: "Lae, Papua", "Lae" and "Papua". */
 export function properNames(text: string): string[] {
   const names = new Set(text.match(PROPER_NAME)?.map((name) => name.replace(/['’]s$/, "")));
-  const forms = [...names].slice(0, MOST_NAMES).flatMap((name) => {
+  const forms = [...names].slice(0, MAX_NAMES).flatMap((name) => {
     const parts = name.split(", ").map((part) => part.replace(/^(The|\p{Lu}{1,3}) /u, ""));
     return [name, ...parts];
   });

@@ -4,7 +4,7 @@ import { agrees, significantDigits } from "./rounding.ts";
 import { PLAIN, type Trace, WHOLES } from "./trace.ts";
 import type { Measure } from "./units.ts";
 
-interface Step {
+interface Operation {
   /** The step must be stated: any two numbers have a difference. */
   cue: RegExp;
   sign: string;
@@ -24,7 +24,7 @@ const TOGETHER = anyOf(`total\\w* together combined altogether in.all between.th
   account samen zusammen insgesamt ensemble juntos`);
 const RATIO = anyOf("times ratio fold per each average density \\d+.?x mal keer fois veces");
 
-const STEPS: Step[] = [
+const OPERATIONS: Operation[] = [
   { cue: CHANGE, sign: "−", apply: (a, b) => (a >= b ? a - b : Number.NaN), gives: "same" },
   { cue: TOGETHER, sign: "+", apply: (a, b) => a + b, gives: "same" },
   {
@@ -50,7 +50,7 @@ export function traceStep(statement: Statement, groups: Operand[][]): Trace | un
     return derived(sum.value, sum.measure, sum.source, how);
   }
 
-  const steps = STEPS.filter(
+  const steps = OPERATIONS.filter(
     ({ cue, gives }) => cue.test(wording) && (gives === "same" || (gives === "share") === isShare),
   );
   const pairs = groups.flatMap(pairsOf);
@@ -76,7 +76,7 @@ export function traceStep(statement: Statement, groups: Operand[][]): Trace | un
 
 /** Undefined when the step cannot give a figure of this kind from these operands. */
 function resultOf(
-  { apply, gives }: Step,
+  { apply, gives }: Operation,
   a: Operand,
   b: Operand,
   { figure }: Statement,

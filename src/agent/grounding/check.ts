@@ -1,17 +1,17 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import type { Claim } from "../../wire/grounding.ts";
+import type { Claim } from "../../wire/claims.ts";
 import { traceStep } from "./arithmetic.ts";
 import { traceRowCount, traceThreshold } from "./counts.ts";
 import { isKnownYear, traceDates } from "./dates.ts";
-import type { Evidence, Subject } from "./evidence.ts";
+import type { Subject } from "./evidence.ts";
 import { isExcused, isIncidental, repeatsMeasure } from "./exemptions.ts";
 import { findFigures } from "./figures.ts";
-import { type Remark, traceRemark } from "./in-messages.ts";
+import type { Results } from "./found.ts";
+import { traceRemark } from "./in-messages.ts";
 import { traceInSheet } from "./in-sheets.ts";
 import { traceNames } from "./names.ts";
 import { operandsFor } from "./operands.ts";
 import { Prose, type Statement } from "./prose.ts";
-import type { Sheet } from "./sheets.ts";
 import { isAboutAnother, isOutOfDate, searchesNamed } from "./subjects.ts";
 import type { Trace } from "./trace.ts";
 import { keywords, overlaps, type Span } from "./words.ts";
@@ -21,12 +21,6 @@ const SLICE_MS = 5;
 const GENERIC = keywords("rows places count total number result");
 
 /** What has been read of the thread's results, newest first. */
-export interface Results {
-  evidence: Evidence;
-  sheets: Sheet[];
-  remarks: Remark[];
-}
-
 /** Every claim in an answer, in order, with where it comes from. */
 export async function checkAnswer(
   text: string,

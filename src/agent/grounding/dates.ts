@@ -1,6 +1,6 @@
-import type { Claim } from "../../wire/grounding.ts";
-import type { Results } from "./check.ts";
+import type { Claim } from "../../wire/claims.ts";
 import { findDates } from "./figures.ts";
+import type { Results } from "./found.ts";
 import type { Prose, Statement } from "./prose.ts";
 import { isYear } from "./words.ts";
 

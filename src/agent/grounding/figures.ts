@@ -28,7 +28,7 @@ export interface Figure extends Span {
 }
 
 /** Of one text. Those past it are left unmarked. */
-const MOST_FIGURES = 600;
+const MAX_FIGURES = 600;
 
 const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\\.?";
 const DAY = "\\d{1,2}(?:st|nd|rd|th)?";
@@ -105,7 +105,7 @@ export function findFigures(text: string, mark: DecimalMark = decimalMarkOf(text
     if (previous && !previous.unit && isRange(text, previous, figure)) {
       Object.assign(previous, { unit: figure.unit, per: figure.per, noun: figure.noun });
     }
-    if (figures.push(figure) === MOST_FIGURES) break;
+    if (figures.push(figure) === MAX_FIGURES) break;
   }
   return figures;
 }

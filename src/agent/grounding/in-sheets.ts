@@ -9,7 +9,7 @@ import type { Trace } from "./trace.ts";
 import { contains } from "./words.ts";
 
 /** A figure is looked for among no more rows than this, or it could match by chance. */
-const MOST_CANDIDATES = 25;
+const MAX_CANDIDATES = 25;
 /** Among more rows than this, only a long figure or one with a unit is looked for. */
 const FEW_CANDIDATES = 3;
 
@@ -34,7 +34,7 @@ export function traceInSheet(sheet: Sheet, statement: Statement, prose: Prose): 
   // A name that is not this table's means that the figure is not this table's either.
   const namesNothing =
     mentions.length === 0 && !NAMED_SUBJECT.test(clause.replace(OPENING_WORD, ""));
-  const isSmall = sheet.total <= MOST_CANDIDATES;
+  const isSmall = sheet.total <= MAX_CANDIDATES;
   const mayBeAnyRow =
     sheet.total === 1 ||
     (isSmall && sheet.labelling.length === 0) ||
@@ -62,7 +62,7 @@ function inNamedRows(
   const isTelling =
     group.rows.length <= FEW_CANDIDATES ||
     significantDigits(figure) > 2 ||
-    (figure.unit && group.rows.length <= MOST_CANDIDATES);
+    (figure.unit && group.rows.length <= MAX_CANDIDATES);
   const cell = isTelling && inCells(sheet, statement, columns, group);
   if (cell) return cell;
 
@@ -83,7 +83,7 @@ function inCells(
   columns: NumericColumn[],
   group?: Group,
 ): Trace | undefined {
-  const rows = (group?.rows ?? [...sheet.rows.keys()]).slice(0, MOST_CANDIDATES);
+  const rows = (group?.rows ?? [...sheet.rows.keys()]).slice(0, MAX_CANDIDATES);
   const { name } = sheet.value;
   for (const column of columns) {
     for (const row of rows) {

@@ -1,5 +1,5 @@
 import { count } from "../../base/text.ts";
-import type { Claim } from "../../wire/grounding.ts";
+import type { Claim } from "../../wire/claims.ts";
 import type { Turn } from "../turn.ts";
 import { Evidence } from "./evidence.ts";
 import { findClaims } from "./results.ts";
@@ -7,7 +7,7 @@ import { findClaims } from "./results.ts";
 /** An answer is checked against this much of its thread, and this much of it is checked. */
 const REMEMBERED_TURNS = 30;
 const REMEMBERED_VALUES = 120;
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 
 export interface Answer {
   messageId: string;
@@ -46,7 +46,7 @@ async function traceAndReport(turn: Turn, { messageId, text }: Answer): Promise<
     (tool) => Boolean(toolbox.find(tool)?.tool.usesModel),
   );
   const readers = { engine: services.engine, values: thread.values, signal };
-  const claims = await findClaims(text.slice(0, MOST_CHARACTERS), evidence, readers);
+  const claims = await findClaims(text.slice(0, MAX_CHARACTERS), evidence, readers);
   const ids = citedCalls(claims, evidence);
   const unsupported = claims.filter(({ status }) => status === "unsupported");
   const display = `${claims.length - unsupported.length} of ${count(claims.length, "claim")} traced to data`;

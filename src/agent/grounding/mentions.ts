@@ -1,4 +1,4 @@
-import type { Reading } from "../../wire/grounding.ts";
+import type { Reading } from "../../wire/claims.ts";
 import { byKind, isShortFor, nameOfCode, properNames, spellingsOf } from "./aliases.ts";
 import type { Sheet } from "./sheets.ts";
 import {
@@ -30,9 +30,9 @@ export interface Group {
 }
 
 const INTRODUCES_CODE = /\b(cell|id|code|zone|tract|district|ward|store|row|no\.?) ?[#*]*$/i;
-const LONGEST_LABEL = 120;
-const MOST_MENTIONS = 2000;
-const MOST_REPEATS = 100;
+const MAX_LABEL_LENGTH = 120;
+const MAX_MENTIONS = 2000;
+const MAX_REPEATS = 100;
 /** A name that fits more rows than this names none of them. */
 const FEW_ROWS = 25;
 
@@ -43,14 +43,14 @@ export function findMentions(text: string, words: WordIndex, sheets: Sheet[]): M
   );
   const spelt: Mention[] = [];
   for (const column of columns) {
-    if (spelt.length < MOST_MENTIONS) spelt.push(...speltOut(column, text, words));
+    if (spelt.length < MAX_MENTIONS) spelt.push(...speltOut(column, text, words));
   }
   // Only a name that is no label of any table is taken for part of one.
   const isNew = (span: Span) => !spelt.some((mention) => contains(mention, span));
   const names = properNames(text).flatMap((name) => {
     const spans = words
       .find(name)
-      .slice(0, MOST_REPEATS)
+      .slice(0, MAX_REPEATS)
       .filter((span) => text.startsWith(name, span.start) && isNew(span));
     return spans.length > 0 && keywords(name).length > 0 ? { name, spans } : [];
   });
@@ -84,7 +84,7 @@ function speltOut({ sheet, column, labels }: Labels, text: string, words: WordIn
     return [...spellingsOf(label, column), ...(isOnlyOne ? [kind] : [])].flatMap((spelling) =>
       words
         .find(spelling)
-        .slice(0, MOST_REPEATS)
+        .slice(0, MAX_REPEATS)
         .filter((span) => isMeant(spelling, text, span))
         .map((span) => {
           if (spelling === label) inFull.set(span.start, span.end);
@@ -136,7 +136,7 @@ function rowsByLabel(sheet: Sheet, column: string): Map<string, number[]> {
   const byLabel = new Map<string, number[]>();
   for (const [number, row] of sheet.rows) {
     const label = String(row[column] ?? "");
-    if (!label || label.length > LONGEST_LABEL) continue;
+    if (!label || label.length > MAX_LABEL_LENGTH) continue;
     const rows = byLabel.get(label) ?? [];
     rows.push(number);
     byLabel.set(label, rows);

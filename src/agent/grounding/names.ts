@@ -1,4 +1,4 @@
-import type { Claim } from "../../wire/grounding.ts";
+import type { Claim } from "../../wire/claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { CODE_BLOCK } from "./figures.ts";
 import type { Mention } from "./mentions.ts";
@@ -41,7 +41,7 @@ const PRESENTED = Object.values({
   afterFigure: `\\d${MARK} in ${MARK}(?<names>${NAME})`,
 }).map((source) => new RegExp(source, "dgmu"));
 
-const MOST_NAMES = 600;
+const MAX_NAMES = 600;
 const INITIALS = /^\p{Lu}{1,3}$/u;
 const NOT_A_NAME =
   /^(county|parish|district|city|two|three|four|five|six|seven|eight|nine|ten|de|het|le|la|l|el|der|die|das)$/;
@@ -61,7 +61,7 @@ const ORDINARY = new Set(
  */
 export function* traceNames(prose: Prose, evidence: Evidence): Generator<Claim | undefined> {
   let known: ((name: string) => boolean) | undefined;
-  for (const span of presentedNames(prose.text).slice(0, MOST_NAMES)) {
+  for (const span of presentedNames(prose.text).slice(0, MAX_NAMES)) {
     const text = prose.slice(span);
     const mentions = prose.mentions.filter(
       (mention) => overlaps(mention, span) && isLookedUp(mention),

@@ -10,7 +10,7 @@ const SMALL = `zero one two three four five six seven eight nine ten eleven twel
   fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);
 const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
 
-const LONGEST_NUMERAL = 40;
+const MAX_NUMERAL_LENGTH = 40;
 
 const GROUPED = "\\d{1,3}(?:[ \\u00a0\\u202f\\u2009'’]\\d{3}(?!\\d)){1,6}(?:[.,]\\d+)?";
 const DIGITS = `${GROUPED}|\\d+(?:[.,]\\d+)*`;
@@ -57,7 +57,7 @@ export function readNumeral(written: string, known: DecimalMark): Reading[] {
       TENS.includes(part) ? (TENS.indexOf(part) + 2) * 10 : SMALL.indexOf(part);
     return [{ value: parts.reduce((sum, part) => sum + worth(part), 0), step: 1 }];
   }
-  if (written.length > LONGEST_NUMERAL) return [];
+  if (written.length > MAX_NUMERAL_LENGTH) return [];
   const readings = ([".", ","] as const).flatMap((mark) => {
     const [whole = "", decimals = "", ...more] = written.split(mark);
     const isGrouped = /^(\d+|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3})$/.test(whole);

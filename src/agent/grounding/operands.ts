@@ -17,7 +17,7 @@ export interface Operand {
 /** How far from a figure, in characters, the figures that it was worked out from may stand. */
 const REACH = 250;
 /** The more pairs there are to try, the likelier a chance match. */
-const MOST_OPERANDS = 8;
+const MAX_OPERANDS = 8;
 const LEADING = /\b(top|first|big(gest)?|largest|busiest|leading|highest)\b/i;
 
 /** Groups to take two operands from: named cells, the traced figures nearby, and recent counts. */
@@ -35,7 +35,7 @@ export function operandsFor(
       .map(
         ([, { source, measure }]): Operand => ({ value: source.reading.value, measure, source }),
       );
-  const inSentence = traced((span) => contains(sentence, span)).slice(0, MOST_OPERANDS);
+  const inSentence = traced((span) => contains(sentence, span)).slice(0, MAX_OPERANDS);
   const nearby =
     header || inSentence.length > 1
       ? inSentence
@@ -64,7 +64,7 @@ function cellsNamed(sheet: Sheet, statement: Statement, prose: Prose): Operand[]
       (mention) => mention.sheet === sheet && contains(statement.sentence, mention),
     ),
   );
-  const named = (inSentence.length > 0 ? inSentence : own).slice(0, MOST_OPERANDS);
+  const named = (inSentence.length > 0 ? inSentence : own).slice(0, MAX_OPERANDS);
   const leading = leadingRows(statement, prose);
 
   const over = (rows: number[], column: NumericColumn): Operand[] => {
@@ -84,7 +84,7 @@ function cellsNamed(sheet: Sheet, statement: Statement, prose: Prose): Operand[]
     return [cells, ...[...cells, ...sums].map((part) => [part, ...whole])];
   });
   const along = sheet.numeric
-    .slice(0, MOST_OPERANDS)
+    .slice(0, MAX_OPERANDS)
     .flatMap((column) => over(own.slice(0, 1), column));
   return [...down, along];
 }

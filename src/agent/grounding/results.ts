@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { Claim } from "../../wire/grounding.ts";
+import type { Claim } from "../../wire/claims.ts";
 import type { Column, Value } from "../../wire/values.ts";
 import { checkAnswer } from "./check.ts";
 import type { Call, Evidence } from "./evidence.ts";
@@ -12,8 +12,8 @@ const REACHES = [
   { tables: 4, calls: 8, isDeep: false },
   { tables: 40, calls: 80, isDeep: true },
 ];
-const MOST_DEEPENED = 6;
-const MOST_DOCUMENT_BYTES = 20_000;
+const MAX_DEEPENED = 6;
+const MAX_DOCUMENT_BYTES = 20_000;
 
 /** Reads as little of the thread's results as it takes to settle an answer's claims. */
 export async function findClaims(
@@ -28,7 +28,7 @@ export async function findClaims(
     const unread = tables.slice(sheets.length, reach.tables);
     sheets.push(...(await readSheets(unread, evidence, readers)));
     if (reach.isDeep) {
-      const large = sheets.filter(({ isWhole }) => !isWhole).slice(0, MOST_DEEPENED);
+      const large = sheets.filter(({ isWhole }) => !isWhole).slice(0, MAX_DEEPENED);
       await Promise.all(large.map((sheet) => deepen(sheet, phrasesOf(text), readers)));
     }
     const calls = evidence.calls.slice(0, reach.calls);
@@ -60,7 +60,7 @@ async function readRemarks(call: Call, evidence: Evidence, { values }: Readers):
     kind === "json" &&
     hash &&
     call.outputs.includes(name) &&
-    bytes < MOST_DOCUMENT_BYTES &&
+    bytes < MAX_DOCUMENT_BYTES &&
     origin.inputs.length === 0;
   const documents = await Promise.all(
     touched.filter(isDocument).map(async (value) => readFile(await values.file(value), "utf8")),

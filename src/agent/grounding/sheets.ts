@@ -10,8 +10,8 @@ import type { Authorship } from "./written.ts";
 
 /** A table this small is read whole. Of a larger one, a model has seen no more than these first rows. */
 const SAMPLE_ROWS = 300;
-const MOST_COLUMNS = 60;
-const MOST_LABELS_SOUGHT = 40;
+const MAX_COLUMNS = 60;
+const MAX_LABELS_SOUGHT = 40;
 const ROWS_PER_LABEL = 20;
 const ROW = "file_row_number";
 
@@ -82,7 +82,7 @@ export async function readSheets(
 
 async function emptySheet(value: Value, evidence: Evidence): Promise<Sheet> {
   const authorship = await evidence.authorship(value);
-  const columns = (value.table?.columns ?? []).slice(0, MOST_COLUMNS);
+  const columns = (value.table?.columns ?? []).slice(0, MAX_COLUMNS);
   const isLabel = ({ name, type }: Column) =>
     TEXTUAL.test(type) || (NUMERIC.test(type) && NUMBERED_LABEL.test(name));
   const holdsData = ({ name, type }: Column) =>
@@ -138,7 +138,7 @@ export async function deepen(sheet: Sheet, phrases: string[], readers: Readers):
   sheet.tallies = new Map(counted.map(({ name, label, n }) => [tallyKey(name, label), n]));
 
   // A label that many rows share names a group, of which a few rows are enough to know it by.
-  const labels = counted.sort((a, b) => a.n - b.n).slice(0, MOST_LABELS_SOUGHT);
+  const labels = counted.sort((a, b) => a.n - b.n).slice(0, MAX_LABELS_SOUGHT);
   await addRows(
     labels.map(({ name, label, n }) => ({
       sheet,

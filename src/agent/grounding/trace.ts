@@ -1,4 +1,4 @@
-import type { Claim, Reading } from "../../wire/grounding.ts";
+import type { Claim, Reading } from "../../wire/claims.ts";
 import type { Measure } from "./units.ts";
 import type { Span } from "./words.ts";
 
@@ -16,4 +16,4 @@ export const PLAIN: Measure = { scale: 1 };
 export const WHOLES: Measure = { scale: 1, unit: { dimension: "share", size: 1 } };
 
 /** A source lists no more rows than this. */
-export const MOST_LISTED_ROWS = 500;
+export const MAX_LISTED_ROWS = 500;

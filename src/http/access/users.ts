@@ -6,7 +6,7 @@ import type { Database } from "../../postgres/database.ts";
 
 export const SESSION_SECONDS = 24 * 60 * 60;
 const FREE_ATTEMPTS = 5;
-const LONGEST_WAIT_SECONDS = 300;
+const MAX_WAIT_SECONDS = 300;
 
 export function unauthorized(detail: string): Problem {
   return new Problem("unauthorized", detail, { status: 401 });
@@ -47,9 +47,7 @@ export class Users {
       return;
     }
     const seconds =
-      count + 1 < FREE_ATTEMPTS
-        ? 0
-        : Math.min(2 ** (count + 2 - FREE_ATTEMPTS), LONGEST_WAIT_SECONDS);
+      count + 1 < FREE_ATTEMPTS ? 0 : Math.min(2 ** (count + 2 - FREE_ATTEMPTS), MAX_WAIT_SECONDS);
     this.#failures.set(attempter, { count: count + 1, until: Date.now() + seconds * 1000 });
     throw unauthorized("That name and password do not match.");
   }

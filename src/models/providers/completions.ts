@@ -1,7 +1,7 @@
 import { AIMessage, type BaseMessageChunk } from "@langchain/core/messages";
 import { ChatOpenAICompletions, type OpenAIClient } from "@langchain/openai";
 import { isRecord } from "../../base/json.ts";
-import type { Amend } from "../exchange.ts";
+import type { RewriteBody } from "../exchange.ts";
 import { openAiFields } from "./openai.ts";
 import { functionTools, type Prompt, type Provider, withSystem } from "./provider.ts";
 
@@ -36,7 +36,7 @@ export const completions: Provider = {
   },
 };
 
-function forOpenRouter({ messages, cacheKey }: Prompt, model: string): Amend {
+function forOpenRouter({ messages, cacheKey }: Prompt, model: string): RewriteBody {
   const replies = messages.filter(AIMessage.isInstance);
   return (body) => {
     const sent = [body.messages].flat().filter(isRecord);

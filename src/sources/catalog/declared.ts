@@ -3,12 +3,12 @@ import { stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { Problem } from "../../base/problem.ts";
+import { withScratch } from "../../base/scratch.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import type { SharedPaths } from "../../duckdb/sandbox.ts";
 import { copyToParquet, readParquet } from "../../duckdb/sql.ts";
-import { readToParquet } from "../../state/import/read.ts";
-import { withScratch } from "../../state/scratch.ts";
+import { readToParquet } from "../../formats/reading/read.ts";
 import type { CachedFiles } from "../cached-files.ts";
 import type { CatalogSource } from "./source.ts";
 
@@ -73,10 +73,10 @@ async function converted(
   const key = createHash("sha256").update(JSON.stringify(versions)).digest("hex");
   return cache.ensure(join(config.cacheDir, "declared", `${key}.parquet`), signal, (file, stop) =>
     withScratch(config.cacheDir, async (scratch) => {
-      const shop = { config, engine, scratch, signal: stop, reading: {} };
+      const job = { config, engine, scratch, signal: stop, reading: {} };
       const selects: string[] = [];
       for (const path of texts) {
-        const [table] = await readToParquet({ path, name: basename(path) }, shop);
+        const [table] = await readToParquet({ path, name: basename(path) }, job);
         if (table) selects.push(`FROM ${readParquet(table.file)}`);
       }
       await engine.run(copyToParquet(selects.join(" UNION ALL BY NAME "), file), { signal: stop });

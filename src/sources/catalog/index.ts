@@ -63,8 +63,8 @@ function fromOverture(type: OvertureType, overture: Overture): CatalogSource {
     examples: OVERTURE_EXAMPLES[type],
     source,
     area: type === "places" && overture.isLocal ? "optional" : "required",
-    async open(shop, within) {
-      const extract = await overture.extract(type, { within }, shop);
+    async open(job, within) {
+      const extract = await overture.extract(type, { within }, job);
       return { table: { name, file: extract.file }, source: extract.source };
     },
   };

@@ -1,5 +1,5 @@
+import type { Job } from "../../duckdb/parquet.ts";
 import type { SandboxTable } from "../../duckdb/sandbox.ts";
-import type { Workshop } from "../../state/tables.ts";
 import type { Source } from "../../wire/values.ts";
 
 export interface CatalogSource {
@@ -14,5 +14,5 @@ export interface CatalogSource {
   /** Whether it is read for an area, rather than whole. */
   area?: "required" | "optional";
   /** Gets the rows onto this machine. `areaFile` is a layer's Parquet file. */
-  open(shop: Workshop, areaFile?: string): Promise<{ table: SandboxTable; source: Source }>;
+  open(job: Job, areaFile?: string): Promise<{ table: SandboxTable; source: Source }>;
 }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { VERSION } from "../../base/package.ts";
+import { withScratch } from "../../base/scratch.ts";
 import { createWorkerPool } from "../../base/workers.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { copyToParquet, literal } from "../../duckdb/sql.ts";
-import { withScratch } from "../../state/scratch.ts";
 import { CachedFiles, type Write } from "../cached-files.ts";
 import type { OutlineName } from "./build.ts";
 import { BUILT_IN, type BuiltInName } from "./catalog.ts";

@@ -25,7 +25,7 @@ const CLOSE_SHARE = 0.2;
 const CAPITAL_WEIGHT = 3;
 /** How near a town must be to another that is given as its qualifier: "Belém, Lisbon". */
 const QUALIFIER_METERS = 50_000;
-const MOST_TRAILING_WORDS = 3;
+const MAX_TRAILING_WORDS = 3;
 
 export function splitName(text: string): string[] {
   return text
@@ -116,7 +116,7 @@ export function createLookup(known: KnownPlaces): Lookup {
   async function withAnySplit([name = "", ...qualifiers]: string[]): Promise<Matches> {
     const whole = await qualified([name, ...qualifiers]);
     const words = name.split(/\s+/);
-    const most = Math.min(MOST_TRAILING_WORDS, words.length - 1);
+    const most = Math.min(MAX_TRAILING_WORDS, words.length - 1);
     for (let trailing = 1; whole.places.length === 0 && trailing <= most; trailing++) {
       const [head, tail] = [words.slice(0, -trailing).join(" "), words.slice(-trailing).join(" ")];
       if (/\d/.test(tail)) break;

@@ -15,7 +15,7 @@ const KINDS: Record<string, string> = { PPLC: "capital", PPLX: "district" };
 const NAMESAKE_METERS = 30_000;
 const RENAMED_METERS = 6000;
 /** How many of a region's towns must agree on its name. Regions have been merged since. */
-const LEAST_AGREEMENT = 0.75;
+const MIN_AGREEMENT = 0.75;
 
 interface Keyed {
   town: GeoNamesTown;
@@ -96,5 +96,5 @@ function areOfASize({ population }: GeoNamesTown, { pop }: NaturalEarthTown): bo
 
 function agreedName(names: string[]): string | undefined {
   const share = (name: string) => names.filter((other) => other === name).length / names.length;
-  return [...new Set(names)].find((name) => name && share(name) >= LEAST_AGREEMENT);
+  return [...new Set(names)].find((name) => name && share(name) >= MIN_AGREEMENT);
 }

@@ -38,11 +38,11 @@ const NUMBER_LAST = new RegExp(String.raw`^(?<street>\p{L}.*?)\s+(?<number>${NUM
 const POSTCODE =
   /\b(\d{4}-\d{3}|\d{5}(?=-\d{4}\b)|\d{4,6}|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})\b/i;
 const POST_BOX = /^(p\.? ?o\.? )?box \d/i;
-const LONGEST_ADDRESS = 300;
+const MAX_ADDRESS_LENGTH = 300;
 
 /** Reads "151 Third St, Suite 2, San Francisco, CA 94103" and "Rua Augusta 24, Lisbon" alike. */
 export function parseAddress(text: string): StreetAddress | undefined {
-  if (text.length > LONGEST_ADDRESS) return undefined;
+  if (text.length > MAX_ADDRESS_LENGTH) return undefined;
   // A house number may stand between commas of its own.
   const joined = text
     .replace(UNIT, "")

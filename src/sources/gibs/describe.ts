@@ -4,7 +4,7 @@ import { type Entry, summaryOf } from "./catalogue.ts";
 import { fetchDocument } from "./listings.ts";
 
 /** Capabilities list only a layer's latest periods. */
-const MOST_LISTED_PERIODS = 100;
+const MAX_LISTED_PERIODS = 100;
 const WMS_MAX_ZOOM = 12;
 
 /** Worldview takes these from other servers. */
@@ -18,7 +18,7 @@ export async function describeEntry(
 ): Promise<GibsLayer> {
   const { id, tiles, colormapPath } = entry;
   const { parseColormaps, parseDomains } = await import("./documents.ts");
-  const isCutShort = tiles && (entry.periods?.length ?? 0) >= MOST_LISTED_PERIODS;
+  const isCutShort = tiles && (entry.periods?.length ?? 0) >= MAX_LISTED_PERIODS;
   const domains = `${url}/wmts/epsg3857/best/1.0.0/${id}/default/${tiles?.matrixSet}/all/all.xml`;
   const [colormaps, periods] = await Promise.all([
     colormapPath ? fetchDocument(url + colormapPath, signal).then(parseColormaps) : [],

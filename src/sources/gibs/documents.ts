@@ -1,7 +1,7 @@
 import { XMLParser } from "fast-xml-parser";
 import { z } from "zod";
+import { hexColor } from "../../map/gibs-colors.ts";
 import type { Bin, Colormap } from "../../wire/gibs.ts";
-import { hexColor } from "../../wire/gibs-colors.ts";
 
 /** A layer as GIBS lists it. Paths are taken from the root, so that a mirror serves them too. */
 export interface Listing {

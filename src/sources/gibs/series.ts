@@ -1,6 +1,8 @@
 import pLimit from "p-limit";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
+import { binsByColor, colorAt } from "../../map/gibs-colors.ts";
+import { resolveTime, timesBetween } from "../../map/gibs-time.ts";
 import { request } from "../../outbound/request.ts";
 import {
   type Bin,
@@ -12,8 +14,6 @@ import {
   scalesOf,
   tilesAt,
 } from "../../wire/gibs.ts";
-import { binsByColor, colorAt } from "../../wire/gibs-colors.ts";
-import { resolveTime, timesBetween } from "../../wire/gibs-time.ts";
 import { type PixelWindow, pixelWindow, TILE_SIZE, type TilePart } from "./pixel-window.ts";
 
 const MAX_SERIES_DATES = 120;

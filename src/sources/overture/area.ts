@@ -7,9 +7,9 @@ import { batchesOf } from "../../duckdb/rows.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { indexPolygons, type PolygonIndex } from "../../geometry/polygon-index.ts";
 
-const MOST_FEATURES = 50_000;
+const MAX_FEATURES = 50_000;
 /** About three million corners. */
-const MOST_GEOMETRY_BYTES = 50e6;
+const MAX_GEOMETRY_BYTES = 50e6;
 
 /** A layer's polygons, ready to be searched. */
 export interface Area extends PolygonIndex {
@@ -31,10 +31,10 @@ export async function readGeometries(
       geometries.push(geometry as Geometry | null);
       bytes += Number(size);
     }
-    if (geometries.length > MOST_FEATURES || bytes > MOST_GEOMETRY_BYTES)
+    if (geometries.length > MAX_FEATURES || bytes > MAX_GEOMETRY_BYTES)
       throw new Problem(
         "too_large",
-        `That layer is too large for this: the limits are ${count(MOST_FEATURES, "row")} and ${MOST_GEOMETRY_BYTES / 1e6} MB of shapes. Filter or simplify it with query first.`,
+        `That layer is too large for this: the limits are ${count(MAX_FEATURES, "row")} and ${MAX_GEOMETRY_BYTES / 1e6} MB of shapes. Filter or simplify it with query first.`,
       );
   }
   return geometries;
@@ -61,7 +61,7 @@ export interface Placement {
   meters: number;
 }
 
-export interface Sieve<Cells> {
+export interface AreaFilter<Cells> {
   /** SELECTs the rows to consider. */
   candidates: string;
   /** The only columns that become JavaScript objects. */
@@ -76,7 +76,7 @@ export const SIFTED = `(SELECT candidates.*, area_feature, area_meters
 /** Fills the connection's temporary tables that `SIFTED` reads. */
 export async function sift<Cells>(
   connection: DuckDBConnection,
-  { candidates, columns, place }: Sieve<Cells>,
+  { candidates, columns, place }: AreaFilter<Cells>,
   signal?: AbortSignal,
 ): Promise<void> {
   const result = await connection.run(

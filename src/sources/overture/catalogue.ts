@@ -3,11 +3,11 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
+import { withScratch } from "../../base/scratch.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { request } from "../../outbound/request.ts";
-import { withScratch } from "../../state/scratch.ts";
 import { type Bbox, bboxSchema } from "../../wire/values.ts";
 import { type RemoteFile, refused } from "./ranges.ts";
 import { releaseIn } from "./selection.ts";
@@ -19,7 +19,7 @@ export interface IndexedFile extends RemoteFile {
 }
 
 /** With no index every footer must be read, which is bearable for places but not for buildings. */
-const MOST_LISTED_FILES = 64;
+const MAX_LISTED_FILES = 64;
 
 const catalogSchema = z.object({ latest: z.string() });
 const collectionSchema = z.object({
@@ -83,7 +83,7 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
     const prefix = encodeURIComponent(`release/${release}/theme=${theme}/type=${type}/`);
     const { Contents } = await list(`prefix=${prefix}`, signal);
     const keys = Contents.map(({ Key }) => Key).filter((key) => key.endsWith(".parquet"));
-    if (keys.length > MOST_LISTED_FILES)
+    if (keys.length > MAX_LISTED_FILES)
       throw new Problem(
         "unreachable",
         `Overture's catalogue is needed to find ${theme}, and is down.`,

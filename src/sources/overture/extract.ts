@@ -1,8 +1,8 @@
 import type { Geometry } from "geojson";
+import type { Job } from "../../duckdb/parquet.ts";
 import { copyToParquet } from "../../duckdb/sql.ts";
 import { indexPolygons } from "../../geometry/polygon-index.ts";
 import { interiorPointOf } from "../../geometry/shapes.ts";
-import type { Workshop } from "../../state/tables.ts";
 import { type Area, SIFTED, sift } from "./area.ts";
 import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 
@@ -17,7 +17,7 @@ export async function writeRowsInArea(
   name: TableName,
   sql: string,
   area: Area,
-  { engine, scratch, signal }: Workshop,
+  { engine, scratch, signal }: Job,
 ): Promise<string> {
   const file = await scratch("parquet");
   const arePoints = "longitude" in OVERTURE_TABLES[name].columns;

@@ -6,7 +6,7 @@ import type { Bbox } from "../../wire/values.ts";
 import type { FlatTable } from "./tables.ts";
 
 /** Past this many boxes, testing each costs more than the rows that it would spare. */
-const MOST_BOX_TESTS = 100;
+const MAX_BOX_TESTS = 100;
 const RAW_BOX = ["bbox.xmin", "bbox.ymin", "bbox.xmax", "bbox.ymax"];
 
 /** Files in any of Overture's schemas. */
@@ -88,7 +88,7 @@ export function meetsBoxes(table: Pick<FlatTable, "columns">, boxes: Bbox[]): st
       : ["xmin", "ymin", "xmax", "ymax"];
   // Only a plain conjunction is pushed down to the scan.
   const around = boxes.length > 0 ? meetsBox(edges, boxOfBoxes(boxes)) : "false";
-  if (boxes.length < 2 || boxes.length > MOST_BOX_TESTS) return around;
+  if (boxes.length < 2 || boxes.length > MAX_BOX_TESTS) return around;
   return `${around} AND (${boxes.map((box) => meetsBox(edges, box)).join(" OR ")})`;
 }
 

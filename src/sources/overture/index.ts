@@ -3,9 +3,9 @@ import type { Log } from "../../base/log.ts";
 import { messageOf, Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
+import { type Job, selectToParquet } from "../../duckdb/parquet.ts";
 import { literal } from "../../duckdb/sql.ts";
 import { overlap, splitAtDateLine } from "../../geometry/boxes.ts";
-import { selectToParquet, type Workshop } from "../../state/tables.ts";
 import type { Capability } from "../../wire/health.ts";
 import type { Bbox, Source } from "../../wire/values.ts";
 import { CachedFiles } from "../cached-files.ts";
@@ -14,7 +14,7 @@ import { writeRowsInArea } from "./extract.ts";
 import { meetsBoxes } from "./flatten.ts";
 import { createLocalPlaces } from "./local.ts";
 import { areaRequired, createRemote } from "./remote.ts";
-import type { Held, Selection, SelectOptions } from "./selection.ts";
+import type { LocalRows, Selection, SelectOptions } from "./selection.ts";
 import { createReleaseStatus } from "./status.ts";
 import { OVERTURE_TABLES, type TableName } from "./tables.ts";
 
@@ -34,7 +34,7 @@ export interface Overture {
   extract(
     name: TableName,
     extent: Extent,
-    shop: Workshop & Pick<SelectOptions, "progress">,
+    job: Job & Pick<SelectOptions, "progress">,
   ): Promise<{ file: string; source: Source }>;
   /** Starts to fetch places that are likely to be asked about next. */
   prefetch(boxes: Bbox[]): void;
@@ -43,7 +43,7 @@ export interface Overture {
   close(): Promise<void>;
 }
 
-const MOST_PREFETCH_BYTES = 40e6;
+const MAX_PREFETCH_BYTES = 40e6;
 
 export function createOverture({
   config,
@@ -64,7 +64,11 @@ export function createOverture({
   const folder = join(config.cacheDir, "overture", "local");
   const local = given && !urls ? createLocalPlaces(given, { engine, cache, folder }) : undefined;
 
-  function hold(name: TableName, boxes: Bbox[] | undefined, options: SelectOptions): Promise<Held> {
+  function hold(
+    name: TableName,
+    boxes: Bbox[] | undefined,
+    options: SelectOptions,
+  ): Promise<LocalRows> {
     if (name === "places" && local) return local.read(boxes, options.signal);
     if (name === "places" && urls) return remote.fromUrls(urls, boxes, options);
     if (!boxes) throw areaRequired();
@@ -84,13 +88,13 @@ export function createOverture({
     isLocal: local !== undefined,
     select,
 
-    async extract(name, { within, level }, shop) {
-      const { signal, progress } = shop;
+    async extract(name, { within, level }, job) {
+      const { signal, progress } = job;
       const options = { signal, progress, where: level && `level = ${literal(level)}` };
       if (typeof within === "string") {
         const area = await readArea(engine, within, signal);
         const { sql, source } = await select(name, area.boxes, options);
-        return { file: await writeRowsInArea(name, sql, area, shop), source };
+        return { file: await writeRowsInArea(name, sql, area, job), source };
       }
       if (!within && local && name === "places") {
         const { file, source } = await local.read(undefined, signal);
@@ -98,12 +102,12 @@ export function createOverture({
         return { file, source };
       }
       const { sql, source } = await select(name, within?.flatMap(splitAtDateLine), options);
-      return { file: await selectToParquet(`FROM ${sql}`, shop), source };
+      return { file: await selectToParquet(`FROM ${sql}`, job), source };
     },
 
     prefetch(boxes) {
       if (local) return;
-      select("places", boxes, { signal: closing.signal, mostBytes: MOST_PREFETCH_BYTES }).catch(
+      select("places", boxes, { signal: closing.signal, mostBytes: MAX_PREFETCH_BYTES }).catch(
         (error) => log.debug({ error }, "Places were not fetched ahead"),
       );
     },

@@ -6,7 +6,7 @@ import { fingerprint } from "./flatten.ts";
 import { overtureFolder } from "./releases.ts";
 
 /** What is cached of one release, or of the files in `OVERTURE_PLACES` ("local", "urls"). */
-export interface Holding {
+export interface CachedRelease {
   release: string;
   bytes: number;
   /** By table. */
@@ -18,15 +18,15 @@ export interface Holding {
 const ROW_GROUP_FILE = /^(\w+)-\w+\.\d+\.parquet$/;
 const AREA_FILE = /^area-\w+\.txt$/;
 
-export async function listHoldings(config: Config): Promise<Holding[]> {
+export async function listHoldings(config: Config): Promise<CachedRelease[]> {
   const root = overtureFolder(config);
   const entries = await readdir(root, { withFileTypes: true }).catch(() => []);
   const releases = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   return Promise.all(releases.sort().map((release) => holdingOf(release, join(root, release))));
 }
 
-async function holdingOf(release: string, folder: string): Promise<Holding> {
-  const holding: Holding = { release, bytes: 0, rowGroups: {}, areas: [] };
+async function holdingOf(release: string, folder: string): Promise<CachedRelease> {
+  const holding: CachedRelease = { release, bytes: 0, rowGroups: {}, areas: [] };
   for (const path of await readdir(folder, { recursive: true })) {
     const found = await stat(join(folder, path)).catch(() => undefined);
     if (!found?.isFile()) continue;

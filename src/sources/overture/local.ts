@@ -14,11 +14,11 @@ import {
   type RawFiles,
   readFiles,
 } from "./flatten.ts";
-import { extractSource, type Held } from "./selection.ts";
+import { extractSource, type LocalRows } from "./selection.ts";
 import { OVERTURE_TABLES } from "./tables.ts";
 
 /** Up to this size, the files are flattened once. Larger ones are read where they lie. */
-const MOST_COPIED_BYTES = 500e6;
+const MAX_COPIED_BYTES = 500e6;
 const { places } = OVERTURE_TABLES;
 const SHAPE = fingerprint(places);
 
@@ -64,7 +64,10 @@ export function createLocalPlaces(
   return {
     listFiles,
     /** `file` is the whole table, unless it is too large to copy. */
-    async read(boxes: Bbox[] | undefined, signal?: AbortSignal): Promise<Held & { file?: string }> {
+    async read(
+      boxes: Bbox[] | undefined,
+      signal?: AbortSignal,
+    ): Promise<LocalRows & { file?: string }> {
       const files = await listFiles(signal);
       const stats = await Promise.all(files.map((file) => stat(file)));
       const signature = fingerprint([SHAPE, files, stats.map((s) => [s.size, s.mtimeMs])]);
@@ -73,7 +76,7 @@ export function createLocalPlaces(
       last = surveyed;
       const { raw, extent } = surveyed;
       const source = extractSource(places.source, path);
-      if (stats.reduce((bytes, { size }) => bytes + size, 0) > MOST_COPIED_BYTES)
+      if (stats.reduce((bytes, { size }) => bytes + size, 0) > MAX_COPIED_BYTES)
         return { held: `(${flatten(places, raw, boxes)})`, source, extent };
       const file = await cache.ensure(join(folder, `${signature}.parquet`), signal, (to, shared) =>
         engine.run(copyFlat(places, raw, to), { signal: shared }),

@@ -16,18 +16,18 @@ export interface Version {
 
 /** A row group takes about 3.1 kB of a real footer. Guessing high saves a round trip. */
 const FOOTER_BYTES_PER_GROUP = 3400;
-const LEAST_FOOTER_GUESS = 65_536;
-const MOST_FOOTER_BYTES = 100e6;
+const MIN_FOOTER_GUESS = 65_536;
+const MAX_FOOTER_BYTES = 100e6;
 const TRAILER_BYTES = 8;
 /** A slower download than this is taken for a dead one. */
-const LEAST_BYTES_PER_MS = 20;
+const MIN_BYTES_PER_MS = 20;
 
 /** The end of a Parquet file: its metadata, that metadata's length, and "PAR1". */
 export async function fetchFooter(
   { url, rowGroups }: RemoteFile,
   signal: AbortSignal,
 ): Promise<{ footer: Buffer; version: Version }> {
-  const guess = LEAST_FOOTER_GUESS + (rowGroups ?? 0) * FOOTER_BYTES_PER_GROUP;
+  const guess = MIN_FOOTER_GUESS + (rowGroups ?? 0) * FOOTER_BYTES_PER_GROUP;
   // Overture's bucket can count from the end of a file. Other hosts must be asked its size first.
   const first = await fetchBytes(url, rowGroups ? `-${guess}` : "0-0", guess, signal);
   const version = versionOf(first);
@@ -37,7 +37,7 @@ export async function fetchFooter(
 
   const isParquet = tail.length > TRAILER_BYTES && tail.subarray(-4).toString() === "PAR1";
   const length = isParquet ? tail.readUInt32LE(tail.length - TRAILER_BYTES) + TRAILER_BYTES : 0;
-  if (!isParquet || length > Math.min(version.size, MOST_FOOTER_BYTES))
+  if (!isParquet || length > Math.min(version.size, MAX_FOOTER_BYTES))
     throw new Problem("source_unreadable", `${nameOf(url)} is not a Parquet file.`);
   const rest = length > tail.length ? [await last(length, tail.length)] : [];
   return { footer: Buffer.concat([...rest, tail.subarray(-length)]), version };
@@ -67,7 +67,7 @@ async function fetchBytes(
 ): Promise<Reply> {
   const reply = await request(url, {
     headers: { range: `bytes=${range}` },
-    timeoutMs: 15_000 + bytes / LEAST_BYTES_PER_MS,
+    timeoutMs: 15_000 + bytes / MIN_BYTES_PER_MS,
     signal,
   });
   if (reply.status === 404)

@@ -10,23 +10,23 @@ import { createCatalogue, type IndexedFile } from "./catalogue.ts";
 import { meetsBoxes, noRows, readFiles } from "./flatten.ts";
 import { createReleases, overtureFolder } from "./releases.ts";
 import {
-  type Asking,
   cachedFileOf,
   createRowGroups,
   type Group,
   notHeld,
+  type RemoteOptions,
   tooLarge,
 } from "./row-groups.ts";
-import { extractSource, type Held, type SelectOptions } from "./selection.ts";
+import { extractSource, type LocalRows, type SelectOptions } from "./selection.ts";
 import { type FlatTable, OVERTURE_TABLES, type TableName } from "./tables.ts";
 
 /** Each costs a footer of a megabyte or two. */
-const MOST_FILES = 64;
+const MAX_FILES = 64;
 /** Files named by URL are searched whole only if they are plainly an extract. */
-const MOST_WHOLE_ROWS = 250_000;
+const MAX_WHOLE_ROWS = 250_000;
 
 /** So few groups are quicker to fetch whole than to look into first. */
-const MOST_UNSKETCHED = 4;
+const MAX_UNSKETCHED = 4;
 
 /** The one reader of remote Overture data: the public release, or places at given URLs. */
 export function createRemote(services: { config: Config; engine: Engine; cache: CachedFiles }) {
@@ -41,7 +41,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
   function indexOf(
     release: string,
     table: FlatTable,
-    { signal, goOnline }: Pick<Asking, "signal" | "goOnline">,
+    { signal, goOnline }: Pick<RemoteOptions, "signal" | "goOnline">,
   ): Promise<IndexedFile[]> {
     const file = join(overtureFolder(config), release, `${table.type}.json`);
     return cache.json(file, signal, (shared) => {
@@ -51,11 +51,15 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     });
   }
 
-  async function groupsIn(name: TableName, files: IndexedFile[], asking: Asking): Promise<Group[]> {
+  async function groupsIn(
+    name: TableName,
+    files: IndexedFile[],
+    asking: RemoteOptions,
+  ): Promise<Group[]> {
     return (await Promise.all(files.map((file) => rowGroups.groupsOf(name, file, asking)))).flat();
   }
 
-  async function hold(name: TableName, groups: Group[], asking: Asking): Promise<string> {
+  async function hold(name: TableName, groups: Group[], asking: RemoteOptions): Promise<string> {
     const files = await rowGroups.hold(name, groups, asking);
     return files.length > 0 ? readFiles(files) : noRows(OVERTURE_TABLES[name]);
   }
@@ -65,7 +69,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     name: TableName,
     groups: Group[],
     boxes: Bbox[],
-    asking: Asking,
+    asking: RemoteOptions,
   ): Promise<Group[]> {
     const sketch = sketchFor(name, groups, asking);
     const missing = sketch && !asking.cachedOnly ? [...(await notHeld(name, groups))] : [];
@@ -96,7 +100,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
         return release;
       }, signal),
 
-    fromRelease: (name: TableName, boxes: Bbox[], options: SelectOptions): Promise<Held> =>
+    fromRelease: (name: TableName, boxes: Bbox[], options: SelectOptions): Promise<LocalRows> =>
       onRelease(async (release, goOnline) => {
         const table = OVERTURE_TABLES[name];
         const asking = { ...options, folder: join(overtureFolder(config), release), goOnline };
@@ -107,8 +111,8 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
             `Overture's release ${release} lists no ${table.theme}.`,
           );
         const files = meeting(index, boxes);
-        if (files.length > MOST_FILES)
-          throw tooLarge(`${count(files.length, "file")}, and the limit is ${MOST_FILES}`);
+        if (files.length > MAX_FILES)
+          throw tooLarge(`${count(files.length, "file")}, and the limit is ${MAX_FILES}`);
         const near = meeting(await groupsIn(name, files, asking), boxes);
         const groups = await worthFetching(name, near, boxes, asking);
         return { held: await hold(name, groups, asking), source: { ...table.source, release } };
@@ -118,14 +122,14 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
       urls: string[],
       boxes: Bbox[] | undefined,
       options: SelectOptions,
-    ): Promise<Held> {
+    ): Promise<LocalRows> {
       const asking = { ...options, folder: join(overtureFolder(config), "urls"), goOnline() {} };
       const all = await groupsIn(
         "places",
         urls.map((url) => ({ url })),
         asking,
       );
-      if (!boxes && all.reduce((sum, { rows }) => sum + rows, 0) > MOST_WHOLE_ROWS)
+      if (!boxes && all.reduce((sum, { rows }) => sum + rows, 0) > MAX_WHOLE_ROWS)
         throw areaRequired();
       return {
         held: await hold("places", boxes ? meeting(all, boxes) : all, asking),
@@ -138,10 +142,14 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
   };
 }
 
-function sketchFor(name: TableName, groups: Group[], { where }: Asking): TableName | undefined {
+function sketchFor(
+  name: TableName,
+  groups: Group[],
+  { where }: RemoteOptions,
+): TableName | undefined {
   // Most groups that span a city hold only a country or two, in tens of megabytes of outline.
   if (name === "divisions") return "division_boxes";
-  return name === "places" && where && groups.length > MOST_UNSKETCHED ? "place_names" : undefined;
+  return name === "places" && where && groups.length > MAX_UNSKETCHED ? "place_names" : undefined;
 }
 
 function meeting<Item extends { box?: Bbox }>(items: Item[], boxes: Bbox[]): Item[] {

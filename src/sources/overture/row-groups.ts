@@ -4,10 +4,10 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { touch, writeAtomically } from "../../base/files.ts";
 import { Problem } from "../../base/problem.ts";
+import { withScratch } from "../../base/scratch.ts";
 import { createWorkerPool } from "../../base/workers.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
-import { withScratch } from "../../state/scratch.ts";
 import type { CachedFiles } from "../cached-files.ts";
 import { copyFlat, describeRaw, fingerprint, pathsRead } from "./flatten.ts";
 import type { GroupSummary } from "./footer.ts";
@@ -24,7 +24,7 @@ export interface Group extends GroupSummary {
   folder: string;
 }
 
-export interface Asking extends SelectOptions {
+export interface RemoteOptions extends SelectOptions {
   /** The release's folder in the cache. */
   folder: string;
   /** Throws when the network may not be used. */
@@ -79,7 +79,11 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
     return { version, footerFile };
   }
 
-  async function groupsOf(name: TableName, file: RemoteFile, asking: Asking): Promise<Group[]> {
+  async function groupsOf(
+    name: TableName,
+    file: RemoteFile,
+    asking: RemoteOptions,
+  ): Promise<Group[]> {
     const folder = join(asking.folder, fingerprint(file.url));
     const path = join(folder, `${STEMS.get(name)}.json`);
     const { version, groups } = await cache.json(path, asking.signal, async (signal) => {
@@ -109,7 +113,11 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
     });
   }
 
-  async function downloadAll(name: TableName, groups: Group[], asking: Asking): Promise<void> {
+  async function downloadAll(
+    name: TableName,
+    groups: Group[],
+    asking: RemoteOptions,
+  ): Promise<void> {
     const total = groups.reduce((sum, { bytes }) => sum + bytes, 0);
     const { mostBytes = DEFAULT_MOST_BYTES } = asking;
     if (total > mostBytes)
@@ -143,7 +151,7 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
     groupsOf,
 
     /** Gives each group's flat local file. */
-    async hold(name: TableName, groups: Group[], asking: Asking): Promise<string[]> {
+    async hold(name: TableName, groups: Group[], asking: RemoteOptions): Promise<string[]> {
       const missing = await notHeld(name, groups);
       if (missing.size > 0 && !asking.cachedOnly) {
         asking.goOnline();

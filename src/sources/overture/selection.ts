@@ -16,7 +16,7 @@ export interface SelectOptions {
 }
 
 /** Flat rows on the local disk. */
-export interface Held {
+export interface LocalRows {
   /** For a FROM clause. It holds the rows asked for, and others from round about. */
   held: string;
   /** The release, or the name of the file used in its place. */
@@ -25,7 +25,7 @@ export interface Held {
   extent?: Bbox;
 }
 
-export interface Selection extends Held {
+export interface Selection extends LocalRows {
   /** For a FROM clause: the rows that meet the boxes and the condition. */
   sql: string;
 }

@@ -27,8 +27,8 @@ type ReadRange = (offset: number, length: number) => Promise<Buffer>;
 
 /** One block holds every directory and tile index of most files. */
 const HEADER_BLOCK = 16_384;
-const MOST_HEADER_BYTES = 4e6;
-const MOST_TILE_BYTES = 32e6;
+const MAX_HEADER_BYTES = 4e6;
+const MAX_TILE_BYTES = 32e6;
 
 /** Reads the header, and picks the coarsest level that serves a picture of that resolution. */
 export async function openLevel(
@@ -56,7 +56,7 @@ export async function openLevel(
         image.fileDirectory.loadValueIndexed("TileOffsets", index),
         image.fileDirectory.loadValueIndexed("TileByteCounts", index),
       ]);
-      if (Number(length) > MOST_TILE_BYTES) throw new Error("a tile is too large");
+      if (Number(length) > MAX_TILE_BYTES) throw new Error("a tile is too large");
       return length ? read(Number(offset), Number(length)) : undefined;
     },
   };
@@ -68,7 +68,7 @@ async function encodingOf(image: GeoTIFFImage, littleEndian: boolean): Promise<E
   const layout = `${image.getSamplesPerPixel()}×${image.getBitsPerSample()}`;
   const isReadable =
     image.isTiled &&
-    tileWidth * tileHeight * bytesPerPixel <= MOST_TILE_BYTES &&
+    tileWidth * tileHeight * bytesPerPixel <= MAX_TILE_BYTES &&
     (layout === "1×8" ||
       (layout === "1×16" && littleEndian) ||
       (layout === "4×8" && image.planarConfiguration === 1));
@@ -103,7 +103,7 @@ function headerSource(read: ReadRange): Parameters<typeof GeoTIFF.fromSource>[0]
   async function fetchSlice({ offset, length }: { offset: number; length: number }) {
     // Also ends a chain of directories that loops.
     bytesAsked += length;
-    if (bytesAsked > MOST_HEADER_BYTES) throw new Error("its header is damaged");
+    if (bytesAsked > MAX_HEADER_BYTES) throw new Error("its header is damaged");
     const first = Math.floor(offset / HEADER_BLOCK);
     const count = Math.ceil((offset + length) / HEADER_BLOCK) - first;
     const parts = await Promise.all(Array.from({ length: count }, (_, i) => block(first + i)));

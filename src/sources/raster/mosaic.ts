@@ -59,7 +59,7 @@ interface Layer {
 
 /** Interpolating across a cell this wide is out by less than a metre, short of the Arctic. */
 const WIDEST_CELL_METRES = 4000;
-const FEWEST_CELLS = 16;
+const MIN_CELLS = 16;
 const REQUESTS_AT_ONCE = 32;
 /** Keeps the workers busy, with room for another user's tiles between ours. */
 const PAINTS_AT_ONCE = 4;
@@ -84,7 +84,7 @@ export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
   );
   const canvas = createCanvas(frame);
   const cellsPerSide = Math.max(...groundSize(frame.bbox)) / WIDEST_CELL_METRES;
-  const mesh = meshOver(frame, Math.max(FEWEST_CELLS, cellsPerSide));
+  const mesh = meshOver(frame, Math.max(MIN_CELLS, cellsPerSide));
   const layers = layersOf(await Promise.all(opening), files, mesh, request.bytesPerPixel);
   const blend = !smooth ? "nearest" : request.bytesPerPixel === 4 ? "bytes" : "value";
 

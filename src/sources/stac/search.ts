@@ -36,7 +36,7 @@ export interface Search {
   mostItems: number;
 }
 
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 
 /** Every page of a search, up to `mostItems`. Items that make no sense are left out. */
 export async function search(root: string, asked: Search, signal: AbortSignal): Promise<Item[]> {
@@ -47,7 +47,7 @@ export async function search(root: string, asked: Search, signal: AbortSignal): 
   let [url, method] = [`${root}/search`, "POST"];
   const items = new Map<string, Item>();
 
-  for (let pages = 0; pages < MOST_PAGES && items.size < asked.mostItems; pages++) {
+  for (let pages = 0; pages < MAX_PAGES && items.size < asked.mostItems; pages++) {
     const content = { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
     const reply = await ask(url, { method, signal, ...(method === "POST" && content) });
     const { features, links } = readReply(reply, pageSchema, "The imagery catalogue");

@@ -14,9 +14,9 @@ const FIRST_BASELINE_WITH_OFFSET = 4;
 /** A pass is judged from a picture of its cloud classes this many pixels across. */
 const SURVEY_SIZE = 256;
 const PASSES_AT_ONCE = 6;
-const MOST_PASSES = 36;
+const MAX_PASSES = 36;
 const CLEAR_ENOUGH = 0.995;
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
 const HOUR_MS = 3_600_000;
 
@@ -35,7 +35,7 @@ export async function captureSentinel(stacUrl: string, asked: CaptureRequest): P
   const faults = passes.flatMap((pass) => pass.faults);
   const readable = passes.filter((pass) => pass.clear > 0 || pass.faults.length === 0);
 
-  for (const { items } of readable.slice(0, MOST_ATTEMPTS)) {
+  for (const { items } of readable.slice(0, MAX_ATTEMPTS)) {
     const names = BANDS_OF_VIEW[asked.view];
     const [classes, ...read] = await Promise.all([
       readBand(items, "scl", frame, asked),
@@ -90,7 +90,7 @@ async function survey(days: Item[][], asked: CaptureRequest): Promise<Pass[]> {
   const frame = frameOver(asked.bbox, SURVEY_SIZE, CLASS_METRES);
   const mask = await slowWorkers.run("maskOf", { shapes: asked.shapes, frame });
   const passes: Pass[] = [];
-  while (passes.length < Math.min(days.length, MOST_PASSES)) {
+  while (passes.length < Math.min(days.length, MAX_PASSES)) {
     const batch = days.slice(passes.length, passes.length + PASSES_AT_ONCE);
     const judged = batch.map(async (items) => {
       const mosaic = await readBand(items, "scl", frame, asked);

@@ -8,7 +8,7 @@ const tokenSchema = z.object({ token: z.string(), "msft:expiry": z.string() });
 type Token = z.output<typeof tokenSchema>;
 
 const RENEW_WITH_MS_LEFT = 60_000;
-const LONGEST_WAIT_SECONDS = 60;
+const MAX_WAIT_SECONDS = 60;
 
 /** Signs for one call, so that stopping one user's call never fails another's. */
 export type Signer = (signal: AbortSignal) => Sign;
@@ -40,7 +40,7 @@ async function fetchToken(url: string, signal: AbortSignal): Promise<Token> {
   let reply = await ask(url, { signal });
   // The service says how long to wait in words, not in a header.
   const seconds = reply.status === 429 && /again in (\d+) second/.exec(reply.body.toString())?.[1];
-  if (seconds && Number(seconds) <= LONGEST_WAIT_SECONDS) {
+  if (seconds && Number(seconds) <= MAX_WAIT_SECONDS) {
     await sleep(Number(seconds) * 1000, undefined, { signal });
     reply = await ask(url, { signal });
   }

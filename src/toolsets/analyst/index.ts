@@ -1,5 +1,5 @@
-import type { ToolServices } from "../services.ts";
-import type { Toolset } from "../tool.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import type { Toolset } from "../../tools/tool.ts";
 import { displayTools } from "./display/index.ts";
 import { fileTools } from "./files/index.ts";
 import { placeTools } from "./places/index.ts";

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { isRecord, parseJson } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { Draft } from "../../state/drafts.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool } from "../../tools/tool.ts";
 import { invalidArguments, itemsOf, namedValues, record, sharedInput, unwrap } from "./data.ts";
 
-const MOST_FIGURES = 50;
+const MAX_FIGURES = 50;
 
 interface Figure {
   label?: string;
@@ -33,9 +33,9 @@ export const createCard = defineTool({
       ? await itemsOf(undefined, named, context)
       : unwrap(parsed ?? given ?? []);
     const data = items.flatMap((item) => figuresOf(item, items.length));
-    if (data.length > MOST_FIGURES) {
+    if (data.length > MAX_FIGURES) {
       throw invalidArguments(
-        `A card holds ${MOST_FIGURES} figures at most, not ${count(data.length, "figure")}.`,
+        `A card holds ${MAX_FIGURES} figures at most, not ${count(data.length, "figure")}.`,
         "Use create_data_table.",
       );
     }

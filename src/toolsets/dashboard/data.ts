@@ -4,9 +4,9 @@ import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import { identifier, readParquet } from "../../duckdb/sql.ts";
 import { findColumn, storedTable, typeOf } from "../../duckdb/stored-table.ts";
-import { MOST_DRAWN_ROWS } from "../../wire/tiles.ts";
+import { MAX_DRAWN_ROWS } from "../../map/tiles.ts";
+import { handleOrText, type ToolContext } from "../../tools/tool.ts";
 import type { Value } from "../../wire/values.ts";
-import { handleOrText, type ToolContext } from "../tool.ts";
 
 export type Item = Record<string, unknown>;
 
@@ -70,8 +70,8 @@ export async function itemsOf(
     const handles = await context.thread.values.describeHandles(["table", "layer", "json"]);
     throw invalidArguments("Give data or data_uri.", `data_uri takes a handle. ${handles}`);
   }
-  if (named.reduce((rows, { table }) => rows + (table?.rows ?? 0), 0) > MOST_DRAWN_ROWS) {
-    const limit = count(MOST_DRAWN_ROWS, "row");
+  if (named.reduce((rows, { table }) => rows + (table?.rows ?? 0), 0) > MAX_DRAWN_ROWS) {
+    const limit = count(MAX_DRAWN_ROWS, "row");
     throw new Problem("too_large", `The limit is ${limit}. Aggregate with query first.`);
   }
   const lists = named.length

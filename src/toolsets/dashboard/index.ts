@@ -1,5 +1,5 @@
-import type { ToolServices } from "../services.ts";
-import type { Toolset } from "../tool.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import type { Toolset } from "../../tools/tool.ts";
 import { createCard } from "./card.ts";
 import { createPlotlyChart } from "./plotly.ts";
 import { createDataTable } from "./table.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { count, cut } from "../../base/text.ts";
 import { Draft } from "../../state/drafts.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool } from "../../tools/tool.ts";
 import { type Item, invalidArguments, itemsOf, namedValues, record, sharedInput } from "./data.ts";
 
-const MOST_TRACES = 200;
+const MAX_TRACES = 200;
 
 interface Fields {
   x: string;
@@ -76,9 +76,9 @@ function pivot(records: Item[], { x, y, series }: Fields): Item[] {
     line.x.push(item[x] ?? null);
     line.y.push(item[y] ?? null);
   }
-  if (lines.size > MOST_TRACES) {
+  if (lines.size > MAX_TRACES) {
     const found = count(lines.size, "value");
-    throw invalidArguments(`${series} has ${found}. A chart takes ${MOST_TRACES} series at most.`);
+    throw invalidArguments(`${series} has ${found}. A chart takes ${MAX_TRACES} series at most.`);
   }
   return [...lines].map(([name, line]) => ({ ...line, type: "scatter", mode: "lines", name }));
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { selectToParquet } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { Draft } from "../../state/drafts.ts";
-import { selectToParquet } from "../../state/tables.ts";
+import { defineTool } from "../../tools/tool.ts";
 import type { Value } from "../../wire/values.ts";
-import { defineTool } from "../tool.ts";
 import { itemsOf, namedValues, record, sharedInput } from "./data.ts";
 
 export const createDataTable = defineTool({

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { MAX_DRAWN_ROWS } from "../../map/tiles.ts";
 import type { ThreadValues } from "../../state/values.ts";
-import { MOST_DRAWN_ROWS } from "../../wire/tiles.ts";
 import type { Value } from "../../wire/values.ts";
 
 const TILES = new Map([
@@ -29,7 +29,7 @@ export async function visualizationOf(
   const tile = TILES.get(value.key);
   if (!tile) return undefined;
   const { title, subtitle, w = tile.w, h = tile.h } = value.origin.arguments;
-  const content = await values.read(value, { limit: MOST_DRAWN_ROWS });
+  const content = await values.read(value, { limit: MAX_DRAWN_ROWS });
   const inlineData = value.table ? { title, subtitle, data: content } : content;
   return { ...tile, uuid: randomUUID(), inlineData, w: Number(w), h: Number(h) };
 }

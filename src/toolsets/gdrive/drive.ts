@@ -9,7 +9,7 @@ import { request } from "../../outbound/request.ts";
 
 const SCOPE = "https://www.googleapis.com/auth/drive.readonly";
 const RATE_LIMIT_RETRIES = 4;
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 const DOWNLOAD_MS = 600_000;
 
 const accountSchema = z.object({ client_email: z.string(), private_key: z.string() });
@@ -47,7 +47,7 @@ export class Drive {
   async list(path: string, key: string, query: Query, most: number, signal: AbortSignal) {
     const items: unknown[] = [];
     let pageToken: string | undefined;
-    for (let pages = 0; pages < MOST_PAGES && items.length <= most; pages++) {
+    for (let pages = 0; pages < MAX_PAGES && items.length <= most; pages++) {
       const asked = { ...query, ...(pageToken && { pageToken }) };
       const page = pageSchema.parse(await this.json(path, asked, signal));
       items.push(...[page[key] ?? []].flat());

@@ -3,12 +3,12 @@ import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import type { Config } from "../../config/index.ts";
 import { Draft } from "../../state/drafts.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
+import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { Drive, quoted } from "./drive.ts";
 import { describeFile, idOf, LISTED, type Listed, listedSchema, pathOf } from "./file.ts";
 import { openFile } from "./open-file.ts";
 
-const MOST_FILES = 10_000;
+const MAX_FILES = 10_000;
 
 const permissionSchema = z.looseObject({ type: z.string(), emailAddress: z.string().optional() });
 
@@ -109,7 +109,7 @@ export class DriveFiles {
         `${pathOf(id)}/permissions`,
         "permissions",
         { fields, pageSize: "100" },
-        MOST_FILES,
+        MAX_FILES,
         signal,
       )
       .catch((error) => {
@@ -154,7 +154,7 @@ export class DriveFiles {
       "/files",
       "files",
       query,
-      MOST_FILES,
+      MAX_FILES,
       signal,
     );
     return { files: z.array(listedSchema).parse(items), isPartial };

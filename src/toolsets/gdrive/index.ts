@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
-import type { ToolServices } from "../services.ts";
-import { defineTool, type Toolset } from "../tool.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import { defineTool, type Toolset } from "../../tools/tool.ts";
 import type { DriveFiles } from "./files.ts";
 
 const NEEDED = ["GOOGLE_SERVICE_ACCOUNT_INFO", "GOOGLE_DRIVE_URL", "GOOGLE_TOKEN_URL"] as const;

@@ -2,13 +2,13 @@ import { writeFile } from "node:fs/promises";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import type { Config } from "../../config/index.ts";
+import { readFile, tidyFileName } from "../../formats/reading/read.ts";
 import type { Draft } from "../../state/drafts.ts";
-import { readFile, tidyFileName } from "../../state/import/read.ts";
-import type { ToolContext } from "../tool.ts";
+import type { ToolContext } from "../../tools/tool.ts";
 import type { Drive } from "./drive.ts";
 import { describeFile, type Listed, pathOf } from "./file.ts";
 
-const MOST_TEXT_MB = 10;
+const MAX_TEXT_MB = 10;
 const GOOGLE = "application/vnd.google-apps.";
 const DATA_ENDING = /\.(csv|tsv|(geo|nd)?json|kml|gpx)$/i;
 
@@ -43,7 +43,7 @@ export async function openFile(
   const bytes = await download(
     drive,
     file,
-    isText ? MOST_TEXT_MB : config.MAX_UPLOAD_MB,
+    isText ? MAX_TEXT_MB : config.MAX_UPLOAD_MB,
     context.signal,
   );
   context.credit({ name, release: file.modifiedTime, credit: "Google Drive" });

@@ -1,11 +1,11 @@
 import { dequal } from "dequal/lite";
 import { Problem } from "../../base/problem.ts";
 import type { GeoIntent } from "../../geoui/intent.ts";
+import { chartQuery } from "../../map/intent.ts";
 import type { Gibs } from "../../sources/gibs/index.ts";
 import { Draft } from "../../state/drafts.ts";
-import { chartQuery } from "../../wire/geoui.ts";
+import type { ToolContext } from "../../tools/tool.ts";
 import { GIBS_CREDIT } from "../../wire/gibs.ts";
-import type { ToolContext } from "../tool.ts";
 
 interface ReadChart {
   /** With the chart's area and dates spelt out, so that it stays put when the map moves. */

@@ -19,8 +19,8 @@ import {
   type TimeWindow,
 } from "../../geoui/time.ts";
 import { isBaseLayer } from "../../geoui/worldview/layers.ts";
-import { shownTimes } from "../../wire/geoui.ts";
-import { readLeniently } from "../lenient.ts";
+import { shownTimes } from "../../map/intent.ts";
+import { readLeniently } from "../../tools/lenient.ts";
 
 /** An intent, or part of one, that has yet to be checked. */
 export type Unchecked = Record<string, unknown>;

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
 import { timeSchema } from "../../geoui/time.ts";
+import { nearestTimes, resolveTime } from "../../map/gibs-time.ts";
 import type { Gibs } from "../../sources/gibs/index.ts";
+import { defineTool, type Tool } from "../../tools/tool.ts";
 import { type GibsLayer, scalesOf } from "../../wire/gibs.ts";
-import { nearestTimes, resolveTime } from "../../wire/gibs-time.ts";
-import { defineTool, type Tool } from "../tool.ts";
 
-const MOST_LAYERS = 6;
+const MAX_LAYERS = 6;
 
 export function findLayersTool(gibs: Gibs): Tool {
   return defineTool({
@@ -21,7 +21,7 @@ export function findLayersTool(gibs: Gibs): Tool {
     async run({ words, date }, { signal }) {
       const catalogue = await gibs.catalogue(signal);
       // With a date, layers that have it go first, so more are looked at than are listed.
-      const entries = catalogue.search(words, date ? MOST_LAYERS * 2 : MOST_LAYERS);
+      const entries = catalogue.search(words, date ? MAX_LAYERS * 2 : MAX_LAYERS);
       if (entries.length === 0) {
         throw new Problem("not_found", `No NASA layer matches "${words}".`, {
           fixHint: "Name the quantity, such as aerosol, fires, precipitation or sea ice.",
@@ -34,7 +34,7 @@ export function findLayersTool(gibs: Gibs): Tool {
         );
       const lines = layers
         .sort((a, b) => isOutside(a) - isOutside(b))
-        .slice(0, MOST_LAYERS)
+        .slice(0, MAX_LAYERS)
         .map((layer) => lineFor(layer, date));
       const caveat =
         "NASA GIBS is out of reach: these are from a built-in list, with dates unchecked.";

@@ -1,5 +1,5 @@
-import type { ToolServices } from "../services.ts";
-import type { Toolset } from "../tool.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import type { Toolset } from "../../tools/tool.ts";
 import { findLayersTool } from "./find-layers.ts";
 import { intentTools } from "./intent-tools.ts";
 import { mapSurface } from "./map-surface.ts";

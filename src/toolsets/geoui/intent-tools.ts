@@ -3,10 +3,10 @@ import { Problem } from "../../base/problem.ts";
 import { Refusal } from "../../geoui/app.ts";
 import type { GeoIntent } from "../../geoui/intent.ts";
 import { readWorldviewLink } from "../../geoui/worldview/read.ts";
+import { PALETTES } from "../../map/gibs-colors.ts";
+import { describeMap } from "../../map/intent.ts";
 import { Draft } from "../../state/drafts.ts";
-import { describeMap } from "../../wire/geoui.ts";
-import { PALETTES } from "../../wire/gibs-colors.ts";
-import { defineTool, type Tool, type ToolDefinition } from "../tool.ts";
+import { defineTool, type Tool, type ToolDefinition } from "../../tools/tool.ts";
 import { mend, merge, remove, shift, type Unchecked } from "./edit.ts";
 import { type Surface, UNSEEN } from "./surface.ts";
 

@@ -5,18 +5,18 @@ import { acceptIntent } from "../../geoui/accept.ts";
 import { describeExtension, readFields, withFields } from "../../geoui/extension.ts";
 import { type GeoIntent, geoIntentSchema } from "../../geoui/intent.ts";
 import { layerIds } from "../../geoui/standard.ts";
-import type { Gibs } from "../../sources/gibs/index.ts";
-import { Draft } from "../../state/drafts.ts";
-import type { Thread } from "../../state/threads.ts";
 import {
   describeMap,
   MAP_CRS,
   MAP_EXTENSIONS,
   threadExtension,
   worldviewLink,
-} from "../../wire/geoui.ts";
+} from "../../map/intent.ts";
+import type { Gibs } from "../../sources/gibs/index.ts";
+import { Draft } from "../../state/drafts.ts";
+import type { Thread } from "../../state/threads.ts";
+import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { type MapIntent, mapIntentSchema } from "../../wire/map.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
 import { readChart } from "./chart.ts";
 import { type Described, defaultDate, refuseNewFaults, review } from "./review.ts";
 import { type Change, type Surface, UNSEEN } from "./surface.ts";

@@ -1,8 +1,8 @@
 import { Refusal } from "../../geoui/app.ts";
 import { createBridge } from "../../geoui/bridge/index.ts";
 import { geoIntentSchema } from "../../geoui/intent.ts";
+import { describeMap } from "../../map/intent.ts";
 import { Draft } from "../../state/drafts.ts";
-import { describeMap } from "../../wire/geoui.ts";
 import { type Surface, UNSEEN } from "./surface.ts";
 
 /** Another app's page, reached through its `window.geoui`. */

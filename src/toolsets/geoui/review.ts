@@ -3,10 +3,10 @@ import { readFields } from "../../geoui/extension.ts";
 import { GEOGRAPHIC, type GeoIntent, type LayerRef } from "../../geoui/intent.ts";
 import { allLayers, extensions } from "../../geoui/standard.ts";
 import { shownInstant } from "../../geoui/time.ts";
-import { shownTimes } from "../../wire/geoui.ts";
+import { PALETTES, paletteOf, restyle } from "../../map/gibs-colors.ts";
+import { nearestTimes, resolveTime, yesterday } from "../../map/gibs-time.ts";
+import { shownTimes } from "../../map/intent.ts";
 import { type GibsLayer, scalesOf } from "../../wire/gibs.ts";
-import { PALETTES, paletteOf, restyle } from "../../wire/gibs-colors.ts";
-import { nearestTimes, resolveTime, yesterday } from "../../wire/gibs-time.ts";
 
 /** By id. A layer that came from a link may be missing. */
 export type Described = Map<string, GibsLayer>;

@@ -2,7 +2,7 @@ import type { Description } from "../../geoui/app.ts";
 import type { GeoIntent } from "../../geoui/intent.ts";
 import type { ReadLink } from "../../geoui/worldview/read.ts";
 import type { TableOptions } from "../../state/drafts.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
+import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import type { Unchecked } from "./edit.ts";
 
 /** For a stored value that the message has already told of. */

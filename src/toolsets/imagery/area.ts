@@ -5,15 +5,15 @@ import { boxOf, frameOf } from "../../geometry/boxes.ts";
 import { partsOf, pathsOf } from "../../geometry/shapes.ts";
 import { atLeast, groundSize, MERCATOR_LATITUDE_LIMIT } from "../../raster/frame.ts";
 import type { Shape } from "../../raster/shapes.ts";
+import type { ToolContext } from "../../tools/tool.ts";
 import type { Bbox, Value } from "../../wire/values.ts";
-import type { ToolContext } from "../tool.ts";
 import type { Programme } from "./programmes.ts";
 
-const MOST_FEATURES = 50_000;
-const MOST_MEGABYTES = 50;
+const MAX_FEATURES = 50_000;
+const MAX_MEGABYTES = 50;
 
 /** Past this, an area counts as its box. */
-export const SHAPES_LIMIT = `${count(MOST_FEATURES, "feature")} and ${MOST_MEGABYTES} MB`;
+export const SHAPES_LIMIT = `${count(MAX_FEATURES, "feature")} and ${MAX_MEGABYTES} MB`;
 
 /** The box to draw, which depends on nothing but the area, so that every date shares it. */
 export async function boxToDraw(
@@ -48,7 +48,7 @@ export async function boxToDraw(
 
 /** In the order of the rows. None past the limit. */
 export async function shapesOf(area: Value, context: ToolContext): Promise<Shape[]> {
-  if ((area.table?.rows ?? 0) > MOST_FEATURES || area.bytes > MOST_MEGABYTES * 1e6) return [];
+  if ((area.table?.rows ?? 0) > MAX_FEATURES || area.bytes > MAX_MEGABYTES * 1e6) return [];
   const rows = await context.engine.rows<{ geometry: Shape }>(
     `SELECT geometry FROM ${readParquet(await context.thread.values.file(area))}`,
     { signal: context.signal },

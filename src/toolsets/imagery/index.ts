@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { createSigner } from "../../sources/stac/signer.ts";
-import { olderFirst } from "../../state/images/swipe.ts";
+import { olderFirst } from "../../state/swipe.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import { defineTool, handle, type Toolset } from "../../tools/tool.ts";
 import { imageViewSchema } from "../../wire/images.ts";
-import type { ToolServices } from "../services.ts";
-import { defineTool, handle, type Toolset } from "../tool.ts";
 import { NAIP, SENTINEL } from "./programmes.ts";
 import { swipeImages } from "./swipe.ts";
 

@@ -4,12 +4,12 @@ import { Problem } from "../../base/problem.ts";
 import { boxOf } from "../../geometry/boxes.ts";
 import type { Picture, VisionModel } from "../../models/vision.ts";
 import { groundSize } from "../../raster/frame.ts";
+import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import type { ImageFacts, ImageView } from "../../wire/images.ts";
 import type { Value } from "../../wire/values.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
 
 /** Vision models shrink anything larger, and hosted ones refuse it. */
-const LONGEST_SIDE = 1536;
+const MAX_SIDE_PIXELS = 1536;
 
 const COLOURS: Record<ImageView, string> = {
   true_color: "True colour.",
@@ -47,7 +47,7 @@ async function prepare(
   { thread }: ToolContext,
 ): Promise<{ picture: Picture; caption: string }> {
   const { data, info } = await sharp(await thread.values.file(value))
-    .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: "inside", withoutEnlargement: true })
+    .resize(MAX_SIDE_PIXELS, MAX_SIDE_PIXELS, { fit: "inside", withoutEnlargement: true })
     .flatten({ background: value.image?.corners ? "black" : "white" })
     .jpeg({ quality: 90 })
     .toBuffer({ resolveWithObject: true })

@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { copyToParquet, identifier, literal, readParquet } from "../../duckdb/sql.ts";
 import type { NdviStatistics } from "../../raster/ndvi.ts";
 import { Draft, type DraftOptions } from "../../state/drafts.ts";
+import type { ToolContext } from "../../tools/tool.ts";
 import type { Value } from "../../wire/values.ts";
-import type { ToolContext } from "../tool.ts";
 
 const COLUMNS: Record<keyof NdviStatistics | "image_date", string> = {
   ndvi_mean: "DOUBLE",

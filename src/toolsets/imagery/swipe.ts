@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
-import { olderFirst } from "../../state/images/swipe.ts";
+import { extentOf } from "../../map/extent.ts";
 import { showLayer } from "../../state/publish.ts";
-import { extentOf } from "../../wire/extent.ts";
+import { olderFirst } from "../../state/swipe.ts";
+import { defineTool, handle } from "../../tools/tool.ts";
 import type { Bbox, Value } from "../../wire/values.ts";
-import { defineTool, handle } from "../tool.ts";
 
 export const swipeImages = defineTool({
   name: "swipe_images",

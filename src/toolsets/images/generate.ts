@@ -5,8 +5,8 @@ import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import { request } from "../../outbound/request.ts";
 import { Draft } from "../../state/drafts.ts";
-import { hideSecrets } from "../secrets.ts";
-import type { ToolContext, ToolOutput } from "../tool.ts";
+import { hideSecrets } from "../../tools/secrets.ts";
+import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 
 interface Service {
   url?: string;
@@ -20,9 +20,9 @@ interface Order {
 }
 
 /** The models draw nothing smaller. */
-const LEAST_PIXELS = 655_360;
-const MOST_PIXELS = 8_294_400;
-const LONGEST_EDGE = 3840;
+const MIN_PIXELS = 655_360;
+const MAX_PIXELS = 8_294_400;
+const MAX_EDGE_PIXELS = 3840;
 
 const openAiReply = z.object({ data: z.array(z.object({ b64_json: z.string() })) });
 
@@ -79,13 +79,13 @@ function planSize(size: string): { drawn: string; width?: number } {
       .map(Number) ?? [];
   const [short, long] = [Math.min(width, height), Math.max(width, height)];
   const isSound = short > 0 && width % 16 === 0 && height % 16 === 0 && long <= 3 * short;
-  if (!isSound || long > LONGEST_EDGE || width * height > MOST_PIXELS) {
+  if (!isSound || long > MAX_EDGE_PIXELS || width * height > MAX_PIXELS) {
     throw new Problem(
       "invalid_arguments",
-      `size takes edges that are multiples of 16, up to ${LONGEST_EDGE}, within 3:1 and 8.2 megapixels, such as 1536x1024.`,
+      `size takes edges that are multiples of 16, up to ${MAX_EDGE_PIXELS}, within 3:1 and 8.2 megapixels, such as 1536x1024.`,
     );
   }
-  const scale = Math.ceil(Math.sqrt(LEAST_PIXELS / (width * height)));
+  const scale = Math.ceil(Math.sqrt(MIN_PIXELS / (width * height)));
   return { drawn: `${width * scale}x${height * scale}`, width: scale > 1 ? width : undefined };
 }
 

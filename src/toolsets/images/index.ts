@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
-import type { ToolServices } from "../services.ts";
-import { defineTool, type Toolset } from "../tool.ts";
+import type { ToolServices } from "../../tools/services.ts";
+import { defineTool, type Toolset } from "../../tools/tool.ts";
 
 const prompt = z.string().trim().min(1).max(32_000);
 const size = z.string().default("1024x1024").describe("WIDTHxHEIGHT, or auto");

@@ -1,4 +1,4 @@
-import type { Toolset } from "../tool.ts";
+import type { Toolset } from "../../tools/tool.ts";
 import { inspectState } from "./inspect-state.ts";
 
 export const SESSION_TOOLSET = "session";

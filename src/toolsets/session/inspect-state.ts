@@ -2,14 +2,14 @@ import { z } from "zod";
 import { isRecord } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
+import { isGeometry } from "../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../duckdb/sql.ts";
 import { preview, summarise } from "../../state/preview.ts";
-import { isGeometry } from "../../state/tables.ts";
+import { defineTool, handle, type ToolContext } from "../../tools/tool.ts";
 import type { Value } from "../../wire/values.ts";
-import { defineTool, handle, type ToolContext } from "../tool.ts";
 
 const CHARACTERS = 1900;
-const MOST_MATCHES = 20;
+const MAX_MATCHES = 20;
 
 export const inspectState = defineTool({
   name: "inspect_state",
@@ -59,7 +59,7 @@ async function matchingRows(value: Value, pattern: string, context: ToolContext)
   const options = { parameters: { pattern }, signal: context.signal };
   const [[counted], rows] = await Promise.all([
     context.engine.rows<{ total: number }>(`SELECT count(*) AS total ${matching}`, options),
-    context.engine.rows(`SELECT ${columns} ${matching} LIMIT ${MOST_MATCHES}`, options),
+    context.engine.rows(`SELECT ${columns} ${matching} LIMIT ${MAX_MATCHES}`, options),
   ]);
   const lines = rows.map((row) => cut(JSON.stringify(row), 400));
   return [`${count(counted?.total ?? 0, "row")} with ${JSON.stringify(pattern)}`, ...lines].join(
@@ -106,7 +106,7 @@ async function part(
   const matches = [...leaves(content, path)].filter((line) =>
     line.toLowerCase().includes(pattern.toLowerCase()),
   );
-  const lines = matches.slice(0, MOST_MATCHES).map((line) => cut(line, 300));
+  const lines = matches.slice(0, MAX_MATCHES).map((line) => cut(line, 300));
   return [count(matches.length, "match", "matches"), ...lines].join("\n");
 }
 

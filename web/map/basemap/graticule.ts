@@ -1,4 +1,4 @@
-import type { Theme } from "../../../src/wire/look.ts";
+import type { Theme } from "../../../src/map/look.ts";
 import type { Bbox } from "../../../src/wire/values.ts";
 import { LOCAL_FONT } from "../render/compose.ts";
 import type { Fragment } from "../render/layer.ts";

@@ -3,7 +3,7 @@ import type {
   LayerSpecification,
   StyleSpecification,
 } from "maplibre-gl";
-import type { Theme } from "../../../src/wire/look.ts";
+import type { Theme } from "../../../src/map/look.ts";
 import { LOCAL_FONT } from "../render/compose.ts";
 
 type Data = GeoJSON.FeatureCollection | string;

@@ -3,7 +3,7 @@ import type { StyleSpecification } from "maplibre-gl";
 import { useEffect, useMemo, useState } from "react";
 import { create } from "zustand";
 import { isRecord } from "../../../src/base/json.ts";
-import type { Theme } from "../../../src/wire/look.ts";
+import type { Theme } from "../../../src/map/look.ts";
 import { api, apiUrl } from "../../client/api.ts";
 import { useWorkbench } from "../../client/queries.ts";
 import { countryNames, GROUND, outlinesStyle, plainStyle } from "./outlines.ts";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { messageOf } from "../../../src/base/problem.ts";
-import type { Look } from "../../../src/wire/look.ts";
+import type { Look } from "../../../src/map/look.ts";
 import {
   type LayerStyle,
   PALETTES,

@@ -1,6 +1,6 @@
 import { Columns2, Download, Image, Palette, Scan, Table2 } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { extentOf } from "../../../src/wire/extent.ts";
+import { extentOf } from "../../../src/map/extent.ts";
 import type { ThreadLayer } from "../../../src/wire/map.ts";
 import { notify } from "../../store/toasts.ts";
 import { inspect, useWorkspace } from "../../store/workspace.ts";

@@ -1,7 +1,7 @@
 import { readFields, withFields } from "../../../src/geoui/extension.ts";
 import type { LayerRef } from "../../../src/geoui/intent.ts";
 import { type Chart, type Compare, extensions } from "../../../src/geoui/standard.ts";
-import { shownTimes } from "../../../src/wire/geoui.ts";
+import { shownTimes } from "../../../src/map/intent.ts";
 import type { MapIntent } from "../../../src/wire/map.ts";
 import type { Edit } from "../edits.ts";
 import type { SideName } from "./scene.ts";

@@ -1,5 +1,5 @@
 import { addProtocol } from "maplibre-gl";
-import { type Restyled, recolor } from "../../../src/wire/gibs-colors.ts";
+import { type Restyled, recolor } from "../../../src/map/gibs-colors.ts";
 
 const swapsByName = new Map<string, Restyled["swaps"]>();
 

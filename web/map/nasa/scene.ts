@@ -1,11 +1,11 @@
 import { readFields } from "../../../src/geoui/extension.ts";
 import { type LayerRef, unwrapBbox } from "../../../src/geoui/intent.ts";
 import { type Compare, extensions, type RasterStyling } from "../../../src/geoui/standard.ts";
-import { shownTimes } from "../../../src/wire/geoui.ts";
+import { restyle } from "../../../src/map/gibs-colors.ts";
+import { nearestTimes, resolveTime } from "../../../src/map/gibs-time.ts";
+import { shownTimes } from "../../../src/map/intent.ts";
+import { formatApart } from "../../../src/map/look.ts";
 import { type Colormap, GIBS_CREDIT, type GibsLayer, tilesAt } from "../../../src/wire/gibs.ts";
-import { restyle } from "../../../src/wire/gibs-colors.ts";
-import { nearestTimes, resolveTime } from "../../../src/wire/gibs-time.ts";
-import { formatApart } from "../../../src/wire/look.ts";
 import type { MapIntent } from "../../../src/wire/map.ts";
 import type { Bbox } from "../../../src/wire/values.ts";
 import { type Fragment, INK, PAPER } from "../render/layer.ts";

@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { firstMoment, formatDateTime, parseTime } from "../../../src/geoui/time.ts";
+import { stepTime } from "../../../src/map/gibs-time.ts";
 import type { GibsLayer } from "../../../src/wire/gibs.ts";
-import { stepTime } from "../../../src/wire/gibs-time.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { mapDocument } from "../document.ts";
 import { setTime } from "./edits.ts";

@@ -9,8 +9,8 @@ import {
   NO_DATA_COLOR,
   type Shape,
   type Theme,
-} from "../../../src/wire/look.ts";
-import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/wire/tiles.ts";
+} from "../../../src/map/look.ts";
+import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/map/tiles.ts";
 import { heatLook } from "./heat.ts";
 import { type Fragment, INK, PAPER, SELECTED_COLOR } from "./layer.ts";
 import { colorOf, radiusOf, unlessUnsized } from "./paint.ts";

@@ -4,8 +4,8 @@ import type {
   MapLibreMap,
 } from "maplibre-gl";
 import { isRecord } from "../../../src/base/json.ts";
-import { HEAT_COLORS } from "../../../src/wire/look.ts";
-import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
+import { HEAT_COLORS } from "../../../src/map/look.ts";
+import { TILE_COUNT_FIELD } from "../../../src/map/tiles.ts";
 import { STANDS_FOR } from "./paint.ts";
 
 const RADIUS = 24;

@@ -1,4 +1,3 @@
-import type { ImageLegend } from "../../../src/wire/images.ts";
 import {
   fillOpacityOf,
   formatApart,
@@ -8,7 +7,8 @@ import {
   radiusFor,
   rangeLabels,
   type Shape,
-} from "../../../src/wire/look.ts";
+} from "../../../src/map/look.ts";
+import type { ImageLegend } from "../../../src/wire/images.ts";
 
 export interface Swatch {
   shape: Shape;

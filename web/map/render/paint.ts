@@ -1,6 +1,6 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
-import { type Look, NO_DATA_COLOR, radiusFor, SMALLEST_RADIUS } from "../../../src/wire/look.ts";
-import { TILE_COUNT_FIELD } from "../../../src/wire/tiles.ts";
+import { type Look, MIN_RADIUS, NO_DATA_COLOR, radiusFor } from "../../../src/map/look.ts";
+import { TILE_COUNT_FIELD } from "../../../src/map/tiles.ts";
 
 /** How many rows a feature stands for. */
 export const STANDS_FOR: Expression = ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]];
@@ -42,7 +42,7 @@ export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expr
       max > min
         ? ["sqrt", ["interpolate", ["linear"], ["get", field], min, area(min), max, area(max)]]
         : radiusFor(size, rows, min);
-    return ["+", extra, ["case", isNumber(field), sized, SMALLEST_RADIUS]];
+    return ["+", extra, ["case", isNumber(field), sized, MIN_RADIUS]];
   }
   if (role === "pin") return 8 + extra;
   const [far, near] = rows > 20_000 ? [1.5, 4] : rows > 500 ? [2.4, 5] : [4.5, 6];

@@ -16,7 +16,7 @@ export interface FramedCall {
   names: Record<string, string>;
 }
 
-export interface Hosting {
+export interface HostOptions {
   theme: "light" | "dark";
   onHeight(height: number): void;
   /** Gives whether the chat took it. */
@@ -24,10 +24,14 @@ export interface Hosting {
   onFailure(error: unknown): void;
 }
 
-const MOST_ROWS = 10_000;
+const MAX_ROWS = 10_000;
 
 /** Speaks MCP Apps to the view in `frame`. It must be called before that view has loaded. */
-export function hostView(frame: HTMLIFrameElement, call: FramedCall, hosting: Hosting): AppBridge {
+export function hostView(
+  frame: HTMLIFrameElement,
+  call: FramedCall,
+  hosting: HostOptions,
+): AppBridge {
   const bridge = new AppBridge(
     null,
     { name: "plumbline", version: "1" },
@@ -68,7 +72,7 @@ export function hostView(frame: HTMLIFrameElement, call: FramedCall, hosting: Ho
 async function resultOf({ threadId, names, said = "" }: FramedCall): Promise<CallToolResult> {
   const read = async (name: string) => {
     const path = threadPath(threadId, "state", name);
-    return (await api<{ value: unknown }>(path, { query: { limit: MOST_ROWS } })).value;
+    return (await api<{ value: unknown }>(path, { query: { limit: MAX_ROWS } })).value;
   };
   const whole = names[WHOLE_RESULT_FIELD];
   if (whole) return CallToolResultSchema.parse(await read(whole));

@@ -9,7 +9,7 @@ import { type FramedCall, hostView } from "./bridge.ts";
 import "./view-frame.css";
 
 const FIRST_HEIGHT = 320;
-const MOST_HEIGHT = 720;
+const MAX_HEIGHT = 720;
 
 /** Another's HTML, with an origin of its own: it can reach neither the page nor the server. */
 export default function ViewFrame({ call }: { call: FramedCall }) {
@@ -22,7 +22,7 @@ export default function ViewFrame({ call }: { call: FramedCall }) {
   const host = useEffectEvent((element: HTMLIFrameElement) =>
     hostView(element, call, {
       theme,
-      onHeight: (wanted) => setHeight(Math.min(wanted, MOST_HEIGHT)),
+      onHeight: (wanted) => setHeight(Math.min(wanted, MAX_HEIGHT)),
       onMessage: (text) => sendMessage(text),
       onFailure: (error) => setFailure(messageOf(error)),
     }),

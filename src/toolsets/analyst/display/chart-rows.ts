@@ -11,9 +11,9 @@ import {
   storedTable,
   typeOf,
 } from "../../../duckdb/stored-table.ts";
+import { CHART_ROW_FIELD, MAX_DRAWN_ROWS } from "../../../map/tiles.ts";
 import { TABULAR, type ThreadValues } from "../../../state/values.ts";
 import type { BoundChart } from "../../../wire/rows.ts";
-import { CHART_ROW_FIELD, MOST_DRAWN_ROWS } from "../../../wire/tiles.ts";
 import type { Column, Value } from "../../../wire/values.ts";
 
 export type Spec = Record<string, unknown>;
@@ -48,7 +48,7 @@ export function chartRows(
     .filter(({ field }) => text.includes(field))
     .map((column) => `, ${chartCell(column)} AS ${identifier(column.field)}`);
   return engine.rows(
-    `SELECT ${ROW} AS ${CHART_ROW_FIELD}${cells.join("")} FROM ${numbered(table)} LIMIT ${MOST_DRAWN_ROWS}`,
+    `SELECT ${ROW} AS ${CHART_ROW_FIELD}${cells.join("")} FROM ${numbered(table)} LIMIT ${MAX_DRAWN_ROWS}`,
     { signal },
   );
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import { storedTable } from "../../../duckdb/stored-table.ts";
+import { MAX_DRAWN_ROWS } from "../../../map/tiles.ts";
 import { Draft } from "../../../state/drafts.ts";
-import { MOST_DRAWN_ROWS } from "../../../wire/tiles.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, handleOrText, type Tool } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handle, handleOrText, type Tool } from "../../tool.ts";
 import { FETCH_SECONDS, runQuery } from "../sql/run-query.ts";
 import { fitSpec } from "./chart-fit.ts";
 import { planChart } from "./chart-plan.ts";
@@ -15,7 +15,7 @@ import { checkCompiles, checkSafety } from "./chart-safety.ts";
 
 const VEGA_LITE = "https://vega.github.io/schema/vega-lite/v6.json";
 /** A small chart's stored spec also holds its rows, so that it opens anywhere. */
-const MOST_EMBEDDED_ROWS = 2000;
+const MAX_EMBEDDED_ROWS = 2000;
 
 export function chartTool(services: ToolServices): Tool {
   return defineTool({
@@ -50,7 +50,7 @@ export function chartTool(services: ToolServices): Tool {
       await checkSafety(spec);
       await checkCompiles(spec);
       const values =
-        table.rows <= MOST_EMBEDDED_ROWS
+        table.rows <= MAX_EMBEDDED_ROWS
           ? await chartRows(context.engine, table, spec, context.signal)
           : undefined;
 
@@ -71,9 +71,9 @@ export function chartTool(services: ToolServices): Tool {
 
 function checkSize(rows: number): void {
   if (rows === 0) throw new Problem("not_found", "There are no rows to chart. Check the filters.");
-  if (rows <= MOST_DRAWN_ROWS) return;
+  if (rows <= MAX_DRAWN_ROWS) return;
   throw new Problem(
     "too_large",
-    `A chart takes ${count(MOST_DRAWN_ROWS, "row")} at most, not ${count(rows, "row")}. Aggregate with GROUP BY first.`,
+    `A chart takes ${count(MAX_DRAWN_ROWS, "row")} at most, not ${count(rows, "row")}. Aggregate with GROUP BY first.`,
   );
 }

@@ -4,7 +4,7 @@ import { count, cut } from "../../../base/text.ts";
 import type { Engine } from "../../../duckdb/engine.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import { drawnCell, type StoredTable } from "../../../duckdb/stored-table.ts";
-import { CATEGORY_COLORS, NO_DATA_COLOR } from "../../../wire/look.ts";
+import { CATEGORY_COLORS, NO_DATA_COLOR } from "../../../map/look.ts";
 import type { LayerStyle, StyleRequest } from "../../../wire/style.ts";
 import type { Column } from "../../../wire/values.ts";
 import { classColors, OTHER_COLOR } from "./palettes.ts";

@@ -1,5 +1,5 @@
-import type { ToolServices } from "../../services.ts";
-import type { Tool } from "../../tool.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { Tool } from "../../../tools/tool.ts";
 import { chartTool } from "./chart.ts";
 import { showLayerTool } from "./show-layer.ts";
 

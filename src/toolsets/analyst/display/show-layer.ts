@@ -2,12 +2,12 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import { findColumn, storedTable } from "../../../duckdb/stored-table.ts";
+import { extentOf } from "../../../map/extent.ts";
 import { showLayer } from "../../../state/publish.ts";
-import { extentOf } from "../../../wire/extent.ts";
+import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { MapIntent, ThreadLayer } from "../../../wire/map.ts";
 import { type LayerStyle, type StyleRequest, styleRequestSchema } from "../../../wire/style.ts";
 import type { Value } from "../../../wire/values.ts";
-import { defineTool, handle, type Tool, type ToolContext } from "../../tool.ts";
 import { workOutStyle } from "./style.ts";
 
 interface Restyled {

@@ -1,14 +1,14 @@
 import { Problem } from "../../../base/problem.ts";
 import { cut } from "../../../base/text.ts";
+import { describeTable, selectToParquet } from "../../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { type StoredTable, storedTable, typeOf } from "../../../duckdb/stored-table.ts";
+import { namesCode } from "../../../formats/columns/names.ts";
 import { BUILT_IN } from "../../../sources/gazetteer/catalog.ts";
 import { LEVELS } from "../../../sources/overture/tables.ts";
-import { namesCode } from "../../../state/import/column-names.ts";
-import { describeTable, selectToParquet } from "../../../state/tables.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import type { ToolContext } from "../../tool.ts";
 
 export interface Boundaries extends StoredTable {
   /** SQL for how one is shown to someone who must choose. */

@@ -1,11 +1,11 @@
 import { count } from "../../../base/text.ts";
+import type { Job } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import { formatDistance } from "../../../geometry/sphere.ts";
-import type { Workshop } from "../../../state/tables.ts";
 import { type Join, pairs } from "./join-results.ts";
 
 /** `matched`, `unmatched` and `doubled` add up to the table's rows. */
-export interface Account {
+export interface JoinCounts {
   matched: number;
   unmatched: number;
   doubled: number;
@@ -17,8 +17,8 @@ export interface Account {
   shared: number;
 }
 
-export async function accountFor({ links }: Join, { engine, signal }: Workshop): Promise<Account> {
-  const [account] = await engine.rows<Account>(
+export async function accountFor({ links }: Join, { engine, signal }: Job): Promise<JoinCounts> {
+  const [account] = await engine.rows<JoinCounts>(
     `FROM (SELECT count(*) FILTER (len(matches) = 1) AS matched, count(*) FILTER (len(matches) = 0) AS unmatched,
          count(*) FILTER (len(matches) > 1) AS doubled, count(*) FILTER (value IS NULL) AS blank,
          count(*) FILTER (near_edge) AS "nearEdge" FROM ${readParquet(links.file)}),
@@ -32,7 +32,7 @@ export async function accountFor({ links }: Join, { engine, signal }: Workshop):
 
 export function describeJoin(
   { table, boundaries, links }: Join,
-  account: Account,
+  account: JoinCounts,
   { sharing }: { sharing: boolean },
 ): string[] {
   const { matched, unmatched, doubled, blank, nearEdge, filled, shared } = account;

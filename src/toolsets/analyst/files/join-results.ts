@@ -7,7 +7,7 @@ import {
   type StoredTable,
   typeOf,
 } from "../../../duckdb/stored-table.ts";
-import { columnNames } from "../../../state/import/column-names.ts";
+import { columnNames } from "../../../formats/columns/names.ts";
 import type { Column } from "../../../wire/values.ts";
 import type { Boundaries } from "./boundaries.ts";
 import { type Links, labels } from "./links.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { describeTable, type Job, selectToParquet } from "../../../duckdb/parquet.ts";
 import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
 import { Draft } from "../../../state/drafts.ts";
-import { describeTable, selectToParquet, type Workshop } from "../../../state/tables.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, handleOrText, type Tool } from "../../../tools/tool.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handle, handleOrText, type Tool } from "../../tool.ts";
 import { findBoundaries } from "./boundaries.ts";
 import { accountFor, describeJoin } from "./join-account.ts";
 import { byBoundary, byRow, type Join, pairs, report } from "./join-results.ts";
@@ -79,10 +79,7 @@ export function joinTableTool(services: ToolServices): Tool {
 }
 
 /** One state's figures should not be shown on a map of the whole country. */
-async function extentOfMatches(
-  { boundaries, links }: Join,
-  shop: Workshop,
-): Promise<Bbox | undefined> {
+async function extentOfMatches({ boundaries, links }: Join, job: Job): Promise<Bbox | undefined> {
   const select = `SELECT geometry FROM ${numbered(boundaries)} WHERE ${ROW} IN (SELECT boundary FROM ${pairs(links)})`;
-  return (await describeTable(await selectToParquet(select, shop), shop)).facts.bbox;
+  return (await describeTable(await selectToParquet(select, job), job)).facts.bbox;
 }

@@ -1,4 +1,5 @@
 import { Problem } from "../../../base/problem.ts";
+import type { Job } from "../../../duckdb/parquet.ts";
 import { literal } from "../../../duckdb/sql.ts";
 import {
   findColumn,
@@ -7,14 +8,13 @@ import {
   type StoredTable,
   typeOf,
 } from "../../../duckdb/stored-table.ts";
+import { namesCode } from "../../../formats/columns/names.ts";
 import { foldSql } from "../../../sources/gazetteer/fold.ts";
-import { namesCode } from "../../../state/import/column-names.ts";
-import type { Workshop } from "../../../state/tables.ts";
 import type { Column } from "../../../wire/values.ts";
 import type { Boundaries } from "./boundaries.ts";
 import { cellText } from "./links.ts";
 
-const MOST_TRIED_COLUMNS = 40;
+const MAX_TRIED_COLUMNS = 40;
 const SAMPLE_ROWS = 20_000;
 const KINDS_OF_PLACE =
   "county|parish|city and borough|borough|census area|municipio|municipality|province|district|state of|the";
@@ -53,10 +53,10 @@ const isKeyLike = (column: Column) =>
 export async function choosePair(
   { table, boundaries }: { table: StoredTable; boundaries: Boundaries },
   asked: Partial<KeyPair> & { qualifier?: boolean },
-  { engine, signal }: Workshop,
+  { engine, signal }: Job,
 ): Promise<KeyPair> {
   const candidates = (of: StoredTable, name?: string) =>
-    (name ? [findColumn(of, name)] : of.columns.filter(isKeyLike).slice(0, MOST_TRIED_COLUMNS)).map(
+    (name ? [findColumn(of, name)] : of.columns.filter(isKeyLike).slice(0, MAX_TRIED_COLUMNS)).map(
       (column) => column.name,
     );
   const [owns, theirs] = [candidates(table, asked.own), candidates(boundaries, asked.theirs)];

@@ -1,11 +1,11 @@
 import { unescape as unescapePath } from "node:querystring";
 import { z } from "zod";
 import { count } from "../../../base/text.ts";
+import { readFile, tidyFileName } from "../../../formats/reading/read.ts";
 import { downloadTo } from "../../../outbound/download.ts";
-import { readFile, tidyFileName } from "../../../state/import/read.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, type Tool } from "../../../tools/tool.ts";
 import { readingSchema } from "../../../wire/files.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, type Tool } from "../../tool.ts";
 
 export function loadUrlTool({ config }: ToolServices): Tool {
   return defineTool({

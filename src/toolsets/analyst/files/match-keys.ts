@@ -1,14 +1,14 @@
 import { Problem } from "../../../base/problem.ts";
+import { type Job, selectToParquet } from "../../../duckdb/parquet.ts";
 import { literal, readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, type StoredTable } from "../../../duckdb/stored-table.ts";
-import { selectToParquet, type Workshop } from "../../../state/tables.ts";
 import type { Boundaries } from "./boundaries.ts";
 import { boundaryTexts, choosePair, foldedKey, looseKey } from "./keys.ts";
 import { cellText, type Links, labels } from "./links.ts";
 
 /** Each is compared with every boundary, so only so many get near matches. */
-const MOST_SUGGESTED_VALUES = 500;
-const LEAST_SIMILARITY = 0.82;
+const MAX_SUGGESTED_VALUES = 500;
+const MIN_SIMILARITY = 0.82;
 
 export interface KeyRequest {
   /** A key, and perhaps a column that tells namesakes apart. */
@@ -23,12 +23,12 @@ export async function matchKeys(
   table: StoredTable,
   boundaries: Boundaries,
   { on, boundaryOn, fixes }: KeyRequest,
-  shop: Workshop,
+  job: Job,
 ): Promise<Links> {
   const sides = { table, boundaries };
-  const key = await choosePair(sides, { own: on[0], theirs: boundaryOn[0] }, shop);
+  const key = await choosePair(sides, { own: on[0], theirs: boundaryOn[0] }, job);
   const qualifier = on[1]
-    ? await choosePair(sides, { own: on[1], theirs: boundaryOn[1], qualifier: true }, shop)
+    ? await choosePair(sides, { own: on[1], theirs: boundaryOn[1], qualifier: true }, job)
     : undefined;
   const rows = `(SELECT ${ROW} AS row, ${cellText(key.own)} AS text, ${qualifier ? cellText(qualifier.own) : "NULL::VARCHAR"} AS qualifier
     FROM ${numbered(table)})`;
@@ -57,19 +57,19 @@ export async function matchKeys(
            QUALIFY tier = min(tier) OVER (PARTITION BY id))
          GROUP BY id),
        -- A code that is one digit out is another place, not a near match.
-       lost AS (FROM wanted ANTI JOIN found USING (id) WHERE regexp_matches(loose, '\\D') ORDER BY id LIMIT ${MOST_SUGGESTED_VALUES}),
+       lost AS (FROM wanted ANTI JOIN found USING (id) WHERE regexp_matches(loose, '\\D') ORDER BY id LIMIT ${MAX_SUGGESTED_VALUES}),
        alike AS (
          SELECT id, boundary, max(jaro_winkler_similarity(lost.loose, known.loose) + coalesce(lost.within = known.within, false)::INT) AS score
-         FROM lost, known WHERE jaro_winkler_similarity(lost.loose, known.loose) >= ${LEAST_SIMILARITY} GROUP BY ALL),
+         FROM lost, known WHERE jaro_winkler_similarity(lost.loose, known.loose) >= ${MIN_SIMILARITY} GROUP BY ALL),
        near AS (SELECT id, list(boundary ORDER BY score DESC, boundary)[:3] AS near_matches FROM alike GROUP BY id)
      SELECT text, qualifier, value, matches, near_matches FROM wanted LEFT JOIN found USING (id) LEFT JOIN near USING (id)`,
-    shop,
+    job,
   );
   const file = await selectToParquet(
     `SELECT row, value, false AS near_edge, coalesce(matches, []) AS matches, coalesce(near_matches, []) AS near_matches
      FROM ${rows} AS given LEFT JOIN ${readParquet(answers)} AS answer
        ON given.text = answer.text AND given.qualifier IS NOT DISTINCT FROM answer.qualifier`,
-    shop,
+    job,
   );
   const pairs = [key, ...(qualifier ? [qualifier] : [])].map(
     ({ own, theirs }) => `${own} = ${theirs}`,

@@ -1,8 +1,8 @@
 import { Problem } from "../../../base/problem.ts";
 import { createWorkerPool, type WorkerPool } from "../../../base/workers.ts";
+import { type Job, selectToParquet } from "../../../duckdb/parquet.ts";
 import { literal, readParquet } from "../../../duckdb/sql.ts";
 import type { StoredTable } from "../../../duckdb/stored-table.ts";
-import { selectToParquet, type Workshop } from "../../../state/tables.ts";
 import type { Boundaries } from "./boundaries.ts";
 import type { Links } from "./links.ts";
 
@@ -14,7 +14,7 @@ let pool: WorkerPool<Placer> | undefined;
 export async function matchLocations(
   table: StoredTable,
   boundaries: Boundaries,
-  shop: Workshop,
+  job: Job,
 ): Promise<Links> {
   if (!boundaries.geometryTypes?.some((type) => /Polygon|Collection/.test(type))) {
     throw new Problem(
@@ -22,7 +22,7 @@ export async function matchLocations(
       `${boundaries.name} has no polygons to hold rows. Give on to join by a column, or buffer it with get_search_area.`,
     );
   }
-  const { engine, scratch, signal } = shop;
+  const { engine, scratch, signal } = job;
   const shapesOf = async ({ file }: StoredTable) => {
     const lines = await scratch("txt");
     await engine.run(
@@ -44,7 +44,7 @@ export async function matchLocations(
     `SELECT row, round(point[1], 5) || ', ' || round(point[2], 5) AS value, near_edge, matches, near_matches
      FROM read_json(${literal(placing.output)}, format = 'newline_delimited', hive_partitioning = false, columns = {
        row: 'BIGINT', point: 'DOUBLE[]', near_edge: 'BOOLEAN', matches: 'BIGINT[]', near_matches: 'BIGINT[]'})`,
-    shop,
+    job,
   );
   const arePoints = table.geometryTypes?.every((type) => type.startsWith("Point"));
   const notes = arePoints

@@ -5,7 +5,7 @@ import { indexPolygons, type PolygonIndex } from "../../../geometry/polygon-inde
 import { interiorPointOf, partsOf, pathsOf } from "../../../geometry/shapes.ts";
 import { type LonLat, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
 
-export interface Placing {
+export interface PlacementTask {
   /** Files with one shape on each line, as WKB in hex, or "-" for none. */
   rows: string;
   boundaries: string;
@@ -17,7 +17,12 @@ export interface Placing {
 const BATCH_CHARACTERS = 1 << 18;
 
 /** Runs in a worker. */
-export async function placeRows({ rows, boundaries, output, edgeMeters }: Placing): Promise<void> {
+export async function placeRows({
+  rows,
+  boundaries,
+  output,
+  edgeMeters,
+}: PlacementTask): Promise<void> {
   const outlines = [];
   for await (const line of (await open(boundaries)).readLines()) outlines.push(shapeOf(line));
   const index = indexPolygons(outlines);

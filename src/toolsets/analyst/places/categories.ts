@@ -5,7 +5,7 @@ import { literal } from "../../../duckdb/sql.ts";
 import { fold, foldSql } from "../../../sources/gazetteer/fold.ts";
 import { EVERYDAY_WORDS, FALSE_SUBTYPES } from "./everyday-words.ts";
 
-export interface Wanted {
+export interface CategoryFilter {
   /** A condition on flat places. */
   condition: string;
   /** What was looked for, in words. */
@@ -26,7 +26,7 @@ const ANYTHING = new Set([
 ]);
 /** "sushi" is a sushi_restaurant, and "toy" a toy_store. */
 const ENDINGS = ["", "_restaurant", "_store", "_shop"];
-const MOST_TERMS = 10;
+const MAX_TERMS = 10;
 
 export function asksForTowns(words: string): boolean {
   return termsIn(words).every((term) => singulars(fold(term)).some((form) => TOWNS.has(form)));
@@ -38,15 +38,15 @@ export async function interpret(
   held: string,
   engine: Engine,
   signal: AbortSignal,
-): Promise<Wanted> {
+): Promise<CategoryFilter> {
   const one = (term: string) => interpretTerm(term, held, engine, signal);
   // "bed and breakfast" and "Barnes & Noble" are one thing each.
   const whole = await one(words);
   if (whole) return whole;
   const terms = termsIn(words);
-  const wanted: Wanted[] = [];
+  const wanted: CategoryFilter[] = [];
   for (const term of terms) {
-    const meant = terms.length > 1 && terms.length <= MOST_TERMS ? await one(term) : undefined;
+    const meant = terms.length > 1 && terms.length <= MAX_TERMS ? await one(term) : undefined;
     if (!meant) throw await unknown(term, held, engine, signal);
     wanted.push(meant);
   }
@@ -57,7 +57,7 @@ export async function interpret(
 }
 
 /** Whole words of the name or the brand. */
-export function byName(name: string): Wanted {
+export function byName(name: string): CategoryFilter {
   const key = literal(` ${fold(name)} `);
   return {
     condition: `contains(' ' || name_key || ' ', ${key}) OR (brand IS NOT NULL AND contains(' ' || ${foldSql("brand")} || ' ', ${key}))`,
@@ -70,7 +70,7 @@ async function interpretTerm(
   held: string,
   engine: Engine,
   signal: AbortSignal,
-): Promise<Wanted | undefined> {
+): Promise<CategoryFilter | undefined> {
   const forms = singulars(fold(term));
   if (forms.some((form) => ANYTHING.has(form)))
     return { condition: "true", described: "any category" };
@@ -93,7 +93,7 @@ async function interpretTerm(
   return listed && (!present || present === options.at(-1)) ? byCategory([listed]) : present;
 }
 
-function byCategory(categories: string[]): Wanted {
+function byCategory(categories: string[]): CategoryFilter {
   const codes = categories.map(literal);
   const descends = codes.map((code) => `list_contains(categories, ${code})`);
   const endings = categories.map((category) => `ends_with(category, ${literal(`_${category}`)})`);

@@ -8,8 +8,8 @@ import { writeRowsInArea } from "../../../sources/overture/extract.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
 import { LEVELS, OVERTURE_TABLES } from "../../../sources/overture/tables.ts";
 import { Draft } from "../../../state/drafts.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handle, type Tool, type ToolContext } from "../../tool.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import { titleIn, whereIs } from "./wording.ts";
 
 const TYPES = {

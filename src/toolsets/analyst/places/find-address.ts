@@ -4,7 +4,7 @@ import { splitName } from "../../../sources/gazetteer/lookup.ts";
 import { addressOf } from "../../../sources/geocoder/grade.ts";
 import { type Located, locateAddresses } from "../../../sources/geocoder/index.ts";
 import { parseAddress } from "../../../sources/geocoder/street-address.ts";
-import type { Finder, Found } from "./found.ts";
+import type { Found, SearchContext } from "./found.ts";
 import type { PlaceQuery } from "./search-order.ts";
 
 const NEARBY_METERS = 15_000;
@@ -16,7 +16,10 @@ export interface AddressOutcome {
   failure?: Problem;
 }
 
-export async function findAddress(finder: Finder, query: PlaceQuery): Promise<AddressOutcome> {
+export async function findAddress(
+  finder: SearchContext,
+  query: PlaceQuery,
+): Promise<AddressOutcome> {
   const { text, near, boxes } = query;
   if (!parseAddress(text)) return {};
   const centre = typeof near === "object" ? near : await query.lastPlace?.();

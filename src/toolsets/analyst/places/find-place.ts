@@ -6,7 +6,13 @@ import { fold } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
 import { findAddress } from "./find-address.ts";
-import { ambiguous, coordinatesOf, type Finder, type Found, parseCoordinates } from "./found.ts";
+import {
+  ambiguous,
+  coordinatesOf,
+  type Found,
+  parseCoordinates,
+  type SearchContext,
+} from "./found.ts";
 import { type PlaceQuery, searchWidely } from "./search-order.ts";
 import { findDivision, fromKnown } from "./settlements.ts";
 import { DIVISION_METERS, isVenue } from "./surroundings.ts";
@@ -17,7 +23,7 @@ const WELL_KNOWN = 100_000;
 const SAME_TOPIC_METERS = 50_000;
 
 /** Resolves a name, an address or a pair of coordinates to one place, or says why it cannot. */
-export async function findPlace(finder: Finder, query: PlaceQuery): Promise<Found> {
+export async function findPlace(finder: SearchContext, query: PlaceQuery): Promise<Found> {
   const centre = parseCoordinates(query.text);
   if (centre) {
     const name = coordinatesOf(centre);
@@ -64,7 +70,7 @@ interface Namesakes {
 const NO_NAMESAKES: Namesakes = { here: [], elsewhere: [], ignored: [] };
 
 async function namesakesOf(
-  { gazetteer }: Finder,
+  { gazetteer }: SearchContext,
   { text, near, boxes }: PlaceQuery,
 ): Promise<Namesakes> {
   const parts = splitName(text);
@@ -82,7 +88,12 @@ async function namesakesOf(
   return { here, elsewhere: here.length > 0 ? [] : places, ignored };
 }
 
-async function choose(finder: Finder, query: PlaceQuery, places: KnownPlace[], ignored: string[]) {
+async function choose(
+  finder: SearchContext,
+  query: PlaceQuery,
+  places: KnownPlace[],
+  ignored: string[],
+) {
   let chosen = contenders(places);
   const last = chosen.length > 1 && (await query.lastPlace?.());
   if (last && closeTo(chosen, last).length === 1) chosen = closeTo(chosen, last);
@@ -101,7 +112,7 @@ async function choose(finder: Finder, query: PlaceQuery, places: KnownPlace[], i
 
 /** In a talk about San Francisco, "Mission" is the neighbourhood, not the town in Texas. */
 async function divisionNearLast(
-  finder: Finder,
+  finder: SearchContext,
   query: PlaceQuery,
   name: string,
 ): Promise<Found | undefined> {
@@ -120,7 +131,7 @@ function closeTo(places: KnownPlace[], point: LonLat): KnownPlace[] {
 }
 
 async function notFound(
-  { gazetteer }: Finder,
+  { gazetteer }: SearchContext,
   name: string,
   searched: string[],
   failure?: Problem,

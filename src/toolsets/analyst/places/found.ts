@@ -6,7 +6,7 @@ import type { GeocoderServices } from "../../../sources/geocoder/index.ts";
 import type { Source } from "../../../wire/values.ts";
 
 /** What a search for a name works with. */
-export interface Finder extends GeocoderServices {
+export interface SearchContext extends GeocoderServices {
   signal: AbortSignal;
   progress?(done: number, total: number): void;
   cachedOnly?: boolean;
@@ -32,10 +32,10 @@ export interface Found {
   notes: string[];
 }
 
-const MOST_OPTIONS = 8;
+const MAX_OPTIONS = 8;
 
 export function ambiguous(name: string, options: string[], parameter = "place_name"): Problem {
-  const choices = options.slice(0, MOST_OPTIONS);
+  const choices = options.slice(0, MAX_OPTIONS);
   const shown = choices.map((option) => JSON.stringify(option));
   const more = options.length - shown.length;
   return new Problem(

@@ -9,12 +9,12 @@ import { addressOf, QUALITIES } from "../../../sources/geocoder/grade.ts";
 import { type Located, locateAddresses } from "../../../sources/geocoder/index.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
 import { Draft } from "../../../state/drafts.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handle, type Tool } from "../../tool.ts";
 import { type Addition, withShapes } from "./with-shapes.ts";
 
-const MOST_ROWS = 10_000;
+const MAX_ROWS = 10_000;
 
 const MEANINGS = {
   exact: "number and street found",
@@ -44,10 +44,10 @@ export function geocodeTable(services: ToolServices): Tool {
     timeoutSeconds: 900,
     async run({ table, columns, near }, context) {
       const { engine, signal, progress } = context;
-      if ((table.table?.rows ?? 0) > MOST_ROWS)
+      if ((table.table?.rows ?? 0) > MAX_ROWS)
         throw new Problem(
           "too_large",
-          `At most ${count(MOST_ROWS, "row")} can be located at once. Split ${table.name} with query.`,
+          `At most ${count(MAX_ROWS, "row")} can be located at once. Split ${table.name} with query.`,
         );
       const parts = columns.map(
         (name) => `nullif(trim(${identifier(columnOf(table, name))}::VARCHAR), '')`,

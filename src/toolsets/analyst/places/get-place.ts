@@ -1,6 +1,7 @@
 import type { Geometry } from "geojson";
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
+import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { literal } from "../../../duckdb/sql.ts";
 import { boxesAround, frameOf, splitAtDateLine } from "../../../geometry/boxes.ts";
 import { indexPolygons } from "../../../geometry/polygon-index.ts";
@@ -10,15 +11,14 @@ import { hexWkb } from "../../../geometry/wkb.ts";
 import { readGeometries } from "../../../sources/overture/area.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
 import { Draft } from "../../../state/drafts.ts";
-import { selectToParquet } from "../../../state/tables.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handleOrText, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handleOrText, type Tool, type ToolContext } from "../../tool.ts";
 import { findPlace } from "./find-place.ts";
 import { coordinatesOf, type Found, parseCoordinates } from "./found.ts";
 
 const LAST_PLACE = "duckdb-analyst/get_place/place";
-const LONGEST_NAME = 300;
+const MAX_NAME_LENGTH = 300;
 /** What the map shows round a landmark, and what is fetched ahead of the next question. */
 const FRAME_METERS = 400;
 const PREFETCH_METERS = 2000;
@@ -48,10 +48,13 @@ export function getPlace(services: ToolServices): Tool {
     async run({ place_name, near, search_bbox }, context) {
       const { thread, signal, progress } = context;
       if (
-        place_name.length > LONGEST_NAME ||
-        (typeof near === "string" && near.length > LONGEST_NAME)
+        place_name.length > MAX_NAME_LENGTH ||
+        (typeof near === "string" && near.length > MAX_NAME_LENGTH)
       )
-        throw new Problem("invalid_place", `A name may have ${LONGEST_NAME} characters at most.`);
+        throw new Problem(
+          "invalid_place",
+          `A name may have ${MAX_NAME_LENGTH} characters at most.`,
+        );
       // A buffer nearly always comes next, and its library can load while this waits for data.
       void import("../../../geometry/buffer-task.ts");
       const found = await findPlace(

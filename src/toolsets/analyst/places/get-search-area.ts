@@ -8,14 +8,14 @@ import type { Buffers } from "../../../geometry/buffer-task.ts";
 import { formatDistance } from "../../../geometry/sphere.ts";
 import { readGeometries } from "../../../sources/overture/area.ts";
 import { Draft } from "../../../state/drafts.ts";
-import { defineTool, handle, type Tool } from "../../tool.ts";
+import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { withShapes } from "./with-shapes.ts";
 
 type Tasks = typeof import("../../../geometry/buffer-task.ts");
 
-const MOST_KM = 500;
+const MAX_KM = 500;
 /** So few points take less time than starting a worker. */
-const MOST_POINTS_IN_PLACE = 20;
+const MAX_POINTS_IN_PLACE = 20;
 
 const REFUSALS = {
   covers_pole:
@@ -30,16 +30,16 @@ export function getSearchArea(): Tool {
       "Makes the area within a true distance of a place, or of every row of any layer, keeping its columns.",
     input: z.object({
       place: handle(["layer"], "Handle of a place or layer, such as @state:place"),
-      buffer_km: z.number().default(0.25).describe(`Kilometres, up to ${MOST_KM}. 500 m is 0.5`),
+      buffer_km: z.number().default(0.25).describe(`Kilometres, up to ${MAX_KM}. 500 m is 0.5`),
     }),
     stores: { search_area: "layer" },
     view: "map",
     timeoutSeconds: 300,
     async run({ place, buffer_km }, context) {
-      if (buffer_km < 0 || buffer_km > MOST_KM)
+      if (buffer_km < 0 || buffer_km > MAX_KM)
         throw new Problem(
           "invalid_buffer",
-          `buffer_km is in kilometres, from 0 to ${MOST_KM}; ${buffer_km} is outside that.`,
+          `buffer_km is in kilometres, from 0 to ${MAX_KM}; ${buffer_km} is outside that.`,
         );
       const layer = await context.thread.values.file(place);
       const geometries = await readGeometries(context.engine, layer, context.signal);
@@ -86,7 +86,7 @@ async function buffered(
 ): Promise<Buffers> {
   const task = { geometries, meters };
   const isLight =
-    geometries.length <= MOST_POINTS_IN_PLACE &&
+    geometries.length <= MAX_POINTS_IN_PLACE &&
     geometries.every((shape) => shape?.type === "Point");
   const result = isLight
     ? (await import("../../../geometry/buffer-task.ts")).bufferAll(task)

@@ -1,5 +1,5 @@
-import type { ToolServices } from "../../services.ts";
-import type { Tool } from "../../tool.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { Tool } from "../../../tools/tool.ts";
 import { fetchFeatures } from "./fetch-features.ts";
 import { geocodeTable } from "./geocode-table.ts";
 import { getPlace } from "./get-place.ts";

@@ -1,7 +1,7 @@
 import { literal } from "../../../duckdb/sql.ts";
 import { distanceMeters, formatDistance, type LonLat } from "../../../geometry/sphere.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import type { Finder, Found } from "./found.ts";
+import type { Found, SearchContext } from "./found.ts";
 
 export interface Landmark extends Found {
   /** 1 for the very name; less for one that holds it, or is a letter or two off. */
@@ -21,9 +21,9 @@ interface Candidate {
   likeness: number;
 }
 
-const MOST_RIVALS = 3;
+const MAX_RIVALS = 3;
 /** With a limit of 50 or less, DuckDB plans a second scan, which costs more than it saves. */
-const MOST_CANDIDATES = 64;
+const MAX_CANDIDATES = 64;
 
 /** A sure place that holds the name may not beat a doubtful one that has exactly that name. */
 const SCORE = "likeness + 0.1 * coalesce(confidence, 0.5)";
@@ -46,7 +46,7 @@ function likenessTo(key: string): string {
 
 /** The Overture place that best answers to a folded name. Of equals, the surest, then the nearest. */
 export async function findLandmark(
-  { overture, engine, signal, progress, cachedOnly }: Finder,
+  { overture, engine, signal, progress, cachedOnly }: SearchContext,
   folded: string,
   boxes: Bbox[] | undefined,
   near?: LonLat,
@@ -66,14 +66,14 @@ export async function findLandmark(
     `SELECT id, name, category, confidence, websites, address, locality, country,
        [longitude, latitude] AS centre, (${likenessSql})::DOUBLE AS likeness
      FROM ${sql} WHERE longitude IS NOT NULL
-     ORDER BY ${SCORE} DESC, ${remoteness} id LIMIT ${MOST_CANDIDATES}`,
+     ORDER BY ${SCORE} DESC, ${remoteness} id LIMIT ${MAX_CANDIDATES}`,
     { signal },
   );
   if (!best) return undefined;
 
   const { id, name, category, confidence, websites, address, centre, likeness } = best;
 
-  const listed = rivals.slice(0, MOST_RIVALS).map((rival) => {
+  const listed = rivals.slice(0, MAX_RIVALS).map((rival) => {
     const away = formatDistance(Math.round(distanceMeters(centre, rival.centre)));
     return `${labelOf(rival)} (${away} away)`;
   });

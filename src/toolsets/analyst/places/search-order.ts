@@ -7,7 +7,7 @@ import { contenders, splitName, weightOf } from "../../../sources/gazetteer/look
 import { askPhoton, PHOTON_SOURCE } from "../../../sources/geocoder/photon.ts";
 import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import { ambiguous, type Finder } from "./found.ts";
+import { ambiguous, type SearchContext } from "./found.ts";
 import { findLandmark, type Landmark } from "./landmarks.ts";
 import { type Surroundings, searchIn, skipsPlaces, surroundingsOf } from "./surroundings.ts";
 
@@ -29,7 +29,7 @@ export interface Outcome {
   failure?: Problem;
 }
 
-interface Step {
+interface SearchAttempt {
   label: string;
   search(): Promise<Landmark | undefined>;
   /** The caller pointed here, so a near match is taken without looking further. */
@@ -38,10 +38,10 @@ interface Step {
 
 const TOWN_IN_NAME_WEIGHT = 100_000;
 const GEOCODED_METERS = 500;
-const MOST_BOX_DEGREES = 3;
+const MAX_BOX_DEGREES = 3;
 
 /** Looks for a landmark or neighbourhood in one likely area after another, never the whole world. */
-export async function searchWidely(finder: Finder, query: PlaceQuery): Promise<Outcome> {
+export async function searchWidely(finder: SearchContext, query: PlaceQuery): Promise<Outcome> {
   const outcome: Outcome = { searched: [] };
   for await (const { label, search, wasAskedFor } of steps(finder, query)) {
     try {
@@ -65,19 +65,23 @@ export async function searchWidely(finder: Finder, query: PlaceQuery): Promise<O
 }
 
 async function* steps(
-  finder: Finder,
+  finder: SearchContext,
   { text, near, boxes, lastPlace }: PlaceQuery,
-): AsyncGenerator<Step> {
+): AsyncGenerator<SearchAttempt> {
   const { gazetteer, config } = finder;
   const [name = "", ...qualifiers] = splitName(text);
-  const stepIn = (where: Surroundings, wasAskedFor = false, key = fold(name)): Step => ({
+  const attemptIn = (
+    where: Surroundings,
+    wasAskedFor = false,
+    key = fold(name),
+  ): SearchAttempt => ({
     label: skipsPlaces(finder, where)
       ? `${where.label} (among divisions: a landmark needs its town)`
       : where.label,
     search: () => searchIn(finder, key, where),
     wasAskedFor,
   });
-  const geocoded = (words: string): Step[] => {
+  const geocoded = (words: string): SearchAttempt[] => {
     const url = config.GEOCODER_URL;
     return url
       ? [{ label: "by the geocoder", search: () => geocode(finder, url, fold(name), words) }]
@@ -88,9 +92,9 @@ async function* steps(
     if (!config.OVERTURE_PLACES && boxes.some(isVast))
       throw new Problem(
         "invalid_bbox",
-        `search_bbox may be ${MOST_BOX_DEGREES} degrees a side at most. Leave it out, and give the town as near.`,
+        `search_bbox may be ${MAX_BOX_DEGREES} degrees a side at most. Leave it out, and give the town as near.`,
       );
-    return yield stepIn({ label: "in search_bbox", boxes }, true);
+    return yield attemptIn({ label: "in search_bbox", boxes }, true);
   }
 
   const within = contenders((await gazetteer.lookUpEnclosing(qualifiers)).places);
@@ -101,36 +105,37 @@ async function* steps(
     );
   if (within[0]) {
     const where = surroundingsOf(within[0]);
-    yield stepIn(where, true);
+    yield attemptIn(where, true);
     if (where.isRegion) yield* geocoded(text);
     return;
   }
 
-  if (typeof near === "object") yield stepIn({ label: "near the given place", centre: near }, true);
+  if (typeof near === "object")
+    yield attemptIn({ label: "near the given place", centre: near }, true);
   if (typeof near === "string") {
     const hinted = contenders((await gazetteer.lookUpEnclosing(splitName(near))).places);
     // Which namesake was meant hardly matters when the places are those of one extract.
     if (hinted.length > 1 && !config.OVERTURE_PLACES)
       throw ambiguous(near, hinted.map(labelOf), "near");
-    for (const place of hinted) yield stepIn(surroundingsOf(place), true);
+    for (const place of hinted) yield attemptIn(surroundingsOf(place), true);
   }
 
   const last = near ? undefined : await lastPlace?.();
-  if (last) yield stepIn({ label: "near the last place", centre: last });
-  if (config.OVERTURE_PLACES) yield stepIn({ label: "in this server's places" });
+  if (last) yield attemptIn({ label: "near the last place", centre: last });
+  if (config.OVERTURE_PLACES) yield attemptIn({ label: "in this server's places" });
   yield* geocoded(typeof near === "string" ? `${text}, ${near}` : text);
 
   for (const { town, rest } of townsInName(name)) {
     const [place, rival] = contenders((await gazetteer.lookUp([town])).places);
     if (place?.kind !== "town" || rival || weightOf(place) < TOWN_IN_NAME_WEIGHT) continue;
-    yield stepIn(surroundingsOf(place), true);
-    if (rest) yield stepIn(surroundingsOf(place), true, fold(rest));
+    yield attemptIn(surroundingsOf(place), true);
+    if (rest) yield attemptIn(surroundingsOf(place), true, fold(rest));
     return;
   }
 }
 
 function isVast([west, south, east, north]: Bbox): boolean {
-  return Math.max(east - west, north - south) > MOST_BOX_DEGREES;
+  return Math.max(east - west, north - south) > MAX_BOX_DEGREES;
 }
 
 /** "San Francisco Museum of Modern Art" and "Ferry Building in San Francisco" say where they are. */
@@ -152,7 +157,7 @@ function townsInName(name: string): { town: string; rest?: string }[] {
 
 /** Overture's record where it has one at the geocoder's point, and else the geocoder's own. */
 async function geocode(
-  finder: Finder,
+  finder: SearchContext,
   url: string,
   key: string,
   text: string,

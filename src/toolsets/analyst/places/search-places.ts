@@ -2,15 +2,15 @@ import { count, cut } from "../../../base/text.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
 import { type Area, SIFTED } from "../../../sources/overture/area.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import type { ToolContext } from "../../tool.ts";
 import { byName, interpret } from "./categories.ts";
-import { type Query, runSearch, type Search, type Searched } from "./search.ts";
+import { type Query, runSearch, type Search, type SearchResult } from "./search.ts";
 
 const DUPLICATE_METERS = 100;
 const LOW_CONFIDENCE = 0.5;
-const MOST_CATEGORIES_TOLD = 8;
+const MAX_CATEGORIES_TOLD = 8;
 
 interface PlacesSummary {
   total: number;
@@ -25,7 +25,7 @@ export async function searchPlaces(
   { overture }: ToolServices,
   query: Query,
   context: ToolContext,
-): Promise<Searched> {
+): Promise<SearchResult> {
   const { engine, signal, progress } = context;
   const { area } = query;
   const { sql, held, source, extent } = await overture.select("places", area.boxes, {
@@ -62,7 +62,7 @@ export async function searchPlaces(
 }
 
 function tally(categories: { key: string; value: number }[]): string {
-  const told = categories.toSorted((a, b) => b.value - a.value).slice(0, MOST_CATEGORIES_TOLD);
+  const told = categories.toSorted((a, b) => b.value - a.value).slice(0, MAX_CATEGORIES_TOLD);
   const rest = categories.length - told.length;
   const counts = told.map(({ key, value }) => count(value, key, key));
   return [

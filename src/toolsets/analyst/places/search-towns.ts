@@ -4,15 +4,15 @@ import { BUILT_IN } from "../../../sources/gazetteer/catalog.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { SIFTED } from "../../../sources/overture/area.ts";
 import { meetsBoxes } from "../../../sources/overture/flatten.ts";
-import type { ToolServices } from "../../services.ts";
-import type { ToolContext } from "../../tool.ts";
-import { type Query, runSearch, type Searched } from "./search.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
+import { type Query, runSearch, type SearchResult } from "./search.ts";
 
 export async function searchTowns(
   { gazetteer }: ToolServices,
   query: Query,
   context: ToolContext,
-): Promise<Searched> {
+): Promise<SearchResult> {
   const { towns } = BUILT_IN;
   const named = query.name ? `list_contains(name_keys, ${literal(fold(query.name))})` : "true";
   const { file, summary } = await runSearch<{ total: number; districts: number }>(

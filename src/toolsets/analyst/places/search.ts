@@ -1,13 +1,13 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Job } from "../../../duckdb/parquet.ts";
 import { batchesOf } from "../../../duckdb/rows.ts";
 import { copyToParquet } from "../../../duckdb/sql.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { type Area, type Placement, sift } from "../../../sources/overture/area.ts";
-import type { Workshop } from "../../../state/tables.ts";
 import type { Source } from "../../../wire/values.ts";
 
-export interface Searched {
+export interface SearchResult {
   file: string;
   total: number;
   noun: string;
@@ -39,7 +39,7 @@ export interface Search {
 export async function runSearch<Summary>(
   search: Search,
   area: Area,
-  { engine, scratch, signal }: Workshop,
+  { engine, scratch, signal }: Job,
 ): Promise<{ file: string; summary: Summary }> {
   const file = await scratch("parquet");
   const areaRow = area.geometries.length > 1 ? ", area_feature + 1 AS area_row" : "";

@@ -9,7 +9,7 @@ import { countryName } from "../../../sources/gazetteer/countries.ts";
 import { type KnownPlace, labelOf, townRadiusKm } from "../../../sources/gazetteer/known-places.ts";
 import { LEVELS, type Level } from "../../../sources/overture/tables.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import { coordinatesOf, type Finder, type Found } from "./found.ts";
+import { coordinatesOf, type Found, type SearchContext } from "./found.ts";
 
 /** Overture's levels for each of our kinds, the best fit first. */
 const LEVELS_OF: Record<KnownPlace["kind"], Level[]> = {
@@ -31,7 +31,7 @@ interface Division {
 }
 
 /** A town, county, region or country of the built-in data, with the best boundary to be had. */
-export async function fromKnown(finder: Finder, place: KnownPlace): Promise<Found> {
+export async function fromKnown(finder: SearchContext, place: KnownPlace): Promise<Found> {
   const { kind, name, centre, outline, keys, countryCode } = place;
   const { source } = BUILT_IN[place.table];
   const found: Found = {
@@ -75,7 +75,7 @@ export async function fromKnown(finder: Finder, place: KnownPlace): Promise<Foun
 
 /** A neighbourhood or other division that the built-in data lacks, by its exact name in any language. */
 export async function findDivision(
-  finder: Finder,
+  finder: SearchContext,
   key: string,
   boxes: Bbox[],
   near?: LonLat,
@@ -121,7 +121,7 @@ export async function findDivision(
 }
 
 async function divisions(
-  { overture, engine, signal, progress, cachedOnly }: Finder,
+  { overture, engine, signal, progress, cachedOnly }: SearchContext,
   table: "divisions" | "division_points",
   boxes: Bbox[],
   where: string,

@@ -5,7 +5,7 @@ import type { LonLat } from "../../../geometry/sphere.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import type { Finder, Found } from "./found.ts";
+import type { Found, SearchContext } from "./found.ts";
 import { findLandmark, type Landmark } from "./landmarks.ts";
 import { findDivision } from "./settlements.ts";
 
@@ -38,13 +38,16 @@ export function surroundingsOf(place: KnownPlace): Surroundings {
   return { label: `in ${labelOf(place)}`, boxes, isRegion: place.kind !== "county" };
 }
 
-export function skipsPlaces({ overture }: Finder, { isRegion = false }: Surroundings): boolean {
+export function skipsPlaces(
+  { overture }: SearchContext,
+  { isRegion = false }: Surroundings,
+): boolean {
   return isRegion && !overture.isLocal;
 }
 
 /** With no network, a name may still be found in the part that was downloaded. */
 export async function searchIn(
-  finder: Finder,
+  finder: SearchContext,
   key: string,
   where: Surroundings,
 ): Promise<Landmark | undefined> {
@@ -60,7 +63,7 @@ export async function searchIn(
 
 /** A division of exactly that name, or else the best place, in widening boxes. */
 async function divisionOrLandmark(
-  finder: Finder,
+  finder: SearchContext,
   key: string,
   where: Surroundings,
 ): Promise<Landmark | undefined> {
@@ -77,7 +80,7 @@ async function divisionOrLandmark(
 }
 
 async function divisionIn(
-  finder: Finder,
+  finder: SearchContext,
   key: string,
   where: Surroundings,
 ): Promise<Found | undefined> {
@@ -85,7 +88,7 @@ async function divisionIn(
   return boxes && findDivision(finder, key, boxes, where.centre);
 }
 
-async function landmarkIn(finder: Finder, key: string, { centre, boxes }: Surroundings) {
+async function landmarkIn(finder: SearchContext, key: string, { centre, boxes }: Surroundings) {
   if (boxes || !centre) return findLandmark(finder, key, boxes, centre);
   for (const [ring, meters] of RINGS_METERS.entries()) {
     const found = await findLandmark(finder, key, boxesAround(centre, meters), centre).catch(

@@ -1,6 +1,6 @@
 import { copyToParquet, identifier, readParquet } from "../../../duckdb/sql.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
-import type { ToolContext } from "../../tool.ts";
 
 export interface Addition {
   /** DuckDB's type for each new column. */

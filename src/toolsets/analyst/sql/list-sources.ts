@@ -2,9 +2,9 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import type { CatalogSource } from "../../../sources/catalog/source.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handleOrText, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handleOrText, type Tool, type ToolContext } from "../../tool.ts";
 import { exampleColumns, profileColumns } from "./profile.ts";
 import { describeSource, openTable } from "./tables.ts";
 

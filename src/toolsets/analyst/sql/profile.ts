@@ -1,9 +1,9 @@
 import { count, cut } from "../../../base/text.ts";
+import type { Job } from "../../../duckdb/parquet.ts";
 import type { SandboxTable } from "../../../duckdb/sandbox.ts";
 import { readTable } from "../../../duckdb/sandbox.ts";
 import { identifier } from "../../../duckdb/sql.ts";
 import { typeOf } from "../../../duckdb/stored-table.ts";
-import type { Workshop } from "../../../state/tables.ts";
 import type { Column } from "../../../wire/values.ts";
 
 /** Wider tables have the rest of their columns named, but not looked into. */
@@ -12,7 +12,7 @@ const PROFILED_COLUMNS = 60;
 const PROFILED_ROWS = 1_000_000;
 const COMMON_VALUES = 6;
 
-function columnsOf(table: SandboxTable, { engine, signal }: Workshop): Promise<Column[]> {
+function columnsOf(table: SandboxTable, { engine, signal }: Job): Promise<Column[]> {
   return engine.rows<Column>(
     `SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM ${readTable(table)})`,
     { signal },
@@ -31,17 +31,17 @@ function shown(cell: string | null, column: Column, length: number): string {
 }
 
 /** One well-filled row, as `name='Lyon', population=472317, geometry`. */
-export async function exampleColumns(table: SandboxTable, shop: Workshop): Promise<string> {
-  const columns = await columnsOf(table, shop);
+export async function exampleColumns(table: SandboxTable, job: Job): Promise<string> {
+  const columns = await columnsOf(table, job);
   const cells = columns
     .slice(0, PROFILED_COLUMNS)
     .map((column) =>
       ["shape", "other"].includes(typeOf(column)) ? "NULL" : `${identifier(column.name)}::VARCHAR`,
     );
-  const [first] = await shop.engine.rows<{ cells: (string | null)[] }>(
+  const [first] = await job.engine.rows<{ cells: (string | null)[] }>(
     `FROM (SELECT [${cells.join(", ")}] AS cells FROM ${readTable(table)} LIMIT 100)
      ORDER BY list_count(cells) DESC LIMIT 1`,
-    { signal: shop.signal },
+    { signal: job.signal },
   );
   const examples = columns.map((column, index) => {
     const cell = first?.cells[index];
@@ -59,9 +59,9 @@ interface Profile {
 export async function profileColumns(
   table: SandboxTable,
   meanings: Record<string, string>,
-  shop: Workshop,
+  job: Job,
 ): Promise<{ rows: number; lines: string[] }> {
-  const columns = await columnsOf(table, shop);
+  const columns = await columnsOf(table, job);
   const profiled = columns.slice(0, PROFILED_COLUMNS);
   const profiles = profiled.map((column) => {
     const cell = identifier(column.name);
@@ -69,11 +69,11 @@ export async function profileColumns(
     const values = isRanged(column) ? `[min(${cell}), max(${cell})]::VARCHAR[]` : common;
     return `{filled: count(${cell}), values: ${typeOf(column) === "shape" ? "NULL" : values}}`;
   });
-  const [found] = await shop.engine.rows<{ rows: number; seen: number; profiles: Profile[] }>(
+  const [found] = await job.engine.rows<{ rows: number; seen: number; profiles: Profile[] }>(
     `SELECT (SELECT count(*) FROM ${readTable(table)}) AS rows, count(*) AS seen,
        [${profiles.join(", ")}] AS profiles
      FROM (FROM ${readTable(table)} LIMIT ${PROFILED_ROWS})`,
-    { signal: shop.signal },
+    { signal: job.signal },
   );
   const { rows = 0, seen = 0 } = found ?? {};
   const lines = profiled.map((column, index) => {

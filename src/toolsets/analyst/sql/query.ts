@@ -2,8 +2,8 @@ import { z } from "zod";
 import { count, cut } from "../../../base/text.ts";
 import { MACRO_SIGNATURES } from "../../../duckdb/macros.ts";
 import { Draft } from "../../../state/drafts.ts";
-import type { ToolServices } from "../../services.ts";
-import { defineTool, handle, type Tool } from "../../tool.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { FETCH_SECONDS, runQuery } from "./run-query.ts";
 
 const SPATIAL = `Longitude first; ST_ functions measure in degrees, so use ${MACRO_SIGNATURES}. A geometry column is mapped.`;

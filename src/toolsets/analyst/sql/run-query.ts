@@ -1,13 +1,13 @@
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import { checkReads } from "../../../duckdb/guard.ts";
+import { describeTable } from "../../../duckdb/parquet.ts";
 import { invalidQuery, parseSql } from "../../../duckdb/parse.ts";
 import { copyToParquet, readParquet } from "../../../duckdb/sql.ts";
 import type { StoredTable } from "../../../duckdb/stored-table.ts";
-import { describeTable } from "../../../state/tables.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
-import type { ToolServices } from "../../services.ts";
-import type { ToolContext } from "../../tool.ts";
 import { describeSource, type Opened, openTable, withoutHandles } from "./tables.ts";
 
 /** Time for an area to be fetched, on top of the query's own deadline. */

@@ -4,8 +4,8 @@ import type { SandboxTable } from "../../../duckdb/sandbox.ts";
 import { identifier } from "../../../duckdb/sql.ts";
 import type { CatalogSource } from "../../../sources/catalog/source.ts";
 import { TABULAR } from "../../../state/values.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
 import type { Source, Value } from "../../../wire/values.ts";
-import type { ToolContext } from "../../tool.ts";
 
 /** A handle, bare or quoted. Other strings and comments are matched only to be stepped over. */
 const HANDLE_OR_TEXT =

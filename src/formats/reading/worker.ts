@@ -1,0 +1,2 @@
+export { parseWorkbook } from "../xlsx/read.ts";
+export { parseText } from "./text.ts";

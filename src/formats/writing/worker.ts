@@ -1,0 +1,2 @@
+export { writePackageFile } from "../geopackage/file.ts";
+export { drawChart } from "../image/chart.ts";

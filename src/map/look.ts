@@ -1,0 +1,125 @@
+import type { LayerStyle } from "../wire/style.ts";
+import type { Value } from "../wire/values.ts";
+
+export type Theme = "light" | "dark";
+
+export type Shape = "point" | "line" | "polygon";
+
+/** How a layer looks where its style says nothing. */
+export interface Look {
+  color: string;
+  /** A `pin` is the one place asked about; an `area` only bounds a search. */
+  role: "data" | "pin" | "area";
+  shapes: Shape[];
+  rows: number;
+  style: LayerStyle;
+}
+
+/** Okabe and Ito's hues, which stay apart under each kind of colour blindness. */
+const LAYER_COLORS = {
+  light: ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"],
+  dark: ["#56b4e9", "#e69f00", "#2fc49b", "#e08fbd", "#f0e442"],
+};
+const AREA_COLORS = { light: "#0d6466", dark: "#6cc9c2" };
+const PIN_COLOR = "#d55e00";
+
+/** Okabe and Ito's colours, and Paul Tol's indigo in place of black. */
+export const CATEGORY_COLORS = [
+  "#0072b2",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#56b4e9",
+  "#d55e00",
+  "#f0e442",
+  "#332288",
+];
+export const NO_DATA_COLOR = "#b5b5b5";
+export const HEAT_COLORS = ["#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf"];
+
+type Size = NonNullable<LayerStyle["size"]>;
+
+export const MIN_RADIUS = 2.5;
+
+/** Past this many points, names would hide the map. */
+const MAX_NAMED_POINTS = 60;
+
+export function roleOf({ key, table }: Pick<Value, "key" | "table">): Look["role"] {
+  const shapes = shapesOf(table?.geometryTypes);
+  if (shapes.join() === "point") return table?.rows === 1 ? "pin" : "data";
+  return /\/(search_area|place|drawing)$/.test(key) ? "area" : "data";
+}
+
+/** `place` is the layer's rank among those that take a colour of their own. */
+export function lookOf(
+  value: Pick<Value, "key" | "table">,
+  style: LayerStyle | undefined,
+  theme: Theme,
+  place = 0,
+): Look {
+  const { rows = 0, columns = [], geometryTypes } = value.table ?? {};
+  const shapes = shapesOf(geometryTypes);
+  const role = style?.color && style.color.type !== "single" ? "data" : roleOf(value);
+  const colors = LAYER_COLORS[theme];
+  const own = { pin: PIN_COLOR, area: AREA_COLORS[theme], data: colors[place % colors.length] };
+  const named =
+    shapes.join() === "point" &&
+    rows <= MAX_NAMED_POINTS &&
+    columns.some(({ name }) => name === "name");
+  return {
+    color: style?.color?.type === "single" ? style.color.color : (own[role] ?? PIN_COLOR),
+    role,
+    shapes,
+    rows,
+    style: style ?? (named ? { label: { field: "name" } } : {}),
+  };
+}
+
+function shapesOf(geometryTypes: string[] = []): Shape[] {
+  const types = geometryTypes.join().toLowerCase();
+  const all: Shape[] = ["polygon", "line", "point"];
+  const named = all.filter((shape) => types.includes(shape));
+  return named.length === 0 || types.includes("collection") ? all : named;
+}
+
+/** The radius in pixels of a sized point, whose area grows with its value. */
+export function radiusFor({ min, max }: Size, rows: number, value: number): number {
+  const largest = rows > 1000 ? 10 : rows > 100 ? 16 : 22;
+  const share = max > min ? (value - min) / (max - min) : 0.25;
+  return Math.sqrt(MIN_RADIUS ** 2 + share * (largest ** 2 - MIN_RADIUS ** 2));
+}
+
+/** A value on a break belongs to the class above it. `open` end classes have no outer limit. */
+export function rangeLabels(breaks: number[], open: boolean): string[] {
+  const edges = formatApart(breaks);
+  const last = edges.length - 2;
+  return edges.slice(1).map((high, index) => {
+    const low = edges[index];
+    if (open && index === 0) return `Under ${high}`;
+    if (open && index === last) return `${low} or more`;
+    return low === high ? high : `${low} to ${index === last ? "" : "< "}${high}`;
+  });
+}
+
+/** With the fewest digits that keep different numbers different. Whole parts are never rounded. */
+export function formatApart(values: number[]): string[] {
+  const format = (digits: number) =>
+    values.map((value) =>
+      value.toLocaleString(
+        "en-US",
+        Math.abs(value) >= 10 ** (digits - 1)
+          ? { maximumFractionDigits: 0 }
+          : { maximumSignificantDigits: digits },
+      ),
+    );
+  const distinct = new Set(values).size;
+  let digits = 3;
+  while (digits < 17 && new Set(format(digits)).size < distinct) digits += 1;
+  return format(digits);
+}
+
+/** How solid a polygon's inside is, on the map and in its legend. */
+export function fillOpacityOf({ role, style }: Look): number {
+  if (style.color && "field" in style.color) return 0.85;
+  return role === "area" ? 0.05 : 0.3;
+}

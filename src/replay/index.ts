@@ -1,0 +1,93 @@
+import { newId } from "../base/ids.ts";
+import { Problem } from "../base/problem.ts";
+import { cut } from "../base/text.ts";
+import type { Job } from "../duckdb/parquet.ts";
+import type { LocalFile } from "../formats/reading/read.ts";
+import type { Thread } from "../state/threads.ts";
+import type { Recipe, ReplayReport } from "../wire/recipes.ts";
+import type { OpenRecipe } from "./open.ts";
+import { type Replay, replay } from "./replay.ts";
+import { filesOf } from "./saved-files.ts";
+import { fromSaved, withOvertureThrough } from "./saved-overture.ts";
+import type { RecipeServices, Work } from "./work.ts";
+import { writeRecipe } from "./write.ts";
+
+export interface ReplayOptions extends Pick<Replay, "allowed" | "headers"> {
+  /** Reads today's outside data, even where a download holds what was read before. */
+  newer?: boolean;
+  /** Files to read in place of uploads, by an upload's short name or its file's name. */
+  swaps?: Map<string, LocalFile>;
+}
+
+/** Replays a recipe into an empty thread. */
+export function replayInto(
+  services: RecipeServices,
+  thread: Thread,
+  { recipe: given, files }: OpenRecipe,
+  { newer, swaps = new Map(), ...options }: ReplayOptions,
+  job: Required<Job>,
+): Promise<ReplayReport> {
+  const steps = given.steps.map((step) => (newer ? { ...step, saved: undefined } : step));
+  const recipe = { ...given, steps };
+  const replaying = {
+    ...job,
+    ...options,
+    services,
+    thread,
+    recipe,
+    files,
+    swaps: byShortName(swaps, recipe),
+  };
+  if (newer || !recipe.overture)
+    return replay({ ...replaying, toolbox: services.profiles.everything });
+  const { isLocal } = recipe.overture;
+  const interception = {
+    live: services.overture,
+    isLocal,
+    read: fromSaved(recipe.overture, files),
+  };
+  return withOvertureThrough(services, interception, job, (toolbox) =>
+    replay({ ...replaying, toolbox }),
+  );
+}
+
+/** A file's name stands for each of its sheets. */
+function byShortName(swaps: Map<string, LocalFile>, { steps }: Recipe): Map<string, LocalFile> {
+  const uploads = steps.flatMap(({ tool, arguments: { file }, outputs: [output] }) =>
+    tool === "upload" && output ? [{ name: output.name, file }] : [],
+  );
+  const entries = [...swaps].flatMap(([wanted, replacement]) => {
+    const meant = uploads.filter(({ name, file }) => name === wanted || file === wanted);
+    if (meant.length > 0) return meant.map(({ name }) => [name, replacement] as const);
+    const known = uploads.map(({ name }) => name).join(", ") || "none";
+    const detail = `There is no upload ${JSON.stringify(cut(wanted, 80))} to swap. Uploads: ${known}.`;
+    throw new Problem("unknown_input", detail);
+  });
+  return new Map(entries);
+}
+
+/** Runs a thread's work on today's data. New results that differ are kept, in a thread of their own. */
+export async function runAgain(
+  services: RecipeServices,
+  work: Work,
+  options: ReplayOptions,
+  job: Required<Job>,
+): Promise<ReplayReport> {
+  const { threads } = services;
+  const { owner, title } = work.thread;
+  const stored = filesOf(work);
+  const opened = {
+    recipe: await writeRecipe(work, job),
+    files: async (path: string) => stored.get(path)?.(),
+  };
+  const thread = await threads.openOrCreate(owner, newId());
+  let isKept = false;
+  try {
+    await threads.update(thread, { title: `${cut(title, 68)} (run again)`.trim() });
+    const report = await replayInto(services, thread, opened, options, job);
+    isKept = report.steps.some(({ status }) => status === "changed");
+    return isKept ? { ...report, threadId: thread.id } : report;
+  } finally {
+    if (!isKept) await threads.delete(thread);
+  }
+}

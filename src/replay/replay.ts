@@ -1,0 +1,197 @@
+import { messageOf } from "../base/problem.ts";
+import { count, cut } from "../base/text.ts";
+import { describeTable } from "../duckdb/parquet.ts";
+import { storedTable } from "../duckdb/stored-table.ts";
+import { isOutside } from "../tools/outside.ts";
+import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
+import type {
+  FigureReport,
+  Output,
+  RecipeStep,
+  ReplayReport,
+  ResultChange,
+  StepReport,
+} from "../wire/recipes.ts";
+import type { Value } from "../wire/values.ts";
+import { compareTables } from "./compare.ts";
+import { type Results, recheckFigure } from "./figures.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import { call, give, type RemakeJob, restore, select, upload } from "./remake.ts";
+import { resultPath } from "./saved-files.ts";
+
+export interface Replay extends RemakeJob {
+  toolbox: Toolbox;
+  /** Tools of outside servers that may be called. */
+  allowed?: readonly string[];
+}
+
+/** What has been made so far, by short name, and whether it is as it was. */
+type Made = Map<string, { value: Value; isSame: boolean }>;
+
+type Outcome = Pick<StepReport, "status" | "reason"> & { message?: string };
+
+/** Runs a recipe's steps in order, with no model, and says how the results differ from its own. */
+export async function replay(job: Replay): Promise<ReplayReport> {
+  const made: Made = new Map();
+  const messages = new Map<number, string>();
+  const steps: StepReport[] = [];
+  for (const [index, step] of job.recipe.steps.entries()) {
+    const { tool, outputs } = step;
+    const entry = { step: index + 1, tool, outputs: outputs.map(({ name }) => name) };
+    try {
+      const { message, status, reason } = await run(step, made, job);
+      if (message) messages.set(entry.step, message);
+      const changes = await compare(step, made, status === "same", job);
+      steps.push({ ...entry, status: changes.length > 0 ? "changed" : status, reason, changes });
+    } catch (error) {
+      job.signal.throwIfAborted();
+      steps.push({ ...entry, status: "failed", reason: cut(messageOf(error), 1500), changes: [] });
+    }
+  }
+
+  const results: Results = {
+    messages,
+    isSame: (name) => made.get(name)?.isSame ?? false,
+    async table(name) {
+      const value = made.get(name)?.value;
+      return value?.table && storedTable(job.thread.values, value);
+    },
+  };
+  const figures: FigureReport[] = [];
+  for (const { turn, question, figures: recorded } of job.recipe.answers) {
+    for (const figure of recorded) {
+      figures.push({ turn, question, ...(await recheckFigure(figure, results, job)) });
+    }
+  }
+  const same = [...steps, ...figures].every(
+    ({ status }) => !["changed", "failed", "moved"].includes(status),
+  );
+  const releases = changedReleases(job.recipe.steps, made);
+  return { same, summary: summarise(same, steps, figures), steps, figures, releases };
+}
+
+async function run(step: RecipeStep, made: Made, job: Replay): Promise<Outcome> {
+  const inputs = Object.keys(step.inputs);
+  const missing = inputs.find((name) => !made.has(name));
+  if (missing) return { status: "skipped", reason: `It needs ${missing}, which was not made.` };
+
+  const [output] = step.outputs;
+  // A saved result says nothing about other inputs.
+  const isAsBefore =
+    inputs.every((name) => made.get(name)?.isSame) && !job.swaps?.has(output?.name ?? "");
+  const restored = async () => isAsBefore && (await restore(step, job));
+  const entry = job.toolbox.find(step.tool);
+  const refusal = entry && reasonToSkip(entry, job.allowed);
+  if (refusal) {
+    const reason = (await restored()) ? `${refusal} Its saved result stands in.` : refusal;
+    return { status: "skipped", reason };
+  }
+  if (step.saved === "result" && (await restored())) {
+    return {
+      status: "restored",
+      reason: "Its data is from outside, so its saved result stands in.",
+    };
+  }
+
+  const remake = output && byUser(step, output, job);
+  if (remake) return remake(step, output, job).then(() => ({ status: "same" }));
+  if (entry) return { status: "same", message: await call(step, entry, job) };
+  if (await restored()) {
+    return { status: "restored", reason: "It cannot be run here, so its saved result stands in." };
+  }
+  if (step.tool !== "select") throw job.toolbox.unknown(step.tool);
+  const reason =
+    "Too many rows were picked by hand to find again. Only a download, on the same data, has them.";
+  return { status: "failed", reason };
+}
+
+/** The way to do again what the user did, if it was the user. */
+function byUser(
+  { tool, given, arguments: { picked } }: RecipeStep,
+  { name }: Output,
+  { recipe }: Replay,
+) {
+  if (given !== undefined) return give;
+  if (tool === "upload") return upload;
+  return tool === "select" && (!picked || name in recipe.rowMarks) ? select : undefined;
+}
+
+function reasonToSkip({ toolset, tool }: ToolEntry, allowed: readonly string[] = []) {
+  if (tool.usesModel) return "It needs a model.";
+  if (!isOutside(toolset) || allowed.includes(tool.name)) return undefined;
+  return `It calls the outside server ${toolset.name}, which may charge or change something.`;
+}
+
+/** Notes what the step made, and gives the differences. */
+async function compare(
+  step: RecipeStep,
+  made: Made,
+  isExpected: boolean,
+  job: Replay,
+): Promise<ResultChange[]> {
+  const changes: ResultChange[] = [];
+  for (const output of step.outputs) {
+    const { name } = output;
+    const value = await job.thread.values.find(name);
+    if (value?.name !== name) {
+      if (isExpected) changes.push({ name, display: "no longer made", examples: [] });
+      continue;
+    }
+    // What retention had removed has no fingerprint, and only its size can be compared.
+    const isSame = output.fingerprint
+      ? output.fingerprint === (await fingerprintOf(job.thread.values, value, job))
+      : output.rows === value.table?.rows;
+    made.set(name, { value, isSame });
+    if (!isSame) changes.push(await describeChange(output, value, job));
+  }
+  return changes;
+}
+
+async function describeChange(output: Output, value: Value, job: Replay): Promise<ResultChange> {
+  const { name } = output;
+  if (!value.table || output.rows === undefined) {
+    return { name, display: value.image ? "another picture" : "other content", examples: [] };
+  }
+  const file = await job.files(resultPath(output));
+  const saved = file ? await describeTable(file, job) : undefined;
+  const earlier = {
+    table: saved && { ...saved.facts, name, file: saved.file },
+    marks: job.recipe.rowMarks[name],
+  };
+  return compareTables(output, earlier, await storedTable(job.thread.values, value), job);
+}
+
+function changedReleases(steps: RecipeStep[], made: Made): ReplayReport["releases"] {
+  const changes = steps.flatMap(({ outputs, sources }) => {
+    const present = made.get(outputs[0]?.name ?? "")?.value.origin.sources ?? [];
+    return sources.flatMap(({ name, release: was }) => {
+      const releases = present.flatMap((source) => (source.name === name && source.release) || []);
+      const [now] = releases;
+      return was && now && !releases.includes(was) ? [{ name, was, now }] : [];
+    });
+  });
+  return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
+}
+
+function summarise(same: boolean, steps: StepReport[], figures: FigureReport[]): string {
+  const tally = (items: { status: string }[], words: Record<string, string>) =>
+    Object.entries(words).flatMap(([status, word]) => {
+      const amount = items.filter((item) => item.status === status).length;
+      return amount > 0 ? `${amount} ${word}` : [];
+    });
+  const ofSteps = tally(steps, {
+    same: "the same",
+    changed: "changed",
+    failed: "failed",
+    skipped: "skipped",
+    restored: "taken from saved results",
+  });
+  const ofFigures = tally(figures, { same: "the same", moved: "moved", unsure: "to check" });
+  return [
+    same ? "Nothing changed." : "The results differ.",
+    steps.length > 0 && `${count(steps.length, "step")}: ${ofSteps.join(", ")}.`,
+    figures.length > 0 && `${count(figures.length, "figure")}: ${ofFigures.join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,133 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
+import { VERSION } from "../base/package.ts";
+import { Problem } from "../base/problem.ts";
+import { count } from "../base/text.ts";
+import type { Job } from "../duckdb/parquet.ts";
+import { storedTable } from "../duckdb/stored-table.ts";
+import type { ThreadValues } from "../state/values.ts";
+import {
+  MAX_RECIPE_STEPS,
+  type Output,
+  RECIPE_FORMAT,
+  RECIPE_VERSION,
+  type Recipe,
+  type RecipeStep,
+} from "../wire/recipes.ts";
+import type { Value } from "../wire/values.ts";
+import { recordFigures } from "./figures.ts";
+import { findRowKey, fingerprintOf, writeMarks } from "./fingerprint.ts";
+import { withoutSecrets } from "./secrets.ts";
+import type { Action, Work } from "./work.ts";
+
+const MAX_MARKED_ROWS = 200;
+const MAX_PICKED_ROWS = 10_000;
+const MAX_WRITTEN_BYTES = 64_000;
+
+export async function writeRecipe(work: Work, job: Job): Promise<Recipe> {
+  const { thread, actions } = work;
+  if (actions.length > MAX_RECIPE_STEPS) {
+    const detail = `A recipe holds ${count(MAX_RECIPE_STEPS, "step")} at most. Branch the thread at an earlier turn.`;
+    throw new Problem("too_large", detail);
+  }
+  const outputs = new Map<string, Output>();
+  const rowMarks = new Map<string, string>();
+  for (const value of work.values.values()) {
+    const output = await outputOf(thread.values, value, job);
+    outputs.set(value.name, output);
+    if (!value.table || !value.hash) continue;
+    const table = await storedTable(thread.values, value);
+    // Rows picked by hand are found again by what they are in the table that they came from.
+    const parent = isPicked(value) ? outputs.get(value.origin.inputs[0] ?? "") : undefined;
+    output.rowKey = parent ? parent.rowKey : await findRowKey(table, job);
+    if (table.rows <= (parent ? MAX_PICKED_ROWS : MAX_MARKED_ROWS)) {
+      rowMarks.set(value.name, await writeMarks(table, output.rowKey, job));
+    }
+  }
+
+  const steps: RecipeStep[] = [];
+  for (const action of actions) steps.push(await stepOf(action, outputs, thread.values));
+  const answers: Recipe["answers"] = [];
+  for (const answer of work.answers) {
+    const figures = await recordFigures(work, answer, job);
+    if (figures.length > 0) answers.push({ turn: answer.turn, question: answer.question, figures });
+  }
+  return {
+    format: RECIPE_FORMAT,
+    version: RECIPE_VERSION,
+    title: thread.title,
+    madeBy: `Plumbline ${VERSION}`,
+    madeAt: new Date().toISOString(),
+    steps,
+    answers,
+    rowMarks: Object.fromEntries(rowMarks),
+  };
+}
+
+/** The file as it is handed out. An upload's own text must stay as it is. */
+export function recipeText(recipe: Recipe): string {
+  const uploads = new Set<unknown>(recipe.steps.map(({ file }) => file));
+  function shareable(this: unknown, _key: string, item: unknown): unknown {
+    return typeof item === "string" && !uploads.has(this) ? withoutSecrets(item) : item;
+  }
+  return `${JSON.stringify(recipe, shareable, 2)}\n`;
+}
+
+function isPicked({ tool, origin }: Value): boolean {
+  return tool === "select" && !origin.callId && "rowNumbers" in origin.arguments;
+}
+
+async function outputOf(values: ThreadValues, value: Value, job: Job): Promise<Output> {
+  const { name, key, kind, title, table, image } = value;
+  const fingerprint = value.hash && (await fingerprintOf(values, value, job));
+  const columns = table?.columns.map((column) => column.name);
+  return {
+    name,
+    key,
+    kind,
+    title,
+    fingerprint,
+    rows: table?.rows,
+    columns,
+    single: table?.single,
+    image,
+  };
+}
+
+async function stepOf(
+  action: Action,
+  outputs: Map<string, Output>,
+  values: ThreadValues,
+): Promise<RecipeStep> {
+  const [first] = action.values;
+  const step: RecipeStep = {
+    turn: action.turn,
+    tool: action.tool,
+    arguments: action.arguments,
+    inputs: Object.fromEntries(
+      action.inputs.map((name) => [name, outputs.get(name)?.fingerprint ?? null]),
+    ),
+    outputs: action.values.flatMap(({ name }) => outputs.get(name) ?? []),
+    sources: first?.origin.sources ?? [],
+  };
+  if (!first) return step;
+  if (isPicked(first))
+    return { ...step, arguments: { table: action.arguments.table, picked: true } };
+  if (first.originalHash && action.tool === "upload") {
+    const content = await smallContent(await values.originalFile(first));
+    return { ...step, file: { sha256: first.originalHash, ...content } };
+  }
+  return first.hash && isGiven(action) ? { ...step, given: await values.read(first) } : step;
+}
+
+/** What was drawn or sent by a client, and the map as the user had arranged it. */
+function isGiven({ tool, callId, arguments: given, values }: Action): boolean {
+  if (callId) return tool === "geo_ui_get_state_tool" && !given.url;
+  return tool !== "select" && !values[0]?.image;
+}
+
+async function smallContent(file: string): Promise<{ text?: string; base64?: string }> {
+  if ((await stat(file)).size > MAX_WRITTEN_BYTES) return {};
+  const bytes = await readFile(file);
+  return isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString("base64") };
+}

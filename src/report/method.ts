@@ -1,0 +1,145 @@
+import { VERSION } from "../base/package.ts";
+import { count, cut } from "../base/text.ts";
+import { withoutSecrets } from "../replay/secrets.ts";
+import type { Action, RecipeServices, Work } from "../replay/work.ts";
+import { HANDLE_PREFIX, type Source, type Value } from "../wire/values.ts";
+
+/** How a step opens. `take` writes out an argument, which is then left out of the step's settings. */
+type Opening = (take: (parameter: string) => string) => string;
+
+const OPENINGS: Record<string, Opening> = {
+  upload: (take) => `Read the file ${take("file")}`,
+  draw: () => "The user drew a shape on the map",
+  select: (take) => `The user selected rows of ${take("table")}`,
+  load_url: (take) => `Downloaded ${take("url")}`,
+  get_place: (take) => `Looked up ${take("place_name")}`,
+  get_search_area: (take) => `Drew a search area round ${take("place")}`,
+  places_within_area: (take) => `Searched for ${take("category")} in ${take("area")}`,
+  fetch_features: (take) => `Fetched ${take("type")} in ${take("area")}`,
+  geocode_table: (take) => `Located the rows of ${take("table")}`,
+  join_table: (take) => `Joined ${take("table")} to ${take("boundaries")}`,
+  query: () => "Ran a query",
+  chart: () => "Drew a chart",
+  show_layer: (take) => `Set how the map draws ${take("layer")}`,
+};
+
+/** What these say of a result is its size and sources, which the note gives anyway. */
+const SAY_NOTHING_NEW = new Set(["query", "chart"]);
+const NOT_METHOD = new Set(["title", "limit", "rowNumbers"]);
+
+/** The note as a file of its own, for all of the work or for some of its steps. */
+export function methodDocument(
+  services: RecipeServices,
+  work: Work,
+  actions = work.actions,
+): string {
+  const title = plain(withoutSecrets(work.thread.title));
+  return `# Method${title && `: ${title}`}\n\n${methodNote(services, actions, 2)}`;
+}
+
+/**
+ * Sources, releases, licences, filters and SQL as Markdown, from what was recorded and with no
+ * model. Its headings are of `level`.
+ */
+export function methodNote({ profiles }: RecipeServices, actions: Action[], level: number): string {
+  const usesModel = (tool: string) => Boolean(profiles.everything.find(tool)?.tool.usesModel);
+  const heading = "#".repeat(level);
+  const sources = sourcesOf(actions.flatMap(({ values }) => values));
+  const sections = [
+    `${heading} Sources`,
+    sources.map(describeSource).join("\n") || "No outside data was used.",
+    `${heading} Steps`,
+    actions
+      .map((action, index) => describeStep(action, index + 1, usesModel(action.tool)))
+      .join("\n\n") || "Nothing has been worked out yet.",
+    `Written by Plumbline ${VERSION} from its record of each step, with no language model. A model may have chosen the steps: check that they answer the question.`,
+  ];
+  return withoutSecrets(`${sections.join("\n\n")}\n`);
+}
+
+export function sourcesOf(values: Value[]): Source[] {
+  const all = values.flatMap(({ origin }) => origin.sources);
+  return [...new Map(all.map((source) => [`${source.name} ${source.release}`, source])).values()];
+}
+
+function describeSource({ name, release, licence, credit, note }: Source): string {
+  const facts = [licence && `Licence: ${licence}`, credit && `Credit: ${credit}`, note];
+  const sentences = facts.flatMap((fact) => (fact ? ` ${plain(fact.replace(/\.$/, ""))}.` : []));
+  return `- **${plain(name)}**${release ? `, release ${plain(release)}` : ""}.${sentences.join("")}`;
+}
+
+function describeStep(
+  { tool, arguments: given, values, said }: Action,
+  number: number,
+  usesModel: boolean,
+): string {
+  const rest = new Map(
+    Object.entries(given).filter(([name, item]) => item != null && !NOT_METHOD.has(name)),
+  );
+  const take = (parameter: string) => {
+    const item = rest.get(parameter);
+    rest.delete(parameter);
+    return describeArgument(item);
+  };
+  const opening = Object.hasOwn(OPENINGS, tool) ? OPENINGS[tool]?.(take) : `Called ${code(tool)}`;
+  const sql =
+    typeof given.sql === "string" && !given.sql.startsWith(HANDLE_PREFIX) && given.sql.trim();
+  if (sql) rest.delete("sql");
+  const settings = [...rest]
+    .filter(([, item]) => JSON.stringify(item) !== "[]")
+    .map(([name, item]) => `${plain(name.replaceAll("_", " "))} ${describeArgument(item)}`);
+  const made = values.map(
+    ({ name, table }) => code(name) + (table ? ` (${count(table.rows, "row")})` : ""),
+  );
+
+  const report = SAY_NOTHING_NEW.has(tool) || usesModel ? "" : (said ?? "");
+  const notes = values.flatMap((value) => value.notes).filter((note) => !report.includes(note));
+  const remarks = [
+    usesModel && "This is a model's work, not a measurement.",
+    cut(report, 1200),
+    ...new Set(notes),
+  ];
+  const paragraphs = [
+    `${opening}${settings.length ? ` (${settings.join(", ")})` : ""}${made.length ? `, giving ${made.join(" and ")}` : ""}.`,
+    sql && `${fenceFor(sql, 3)}sql\n${sql}\n${fenceFor(sql, 3)}`,
+    remarks.some(Boolean) && `> ${plain(remarks.filter(Boolean).join(" "))}`,
+  ];
+  const marker = `${number}. `;
+  return (
+    marker +
+    paragraphs
+      .filter(Boolean)
+      .join("\n\n")
+      .replace(/\r\n?|\n/g, `\n${" ".repeat(marker.length)}`)
+  );
+}
+
+function describeArgument(item: unknown): string {
+  if (typeof item === "number" || typeof item === "boolean") return String(item);
+  if (typeof item !== "string") return code(cut(JSON.stringify(item ?? null), 300));
+  return item.startsWith(HANDLE_PREFIX)
+    ? code(item.slice(HANDLE_PREFIX.length))
+    : `“${plain(cut(item, 300))}”`;
+}
+
+/** Text that Markdown leaves as it is. An underscore inside a word means nothing to it. */
+function plain(text: string): string {
+  return text
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(
+      /[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+-]|(?<=^\d+)[.)](?= )/gu,
+      "\\$&",
+    );
+}
+
+function code(text: string): string {
+  const fence = fenceFor(text, 1);
+  const gap = fence.length > 1 ? " " : "";
+  return fence + gap + text.replace(/\s+/g, " ") + gap + fence;
+}
+
+function fenceFor(text: string, least: number): string {
+  const runs: string[] = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), least));
+}

@@ -1,2 +1,0 @@
-export { drawChart } from "./chart-picture.ts";
-export { writePackageFile } from "./geopackage-file.ts";

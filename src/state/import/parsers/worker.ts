@@ -1,2 +1,0 @@
-export { parseText } from "./text.ts";
-export { parseWorkbook } from "./workbook.ts";

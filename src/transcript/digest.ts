@@ -1,0 +1,68 @@
+import { type Event, EventType, type ToolCall } from "@ag-ui/core";
+import { isRecord } from "../base/json.ts";
+import type { ProblemBody } from "../base/problem.ts";
+import type { ActivityContents, ActivityType } from "../wire/activities.ts";
+import { failureOf, Transcript } from "./transcript.ts";
+
+/** What a turn came to, for callers that have no screen to follow it on. */
+export class TurnDigest {
+  /** Why the run ended early, if it did. */
+  failure: ProblemBody | undefined;
+  readonly #transcript = new Transcript();
+  #question: string | undefined;
+
+  apply(event: Event): void {
+    this.#transcript.apply(event);
+    if (event.type === EventType.RUN_ERROR)
+      this.failure = { error: event.code ?? "run_failed", detail: event.message };
+    if (event.type !== EventType.RUN_FINISHED || event.outcome?.type !== "interrupt") return;
+    const [asked] = event.outcome.interrupts;
+    const options = isRecord(asked?.metadata) ? [asked.metadata.options ?? []].flat() : [];
+    this.#question = [asked?.message, ...options.map((option) => `- ${option}`)].join("\n");
+  }
+
+  /** The agent's last words, or the question that it ended on. */
+  get answer(): string {
+    return this.#question ?? this.#lastWords?.content?.trim() ?? "";
+  }
+
+  /** The answer's figures that no tool result bears out. */
+  get unsupported(): string[] {
+    const checked = this.#activities("answer.grounding").findLast(
+      ({ messageId }) => messageId === this.#lastWords?.id,
+    );
+    return (checked?.claims ?? [])
+      .filter(({ status }) => status === "unsupported")
+      .map(({ text }) => text);
+  }
+
+  get calls(): ToolCall[] {
+    return this.#transcript.messages.flatMap((message) =>
+      message.role === "assistant" ? (message.toolCalls ?? []) : [],
+    );
+  }
+
+  /** Set when the turn ended on a call that failed, and so came to nothing. */
+  get lastCallFailure(): ProblemBody | undefined {
+    return failureOf(this.#transcript.messages.findLast(({ role }) => role === "tool")?.content);
+  }
+
+  /** Short names of the values that it made, in order. */
+  get stored(): string[] {
+    return this.#activities("state.published").flatMap(({ names }) => Object.values(names));
+  }
+
+  get #lastWords() {
+    return this.#transcript.messages
+      .filter((message) => message.role === "assistant")
+      .findLast(({ content }) => content);
+  }
+
+  #activities<Type extends ActivityType>(type: Type): ActivityContents[Type][] {
+    return this.#transcript.messages.flatMap((message) =>
+      message.role === "activity" && message.activityType === type
+        ? [message.content as ActivityContents[Type]]
+        : [],
+    );
+  }
+}

@@ -1,0 +1,207 @@
+import { describe, expect, test } from "vitest";
+import { useApp } from "../support/app.ts";
+import {
+  box,
+  collection,
+  convertWithGdal,
+  feature,
+  point,
+  polygon,
+  refusedUpload,
+  zip,
+} from "../support/files.ts";
+import { lacks, sharedData } from "../support/needs.ts";
+
+const near = (...position) => position.map((degrees) => expect.closeTo(degrees, 4));
+
+describe.skipIf(lacks("spatial"))("with the spatial extension", () => {
+  const app = useApp();
+  const firstShape = async (thread, name) => (await thread.value(name)).features[0].geometry;
+
+  test("eastings and northings are reprojected once the CRS is given", async () => {
+    const thread = app.thread();
+    await thread.upload("a.csv", "n,easting,northing\na,500000,0\nb,,\n");
+    const { name, notes } = await app.json(`${thread.path}/files/a/reread`, {
+      json: { crs: "32633" },
+    });
+    expect((await firstShape(thread, name)).coordinates).toEqual(near(15, 0));
+    expect(notes.join(" ")).toMatch(/Reprojected from EPSG:32633.*1 row \(2\)/);
+    expect(await refusedUpload(app, "a.csv", "x,y\n1,2", { crs: "EPSG:1" })).toMatchObject({
+      error: "unknown_crs",
+    });
+  });
+
+  test("a ring that crosses itself keeps both halves", async () => {
+    const thread = app.thread();
+    const { notes } = await thread.upload(
+      "a.json",
+      JSON.stringify(polygon([0, 0], [2, 2], [2, 0], [0, 2])),
+    );
+    const { stored } = await thread.call("query", {
+      sql: "SELECT ST_Area(geometry) AS area, ST_IsValid(geometry) AS valid FROM a",
+    });
+    expect(await thread.rows(stored.rows)).toEqual([{ area: 2, valid: true }]);
+    expect(notes).toContain("Repaired 1 invalid shape.");
+  });
+
+  describe.skipIf(lacks("gdal"))("files that GDAL wrote", () => {
+    const source = {
+      "in.json": collection([feature(point(-73.9857, 40.7484), { café: "Besançon €" })]),
+    };
+
+    test("a Windows shapefile in feet, in a folder, with capital endings", async () => {
+      const {
+        "in.json": _,
+        "a.cpg": __,
+        ...files
+      } = await convertWithGdal(source, [
+        "a.shp",
+        "in.json",
+        "-t_srs",
+        "EPSG:2263",
+        "-lco",
+        "ENCODING=CP1252",
+      ]);
+      const archive = await zip(
+        Object.fromEntries(
+          Object.entries(files).map(([name, data]) => [`gis/${name.toUpperCase()}`, data]),
+        ),
+      );
+      const thread = app.thread();
+      await thread.upload("a.zip", archive);
+      const [{ geometry, properties }] = (await thread.value("a")).features;
+      expect(geometry.coordinates).toEqual(near(-73.9857, 40.7484));
+      expect(properties).toEqual({ café: "Besançon €" });
+    });
+
+    test("a shapefile's own encoding is used, and without its .prj it waits for a CRS", async () => {
+      const {
+        "in.json": _,
+        "a.prj": __,
+        ...files
+      } = await convertWithGdal(source, [
+        "a.shp",
+        "in.json",
+        "-t_srs",
+        "EPSG:2263",
+        "-lco",
+        "ENCODING=UTF-8",
+      ]);
+      const thread = app.thread();
+      const { kind, notes } = await thread.upload("a.zip", await zip(files));
+      expect([kind, notes.join()]).toEqual(["table", expect.stringContaining("set crs")]);
+      expect(await thread.rows("a")).toMatchObject([{ café: "Besançon €" }]);
+    });
+
+    test("every layer of a GeoPackage, and FlatGeobuf", async () => {
+      const files = await convertWithGdal(
+        {
+          ...source,
+          "zones.json": collection([feature(box(0, 0, 1, 1)), feature(box(1, 0, 2, 1))]),
+          "t.csv": "a,b\n1,2\n",
+        },
+        ["a.gpkg", "in.json", "-nln", "shops", "-t_srs", "EPSG:3857"],
+        ["a.gpkg", "zones.json", "-update", "-nln", "flood zones"],
+        ["a.gpkg", "t.csv", "-update"],
+        ["b.fgb", "zones.json"],
+      );
+      const thread = app.thread();
+      const reply = await thread.upload("a.gpkg", files["a.gpkg"]);
+      expect([reply, ...reply.others].map(({ name, kind, rows }) => [name, kind, rows])).toEqual([
+        ["a", "layer", 1],
+        ["a_flood_zones", "layer", 2],
+        ["a_t", "table", 1],
+      ]);
+      expect((await firstShape(thread, "a")).coordinates).toEqual(near(-73.9857, 40.7484));
+      expect(await thread.upload("b.fgb", files["b.fgb"])).toMatchObject({
+        kind: "layer",
+        rows: 2,
+      });
+      expect(await refusedUpload(app, "cut.gpkg", files["a.gpkg"].subarray(0, 5000))).toMatchObject(
+        { status: 422 },
+      );
+    });
+  });
+
+  describe.skipIf(lacks("shared"))("real files give their known answers", () => {
+    const extent =
+      "[round(min(ST_XMin(geometry)), 3), round(min(ST_YMin(geometry)), 3), round(max(ST_XMax(geometry)), 3), round(max(ST_YMax(geometry)), 3)]";
+    const having = (condition) => `count(*) FILTER (${condition})`;
+    const ofType = (type) => having(`ST_GeometryType(geometry) = '${type}'`);
+    test.each([
+      [
+        "airports.csv",
+        [3376],
+        0,
+        [extent, having("state = 'AK'"), having("state = 'NA'"), having("iata IN ('0E0', '0E8')")],
+        [[-176.646, -14.331, 145.769, 71.285], 263, 12, 2],
+      ],
+      [
+        "2011_february_us_airport_traffic.csv",
+        [221],
+        0,
+        [extent, "sum(cnt)"],
+        [[-124.246, 25.793, -70.309, 48.793], 441_727],
+      ],
+      [
+        "earthquakes.json",
+        [1707],
+        0,
+        [extent, "min(mag)", having("mag >= 4.5"), having("type = 'earthquake'")],
+        [[-179.645, -65.862, 178.828, 83.042], -0.8, 85, 1679],
+      ],
+      [
+        "antimeridian-split.json",
+        [1],
+        0,
+        ["sum(ST_Area(geometry))", extent],
+        [200, [-180, 40, 180, 50]],
+      ],
+      [
+        "cerknicko-jezero.gpx",
+        [7, 8, 296],
+        1,
+        ["sum(ST_NPoints(geometry))", having("geometry IS NULL")],
+        [296, 1],
+      ],
+      ["countries.fgb", [179], 0, ["count(name)", "count(geometry)"], [179, 179]],
+      [
+        "datasets.xlsx",
+        [32, 71, 1000],
+        2,
+        ["min(lat)", "max(long)", having("ST_X(geometry) < 0")],
+        [-38.59, 188.13, 708],
+      ],
+      [
+        "dutch_addresses_shape_28992.zip",
+        [2481],
+        0,
+        [
+          having("woonplaats = 'Otterlo'"),
+          "round(min(ST_X(ST_Transform(geometry::GEOMETRY, 'OGC:CRS84', 'EPSG:28992'))), -1)",
+        ],
+        [1341, 174_420],
+      ],
+      ["geoparquet-1.0.0-example.parquet", [5], 0, ["max(pop_est)"], [328_239_523]],
+      ["geoparquet-1.1.0-example.parquet", [5], 0, ["max(pop_est)"], [328_239_523]],
+      ["kmlsamples.kml", [20], 0, ["POINT", "LINESTRING", "POLYGON"].map(ofType), [4, 6, 9]],
+      ["points-puntas.kmz", [11], 0, [extent], [[-75.1, -54.8, -67.75, -45.4]]],
+      [
+        "world.gpkg",
+        [177],
+        0,
+        [extent, having("continent = 'Africa'"), "max(pop)", having("pop IS NULL")],
+        [[-180, -89.9, 180, 83.645], 51, 1_364_270_000, 10],
+      ],
+    ])("%s", async (file, rows, part, figures, expected) => {
+      const thread = app.thread();
+      const reply = await thread.upload(sharedData(`uploads/${file}`));
+      const parts = [reply, ...reply.others];
+      expect(parts.map((one) => one.rows)).toEqual(rows);
+      const { stored } = await thread.call("query", {
+        sql: `SELECT ${figures.map((sql, at) => `${sql} AS c${at}`)} FROM ${parts[part].name}`,
+      });
+      expect(Object.values((await thread.rows(stored.rows))[0])).toEqual(expected);
+    });
+  });
+});
