@@ -12,7 +12,6 @@ import {
   createRouter,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   threadOf,
   threadParams,
@@ -32,52 +31,49 @@ const uploadForm = {
   },
 } satisfies object as { type: "object" };
 
-export function fileRoutes(services: HttpServices): Router {
-  const router = createRouter();
+export function fileRoutes(services: HttpServices) {
   const { config, threads } = services;
 
-  router.openapi(
-    {
-      method: "post",
-      path: "/threads/{id}/files",
-      tags: ["Files"],
-      summary: "Upload a file. Makes the thread if it is new.",
-      request: {
-        params: threadParams,
-        body: { content: { "multipart/form-data": { schema: uploadForm } } },
+  return createRouter()
+    .openapi(
+      {
+        method: "post",
+        path: "/threads/{id}/files",
+        tags: ["Files"],
+        summary: "Upload a file. Makes the thread if it is new.",
+        request: {
+          params: threadParams,
+          body: { content: { "multipart/form-data": { schema: uploadForm } } },
+        },
+        responses: replies("What was stored, and what was guessed", uploadReplySchema),
       },
-      responses: replies("What was stored, and what was guessed", uploadReplySchema),
-    },
-    (c) =>
-      withScratch(config.cacheDir, async (scratch) => {
-        const path = await scratch("upload");
-        const { name, reading } = await receive(c.req.raw, path, config);
-        const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
-        const options = { reading, signal: c.req.raw.signal };
-        return c.json(await importFile(services, thread, { path, name }, options), 200);
-      }),
-  );
-
-  router.openapi(
-    {
-      method: "post",
-      path: "/threads/{id}/files/{name}/reread",
-      tags: ["Files"],
-      summary: "Read an upload again, with corrections of what was guessed",
-      request: { params: valueParams, body: jsonBody(readingSchema.strict()) },
-      responses: replies("The new value", uploadReplySchema),
-    },
-    async (c) => {
-      const thread = await threadOf(services, c);
-      const value = await thread.values.get(c.req.valid("param").name);
-      return c.json(
-        await rereadFile(services, thread, value, c.req.valid("json"), c.req.raw.signal),
-        200,
-      );
-    },
-  );
-
-  return router;
+      (c) =>
+        withScratch(config.cacheDir, async (scratch) => {
+          const path = await scratch("upload");
+          const { name, reading } = await receive(c.req.raw, path, config);
+          const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+          const options = { reading, signal: c.req.raw.signal };
+          return c.json(await importFile(services, thread, { path, name }, options), 200);
+        }),
+    )
+    .openapi(
+      {
+        method: "post",
+        path: "/threads/{id}/files/{name}/reread",
+        tags: ["Files"],
+        summary: "Read an upload again, with corrections of what was guessed",
+        request: { params: valueParams, body: jsonBody(readingSchema.strict()) },
+        responses: replies("The new value", uploadReplySchema),
+      },
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const value = await thread.values.get(c.req.valid("param").name);
+        return c.json(
+          await rereadFile(services, thread, value, c.req.valid("json"), c.req.raw.signal),
+          200,
+        );
+      },
+    );
 }
 
 /** Streams the form's file to `path`. */

@@ -9,44 +9,12 @@ import { limitBodies } from "./access/bodies.ts";
 import { loginRoutes, requireLogin } from "./access/login.ts";
 import { refuseOtherSites } from "./access/origins.ts";
 import { Users } from "./access/users.ts";
-import { fileRoutes } from "./files.ts";
-import { gibsRoutes } from "./gibs.ts";
-import { mapRoutes } from "./map.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { metricsRoutes } from "./metrics.ts";
-import { modelRoutes } from "./models.ts";
-import { outlineRoutes } from "./outlines.ts";
 import { pageRoutes } from "./page.ts";
-import { recipeRoutes } from "./recipes.ts";
 import { addReference } from "./reference.ts";
+import { RESOURCES } from "./resources.ts";
 import { createRouter, type HttpEnv, type HttpServices } from "./router.ts";
-import { rowRoutes } from "./rows.ts";
-import { runRoutes } from "./runs.ts";
-import { stateRoutes } from "./state.ts";
-import { healthRoutes, workbenchRoutes } from "./status.ts";
-import { styleRoutes } from "./styles.ts";
-import { threadRoutes } from "./threads.ts";
-import { tileRoutes } from "./tiles.ts";
-import { viewRoutes } from "./views.ts";
-
-/** Served at the root and again under `/api`. */
-const RESOURCES = [
-  healthRoutes,
-  runRoutes,
-  threadRoutes,
-  stateRoutes,
-  mapRoutes,
-  fileRoutes,
-  rowRoutes,
-  tileRoutes,
-  styleRoutes,
-  recipeRoutes,
-  viewRoutes,
-  workbenchRoutes,
-  modelRoutes,
-  outlineRoutes,
-  gibsRoutes,
-];
 
 export function createHttp(services: HttpServices): Hono<HttpEnv> {
   const { config, database, log } = services;

@@ -6,56 +6,52 @@ import {
   createRouter,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   threadOf,
   threadParams,
   turnQuery,
 } from "./router.ts";
 
-export function mapRoutes(services: HttpServices): Router {
-  const router = createRouter();
+export function mapRoutes(services: HttpServices) {
   const path = "/threads/{id}/map";
   const responses = replies("The map as a GeoIntent, and its revision", mapDocumentSchema);
 
-  router.openapi(
-    {
-      method: "get",
-      path,
-      summary: "Read the map",
-      request: { params: threadParams, query: turnQuery },
-      responses,
-    },
-    async (c) =>
-      c.json(await (await threadOf(services, c)).map.read(c.req.valid("query").turn), 200),
-  );
-
-  router.openapi(
-    {
-      method: "put",
-      path,
-      summary: "Replace the map. Makes the thread if new; 409 on a stale revision",
-      request: { params: threadParams, body: jsonBody(mapDocumentSchema) },
-      responses,
-    },
-    async (c) => {
-      const { revision, intent } = c.req.valid("json");
-      checkSupported(intent);
-      const thread = await services.threads.openOrCreate(c.var.owner, c.req.valid("param").id);
-      const stored = new Set((await thread.values.entries()).map(({ name }) => name));
-      const unknown = intent["plumbline:layers"].find(({ id }) => !stored.has(id));
-      if (unknown) {
-        const fitting = await thread.values.describeHandles(["layer", "image"]);
-        throw new Problem(
-          "unknown_layer",
-          `This thread has no ${JSON.stringify(unknown.id)}. ${fitting}`,
-        );
-      }
-      return c.json(await thread.map.update(() => intent, revision), 200);
-    },
-  );
-
-  return router;
+  return createRouter()
+    .openapi(
+      {
+        method: "get",
+        path,
+        summary: "Read the map",
+        request: { params: threadParams, query: turnQuery },
+        responses,
+      },
+      async (c) =>
+        c.json(await (await threadOf(services, c)).map.read(c.req.valid("query").turn), 200),
+    )
+    .openapi(
+      {
+        method: "put",
+        path,
+        summary: "Replace the map. Makes the thread if new; 409 on a stale revision",
+        request: { params: threadParams, body: jsonBody(mapDocumentSchema) },
+        responses,
+      },
+      async (c) => {
+        const { revision, intent } = c.req.valid("json");
+        checkSupported(intent);
+        const thread = await services.threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+        const stored = new Set((await thread.values.entries()).map(({ name }) => name));
+        const unknown = intent["plumbline:layers"].find(({ id }) => !stored.has(id));
+        if (unknown) {
+          const fitting = await thread.values.describeHandles(["layer", "image"]);
+          throw new Problem(
+            "unknown_layer",
+            `This thread has no ${JSON.stringify(unknown.id)}. ${fitting}`,
+          );
+        }
+        return c.json(await thread.map.update(() => intent, revision), 200);
+      },
+    );
 }
 
 function checkSupported(intent: MapIntent): void {

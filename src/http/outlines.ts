@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { z } from "zod";
-import { createRouter, type HttpServices, type Router, repliesWith } from "./router.ts";
+import { createRouter, type HttpServices, repliesWith } from "./router.ts";
 
-export function outlineRoutes({ gazetteer }: HttpServices): Router {
+export function outlineRoutes({ gazetteer }: HttpServices) {
   return createRouter().openapi(
     {
       method: "get",

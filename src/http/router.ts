@@ -27,7 +27,10 @@ export interface HttpEnv {
 
 export type Router = OpenAPIHono<HttpEnv>;
 
-/** Declare routes with `router.openapi(...)`, so that each is validated and in the API reference. */
+/**
+ * Declare routes in one chain, `createRouter().openapi(…).openapi(…)`, and leave its type to be
+ * inferred: each is then validated, in the API reference, and known to the page's client.
+ */
 export function createRouter(): Router {
   return new OpenAPIHono<HttpEnv>({
     defaultHook(result) {

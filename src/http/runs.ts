@@ -8,7 +8,6 @@ import {
   createRouter,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   repliesWith,
   threadOf,
@@ -45,77 +44,75 @@ const runInput = z.looseObject({
 
 const runParams = threadParams.extend({ runId: idSchema });
 
-export function runRoutes(services: HttpServices): Router {
+export function runRoutes(services: HttpServices) {
   const { runs } = services;
-  const router = createRouter();
 
-  router.openapi(
-    {
-      method: "post",
-      path: "/runs",
-      summary: "Run one turn",
-      request: { body: jsonBody(runInput) },
-      responses: repliesWith("AG-UI events, as server-sent events"),
-    },
-    async (c) => {
-      const { threadId, runId, messages, forwardedProps, resume } = c.req.valid("json");
-      const run = await runs
-        .start({
-          ...forwardedProps,
-          owner: c.var.owner,
-          threadId: threadId || undefined,
-          runId: runId || undefined,
-          message: readUserMessage(messages.findLast(({ role }) => role === "user")),
-          resume: resume ?? undefined,
-          headers: c.req.raw.headers,
-        })
-        .catch((error) => Promise.reject(withWayOut(error, c.req.url)));
-      return eventStream(c, run.events(c.req.raw.signal));
-    },
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/runs/{runId}/events",
-      summary: "Follow a run, from after Last-Event-ID",
-      request: {
-        params: runParams,
-        headers: z.object({ "last-event-id": z.coerce.number().int().min(0).max(2e9).default(0) }),
+  return createRouter()
+    .openapi(
+      {
+        method: "post",
+        path: "/runs",
+        summary: "Run one turn",
+        request: { body: jsonBody(runInput) },
+        responses: repliesWith("AG-UI events, as server-sent events"),
       },
-      responses: repliesWith("AG-UI events, as server-sent events"),
-    },
-    async (c) => {
-      const afterId = c.req.valid("header")["last-event-id"];
-      const thread = await threadOf(services, c);
-      return eventStream(
-        c,
-        await runs.follow(thread, c.req.valid("param").runId, afterId, c.req.raw.signal),
-      );
-    },
-  );
-
-  router.openapi(
-    {
-      method: "post",
-      path: "/threads/{id}/runs/{runId}/cancel",
-      summary: "Stop a run's model and tools",
-      request: { params: runParams },
-      responses: replies(
-        "How the run ended",
-        z.object({ runId: z.string(), status: turnStatusSchema }),
-      ),
-    },
-    async (c) => {
-      const { id, status } = await runs.cancel(
-        await threadOf(services, c),
-        c.req.valid("param").runId,
-      );
-      return c.json({ runId: id, status }, 200);
-    },
-  );
-
-  return router;
+      async (c) => {
+        const { threadId, runId, messages, forwardedProps, resume } = c.req.valid("json");
+        const run = await runs
+          .start({
+            ...forwardedProps,
+            owner: c.var.owner,
+            threadId: threadId || undefined,
+            runId: runId || undefined,
+            message: readUserMessage(messages.findLast(({ role }) => role === "user")),
+            resume: resume ?? undefined,
+            headers: c.req.raw.headers,
+          })
+          .catch((error) => Promise.reject(withWayOut(error, c.req.url)));
+        return eventStream(c, run.events(c.req.raw.signal));
+      },
+    )
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}/runs/{runId}/events",
+        summary: "Follow a run, from after Last-Event-ID",
+        request: {
+          params: runParams,
+          headers: z.object({
+            "last-event-id": z.coerce.number().int().min(0).max(2e9).default(0),
+          }),
+        },
+        responses: repliesWith("AG-UI events, as server-sent events"),
+      },
+      async (c) => {
+        const afterId = c.req.valid("header")["last-event-id"];
+        const thread = await threadOf(services, c);
+        return eventStream(
+          c,
+          await runs.follow(thread, c.req.valid("param").runId, afterId, c.req.raw.signal),
+        );
+      },
+    )
+    .openapi(
+      {
+        method: "post",
+        path: "/threads/{id}/runs/{runId}/cancel",
+        summary: "Stop a run's model and tools",
+        request: { params: runParams },
+        responses: replies(
+          "How the run ended",
+          z.object({ runId: z.string(), status: turnStatusSchema }),
+        ),
+      },
+      async (c) => {
+        const { id, status } = await runs.cancel(
+          await threadOf(services, c),
+          c.req.valid("param").runId,
+        );
+        return c.json({ runId: id, status }, 200);
+      },
+    );
 }
 
 /** Having no model must not be a dead end. */

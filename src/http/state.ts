@@ -10,7 +10,6 @@ import { download } from "./downloads.ts";
 import {
   createRouter,
   type HttpServices,
-  type Router,
   replies,
   repliesWith,
   threadOf,
@@ -27,19 +26,8 @@ const stateQuery = turnQuery.extend({
   limit: z.coerce.number().int().min(0).optional(),
 });
 
-export function stateRoutes(services: HttpServices): Router {
+export function stateRoutes(services: HttpServices) {
   const router = createRouter();
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/values",
-      summary: "List a thread's values, with their lineage",
-      request: { params: threadParams },
-      responses: replies("Oldest first", z.object({ values: z.array(valueSchema) })),
-    },
-    async (c) => c.json({ values: await (await threadOf(services, c)).values.list() }, 200),
-  );
 
   const request = { params: threadParams.extend({ key: z.string().max(500) }), query: stateQuery };
   const route = {
@@ -50,26 +38,35 @@ export function stateRoutes(services: HttpServices): Router {
   } as const;
   // A key keeps its slashes, which an OpenAPI path cannot say.
   router.openAPIRegistry.registerPath({ ...route, path: "/threads/{id}/state/{key}" });
-  router.openapi({ ...route, path: "/threads/:id/state/:key{.+}", hide: true }, async (c) => {
-    const { key } = c.req.valid("param");
-    const { turn, format, ...page } = c.req.valid("query");
-    const thread = await threadOf(services, c);
-    const value =
-      turn === undefined ? await thread.values.get(key) : await valueAt(thread, key, turn);
-    const { signal } = c.req.raw;
-    if (format) return download(services, { thread, value, format, signal, ...page });
+  return router
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}/values",
+        summary: "List a thread's values, with their lineage",
+        request: { params: threadParams },
+        responses: replies("Oldest first", z.object({ values: z.array(valueSchema) })),
+      },
+      async (c) => c.json({ values: await (await threadOf(services, c)).values.list() }, 200),
+    )
+    .openapi({ ...route, path: "/threads/:id/state/:key{.+}", hide: true }, async (c) => {
+      const { key } = c.req.valid("param");
+      const { turn, format, ...page } = c.req.valid("query");
+      const thread = await threadOf(services, c);
+      const value =
+        turn === undefined ? await thread.values.get(key) : await valueAt(thread, key, turn);
+      const { signal } = c.req.raw;
+      if (format) return download(services, { thread, value, format, signal, ...page });
 
-    const { name, kind, tool, seq } = value;
-    const envelope = { key: value.key, name, kind, tool, seq, turn: value.turn };
-    if (!value.table || value.table.single)
-      return c.json({ ...envelope, value: await thread.values.read(value) });
-    const text = rowsAsJson(services, envelope, await thread.values.file(value), page, signal);
-    return c.body(WebStream.from(text) as ReadableStream, 200, {
-      "Content-Type": "application/json",
+      const { name, kind, tool, seq } = value;
+      const envelope = { key: value.key, name, kind, tool, seq, turn: value.turn };
+      if (!value.table || value.table.single)
+        return c.json({ ...envelope, value: await thread.values.read(value) });
+      const text = rowsAsJson(services, envelope, await thread.values.file(value), page, signal);
+      return c.body(WebStream.from(text) as ReadableStream, 200, {
+        "Content-Type": "application/json",
+      });
     });
-  });
-
-  return router;
 }
 
 async function valueAt(thread: Thread, key: string, turn: number): Promise<Value> {

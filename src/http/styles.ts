@@ -5,15 +5,13 @@ import {
   createRouter,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   threadOf,
   valueParams,
 } from "./router.ts";
 
-export function styleRoutes(services: HttpServices): Router {
-  const router = createRouter();
-  router.openapi(
+export function styleRoutes(services: HttpServices) {
+  return createRouter().openapi(
     {
       method: "post",
       path: "/threads/{id}/values/{name}/style",
@@ -32,5 +30,4 @@ export function styleRoutes(services: HttpServices): Router {
       return c.json(await workOutStyle(table, c.req.valid("json"), reader), 200);
     },
   );
-  return router;
 }

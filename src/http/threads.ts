@@ -12,7 +12,6 @@ import {
   createRouter,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   threadOf,
   threadParams,
@@ -29,107 +28,100 @@ const changes = z.object({
   agent: z.string().nullable().optional(),
 });
 
-export function threadRoutes(services: HttpServices): Router {
+export function threadRoutes(services: HttpServices) {
   const { threads, runs, profiles } = services;
-  const router = createRouter();
   const request = { params: threadParams };
 
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads",
-      summary: "List or search your threads",
-      request: { query: listQuery },
-      responses: replies("The most recently used first", threadListSchema),
-    },
-    async (c) => {
-      const { q: search, ...page } = c.req.valid("query");
-      return c.json(await threads.list(c.var.owner, { search, ...page }), 200);
-    },
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}",
-      summary: "Read a thread",
-      request,
-      responses: replies("Its messages and state", threadSchema),
-    },
-    async (c) => c.json(await threadDocument(services, await threadOf(services, c)), 200),
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/turns",
-      summary: "List a thread's turns",
-      request,
-      responses: replies("Each turn, from 1", turnsSchema),
-    },
-    async (c) => c.json(await turnsDocument(services, await threadOf(services, c)), 200),
-  );
-
-  router.openapi(
-    {
-      method: "patch",
-      path: "/threads/{id}",
-      summary: "Rename a thread, or choose its agent",
-      request: { ...request, body: jsonBody(changes) },
-      responses: replies(
-        "The thread",
-        threadSummarySchema.pick({ threadId: true, title: true, agent: true }),
-      ),
-    },
-    async (c) => {
-      const thread = await threadOf(services, c);
-      const asked = c.req.valid("json");
-      profiles.get(asked.agent);
-      const { id, title, agent } = await threads.update(thread, asked);
-      return c.json({ threadId: id, title, agent }, 200);
-    },
-  );
-
-  router.openapi(
-    {
-      method: "delete",
-      path: "/threads/{id}",
-      summary: "Delete a thread and all that it stored",
-      request,
-      responses: { 204: { description: "Deleted" } },
-    },
-    async (c) => {
-      const thread = await threadOf(services, c);
-      const last = await runs.latest(thread);
-      if (last?.status === "running") await runs.cancel(thread, last.id);
-      await threads.delete(thread);
-      return c.body(null, 204);
-    },
-  );
-
-  router.openapi(
-    {
-      method: "post",
-      path: "/threads/{id}/branches",
-      summary: "Start a new thread from a thread's first turns",
-      request: { ...request, body: jsonBody(z.object({ turns: z.number().int().min(0) })) },
-      responses: replies("The new thread", threadSchema),
-    },
-    async (c) => {
-      const parent = await threadOf(services, c);
-      const { turns } = c.req.valid("json");
-      if (turns > parent.endedTurns) {
-        throw new Problem(
-          "invalid_request",
-          `Only ${parent.endedTurns} of this thread's turns have ended.`,
+  return createRouter()
+    .openapi(
+      {
+        method: "get",
+        path: "/threads",
+        summary: "List or search your threads",
+        request: { query: listQuery },
+        responses: replies("The most recently used first", threadListSchema),
+      },
+      async (c) => {
+        const { q: search, ...page } = c.req.valid("query");
+        return c.json(await threads.list(c.var.owner, { search, ...page }), 200);
+      },
+    )
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}",
+        summary: "Read a thread",
+        request,
+        responses: replies("Its messages and state", threadSchema),
+      },
+      async (c) => c.json(await threadDocument(services, await threadOf(services, c)), 200),
+    )
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}/turns",
+        summary: "List a thread's turns",
+        request,
+        responses: replies("Each turn, from 1", turnsSchema),
+      },
+      async (c) => c.json(await turnsDocument(services, await threadOf(services, c)), 200),
+    )
+    .openapi(
+      {
+        method: "patch",
+        path: "/threads/{id}",
+        summary: "Rename a thread, or choose its agent",
+        request: { ...request, body: jsonBody(changes) },
+        responses: replies(
+          "The thread",
+          threadSummarySchema.pick({ threadId: true, title: true, agent: true }),
+        ),
+      },
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const asked = c.req.valid("json");
+        profiles.get(asked.agent);
+        const { id, title, agent } = await threads.update(thread, asked);
+        return c.json({ threadId: id, title, agent }, 200);
+      },
+    )
+    .openapi(
+      {
+        method: "delete",
+        path: "/threads/{id}",
+        summary: "Delete a thread and all that it stored",
+        request,
+        responses: { 204: { description: "Deleted" } },
+      },
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const last = await runs.latest(thread);
+        if (last?.status === "running") await runs.cancel(thread, last.id);
+        await threads.delete(thread);
+        return c.body(null, 204);
+      },
+    )
+    .openapi(
+      {
+        method: "post",
+        path: "/threads/{id}/branches",
+        summary: "Start a new thread from a thread's first turns",
+        request: { ...request, body: jsonBody(z.object({ turns: z.number().int().min(0) })) },
+        responses: replies("The new thread", threadSchema),
+      },
+      async (c) => {
+        const parent = await threadOf(services, c);
+        const { turns } = c.req.valid("json");
+        if (turns > parent.endedTurns) {
+          throw new Problem(
+            "invalid_request",
+            `Only ${parent.endedTurns} of this thread's turns have ended.`,
+          );
+        }
+        return c.json(
+          await threadDocument(services, await threads.branch(parent, newId(), turns)),
+          200,
         );
-      }
-      return c.json(
-        await threadDocument(services, await threads.branch(parent, newId(), turns)),
-        200,
-      );
-    },
-  );
-
-  return router;
+      },
+    );
 }

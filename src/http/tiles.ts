@@ -10,7 +10,6 @@ import {
   createRouter,
   type HttpEnv,
   type HttpServices,
-  type Router,
   repliesWith,
   threadOf,
   valueParams,
@@ -30,10 +29,9 @@ const query = z.object({
     .describe("The value's hash. With it, the answer may be cached for good."),
 });
 
-export function tileRoutes(services: HttpServices): Router {
+export function tileRoutes(services: HttpServices) {
   const { config, engine } = services;
   const tiles = createTiles(engine, config.cacheDir);
-  const router = createRouter();
 
   async function layerOf(c: Context<HttpEnv>, { field = [], v }: z.output<typeof query>) {
     const { values } = await threadOf(services, c);
@@ -51,55 +49,55 @@ export function tileRoutes(services: HttpServices): Router {
     };
   }
 
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/values/{name}/features",
-      tags,
-      summary: "A layer as GeoJSON for drawing",
-      request: { params: valueParams, query },
-      responses: repliesWith("A FeatureCollection whose ids are row numbers"),
-    },
-    async (c) => {
-      const { layer, caching } = await layerOf(c, c.req.valid("query"));
-      const pieces = featureCollection(engine, layer.table, layer.fields, c.req.raw.signal);
-      c.header("Cache-Control", caching);
-      c.header("Content-Type", "application/geo+json");
-      return stream(
-        c,
-        async (body) => {
-          for await (const piece of pieces) await body.write(piece);
-        },
-        async (error) => services.log.debug({ error }, "A layer was cut short"),
-      );
-    },
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/values/{name}/tiles/{z}/{x}/{y}",
-      tags,
-      summary: "One vector tile of a layer",
-      request: { params: valueParams.extend({ z: whole.max(24), x: whole, y: whole }), query },
-      responses: repliesWith("A Mapbox Vector Tile whose ids are row numbers; 204 if it is empty"),
-    },
-    async (c) => {
-      const { z: zoom, x, y } = c.req.valid("param");
-      const { layer, caching } = await layerOf(c, c.req.valid("query"));
-      if (!engine.spatial) throw needsSpatial("Drawing tiles");
-      if (Math.max(x, y) >= 2 ** zoom) {
-        throw new Problem("invalid_request", `At zoom ${zoom}, x and y are below ${2 ** zoom}.`);
-      }
-      const tile = await tiles(layer, { z: zoom, x, y }, c.req.raw.signal);
-      c.header("Cache-Control", caching);
-      if (tile.length === 0) return c.body(null, 204);
-      return c.body(tile, 200, {
-        "Content-Type": "application/vnd.mapbox-vector-tile",
-        "Content-Encoding": "gzip",
-      });
-    },
-  );
-
-  return router;
+  return createRouter()
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}/values/{name}/features",
+        tags,
+        summary: "A layer as GeoJSON for drawing",
+        request: { params: valueParams, query },
+        responses: repliesWith("A FeatureCollection whose ids are row numbers"),
+      },
+      async (c) => {
+        const { layer, caching } = await layerOf(c, c.req.valid("query"));
+        const pieces = featureCollection(engine, layer.table, layer.fields, c.req.raw.signal);
+        c.header("Cache-Control", caching);
+        c.header("Content-Type", "application/geo+json");
+        return stream(
+          c,
+          async (body) => {
+            for await (const piece of pieces) await body.write(piece);
+          },
+          async (error) => services.log.debug({ error }, "A layer was cut short"),
+        );
+      },
+    )
+    .openapi(
+      {
+        method: "get",
+        path: "/threads/{id}/values/{name}/tiles/{z}/{x}/{y}",
+        tags,
+        summary: "One vector tile of a layer",
+        request: { params: valueParams.extend({ z: whole.max(24), x: whole, y: whole }), query },
+        responses: repliesWith(
+          "A Mapbox Vector Tile whose ids are row numbers; 204 if it is empty",
+        ),
+      },
+      async (c) => {
+        const { z: zoom, x, y } = c.req.valid("param");
+        const { layer, caching } = await layerOf(c, c.req.valid("query"));
+        if (!engine.spatial) throw needsSpatial("Drawing tiles");
+        if (Math.max(x, y) >= 2 ** zoom) {
+          throw new Problem("invalid_request", `At zoom ${zoom}, x and y are below ${2 ** zoom}.`);
+        }
+        const tile = await tiles(layer, { z: zoom, x, y }, c.req.raw.signal);
+        c.header("Cache-Control", caching);
+        if (tile.length === 0) return c.body(null, 204);
+        return c.body(tile, 200, {
+          "Content-Type": "application/vnd.mapbox-vector-tile",
+          "Content-Encoding": "gzip",
+        });
+      },
+    );
 }

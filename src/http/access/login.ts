@@ -6,7 +6,7 @@ import { z } from "zod";
 import { Problem } from "../../base/problem.ts";
 import { type Config, hasLogins } from "../../config/index.ts";
 import { LOCAL_USER } from "../../state/threads.ts";
-import { createRouter, type HttpEnv, jsonBody, type Router, replies } from "../router.ts";
+import { createRouter, type HttpEnv, jsonBody, replies } from "../router.ts";
 import { SESSION_SECONDS, type Users, unauthorized } from "./users.ts";
 
 const COOKIE = "plumbline_session";
@@ -59,8 +59,7 @@ export function requireLogin(config: Config, users: Users): MiddlewareHandler<Ht
   };
 }
 
-export function loginRoutes(users: Users): Router {
-  const router = createRouter();
+export function loginRoutes(users: Users) {
   const tokenReply = z.object({
     access_token: z.string(),
     token_type: z.literal("bearer"),
@@ -68,69 +67,66 @@ export function loginRoutes(users: Users): Router {
     expires_in: z.number(),
   });
 
-  router.openapi(
-    {
-      method: "post",
-      path: "/auth/token",
-      summary: "Trade Basic credentials for a bearer token",
-      responses: replies("The token", tokenReply),
-    },
-    async (c) => {
-      const username = checkBasic(c, users);
-      const token = await users.issueToken(username);
-      return c.json(
-        {
-          access_token: token,
-          token_type: "bearer" as const,
-          username,
-          expires_in: SESSION_SECONDS,
-        },
-        200,
-      );
-    },
-  );
-
-  router.openapi(
-    {
-      method: "post",
-      path: "/auth/session",
-      summary: "Sign in, and get a cookie",
-      security: [],
-      request: { body: jsonBody(z.object({ username: z.string(), password: z.string() })) },
-      responses: replies("Signed in", z.object({ username: z.string() })),
-    },
-    async (c) => {
-      const { username, password } = c.req.valid("json");
-      users.checkPassword(username, password, addressOf(c));
-      const secure =
-        c.req.header("origin")?.startsWith("https:") ||
-        c.req.header("x-forwarded-proto") === "https";
-      setCookie(c, COOKIE, await users.issueToken(username), {
-        httpOnly: true,
-        sameSite: "Lax",
-        secure,
-        maxAge: SESSION_SECONDS,
-      });
-      return c.json({ username }, 200);
-    },
-  );
-
-  router.openapi(
-    {
-      method: "delete",
-      path: "/auth/session",
-      summary: "Sign out",
-      security: [],
-      responses: { 204: { description: "Signed out" } },
-    },
-    async (c) => {
-      const token = deleteCookie(c, COOKIE);
-      if (token) await users.revoke(token);
-      return c.body(null, 204);
-    },
-  );
-
-  return router;
+  return createRouter()
+    .openapi(
+      {
+        method: "post",
+        path: "/auth/token",
+        summary: "Trade Basic credentials for a bearer token",
+        responses: replies("The token", tokenReply),
+      },
+      async (c) => {
+        const username = checkBasic(c, users);
+        const token = await users.issueToken(username);
+        return c.json(
+          {
+            access_token: token,
+            token_type: "bearer" as const,
+            username,
+            expires_in: SESSION_SECONDS,
+          },
+          200,
+        );
+      },
+    )
+    .openapi(
+      {
+        method: "post",
+        path: "/auth/session",
+        summary: "Sign in, and get a cookie",
+        security: [],
+        request: { body: jsonBody(z.object({ username: z.string(), password: z.string() })) },
+        responses: replies("Signed in", z.object({ username: z.string() })),
+      },
+      async (c) => {
+        const { username, password } = c.req.valid("json");
+        users.checkPassword(username, password, addressOf(c));
+        const secure =
+          c.req.header("origin")?.startsWith("https:") ||
+          c.req.header("x-forwarded-proto") === "https";
+        setCookie(c, COOKIE, await users.issueToken(username), {
+          httpOnly: true,
+          sameSite: "Lax",
+          secure,
+          maxAge: SESSION_SECONDS,
+        });
+        return c.json({ username }, 200);
+      },
+    )
+    .openapi(
+      {
+        method: "delete",
+        path: "/auth/session",
+        summary: "Sign out",
+        security: [],
+        responses: { 204: { description: "Signed out" } },
+      },
+      async (c) => {
+        const token = deleteCookie(c, COOKIE);
+        if (token) await users.revoke(token);
+        return c.body(null, 204);
+      },
+    );
 }
 
 function checkBasic(c: Context<HttpEnv>, users: Users): string {

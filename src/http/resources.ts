@@ -1,0 +1,40 @@
+import type { ExtractSchema } from "hono/types";
+import type { loginRoutes } from "./access/login.ts";
+import { fileRoutes } from "./files.ts";
+import { gibsRoutes } from "./gibs.ts";
+import { mapRoutes } from "./map.ts";
+import { modelRoutes } from "./models.ts";
+import { outlineRoutes } from "./outlines.ts";
+import { recipeRoutes } from "./recipes.ts";
+import { rowRoutes } from "./rows.ts";
+import { runRoutes } from "./runs.ts";
+import { stateRoutes } from "./state.ts";
+import { healthRoutes, workbenchRoutes } from "./status.ts";
+import { styleRoutes } from "./styles.ts";
+import { threadRoutes } from "./threads.ts";
+import { tileRoutes } from "./tiles.ts";
+import { viewRoutes } from "./views.ts";
+
+/** Served at the root and again under `/api`. */
+export const RESOURCES = [
+  healthRoutes,
+  runRoutes,
+  threadRoutes,
+  stateRoutes,
+  mapRoutes,
+  fileRoutes,
+  rowRoutes,
+  tileRoutes,
+  styleRoutes,
+  recipeRoutes,
+  viewRoutes,
+  workbenchRoutes,
+  modelRoutes,
+  outlineRoutes,
+  gibsRoutes,
+] as const;
+
+type Resource = (typeof RESOURCES)[number] | typeof loginRoutes;
+
+/** What each route takes and answers, by path and method. The page's client is typed by it. */
+export type ApiSchema = ExtractSchema<ReturnType<Resource>>;
