@@ -1,6 +1,7 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { Busboy } from "@fastify/busboy";
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { codeOf, describeIssues, Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
@@ -36,7 +37,7 @@ export function fileRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/threads/{id}/files",
         tags: ["Files"],
@@ -46,7 +47,7 @@ export function fileRoutes(services: HttpServices) {
           body: { content: { "multipart/form-data": { schema: uploadForm } } },
         },
         responses: replies("What was stored, and what was guessed", uploadReplySchema),
-      },
+      }),
       (c) =>
         withScratch(config.cacheDir, async (scratch) => {
           const path = await scratch("upload");
@@ -57,14 +58,14 @@ export function fileRoutes(services: HttpServices) {
         }),
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/threads/{id}/files/{name}/reread",
         tags: ["Files"],
         summary: "Read an upload again, with corrections of what was guessed",
         request: { params: valueParams, body: jsonBody(readingSchema.strict()) },
         responses: replies("The new value", uploadReplySchema),
-      },
+      }),
       async (c) => {
         const thread = await threadOf(services, c);
         const value = await thread.values.get(c.req.valid("param").name);

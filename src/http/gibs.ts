@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { bboxSchema } from "../geoui/intent.ts";
 import { firstMoment, lastMoment, timeSchema } from "../geoui/time.ts";
@@ -24,7 +25,7 @@ const seriesQuery = z
 export function gibsRoutes({ gibs }: HttpServices) {
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/gibs/layers",
         summary: "List NASA's layers, or find them from plain words",
@@ -33,7 +34,7 @@ export function gibsRoutes({ gibs }: HttpServices) {
           "`complete` is false when GIBS is out of reach and only the built-in layers are known",
           z.object({ complete: z.boolean(), layers: z.array(gibsLayerSummarySchema) }),
         ),
-      },
+      }),
       async (c) => {
         const { q } = c.req.valid("query");
         const { complete, entries, search } = await gibs.catalogue(c.req.raw.signal);
@@ -42,23 +43,23 @@ export function gibsRoutes({ gibs }: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/gibs/layers/{layer}",
         summary: "Describe a NASA layer",
         request: { params },
         responses: replies("Its tiles, dates and colormaps", gibsLayerSchema),
-      },
+      }),
       async (c) => c.json(await gibs.describe(c.req.valid("param").layer, c.req.raw.signal), 200),
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/gibs/layers/{layer}/series",
         summary: "Read a NASA layer's values in an area, date by date",
         request: { params, query: seriesQuery },
         responses: replies("A row for each date, and how precise it is", gibsSeriesSchema),
-      },
+      }),
       async (c) => {
         const query = { ...c.req.valid("param"), ...c.req.valid("query") };
         return c.json(await gibs.series(query, c.req.raw.signal), 200);

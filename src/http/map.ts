@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
 import { acceptIntent } from "../geoui/accept.ts";
 import { MAP_CRS, MAP_EXTENSIONS } from "../map/intent.ts";
@@ -18,24 +19,24 @@ export function mapRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path,
         summary: "Read the map",
         request: { params: threadParams, query: turnQuery },
         responses,
-      },
+      }),
       async (c) =>
         c.json(await (await threadOf(services, c)).map.read(c.req.valid("query").turn), 200),
     )
     .openapi(
-      {
+      createRoute({
         method: "put",
         path,
         summary: "Replace the map. Makes the thread if new; 409 on a stale revision",
         request: { params: threadParams, body: jsonBody(mapDocumentSchema) },
         responses,
-      },
+      }),
       async (c) => {
         const { revision, intent } = c.req.valid("json");
         checkSupported(intent);

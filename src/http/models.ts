@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { stream } from "hono/streaming";
 import { Problem } from "../base/problem.ts";
 import { hasLogins } from "../config/index.ts";
@@ -19,22 +20,22 @@ const trialRequestSchema = modelChoiceSchema
 export function modelRoutes({ models, config }: HttpServices) {
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/models",
         summary: "The model in use, and those that could be connected",
         responses: replies("Providers, and Ollama's models", modelListSchema),
-      },
+      }),
       async (c) => c.json(await models.list(), 200),
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/models/test",
         summary: "See whether a model can call a tool; with no `model`, the server's own",
         request: { body: jsonBody(trialRequestSchema) },
         responses: replies("Whether it works, and if not, why", modelTrialSchema),
-      },
+      }),
       async (c) => {
         const { model, ...access } = c.req.valid("json");
         const choice = model ? { model, ...access } : undefined;
@@ -42,13 +43,13 @@ export function modelRoutes({ models, config }: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/models/pull",
         summary: "Have Ollama download a model",
         request: { body: jsonBody(pullRequestSchema) },
         responses: repliesWith("JSON Lines: `progress` events, then `done` or `failed`"),
-      },
+      }),
       (c) => {
         const { name } = c.req.valid("json");
         if (hasLogins(config)) {

@@ -1,19 +1,20 @@
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { createRouter, type HttpServices, repliesWith } from "./router.ts";
 
 export function outlineRoutes({ gazetteer }: HttpServices) {
   return createRouter().openapi(
-    {
+    createRoute({
       method: "get",
       path: "/outlines/{name}",
       tags: ["Map"],
       summary: "Built-in outlines, for a basemap that needs no network",
       request: { params: z.object({ name: z.enum(["countries", "states", "towns"]) }) },
       responses: repliesWith("GeoJSON. Each feature has a `name`; towns also a `population`."),
-    },
+    }),
     async (c) => {
       const zipped = await readFile(await gazetteer.outlines(c.req.valid("param").name));
       const takesGzip = c.req.header("accept-encoding")?.includes("gzip");

@@ -28,8 +28,8 @@ export interface HttpEnv {
 export type Router = OpenAPIHono<HttpEnv>;
 
 /**
- * Declare routes in one chain, `createRouter().openapi(…).openapi(…)`, and leave its type to be
- * inferred: each is then validated, in the API reference, and known to the page's client.
+ * Declare routes in one chain, `createRouter().openapi(createRoute(…), …).openapi(…)`, and leave
+ * its type to be inferred: each is then validated, in the API reference, and known to the page's client.
  */
 export function createRouter(): Router {
   return new OpenAPIHono<HttpEnv>({

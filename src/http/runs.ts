@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { stream } from "hono/streaming";
 import { z } from "zod";
@@ -49,13 +50,13 @@ export function runRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/runs",
         summary: "Run one turn",
         request: { body: jsonBody(runInput) },
         responses: repliesWith("AG-UI events, as server-sent events"),
-      },
+      }),
       async (c) => {
         const { threadId, runId, messages, forwardedProps, resume } = c.req.valid("json");
         const run = await runs
@@ -73,7 +74,7 @@ export function runRoutes(services: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}/runs/{runId}/events",
         summary: "Follow a run, from after Last-Event-ID",
@@ -84,7 +85,7 @@ export function runRoutes(services: HttpServices) {
           }),
         },
         responses: repliesWith("AG-UI events, as server-sent events"),
-      },
+      }),
       async (c) => {
         const afterId = c.req.valid("header")["last-event-id"];
         const thread = await threadOf(services, c);
@@ -95,7 +96,7 @@ export function runRoutes(services: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/threads/{id}/runs/{runId}/cancel",
         summary: "Stop a run's model and tools",
@@ -104,7 +105,7 @@ export function runRoutes(services: HttpServices) {
           "How the run ended",
           z.object({ runId: z.string(), status: turnStatusSchema }),
         ),
-      },
+      }),
       async (c) => {
         const { id, status } = await runs.cancel(
           await threadOf(services, c),

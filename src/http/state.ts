@@ -1,4 +1,5 @@
 import { ReadableStream as WebStream } from "node:stream/web";
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { Problem } from "../base/problem.ts";
 import { readParquet } from "../duckdb/sql.ts";
@@ -40,33 +41,36 @@ export function stateRoutes(services: HttpServices) {
   router.openAPIRegistry.registerPath({ ...route, path: "/threads/{id}/state/{key}" });
   return router
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}/values",
         summary: "List a thread's values, with their lineage",
         request: { params: threadParams },
         responses: replies("Oldest first", z.object({ values: z.array(valueSchema) })),
-      },
+      }),
       async (c) => c.json({ values: await (await threadOf(services, c)).values.list() }, 200),
     )
-    .openapi({ ...route, path: "/threads/:id/state/:key{.+}", hide: true }, async (c) => {
-      const { key } = c.req.valid("param");
-      const { turn, format, ...page } = c.req.valid("query");
-      const thread = await threadOf(services, c);
-      const value =
-        turn === undefined ? await thread.values.get(key) : await valueAt(thread, key, turn);
-      const { signal } = c.req.raw;
-      if (format) return download(services, { thread, value, format, signal, ...page });
+    .openapi(
+      createRoute({ ...route, path: "/threads/:id/state/:key{.+}", hide: true }),
+      async (c) => {
+        const { key } = c.req.valid("param");
+        const { turn, format, ...page } = c.req.valid("query");
+        const thread = await threadOf(services, c);
+        const value =
+          turn === undefined ? await thread.values.get(key) : await valueAt(thread, key, turn);
+        const { signal } = c.req.raw;
+        if (format) return download(services, { thread, value, format, signal, ...page });
 
-      const { name, kind, tool, seq } = value;
-      const envelope = { key: value.key, name, kind, tool, seq, turn: value.turn };
-      if (!value.table || value.table.single)
-        return c.json({ ...envelope, value: await thread.values.read(value) });
-      const text = rowsAsJson(services, envelope, await thread.values.file(value), page, signal);
-      return c.body(WebStream.from(text) as ReadableStream, 200, {
-        "Content-Type": "application/json",
-      });
-    });
+        const { name, kind, tool, seq } = value;
+        const envelope = { key: value.key, name, kind, tool, seq, turn: value.turn };
+        if (!value.table || value.table.single)
+          return c.json({ ...envelope, value: await thread.values.read(value) });
+        const text = rowsAsJson(services, envelope, await thread.values.file(value), page, signal);
+        return c.body(WebStream.from(text) as ReadableStream, 200, {
+          "Content-Type": "application/json",
+        });
+      },
+    );
 }
 
 async function valueAt(thread: Thread, key: string, turn: number): Promise<Value> {

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { workOutStyle } from "../toolsets/analyst/display/style.ts";
 import { styleRequestSchema, workedStyleSchema } from "../wire/style.ts";
@@ -12,14 +13,14 @@ import {
 
 export function styleRoutes(services: HttpServices) {
   return createRouter().openapi(
-    {
+    createRoute({
       method: "post",
       path: "/threads/{id}/values/{name}/style",
       tags: ["Tables and maps"],
       summary: "Work out a layer's classes and colours, without changing the map",
       request: { params: valueParams, body: jsonBody(styleRequestSchema) },
       responses: replies("A style for the map's layer", workedStyleSchema),
-    },
+    }),
     async (c) => {
       const { values } = await threadOf(services, c);
       const table = await storedTable(

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
@@ -34,40 +35,40 @@ export function threadRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads",
         summary: "List or search your threads",
         request: { query: listQuery },
         responses: replies("The most recently used first", threadListSchema),
-      },
+      }),
       async (c) => {
         const { q: search, ...page } = c.req.valid("query");
         return c.json(await threads.list(c.var.owner, { search, ...page }), 200);
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}",
         summary: "Read a thread",
         request,
         responses: replies("Its messages and state", threadSchema),
-      },
+      }),
       async (c) => c.json(await threadDocument(services, await threadOf(services, c)), 200),
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}/turns",
         summary: "List a thread's turns",
         request,
         responses: replies("Each turn, from 1", turnsSchema),
-      },
+      }),
       async (c) => c.json(await turnsDocument(services, await threadOf(services, c)), 200),
     )
     .openapi(
-      {
+      createRoute({
         method: "patch",
         path: "/threads/{id}",
         summary: "Rename a thread, or choose its agent",
@@ -76,7 +77,7 @@ export function threadRoutes(services: HttpServices) {
           "The thread",
           threadSummarySchema.pick({ threadId: true, title: true, agent: true }),
         ),
-      },
+      }),
       async (c) => {
         const thread = await threadOf(services, c);
         const asked = c.req.valid("json");
@@ -86,13 +87,13 @@ export function threadRoutes(services: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "delete",
         path: "/threads/{id}",
         summary: "Delete a thread and all that it stored",
         request,
         responses: { 204: { description: "Deleted" } },
-      },
+      }),
       async (c) => {
         const thread = await threadOf(services, c);
         const last = await runs.latest(thread);
@@ -102,13 +103,13 @@ export function threadRoutes(services: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/threads/{id}/branches",
         summary: "Start a new thread from a thread's first turns",
         request: { ...request, body: jsonBody(z.object({ turns: z.number().int().min(0) })) },
         responses: replies("The new thread", threadSchema),
-      },
+      }),
       async (c) => {
         const parent = await threadOf(services, c);
         const { turns } = c.req.valid("json");

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { stream } from "hono/streaming";
 import { z } from "zod";
@@ -51,14 +52,14 @@ export function tileRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}/values/{name}/features",
         tags,
         summary: "A layer as GeoJSON for drawing",
         request: { params: valueParams, query },
         responses: repliesWith("A FeatureCollection whose ids are row numbers"),
-      },
+      }),
       async (c) => {
         const { layer, caching } = await layerOf(c, c.req.valid("query"));
         const pieces = featureCollection(engine, layer.table, layer.fields, c.req.raw.signal);
@@ -74,7 +75,7 @@ export function tileRoutes(services: HttpServices) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/threads/{id}/values/{name}/tiles/{z}/{x}/{y}",
         tags,
@@ -83,7 +84,7 @@ export function tileRoutes(services: HttpServices) {
         responses: repliesWith(
           "A Mapbox Vector Tile whose ids are row numbers; 204 if it is empty",
         ),
-      },
+      }),
       async (c) => {
         const { z: zoom, x, y } = c.req.valid("param");
         const { layer, caching } = await layerOf(c, c.req.valid("query"));

@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { toolsetEndpoint } from "../mcp/server/endpoint.ts";
 import { readView, sandboxPolicy } from "../mcp/server/views.ts";
@@ -13,21 +14,21 @@ export function viewRoutes(services: HttpServices) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "get",
         path: "/views/{toolset}/{view}",
         tags,
         summary: "A view, as an MCP App",
         request: { params: toolsetParams.extend({ view: z.string() }) },
         responses: repliesWith("Self-contained HTML"),
-      },
+      }),
       async (c) => {
         const view = await readView(toolsets, c.req.valid("param"), services.config);
         return c.html(view.html, 200, { "Content-Security-Policy": sandboxPolicy(view) });
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/views/{toolset}/calls",
         tags,
@@ -37,7 +38,7 @@ export function viewRoutes(services: HttpServices) {
           body: jsonBody(z.object({ name: z.string(), arguments: z.looseObject({}).default({}) })),
         },
         responses: repliesWith("An MCP tool result"),
-      },
+      }),
       async (c) => {
         const { toolset: asked } = c.req.valid("param");
         const { name, arguments: given } = c.req.valid("json");

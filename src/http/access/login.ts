@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import type { Context, MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { auth as basicCredentials } from "hono/utils/basic-auth";
@@ -69,12 +70,12 @@ export function loginRoutes(users: Users) {
 
   return createRouter()
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/auth/token",
         summary: "Trade Basic credentials for a bearer token",
         responses: replies("The token", tokenReply),
-      },
+      }),
       async (c) => {
         const username = checkBasic(c, users);
         const token = await users.issueToken(username);
@@ -90,14 +91,14 @@ export function loginRoutes(users: Users) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "post",
         path: "/auth/session",
         summary: "Sign in, and get a cookie",
         security: [],
         request: { body: jsonBody(z.object({ username: z.string(), password: z.string() })) },
         responses: replies("Signed in", z.object({ username: z.string() })),
-      },
+      }),
       async (c) => {
         const { username, password } = c.req.valid("json");
         users.checkPassword(username, password, addressOf(c));
@@ -114,13 +115,13 @@ export function loginRoutes(users: Users) {
       },
     )
     .openapi(
-      {
+      createRoute({
         method: "delete",
         path: "/auth/session",
         summary: "Sign out",
         security: [],
         responses: { 204: { description: "Signed out" } },
-      },
+      }),
       async (c) => {
         const token = deleteCookie(c, COOKIE);
         if (token) await users.revoke(token);
