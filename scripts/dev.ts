@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { createServer } from "vite";
 import { loadConfig, readEnvironment } from "../src/config/index.ts";
+import "./copy-reference.ts";
 
 const { PORT } = loadConfig(readEnvironment());
 const serverPort = PORT + 1;

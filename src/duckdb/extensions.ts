@@ -1,5 +1,6 @@
 import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { DuckDBInstance } from "@duckdb/node-api";
@@ -127,11 +128,12 @@ async function fromWheel(index: string, { version, platform }: Build): Promise<U
       return name.split("-")[1] === version.slice(1) && WHEEL_PLATFORMS[platform]?.test(name);
     });
   if (!wheel) throw new Error(`no wheel for ${version} on ${platform}`);
-  const { unzipSync } = await import("fflate");
-  const { body } = await download(wheel);
-  const [extension] = Object.values(unzipSync(body, { filter: ({ name }) => name.endsWith(FILE) }));
-  if (!extension) throw new Error("the wheel holds no extension");
-  return extension;
+  const { fromBufferPromise } = await import("yauzl");
+  const zip = await fromBufferPromise((await download(wheel)).body);
+  for await (const entry of zip.eachEntry()) {
+    if (entry.fileName.endsWith(FILE)) return buffer(await zip.openReadStreamPromise(entry));
+  }
+  throw new Error("the wheel holds no extension");
 }
 
 /** A company's index often has a login in its address, which `fetch` takes only as a header. */

@@ -1,7 +1,8 @@
+import { childText, eachElement, type XmlElement } from "../base/xml.ts";
+import { decode } from "./reading/decode.ts";
 import { Features } from "./reading/features.ts";
 import type { ParseJob } from "./reading/stage.ts";
 import type { Table } from "./reading/table.ts";
-import { childText, eachElement, type XmlElement } from "./reading/xml.ts";
 
 type Position = (string | undefined)[];
 
@@ -18,7 +19,7 @@ export async function parseGpx(job: ParseJob): Promise<Table[]> {
 
   const names = ["wpt", "trk", "trkseg", "trkpt", "rte", "rtept"];
   const source = { file: job.file, encoding: job.reading.encoding };
-  await eachElement(source, names, (element, ancestors) => {
+  await eachElement(decode(source.file, source.encoding).chunks, names, (element, ancestors) => {
     const coordinates = [element.attributes.lon, element.attributes.lat];
     const point = { type: "Point", coordinates };
     switch (element.name) {

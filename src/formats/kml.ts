@@ -1,8 +1,9 @@
 import { count } from "../base/text.ts";
+import { child, childText, descendants, eachElement, type XmlElement } from "../base/xml.ts";
+import { decode } from "./reading/decode.ts";
 import { Features } from "./reading/features.ts";
 import type { ParseJob } from "./reading/stage.ts";
 import type { Table } from "./reading/table.ts";
-import { child, childText, descendants, eachElement, type XmlElement } from "./reading/xml.ts";
 
 const NOT_DATA = ["GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink"];
 
@@ -17,7 +18,8 @@ export async function parseKml(job: ParseJob): Promise<Table[]> {
   const features = new Features(job, { typed: false });
   const skipped = new Map<string, number>();
   const source = { file: job.file, encoding: job.reading.encoding };
-  await eachElement(source, ["Placemark", ...NOT_DATA], (element, ancestors) => {
+  const { chunks } = decode(source.file, source.encoding);
+  await eachElement(chunks, ["Placemark", ...NOT_DATA], (element, ancestors) => {
     if (element.name !== "Placemark") {
       skipped.set(element.name, (skipped.get(element.name) ?? 0) + 1);
       return;

@@ -1,7 +1,5 @@
-import { createRequire } from "node:module";
-import { dirname } from "node:path";
 import { serveStatic } from "@hono/node-server/serve-static";
-import { VERSION } from "../base/package.ts";
+import { packagePath, VERSION } from "../base/package.ts";
 import type { Router } from "./router.ts";
 
 const PAGE = `<!doctype html>
@@ -17,15 +15,8 @@ const PAGE = `<!doctype html>
 
 /** Adds `/openapi.json` and `/docs`, which needs no network, for the routes that `router` has. */
 export function addReference(router: Router): void {
-  const swaggerUi = dirname(createRequire(import.meta.url).resolve("swagger-ui-dist/package.json"));
-  router.openAPIRegistry.registerComponent("securitySchemes", "basic", {
-    type: "http",
-    scheme: "basic",
-  });
-  router.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
-    type: "http",
-    scheme: "bearer",
-  });
+  for (const scheme of ["basic", "bearer"])
+    router.openAPIRegistry.registerComponent("securitySchemes", scheme, { type: "http", scheme });
   const about: Parameters<Router["getOpenAPI31Document"]>[0] = {
     openapi: "3.1.0",
     info: {
@@ -37,8 +28,5 @@ export function addReference(router: Router): void {
   };
   router.get("/openapi.json", (c) => c.json(router.getOpenAPI31Document(about)));
   router.get("/docs", (c) => c.html(PAGE));
-  router.get(
-    "/docs/:file",
-    serveStatic({ root: swaggerUi, rewriteRequestPath: (path) => path.replace("/docs", "") }),
-  );
+  router.get("/docs/:file", serveStatic({ root: packagePath("dist") }));
 }

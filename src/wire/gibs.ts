@@ -13,7 +13,7 @@ const binSchema = z.object({
   high: z.number().nullable(),
 });
 
-const colormapSchema = z.object({
+export const colormapSchema = z.object({
   title: z.string(),
   units: z.string().optional(),
   kind: z.enum(["continuous", "discrete", "classification"]),

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
-import { unzipSync } from "fflate";
+import { unzip } from "../support/files.ts";
 import { extensionDir } from "../support/needs.ts";
 
-function httpfsFile() {
+async function httpfsFile() {
   const folder = join(tmpdir(), "plumbline-bench-httpfs");
   const file = join(folder, "httpfs.duckdb_extension");
   if (existsSync(file)) return file;
@@ -25,8 +25,8 @@ function httpfsFile() {
       readdirSync(folder).find((name) => name.endsWith(".whl")),
     ),
   );
-  const [extension] = Object.values(
-    unzipSync(wheel, { filter: ({ name }) => name.endsWith(".duckdb_extension") }),
+  const [, extension] = Object.entries(await unzip(wheel)).find(([name]) =>
+    name.endsWith(".duckdb_extension"),
   );
   writeFileSync(file, extension);
   return file;
@@ -43,7 +43,7 @@ export async function openBaseline(urls, threads) {
     autoinstall_known_extensions: "false",
   });
   const connection = await instance.connect();
-  await connection.run(`LOAD '${httpfsFile()}'; LOAD spatial; SET GLOBAL http_proxy = '';
+  await connection.run(`LOAD '${await httpfsFile()}'; LOAD spatial; SET GLOBAL http_proxy = '';
     SET GLOBAL parquet_metadata_cache = true; SET GLOBAL enable_http_metadata_cache = true;
     SET GLOBAL enable_external_file_cache = true; SET GLOBAL http_keep_alive = true;
     SET GLOBAL validate_external_file_cache = 'NO_VALIDATION'`);

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { version } from "@duckdb/node-api";
-import { zipSync } from "fflate";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { newId } from "../../src/base/ids.ts";
 import { packagePath } from "../../src/base/package.ts";
 import { loadConfig } from "../../src/config/index.ts";
 import { installSpatial } from "../../src/duckdb/extensions.ts";
+import { zip } from "../support/files.ts";
 import { startLoopback } from "../support/loopback.ts";
 import { extensionDir, lacks } from "../support/needs.ts";
 import { useFolder } from "../support/sql.ts";
@@ -71,7 +71,7 @@ describe.skipIf(lacks("spatial"))("installing the spatial extension", () => {
       const files = {
         [`duckdb_extension_spatial/extensions/${version()}/${FILE}`]: signedExtension(),
       };
-      return new Response(zipSync(files, { level: 0 }));
+      return zip(files, { compress: false }).then((wheel) => new Response(wheel));
     });
     expect((await installSpatial(config)).spatial).toBe(true);
     expect(asked.at(-1)).toContain(`-${version().slice(1)}-`);

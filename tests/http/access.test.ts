@@ -72,6 +72,7 @@ describe("with no login", () => {
   });
 
   test("the API reference needs no other host", async () => {
+    await import("../../scripts/copy-reference.ts");
     const html = await (await app.request("/docs")).text();
     expect(html).not.toMatch(/https?:/);
     for (const [, path] of html.matchAll(/(?:src|href)="(\/[^"]+)"/g))

@@ -1,14 +1,13 @@
 import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { XMLParser, XMLValidator } from "fast-xml-parser";
-import { unzipSync } from "fflate";
 import sqlite from "node-sqlite3-wasm";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { descendants, elementsIn } from "../../src/base/xml.ts";
 import { useApp } from "../support/app.ts";
 import { RELEASE, startFakeOverture } from "../support/fake-overture.ts";
-import { exported, readWithGdal } from "../support/files.ts";
+import { exported, readWithGdal, unzip } from "../support/files.ts";
 import { startLoopback } from "../support/loopback.ts";
 import { lacks } from "../support/needs.ts";
 import { overtureFile } from "../support/overture-files.ts";
@@ -58,13 +57,7 @@ async function stylesIn(content) {
     "SELECT f_table_name AS name, styleQML AS qml FROM layer_styles WHERE useAsDefault",
   );
   database.close();
-  const parser = new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: "",
-    htmlEntities: true,
-  });
-  for (const { qml } of rows) expect(XMLValidator.validate(qml)).toBe(true);
-  return Object.fromEntries(rows.map(({ name, qml }) => [name, parser.parse(qml).qgis]));
+  return Object.fromEntries(rows.map(({ name, qml }) => [name, elementsIn(qml, "qgis")[0]]));
 }
 
 beforeAll(async () => {
@@ -97,7 +90,7 @@ beforeAll(async () => {
   expect(response.headers.get("content-disposition")).toMatch(/which-cafes-are-within.*\.zip/);
   const archive = new Uint8Array(await response.arrayBuffer());
   await saved("work.zip", archive);
-  files = unzipSync(archive);
+  files = await unzip(archive);
 }, 120_000);
 
 describe("the download", () => {
@@ -130,21 +123,20 @@ describe("the download", () => {
 
   it("styles each layer as the map does, with a value on a break in the class above", async () => {
     const { places_1, sites, search_area_1 } = await stylesIn(files["layers.gpkg"]);
-    expect(places_1["renderer-v2"].rules.rule.map(({ label, filter }) => [label, filter])).toEqual([
+    const all = (style, name) => descendants(style, name).map(({ attributes }) => attributes);
+    expect(all(places_1, "rule").map(({ label, filter }) => [label, filter])).toEqual([
       ["Under 200", '"distance_m" < 200'],
       ["200 to < 400", '"distance_m" >= 200 AND "distance_m" < 400'],
       ["400 or more", '"distance_m" >= 400'],
     ]);
-    expect(sites["renderer-v2"].rules.rule).toContainEqual(
+    expect(all(sites, "rule")).toContainEqual(
       expect.objectContaining({
         label: MARKUP,
         filter: String.raw`to_string("name") = '<img src=x onerror="alert(1)"> & O''Neil\\'`,
       }),
     );
-    expect(search_area_1["renderer-v2"]).toMatchObject({
-      type: "singleSymbol",
-      symbols: { symbol: { type: "fill" } },
-    });
+    expect(all(search_area_1, "renderer-v2")).toMatchObject([{ type: "singleSymbol" }]);
+    expect(all(search_area_1, "symbol")).toMatchObject([{ type: "fill" }]);
     expect(await stylesIn(await exported(app, thread, "places_1", "gpkg"))).toEqual({ places_1 });
   });
 
@@ -185,9 +177,9 @@ describe("plumbline replay", { timeout: 120_000 }, () => {
       "The results differ. 9 steps: 7 the same, 1 changed, 1 taken from saved results.",
     );
     expect(code).toBe(1);
-    expect(Buffer.from(unzipSync(await readFile(out))["tables/ledger.csv"]).toString()).toContain(
-      "late entry,1",
-    );
+    expect(
+      Buffer.from((await unzip(await readFile(out)))["tables/ledger.csv"]).toString(),
+    ).toContain("late entry,1");
   });
 
   it("runs an unpacked download, and exits 0 when all is the same", async () => {

@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
-import { mkdir, readdir, stat, utimes } from "node:fs/promises";
+import { readdir, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import axe from "axe-core";
+import pRetry from "p-retry";
 import { chromium } from "playwright-core";
-import lockfile from "proper-lockfile";
 import { packagePath } from "../../src/base/package.ts";
+import { lockFolder } from "../../src/postgres/folder-lock.ts";
 import { chromiumPath } from "./needs.ts";
 
 const SOURCES = ["web", "src/wire", "src/map", "src/transcript", "src/geoui", "src/base"];
@@ -31,12 +32,8 @@ async function sourcesChangedAt() {
 /** Builds the page if its sources are newer. Test files that run side by side take turns. */
 async function buildPage() {
   const index = packagePath("dist/web/index.html");
-  await mkdir(packagePath("dist"), { recursive: true });
-  const release = await lockfile.lock(packagePath("dist/web"), {
-    realpath: false,
-    stale: 30_000,
-    retries: { retries: 600, minTimeout: 200, maxTimeout: 200 },
-  });
+  const lock = () => lockFolder(packagePath("node_modules/.cache/page-build"));
+  const release = await pRetry(lock, { retries: 600, minTimeout: 200, factor: 1 });
   try {
     const started = new Date();
     if ((await changedAt(index)) > (await sourcesChangedAt())) return;
@@ -48,7 +45,7 @@ async function buildPage() {
     });
     await utimes(index, started, started);
   } finally {
-    await release();
+    release();
   }
 }
 

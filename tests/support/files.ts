@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { fromBufferPromise } from "yauzl";
 import { ZipFile } from "yazl";
 
 const run = promisify(execFile);
@@ -12,12 +13,21 @@ const run = promisify(execFile);
 export const NO_SPATIAL = { DUCKDB_EXTENSION_DIR: join(tmpdir(), "plumbline-no-extensions") };
 
 /** `{name: content}` as a zip archive. */
-export function zip(files) {
+export function zip(files, options) {
   const archive = new ZipFile();
   for (const [name, content] of Object.entries(files))
-    archive.addBuffer(Buffer.from(content), name);
+    archive.addBuffer(Buffer.from(content), name, options);
   archive.end();
   return buffer(archive.outputStream);
+}
+
+/** A zip archive as `{name: content}`. */
+export async function unzip(bytes) {
+  const archive = await fromBufferPromise(Buffer.from(bytes));
+  const files = {};
+  for await (const entry of archive.eachEntry())
+    files[entry.fileName] = await buffer(await archive.openReadStreamPromise(entry));
+  return files;
 }
 
 /**

@@ -1,24 +1,18 @@
-import { strToU8, zipSync } from "fflate";
 import { afterAll, expect, test } from "vitest";
 import { useApp } from "../support/app.ts";
 import { startFakeDrive } from "../support/fake-drive.ts";
+import { workbook } from "../support/files.ts";
 
 const google = (kind) => `application/vnd.google-apps.${kind}`;
 const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const AWKWARD = "O'Neill\\notes";
 
-const text = (cell, words) => `<c r="${cell}" t="inlineStr"><is><t>${words}</t></is></c>`;
-const parts = {
-  "[Content_Types].xml": "<Types/>",
-  "xl/workbook.xml":
-    '<workbook xmlns:r="r"><sheets><sheet name="Gauges" sheetId="1" r:id="s"/></sheets></workbook>',
-  "xl/_rels/workbook.xml.rels":
-    '<Relationships><Relationship Id="s" Target="worksheets/sheet1.xml"/></Relationships>',
-  "xl/worksheets/sheet1.xml": `<worksheet><sheetData><row r="1">${text("A1", "gauge")}${text("B1", "level")}</row><row r="2">${text("A2", "Weir")}<c r="B2"><v>2.5</v></c></row></sheetData></worksheet>`,
-};
-const workbook = zipSync(
-  Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])),
-);
+const gauges = await workbook({
+  Gauges: [
+    ["gauge", "level"],
+    ["Weir", 2.5],
+  ],
+});
 const permissions = [
   { id: "1", type: "user", role: "writer", emailAddress: "editor@example.org" },
   { id: "2", type: "domain", role: "reader", domain: "example.org" },
@@ -34,7 +28,7 @@ const drive = await startFakeDrive([
     permissions,
   },
   { id: "draft", name: "Flood plan draft", mimeType: google("document") },
-  { id: "sheet", name: "Gauges", mimeType: google("spreadsheet"), exports: { [XLSX]: workbook } },
+  { id: "sheet", name: "Gauges", mimeType: google("spreadsheet"), exports: { [XLSX]: gauges } },
   {
     id: "csv",
     name: "wells.csv",

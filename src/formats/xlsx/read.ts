@@ -1,8 +1,9 @@
 import { count } from "../../base/text.ts";
+import { child, descendants, eachElement, type XmlElement } from "../../base/xml.ts";
+import { decode } from "../reading/decode.ts";
 import { Grid } from "../reading/grid.ts";
 import type { ParseJob } from "../reading/stage.ts";
 import { MAX_PARTS, type Table } from "../reading/table.ts";
-import { child, descendants, eachElement, type XmlElement } from "../reading/xml.ts";
 
 export interface WorkbookJob extends Omit<ParseJob, "file"> {
   /** The unpacked files, by their names in the archive. */
@@ -26,7 +27,7 @@ function builtInFormat(id: number): string {
 export async function parseWorkbook({ members, folder, reading }: WorkbookJob): Promise<Table[]> {
   const read = async (name: string, ...rest: [string[], Parameters<typeof eachElement>[2]]) => {
     const file = members.get(name);
-    if (file) await eachElement({ file, encoding: "utf-8" }, ...rest);
+    if (file) await eachElement(decode(file, "utf-8").chunks, ...rest);
   };
   const book: Book = { strings: [], formats: [], from1904: false };
   const codes = new Map<string | undefined, string | undefined>();

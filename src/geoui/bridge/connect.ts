@@ -26,7 +26,10 @@ export function createBridge(options: BridgeOptions): Bridge {
   let finding: Promise<Page> | undefined;
 
   async function connect(): Promise<Browser> {
-    const { chromium } = await import("playwright-core");
+    const { chromium } = await import("playwright-core").catch(() => {
+      const advice = "Run `npm install playwright-core` where Plumbline is installed.";
+      throw new Refusal("not_ready", `The GeoUI bridge needs Playwright. ${advice}`);
+    });
     return chromium.connectOverCDP(endpoint, { timeout: CONNECT_TIMEOUT_MS }).catch(() => {
       // The endpoint of a hosted browser carries a token, so it is not repeated here.
       const advice = "Start one with --remote-debugging-port=9222, and check the endpoint.";

@@ -1,7 +1,7 @@
-import { XMLParser } from "fast-xml-parser";
 import { z } from "zod";
+import { childText, descendants, elementsIn, type XmlElement } from "../../base/xml.ts";
 import { hexColor } from "../../map/gibs-colors.ts";
-import type { Bin, Colormap } from "../../wire/gibs.ts";
+import { type Bin, type Colormap, colormapSchema } from "../../wire/gibs.ts";
 
 /** A layer as GIBS lists it. Paths are taken from the root, so that a mirror serves them too. */
 export interface Listing {
@@ -14,52 +14,24 @@ export interface Listing {
   colormapPath?: string;
 }
 
-const parser = new XMLParser({
-  ignoreAttributes: false,
-  attributeNamePrefix: "",
-  removeNSPrefix: true,
-  parseTagValue: false,
-  htmlEntities: true,
-  processEntities: { maxTotalExpansions: Infinity },
-});
-
-/** XML does not show whether an element may repeat. */
-function many<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((found) => (found ? [found].flat() : []), z.array(item));
-}
-
-const text = z.union([z.string(), z.object({ "#text": z.string() }).transform((t) => t["#text"])]);
-
-const layerSchema = z.object({
-  Identifier: text,
-  Title: text.optional().catch(undefined),
-  Metadata: many(z.object({ href: z.string().default("") })),
-  Dimension: many(z.object({ Identifier: text, Value: many(text) })),
-  TileMatrixSetLink: many(z.object({ TileMatrixSet: text })).catch([]),
-  ResourceURL: many(
-    z.object({ resourceType: z.string(), format: z.string(), template: z.string() }),
-  ),
-});
-
-const capabilitiesSchema = z.object({
-  Capabilities: z.object({ Contents: z.object({ Layer: many(z.unknown()) }) }),
-});
-
 /** The layers of a WMTS capabilities document. One that cannot be read costs only itself. */
 export function parseCapabilities(xml: string): Listing[] {
-  const layers = capabilitiesSchema.parse(parser.parse(xml)).Capabilities.Contents.Layer;
-  return layers.flatMap((layer) => {
-    const { data } = layerSchema.safeParse(layer);
-    return data ? [listingOf(data)] : [];
-  });
+  const [contents] = elementsIn(xml, "Contents");
+  if (!contents) throw new Error("The document is not a list of layers.");
+  return descendants(contents, "Layer").flatMap((layer) => listingOf(layer) ?? []);
 }
 
-function listingOf(layer: z.output<typeof layerSchema>): Listing {
-  const periods = layer.Dimension.find(({ Identifier }) => /^time$/i.test(Identifier))?.Value;
-  const matrixSet = layer.TileMatrixSetLink[0]?.TileMatrixSet ?? "";
+function listingOf(layer: XmlElement): Listing | undefined {
+  const id = childText(layer, "Identifier");
+  if (!id) return undefined;
+  const time = descendants(layer, "Dimension").find(
+    (dimension) => childText(dimension, "Identifier")?.toLowerCase() === "time",
+  );
+  const periods = time && descendants(time, "Value").flatMap(({ text }) => text.trim() || []);
+  const matrixSet = descendants(layer, "TileMatrixSet")[0]?.text.trim() ?? "";
   const level = /^GoogleMapsCompatible_Level(\d+)$/.exec(matrixSet)?.[1];
-  const template = layer.ResourceURL.find(
-    ({ resourceType, format, template }) =>
+  const template = attributesOf(layer, "ResourceURL").find(
+    ({ resourceType, format = "", template = "" }) =>
       resourceType === "tile" &&
       format.startsWith("image/") &&
       (!periods || /{time}/i.test(template)),
@@ -72,73 +44,52 @@ function listingOf(layer: z.output<typeof layerSchema>): Listing {
     .replace("{TileRow}", "{y}")
     .replace("{TileCol}", "{x}");
   // Only version 1.3 has units and labels, and older documents link to 1.0 alone.
-  const colormap = layer.Metadata.map(
-    ({ href }) => /\/colormaps\/(?:v[\d.]+\/)?(.+)/.exec(href)?.[1],
-  ).find(Boolean);
+  const colormap = attributesOf(layer, "Metadata")
+    .map((link) => /\/colormaps\/(?:v[\d.]+\/)?(.+)/.exec(link["xlink:href"] ?? "")?.[1])
+    .find(Boolean);
   return {
-    id: layer.Identifier,
-    title: layer.Title || layer.Identifier,
+    id,
+    title: childText(layer, "Title") ?? id,
     periods,
     tiles: path && level ? { path, matrixSet, maxZoom: Number(level) } : undefined,
     colormapPath: colormap && `/colormaps/v1.3/${colormap}`,
   };
 }
 
-const domainsSchema = z.object({
-  Domains: z.object({ DimensionDomain: z.object({ Domain: text }) }),
-});
-
 /** Every period of a layer, from its DescribeDomains document. */
 export function parseDomains(xml: string): string[] {
-  return domainsSchema.parse(parser.parse(xml)).Domains.DimensionDomain.Domain.split(/\s*,\s*/);
+  const [domain] = elementsIn(xml, "Domain");
+  if (!domain) throw new Error("The document lists no dates.");
+  return domain.text.trim().split(/\s*,\s*/);
 }
-
-const optional = z.string().optional();
-
-const entrySchema = z.object({
-  rgb: z.string(),
-  transparent: optional,
-  nodata: optional,
-  value: optional,
-  ref: optional,
-});
-
-const colormapsSchema = z.object({
-  ColorMaps: z.object({
-    ColorMap: many(
-      z.object({
-        title: z.string().default(""),
-        units: optional,
-        Entries: z.object({ ColorMapEntry: many(entrySchema) }),
-        Legend: z
-          .object({
-            type: z.enum(["continuous", "discrete", "classification"]),
-            minLabel: optional,
-            maxLabel: optional,
-            LegendEntry: many(z.object({ id: z.string(), tooltip: optional })),
-          })
-          .optional(),
-      }),
-    ),
-  }),
-});
 
 /** The colormaps of a version 1.3 document, without the entries that are never seen. */
 export function parseColormaps(xml: string): Colormap[] {
-  const { ColorMap } = colormapsSchema.parse(parser.parse(xml)).ColorMaps;
-  return ColorMap.map(({ title, units, Entries, Legend }): Colormap => {
-    const labels = new Map(Legend?.LegendEntry.map(({ id, tooltip }) => [id, tooltip]));
-    const bins = Entries.ColorMapEntry.filter(
-      ({ transparent, nodata }) => transparent !== "true" && nodata !== "true",
-    ).map(({ rgb, value, ref = "" }) => ({
-      color: hexColor(rgb.split(",").map(Number)),
+  const [root] = elementsIn(xml, "ColorMaps");
+  if (!root) throw new Error("The document holds no colormaps.");
+  return descendants(root, "ColorMap")
+    .map(colormapOf)
+    .filter(({ bins }) => bins.length > 0);
+}
+
+function colormapOf(map: XmlElement): Colormap {
+  const { title = "", units } = map.attributes;
+  const { type = "continuous", minLabel, maxLabel } = attributesOf(map, "Legend")[0] ?? {};
+  const labels = new Map(attributesOf(map, "LegendEntry").map(({ id, tooltip }) => [id, tooltip]));
+  const bins = attributesOf(map, "ColorMapEntry")
+    .filter(({ transparent, nodata }) => transparent !== "true" && nodata !== "true")
+    .map(({ rgb, value, ref = "" }) => ({
+      color: hexColor(z.string().parse(rgb).split(",").map(Number)),
       label: labels.get(ref) ?? value ?? "",
       ...rangeOf(value),
     }));
-    const hasValues = bins.some(({ low, high }) => low !== null || high !== null);
-    const kind = hasValues ? (Legend?.type ?? "continuous") : "classification";
-    return { title, units, kind, minLabel: Legend?.minLabel, maxLabel: Legend?.maxLabel, bins };
-  }).filter(({ bins }) => bins.length > 0);
+  const hasValues = bins.some(({ low, high }) => low !== null || high !== null);
+  const kind = hasValues ? colormapSchema.shape.kind.parse(type) : "classification";
+  return { title, units, kind, minLabel, maxLabel, bins };
+}
+
+function attributesOf(element: XmlElement, name: string): XmlElement["attributes"][] {
+  return descendants(element, name).map(({ attributes }) => attributes);
 }
 
 /** `[0.15,0.30)`, `[5]` or `[32,+INF)`. */

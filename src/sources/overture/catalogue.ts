@@ -4,6 +4,7 @@ import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { withScratch } from "../../base/scratch.ts";
+import { elementsIn } from "../../base/xml.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { readParquet } from "../../duckdb/sql.ts";
@@ -30,23 +31,17 @@ const itemSchema = z.object({
   properties: z.object({ num_row_groups: z.number().optional() }).optional(),
   assets: z.object({ aws: z.object({ href: z.string() }) }),
 });
-const listingSchema = z.object({
-  ListBucketResult: z.object({
-    CommonPrefixes: z.array(z.object({ Prefix: z.string() })).default([]),
-    Contents: z.array(z.object({ Key: z.string() })).default([]),
-  }),
-});
 
 /** Asks Overture's catalogue, and failing that its bucket, what there is. Caches nothing. */
 export function createCatalogue({ config, engine }: { config: Config; engine: Engine }) {
   const { OVERTURE_STAC_URL: stac, OVERTURE_BUCKET_URL: bucket } = config;
 
-  async function list(query: string, signal?: AbortSignal) {
+  /** The text of each `Key` or `Prefix` in a listing of the bucket. */
+  async function list(name: "Key" | "Prefix", query: string, signal?: AbortSignal) {
     const url = `${bucket}/?list-type=2&${query}`;
-    const [body, { XMLParser }] = await Promise.all([get(url, signal), import("fast-xml-parser")]);
-    const isArray = (tag: string) => tag === "Contents" || tag === "CommonPrefixes";
-    const xml = new XMLParser({ isArray, parseTagValue: false }).parse(body);
-    return understood(url, listingSchema, xml).ListBucketResult;
+    const xml = String(await get(url, signal));
+    if (!xml.includes("<ListBucketResult")) throw notTheCatalogue(url);
+    return elementsIn(xml, name).map(({ text }) => text);
   }
 
   async function fromIndex(release: string, { type }: FlatTable, signal: AbortSignal) {
@@ -81,8 +76,8 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
 
   async function fromListing(release: string, { theme, type }: FlatTable, signal: AbortSignal) {
     const prefix = encodeURIComponent(`release/${release}/theme=${theme}/type=${type}/`);
-    const { Contents } = await list(`prefix=${prefix}`, signal);
-    const keys = Contents.map(({ Key }) => Key).filter((key) => key.endsWith(".parquet"));
+    const listed = await list("Key", `prefix=${prefix}`, signal);
+    const keys = listed.filter((key) => key.endsWith(".parquet"));
     if (keys.length > MAX_LISTED_FILES)
       throw new Problem(
         "unreachable",
@@ -100,8 +95,7 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
       const fromCatalog = async () => [
         (await getJson(`${stac}/catalog.json`, catalogSchema, signal)).latest,
       ];
-      const fromBucket = async () =>
-        (await list("prefix=release/&delimiter=/", signal)).CommonPrefixes.map((p) => p.Prefix);
+      const fromBucket = () => list("Prefix", "prefix=release/&delimiter=/", signal);
       const named = await firstAnswer([stac && fromCatalog, bucket && fromBucket], signal);
       const [newest] = newestFirst(named ?? []);
       if (!newest) throw new Problem("unreachable", "Overture lists no release.");
@@ -156,11 +150,9 @@ async function get(url: string, signal?: AbortSignal): Promise<Buffer> {
 }
 
 async function getJson<Content>(url: string, schema: z.ZodType<Content>, signal?: AbortSignal) {
-  return understood(url, schema, parseJson(String(await get(url, signal))));
-}
-
-function understood<Content>(url: string, schema: z.ZodType<Content>, content: unknown): Content {
-  const { data } = schema.safeParse(content);
-  if (!data) throw refused(url, "something other than Overture's catalogue");
+  const { data } = schema.safeParse(parseJson(String(await get(url, signal))));
+  if (!data) throw notTheCatalogue(url);
   return data;
 }
+
+const notTheCatalogue = (url: string) => refused(url, "something other than Overture's catalogue");

@@ -1,5 +1,4 @@
 import { SaxesParser } from "saxes";
-import { decode } from "./decode.ts";
 
 /** Names have lost their namespace prefix. */
 export interface XmlElement {
@@ -13,15 +12,29 @@ const MAX_NESTING = 128;
 
 const localName = (name: string) => name.slice(name.indexOf(":") + 1);
 
-/**
- * Streams a file, and hands over each element with one of `names`, which is then forgotten.
- * Entities that a file declares are never expanded, so it cannot refer to anything else.
- */
+type Take = (element: XmlElement, ancestors: readonly XmlElement[]) => void;
+
+/** Streams a document, and hands over each element with one of `names`, which is then forgotten. */
 export async function eachElement(
-  source: { file: string; encoding?: string },
+  chunks: AsyncIterable<string>,
   names: readonly string[],
-  take: (element: XmlElement, ancestors: readonly XmlElement[]) => void,
+  take: Take,
 ): Promise<void> {
+  const parser = createParser(names, take);
+  for await (const chunk of chunks) parser.write(chunk);
+  parser.close();
+}
+
+/** The elements with that name, at any depth. */
+export function elementsIn(xml: string, name: string): XmlElement[] {
+  const found: XmlElement[] = [];
+  const parser = createParser([name], (element) => found.push(element));
+  parser.write(xml).close();
+  return found;
+}
+
+/** Entities that a document declares are never expanded, so it cannot refer to anything else. */
+function createParser(names: readonly string[], take: Take): SaxesParser {
   const open: XmlElement[] = [];
   const parser = new SaxesParser();
   const addText = (text: string) => {
@@ -45,8 +58,7 @@ export async function eachElement(
     if (!message.includes("XML declaration must be at the start"))
       throw new Error(`It is not valid XML, at line ${message}`);
   });
-  for await (const chunk of decode(source.file, source.encoding).chunks) parser.write(chunk);
-  parser.close();
+  return parser;
 }
 
 export function child(element: XmlElement | undefined, name: string): XmlElement | undefined {
