@@ -4,13 +4,13 @@ import { cut } from "../base/text.ts";
 import type { ToolSchema } from "../models/chat-model.ts";
 import { defineTool, HANDLE_KEYWORD, type Tool } from "../tools/tool.ts";
 import { Toolbox, type Withheld } from "../tools/toolbox.ts";
+import { USER_ORIGINS } from "../wire/values.ts";
 import { SHORTHANDS, type Shorthand } from "./shorthands.ts";
 import type { PendingQuestion, Turn } from "./turn.ts";
 
 const LOADED_AT_ONCE = 5;
 /** A tool that was used this recently stays on offer. */
 const REMEMBERED_TURNS = 5;
-const FILE_TOOLS = new Set(["upload", "load_url"]);
 
 const askInput = z.object({
   question: z.string().max(1000),
@@ -52,7 +52,10 @@ export class ToolMenu {
     return new ToolMenu(
       turn,
       withheld,
-      entries.some(({ tool }) => FILE_TOOLS.has(tool)),
+      entries.some(
+        ({ key, tool }) =>
+          key.startsWith(`${USER_ORIGINS.upload}/`) || turn.toolbox.find(tool)?.tool.bringsFiles,
+      ),
     );
   }
 

@@ -6,8 +6,8 @@ import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
+import { failureIn } from "../transcript/calls.ts";
 import { TurnDigest } from "../transcript/digest.ts";
-import { failureOf } from "../transcript/transcript.ts";
 import { rowPageSchema } from "../wire/rows.ts";
 import { valueSchema } from "../wire/values.ts";
 import type { ClientOptions } from "./connect.ts";
@@ -113,14 +113,14 @@ async function ask(
 }
 
 function progressOf(event: Event, turn: TurnDigest): string | undefined {
-  if (event.type === EventType.TOOL_CALL_RESULT) return failureOf(event.content)?.detail;
+  if (event.type === EventType.TOOL_CALL_RESULT) return failureIn(event)?.detail;
   if (event.type === EventType.ACTIVITY_SNAPSHOT)
     return /^(tool.progress|state.published)$/.test(event.activityType)
       ? String(event.content.display)
       : undefined;
   if (event.type !== EventType.TOOL_CALL_END) return undefined;
-  const call = turn.calls.find(({ id }) => id === event.toolCallId)?.function;
-  return call && `${call.name} ${call.arguments}`;
+  const call = turn.calls.find(({ id }) => id === event.toolCallId);
+  return call && `${call.tool} ${JSON.stringify(call.arguments)}`;
 }
 
 async function report(

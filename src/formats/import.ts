@@ -2,6 +2,7 @@ import { Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
+import { byUser, lineageFrom } from "../state/lineage.ts";
 import { sqlName } from "../state/names.ts";
 import { publish } from "../state/publish.ts";
 import type { Thread } from "../state/threads.ts";
@@ -41,13 +42,11 @@ export function importFile(
     for (const { draft, part, reading: used } of parts) {
       if (options.name && imported.length === 0) draft.options.name = options.name;
       const field = sqlName(draft.options.name ?? "", new Set());
-      const origin = { arguments: { file: file.name, part, ...reading }, inputs: [], sources };
-      const { value } = await publish(
-        thread,
-        draft,
-        { toolset: "files", tool: "upload", field, origin },
-        signal,
-      );
+      const lineage = lineageFrom([], {
+        arguments: { file: file.name, part, ...reading },
+        sources,
+      });
+      const { value } = await publish(thread, draft, byUser("upload", field, lineage), signal);
       const { key, name, kind, notes, table } = value;
       imported.push({
         key,
@@ -74,7 +73,7 @@ export async function rereadFile(
   signal?: AbortSignal,
 ): Promise<UploadReply> {
   const { file, part, ...earlier } = value.origin.arguments;
-  if (value.tool !== "upload" || typeof file !== "string") {
+  if (value.origin.type !== "upload" || typeof file !== "string") {
     throw new Problem(
       "wrong_kind",
       `${value.name} is not an upload, so there is no file to read again.`,

@@ -98,7 +98,7 @@ export function recipeRoutes(services: HttpServices): Router {
       const actions = value
         ? lineageOf(work, (await work.thread.values.get(value)).name)
         : work.actions;
-      return c.body(methodDocument(services, work, actions), 200, {
+      return c.body(methodDocument(work, actions), 200, {
         "content-type": "text/markdown; charset=utf-8",
       });
     },
@@ -132,7 +132,7 @@ async function uploadsIn(
   const swaps = new Map<string, LocalFile>();
   for (const [name, replacement] of Object.entries(swap)) {
     const value = await values.get(replacement);
-    if (value.tool !== "upload") {
+    if (value.origin.type !== "upload") {
       throw new Problem(
         "wrong_kind",
         `${value.name} is not an upload, so it cannot be swapped in.`,

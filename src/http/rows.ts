@@ -5,6 +5,7 @@ import { selectToParquet } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { featuresOf, isGeoJson } from "../geometry/geojson.ts";
 import { Draft } from "../state/drafts.ts";
+import { byUser, lineageFrom } from "../state/lineage.ts";
 import { publish, showLayer } from "../state/publish.ts";
 import { TABULAR } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
@@ -101,12 +102,8 @@ export function rowRoutes(services: HttpServices): Router {
         throw new Problem("invalid_geojson", "A drawing needs a point, a line or an area.");
       }
       const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
-      const { value } = await publish(thread, Draft.geojson(geojson, { title, show: false }), {
-        toolset: "workbench",
-        tool: "draw",
-        field: "drawing",
-        origin: { arguments: {}, inputs: [], sources: [] },
-      });
+      const draft = Draft.geojson(geojson, { title, show: false });
+      const { value } = await publish(thread, draft, byUser("drawing", "drawing"));
       // Shown apart from `publish`, which would move the map and hide earlier drawings.
       const layer = { id: value.name, visible: true, title };
       const { revision } = await thread.map.update((intent) => showLayer(intent, layer));
@@ -134,7 +131,7 @@ export function rowRoutes(services: HttpServices): Router {
         const detail = `${parent.name} has no row ${beyond}: its ${table.rows} rows are numbered from 0.`;
         throw new Problem("invalid_request", detail);
       }
-      const origin = {
+      const lineage = lineageFrom([parent], {
         arguments: {
           table: HANDLE_PREFIX + parent.name,
           ...choice,
@@ -142,9 +139,7 @@ export function rowRoutes(services: HttpServices): Router {
             rowNumbers: "too many to list",
           }),
         },
-        inputs: [parent.name],
-        sources: parent.origin.sources,
-      };
+      });
       const stored = await withScratch(config.cacheDir, async (scratch) => {
         const file = await selectToParquet(selectChosen(table, choice), {
           engine,
@@ -155,8 +150,7 @@ export function rowRoutes(services: HttpServices): Router {
           title: title ?? `Selected from ${parent.title ?? parent.name}`,
           show: false,
         });
-        const authorship = { toolset: "workbench", tool: "select", field: "selection", origin };
-        return publish(thread, draft, authorship, signal);
+        return publish(thread, draft, byUser("selection", "selection", lineage), signal);
       });
       return c.json(stored, 200);
     },

@@ -59,12 +59,15 @@ export function workbenchRoutes({ config, toolbox }: HttpServices): Router {
           agents: Object.entries(config.file.agents)
             .filter(([, { disabled }]) => !disabled)
             .map(([name, { description }]) => ({ name, description })),
-          tools: toolbox.entries.map(({ toolset, tool: { name, description, inputSchema } }) => ({
-            name,
-            toolset: toolset.name,
-            description,
-            inputSchema,
-          })),
+          tools: toolbox.entries.map(
+            ({ toolset, tool: { name, title, description, inputSchema } }) => ({
+              name,
+              title,
+              toolset: toolset.name,
+              description,
+              inputSchema,
+            }),
+          ),
         },
         200,
       ),

@@ -44,10 +44,10 @@ export const MIN_RADIUS = 2.5;
 /** Past this many points, names would hide the map. */
 const MAX_NAMED_POINTS = 60;
 
-export function roleOf({ key, table }: Pick<Value, "key" | "table">): Look["role"] {
+export function roleOf({ role, table }: Pick<Value, "role" | "table">): Look["role"] {
   const shapes = shapesOf(table?.geometryTypes);
   if (shapes.join() === "point") return table?.rows === 1 ? "pin" : "data";
-  return /\/(search_area|place|drawing)$/.test(key) ? "area" : "data";
+  return role === "area" ? "area" : "data";
 }
 
 /** `place` is the layer's rank among those that take a colour of their own. */

@@ -6,7 +6,7 @@ import { writeAtomically } from "../base/files.ts";
 import { isRecord, parseJson } from "../base/json.ts";
 import { codeOf, Problem } from "../base/problem.ts";
 import type { Database, Transaction } from "./database.ts";
-import { FORMAT_VERSION, newerFormat } from "./migrations.ts";
+import { FORMAT_VERSION, migrateTo, newerFormat } from "./migrations.ts";
 
 /** Rows per line of the file, by table. Each table comes after those that it refers to. */
 const TABLES = new Map([
@@ -18,6 +18,8 @@ const TABLES = new Map([
   ["thread_values", 100],
   ["maps", 100],
 ]);
+
+const NOT_BACKED_UP = ["sessions", "format_versions"];
 
 /**
  * Writes one consistent moment of every user's threads, as gzipped lines: a header, then a table's
@@ -51,7 +53,10 @@ async function* linesOf(transaction: Transaction): AsyncGenerator<string> {
   }
 }
 
-/** Fills an empty database, wholly or not at all. Gives the number of threads. */
+/**
+ * Fills an empty database, wholly or not at all. The rows go into tables of the backup's own format,
+ * which are then migrated as any others are. Gives the number of threads.
+ */
 export function restore(database: Database, file: string): Promise<number> {
   const unreadable = (why: string) =>
     new Problem("invalid_backup", `${file} cannot be restored: ${why}. Nothing was changed.`);
@@ -61,13 +66,16 @@ export function restore(database: Database, file: string): Promise<number> {
         "the database already holds threads. Point DATA_DIR or DATABASE_URL at an empty one",
       );
     }
-    await transaction.query("DELETE FROM blobs");
-    let header: unknown;
+    let version: number | undefined;
     const load = async (lines: AsyncIterable<string>) => {
       for await (const line of lines) {
         const [table = ""] = line.split(" ", 1);
-        if (!header) header = checkHeader(parseJson(line), unreadable);
-        else if (!TABLES.has(table)) throw unreadable("it holds an unknown table");
+        if (!version) {
+          version = versionOf(parseJson(line), unreadable);
+          const tables = [...TABLES.keys(), ...NOT_BACKED_UP];
+          await transaction.script(`DROP TABLE ${tables.join()} CASCADE`);
+          await migrateTo(transaction, version);
+        } else if (!TABLES.has(table)) throw unreadable("it holds an unknown table");
         else {
           const insert = `INSERT INTO ${table} SELECT * FROM json_populate_recordset(NULL::${table}, $1::text::json)`;
           await transaction.query(insert, [line.slice(table.length)]);
@@ -80,15 +88,16 @@ export function restore(database: Database, file: string): Promise<number> {
         ? unreadable("it is cut short, or is not a backup")
         : error;
     });
+    await migrateTo(transaction, FORMAT_VERSION);
     return countThreads(transaction);
   });
 }
 
-function checkHeader(header: unknown, unreadable: (why: string) => Problem): unknown {
+function versionOf(header: unknown, unreadable: (why: string) => Problem): number {
   const version = isRecord(header) ? header.plumblineBackup : undefined;
-  if (typeof version !== "number") throw unreadable("it is not a backup");
+  if (typeof version !== "number" || version < 1) throw unreadable("it is not a backup");
   if (version > FORMAT_VERSION) throw newerFormat(version);
-  return header;
+  return version;
 }
 
 async function countThreads(transaction: Transaction): Promise<number> {

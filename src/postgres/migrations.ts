@@ -1,8 +1,11 @@
 import { Problem } from "../base/problem.ts";
-import type { Database } from "./database.ts";
+import type { Database, Transaction } from "./database.ts";
+import { recordCalls } from "./record-calls.ts";
+
+type Migration = string | ((transaction: Transaction) => Promise<void>);
 
 /** The stored format's version is the number applied. Once released, an entry never changes. */
-const MIGRATIONS = [
+const MIGRATIONS: Migration[] = [
   `
   CREATE TABLE threads (
     id text PRIMARY KEY,
@@ -91,6 +94,7 @@ const MIGRATIONS = [
     expires_at timestamptz NOT NULL
   );
   `,
+  recordCalls,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
@@ -99,21 +103,23 @@ export const FORMAT_VERSION = MIGRATIONS.length;
 const MIGRATION_LOCK = 2 ** 48;
 
 export function migrate(database: Database): Promise<void> {
-  return database.transaction(async (transaction) => {
-    await transaction.script(`
-      SELECT pg_advisory_xact_lock(${MIGRATION_LOCK});
-      CREATE TABLE IF NOT EXISTS format_versions (version integer PRIMARY KEY);
-    `);
-    const [stored] = await transaction.query<{ version: number | null }>(
-      "SELECT max(version) AS version FROM format_versions",
-    );
-    const version = stored?.version ?? 0;
-    if (version > FORMAT_VERSION) throw newerFormat(version);
-    for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index < version) continue;
-      await transaction.script(`${migration}; INSERT INTO format_versions VALUES (${index + 1})`);
-    }
-  });
+  return database.transaction((transaction) => migrateTo(transaction, FORMAT_VERSION));
+}
+
+export async function migrateTo(transaction: Transaction, target: number): Promise<void> {
+  await transaction.script(`
+    SELECT pg_advisory_xact_lock(${MIGRATION_LOCK});
+    CREATE TABLE IF NOT EXISTS format_versions (version integer PRIMARY KEY);
+  `);
+  const [stored] = await transaction.query<{ version: number | null }>(
+    "SELECT max(version) AS version FROM format_versions",
+  );
+  let version = stored?.version ?? 0;
+  if (version > FORMAT_VERSION) throw newerFormat(version);
+  for (const migration of MIGRATIONS.slice(version, target)) {
+    await (typeof migration === "string" ? transaction.script(migration) : migration(transaction));
+    await transaction.query("INSERT INTO format_versions VALUES ($1)", [++version]);
+  }
 }
 
 export function newerFormat(version: number): Problem {

@@ -24,7 +24,7 @@ export async function fingerprintOf(values: ThreadValues, value: Value, job: Job
   }
   const content = JSON.parse(await readFile(file, "utf8"));
   // A chart's rows are a copy of a table's, which has a fingerprint of its own.
-  if (value.tool === "chart") delete content.data?.values;
+  if (value.role === "chart") delete content.data?.values;
   return digest(JSON.stringify(content, withSortedKeys));
 }
 

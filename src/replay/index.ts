@@ -6,6 +6,7 @@ import type { LocalFile } from "../formats/reading/read.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Recipe, ReplayReport } from "../wire/recipes.ts";
 import type { OpenRecipe } from "./open.ts";
+import { originOf } from "./remake.ts";
 import { type Replay, replay } from "./replay.ts";
 import { filesOf } from "./saved-files.ts";
 import { fromSaved, withOvertureThrough } from "./saved-overture.ts";
@@ -53,8 +54,8 @@ export function replayInto(
 
 /** A file's name stands for each of its sheets. */
 function byShortName(swaps: Map<string, LocalFile>, { steps }: Recipe): Map<string, LocalFile> {
-  const uploads = steps.flatMap(({ tool, arguments: { file }, outputs: [output] }) =>
-    tool === "upload" && output ? [{ name: output.name, file }] : [],
+  const uploads = steps.flatMap(({ arguments: { file }, outputs: [output] }) =>
+    output && originOf(output) === "upload" ? [{ name: output.name, file }] : [],
   );
   const entries = [...swaps].flatMap(([wanted, replacement]) => {
     const meant = uploads.filter(({ name, file }) => name === wanted || file === wanted);

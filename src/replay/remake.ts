@@ -7,21 +7,24 @@ import { numbered, ROW, storedTable } from "../duckdb/stored-table.ts";
 import { importFile } from "../formats/import.ts";
 import { type LocalFile, tidyFileName } from "../formats/reading/read.ts";
 import { Draft } from "../state/drafts.ts";
+import { type Authorship, byUser } from "../state/lineage.ts";
 import { publish } from "../state/publish.ts";
 import type { Thread } from "../state/threads.ts";
 import { TABULAR } from "../state/values.ts";
 import { type InvokeServices, invoke } from "../tools/invoke.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { ToolEntry } from "../tools/toolbox.ts";
+import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
 import { readingSchema } from "../wire/files.ts";
 import type { Output, Recipe, RecipeStep } from "../wire/recipes.ts";
 import { rowChoiceSchema } from "../wire/rows.ts";
+import { type Origin, USER_ORIGINS, type UserOrigin } from "../wire/values.ts";
 import { marksOf, readMarks } from "./fingerprint.ts";
 import { resultPath, type SavedFiles, uploadPath } from "./saved-files.ts";
 
 /** What making a step's outputs again takes. Each is stored under its recorded name, which SQL relies on. */
 export interface RemakeJob extends Job {
   services: InvokeServices;
+  toolbox: Toolbox;
   signal: AbortSignal;
   recipe: Recipe;
   files: SavedFiles;
@@ -31,6 +34,12 @@ export interface RemakeJob extends Job {
   swaps?: Map<string, LocalFile>;
   /** The caller's, for toolsets that take credentials. */
   headers?: Headers;
+}
+
+/** A recipe keeps a value's key, which starts with its maker. */
+export function originOf({ key }: Output): Origin["type"] {
+  const types = Object.keys(USER_ORIGINS) as UserOrigin[];
+  return types.find((type) => key.startsWith(`${USER_ORIGINS[type]}/`)) ?? "call";
 }
 
 /** Gives the tool's message. */
@@ -157,12 +166,23 @@ async function store(
   output: Output,
   job: RemakeJob,
 ): Promise<void> {
-  const [toolset = "", tool = "", ...field] = output.key.split("/");
   Object.assign(draft.options, { name: output.name, title: output.title });
-  const origin = {
-    arguments: step.arguments,
-    inputs: Object.keys(step.inputs),
-    sources: step.sources,
-  };
-  await publish(job.thread, draft, { toolset, tool, field: field.join("/"), origin }, job.signal);
+  await publish(job.thread, draft, authorshipOf(step, output, job), job.signal);
+}
+
+function authorshipOf(
+  step: RecipeStep,
+  output: Output,
+  { recipe, toolbox }: RemakeJob,
+): Authorship {
+  const [toolset = "", tool = "", ...rest] = output.key.split("/");
+  const field = rest.join("/");
+  const { arguments: given, inputs, sources } = step;
+  const doubts = output.doubts ?? [];
+  const lineage = { arguments: given, inputs: Object.keys(inputs), sources, doubts };
+  const type = originOf(output);
+  if (type !== "call") return byUser(type, field, lineage);
+  const role = toolbox.find(tool)?.tool.roles?.[field];
+  const callId = `step-${recipe.steps.indexOf(step) + 1}`;
+  return { toolset, tool, field, role, origin: { type, callId, ...lineage } };
 }

@@ -3,7 +3,7 @@ import { count, cut } from "../base/text.ts";
 import { describeTable } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { isOutside } from "../tools/outside.ts";
-import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
+import type { ToolEntry } from "../tools/toolbox.ts";
 import type {
   FigureReport,
   Output,
@@ -16,11 +16,10 @@ import type { Value } from "../wire/values.ts";
 import { compareTables } from "./compare.ts";
 import { type Results, recheckFigure } from "./figures.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { call, give, type RemakeJob, restore, select, upload } from "./remake.ts";
+import { call, give, originOf, type RemakeJob, restore, select, upload } from "./remake.ts";
 import { resultPath } from "./saved-files.ts";
 
 export interface Replay extends RemakeJob {
-  toolbox: Toolbox;
   /** Tools of outside servers that may be called. */
   allowed?: readonly string[];
 }
@@ -99,21 +98,18 @@ async function run(step: RecipeStep, made: Made, job: Replay): Promise<Outcome> 
   if (await restored()) {
     return { status: "restored", reason: "It cannot be run here, so its saved result stands in." };
   }
-  if (step.tool !== "select") throw job.toolbox.unknown(step.tool);
+  if (!output || originOf(output) !== "selection") throw job.toolbox.unknown(step.tool);
   const reason =
     "Too many rows were picked by hand to find again. Only a download, on the same data, has them.";
   return { status: "failed", reason };
 }
 
 /** The way to do again what the user did, if it was the user. */
-function byUser(
-  { tool, given, arguments: { picked } }: RecipeStep,
-  { name }: Output,
-  { recipe }: Replay,
-) {
+function byUser({ given, arguments: { picked } }: RecipeStep, output: Output, { recipe }: Replay) {
   if (given !== undefined) return give;
-  if (tool === "upload") return upload;
-  return tool === "select" && (!picked || name in recipe.rowMarks) ? select : undefined;
+  const origin = originOf(output);
+  if (origin === "upload") return upload;
+  return origin === "selection" && (!picked || output.name in recipe.rowMarks) ? select : undefined;
 }
 
 function reasonToSkip({ toolset, tool }: ToolEntry, allowed: readonly string[] = []) {

@@ -25,9 +25,9 @@ export function overturePath(key: string): string {
 export function filesOf({ thread, values }: Work): Map<string, () => Promise<string>> {
   const files = new Map<string, () => Promise<string>>();
   for (const value of values.values()) {
-    const { tool, hash, originalHash, origin } = value;
+    const { hash, originalHash, origin } = value;
     if (hash) files.set(resultPath(value), () => thread.values.file(value));
-    if (tool === "upload" && originalHash) {
+    if (origin.type === "upload" && originalHash) {
       const path = uploadPath(originalHash, origin.arguments.file);
       files.set(path, () => thread.values.originalFile(value));
     }

@@ -1,13 +1,13 @@
 import type { Message } from "@ag-ui/core";
-import { isRecord, parseJson } from "../base/json.ts";
 import type { Database } from "../postgres/database.ts";
 import { readMessages } from "../runs/store.ts";
 import type { Thread, Threads } from "../state/threads.ts";
 import type { ToolServices } from "../tools/services.ts";
+import type { ToolTraits } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import type { Activity } from "../wire/activities.ts";
+import { activitiesIn, callsIn } from "../transcript/calls.ts";
 import type { Claim } from "../wire/claims.ts";
-import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
+import type { Origin, Value } from "../wire/values.ts";
 
 export interface RecipeServices extends ToolServices {
   database: Database;
@@ -18,7 +18,10 @@ export interface RecipeServices extends ToolServices {
 /** A call that succeeded, or something that the user brought. */
 export interface Action {
   turn: number;
+  type: Origin["type"];
   tool: string;
+  /** None for what the user did, or a tool that this server lacks. */
+  traits: ToolTraits;
   callId?: string;
   arguments: Record<string, unknown>;
   /** Short names. */
@@ -44,14 +47,12 @@ export interface Work {
   values: Map<string, Value>;
 }
 
-/** These only inform the model, so they matter only when a figure was taken from one. */
-const LOOK_UPS = new Set(["list_sources", "inspect_state", "find_nasa_layers"]);
-
 export async function readWork(services: RecipeServices, thread: Thread): Promise<Work> {
   const [turns, list] = await Promise.all([
     readMessages(services.database, thread.id, thread.endedTurns),
     thread.values.list(),
   ]);
+  const toolbox = services.profiles.everything;
   const values = new Map(list.map((value) => [value.name, value]));
   const answers = turns.flatMap((messages, index) => answerIn(messages, index + 1) ?? []);
   const cited = new Set(answers.flatMap(({ claims }) => claims.map((c) => c.source?.toolCallId)));
@@ -59,9 +60,10 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
   const storing = new Map<string, Action>();
   for (const value of list) {
     const { turn, tool, origin, name } = value;
-    const key = origin.callId ? `${turn}/${origin.callId}` : name;
-    const { callId, arguments: given, inputs } = origin;
-    const action = storing.get(key) ?? { turn, tool, callId, arguments: given, inputs, values: [] };
+    const callId = origin.type === "call" ? origin.callId : undefined;
+    const key = callId ? `${turn}/${callId}` : name;
+    const traits = (callId && toolbox.find(tool)?.tool) || {};
+    const action: Action = storing.get(key) ?? { ...origin, turn, tool, traits, values: [] };
     action.values.push(value);
     storing.set(key, action);
   }
@@ -69,15 +71,13 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
   // A call that stored nothing goes after all that was stored before it.
   const placed = [...storing.values()].map((action) => ({ action, at: lastSeq(action.values) }));
   let reached = 0;
-  for (const call of turns.flatMap((messages, index) => callsIn(messages, index + 1))) {
+  for (const call of turns.flatMap((messages, index) => actionsIn(messages, index + 1, toolbox))) {
     const stored = storing.get(`${call.turn}/${call.callId}`);
     if (stored) stored.said = call.said;
     const touched = stored?.values ?? call.inputs.flatMap((name) => values.get(name) ?? []);
     reached = Math.max(reached, lastSeq(touched));
-    const matters = !LOOK_UPS.has(call.tool) || cited.has(call.callId);
-    if (!stored && matters && services.profiles.everything.find(call.tool)) {
-      placed.push({ action: call, at: reached + 0.5 });
-    }
+    const matters = !call.traits.looksUp || cited.has(call.callId);
+    if (!stored && matters) placed.push({ action: call, at: reached + 0.5 });
   }
   const actions = placed.sort((a, b) => a.at - b.at).map(({ action }) => action);
   return { thread, actions, answers, values };
@@ -87,41 +87,23 @@ function lastSeq(values: Value[]): number {
   return Math.max(0, ...values.map(({ seq }) => seq));
 }
 
-function activitiesIn(messages: Message[]): Activity[] {
-  return messages.filter((message): message is Message & Activity => message.role === "activity");
-}
-
 /** A turn's last words. A draft that was mended comes before them. */
 function answerIn(messages: Message[], turn: number): Answer | undefined {
   const last = messages.findLast(({ role }) => role === "assistant");
   if (last?.role !== "assistant" || !last.content || last.toolCalls?.length) return undefined;
-  const claims = activitiesIn(messages).flatMap(({ activityType, content }) =>
-    activityType === "answer.grounding" && content.messageId === last.id ? content.claims : [],
+  const claims = activitiesIn(messages, "answer.grounding").flatMap(({ messageId, claims }) =>
+    messageId === last.id ? claims : [],
   );
   return { turn, question: String(messages[0]?.content ?? ""), text: last.content, claims };
 }
 
-function callsIn(messages: Message[], turn: number): Action[] {
-  const calls = messages.flatMap((message) =>
-    message.role === "assistant" ? (message.toolCalls ?? []) : [],
-  );
-  return calls.flatMap(({ id, function: { name, arguments: written } }) => {
-    const result = messages.find((message) => message.role === "tool" && message.toolCallId === id);
-    if (result?.role !== "tool" || result.error) return [];
-    const received = activitiesIn(messages).flatMap(({ activityType, content }) =>
-      activityType === "state.consumed" && content.toolCallId === id
-        ? Object.entries(content.received)
-        : [],
-    );
-    const parsed = parseJson(written);
-    const given = isRecord(parsed) ? parsed : {};
-    // `@state:rows` meant the newest write at the time.
-    for (const [parameter, value] of received) {
-      if (Object.hasOwn(given, parameter)) given[parameter] = HANDLE_PREFIX + value.name;
-    }
-    const inputs = received.map(([, value]) => value.name);
-    const said = String(result.content).split("\n[state updated: ")[0];
-    return [{ turn, tool: name, callId: id, arguments: given, inputs, values: [], said }];
+/** The calls that succeeded, of tools that are still here. */
+function actionsIn(messages: Message[], turn: number, toolbox: Toolbox): Action[] {
+  return callsIn(messages).flatMap(({ id, tool, arguments: given, read, message }) => {
+    const traits = toolbox.find(tool)?.tool;
+    if (!traits || message === undefined) return [];
+    const call = { type: "call" as const, callId: id, tool, traits, said: message };
+    return [{ ...call, turn, arguments: given, inputs: read, values: [] }];
   });
 }
 

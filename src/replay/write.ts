@@ -73,12 +73,12 @@ export function recipeText(recipe: Recipe): string {
   return `${JSON.stringify(recipe, shareable, 2)}\n`;
 }
 
-function isPicked({ tool, origin }: Value): boolean {
-  return tool === "select" && !origin.callId && "rowNumbers" in origin.arguments;
+function isPicked({ origin }: Value): boolean {
+  return origin.type === "selection" && "rowNumbers" in origin.arguments;
 }
 
 async function outputOf(values: ThreadValues, value: Value, job: Job): Promise<Output> {
-  const { name, key, kind, title, table, image } = value;
+  const { name, key, kind, title, table, image, origin } = value;
   const fingerprint = value.hash && (await fingerprintOf(values, value, job));
   const columns = table?.columns.map((column) => column.name);
   return {
@@ -91,6 +91,7 @@ async function outputOf(values: ThreadValues, value: Value, job: Job): Promise<O
     columns,
     single: table?.single,
     image,
+    doubts: origin.doubts.length > 0 ? origin.doubts : undefined,
   };
 }
 
@@ -113,7 +114,7 @@ async function stepOf(
   if (!first) return step;
   if (isPicked(first))
     return { ...step, arguments: { table: action.arguments.table, picked: true } };
-  if (first.originalHash && action.tool === "upload") {
+  if (first.originalHash && action.type === "upload") {
     const content = await smallContent(await values.originalFile(first));
     return { ...step, file: { sha256: first.originalHash, ...content } };
   }
@@ -121,9 +122,9 @@ async function stepOf(
 }
 
 /** What was drawn or sent by a client, and the map as the user had arranged it. */
-function isGiven({ tool, callId, arguments: given, values }: Action): boolean {
-  if (callId) return tool === "geo_ui_get_state_tool" && !given.url;
-  return tool !== "select" && !values[0]?.image;
+function isGiven({ type, traits, arguments: given, values }: Action): boolean {
+  if (type === "call") return traits.readsScreen?.(given) ?? false;
+  return type !== "selection" && !values[0]?.image;
 }
 
 async function smallContent(file: string): Promise<{ text?: string; base64?: string }> {

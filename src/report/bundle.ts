@@ -36,7 +36,7 @@ export async function writeBundle(
   };
 
   const charts = new Map<string, string>();
-  for (const value of values.filter(({ tool, kind }) => tool === "chart" && kind === "json")) {
+  for (const value of values.filter(({ role }) => role === "chart")) {
     try {
       const { spec } = await bindChart(job.engine, thread.values, value, job.signal);
       await add(`charts/${value.name}.vl.json`, JSON.stringify(spec, null, 2));
@@ -52,7 +52,7 @@ export async function writeBundle(
     }
   }
   await add("report.html", await writeReport(services, work, charts, job));
-  await add("method.md", methodDocument(services, work));
+  await add("method.md", methodDocument(work));
 
   const tables = await styledTables(
     thread,

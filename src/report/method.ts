@@ -1,57 +1,38 @@
 import { VERSION } from "../base/package.ts";
 import { count, cut } from "../base/text.ts";
 import { withoutSecrets } from "../replay/secrets.ts";
-import type { Action, RecipeServices, Work } from "../replay/work.ts";
-import { HANDLE_PREFIX, type Source, type Value } from "../wire/values.ts";
+import type { Action, Work } from "../replay/work.ts";
+import { HANDLE_PREFIX, type Source, type UserOrigin, type Value } from "../wire/values.ts";
 
-/** How a step opens. `take` writes out an argument, which is then left out of the step's settings. */
-type Opening = (take: (parameter: string) => string) => string;
-
-const OPENINGS: Record<string, Opening> = {
-  upload: (take) => `Read the file ${take("file")}`,
-  draw: () => "The user drew a shape on the map",
-  select: (take) => `The user selected rows of ${take("table")}`,
-  load_url: (take) => `Downloaded ${take("url")}`,
-  get_place: (take) => `Looked up ${take("place_name")}`,
-  get_search_area: (take) => `Drew a search area round ${take("place")}`,
-  places_within_area: (take) => `Searched for ${take("category")} in ${take("area")}`,
-  fetch_features: (take) => `Fetched ${take("type")} in ${take("area")}`,
-  geocode_table: (take) => `Located the rows of ${take("table")}`,
-  join_table: (take) => `Joined ${take("table")} to ${take("boundaries")}`,
-  query: () => "Ran a query",
-  chart: () => "Drew a chart",
-  show_layer: (take) => `Set how the map draws ${take("layer")}`,
+/** As a tool's `method`, for what the user did. */
+const USER_METHODS: Record<UserOrigin, string> = {
+  upload: "Read the file {file}",
+  drawing: "The user drew a shape on the map",
+  selection: "The user selected rows of {table}",
+  client: "A program sent data",
 };
 
-/** What these say of a result is its size and sources, which the note gives anyway. */
-const SAY_NOTHING_NEW = new Set(["query", "chart"]);
 const NOT_METHOD = new Set(["title", "limit", "rowNumbers"]);
 
 /** The note as a file of its own, for all of the work or for some of its steps. */
-export function methodDocument(
-  services: RecipeServices,
-  work: Work,
-  actions = work.actions,
-): string {
+export function methodDocument(work: Work, actions = work.actions): string {
   const title = plain(withoutSecrets(work.thread.title));
-  return `# Method${title && `: ${title}`}\n\n${methodNote(services, actions, 2)}`;
+  return `# Method${title && `: ${title}`}\n\n${methodNote(actions, 2)}`;
 }
 
 /**
  * Sources, releases, licences, filters and SQL as Markdown, from what was recorded and with no
  * model. Its headings are of `level`.
  */
-export function methodNote({ profiles }: RecipeServices, actions: Action[], level: number): string {
-  const usesModel = (tool: string) => Boolean(profiles.everything.find(tool)?.tool.usesModel);
+export function methodNote(actions: Action[], level: number): string {
   const heading = "#".repeat(level);
   const sources = sourcesOf(actions.flatMap(({ values }) => values));
   const sections = [
     `${heading} Sources`,
     sources.map(describeSource).join("\n") || "No outside data was used.",
     `${heading} Steps`,
-    actions
-      .map((action, index) => describeStep(action, index + 1, usesModel(action.tool)))
-      .join("\n\n") || "Nothing has been worked out yet.",
+    actions.map((action, index) => describeStep(action, index + 1)).join("\n\n") ||
+      "Nothing has been worked out yet.",
     `Written by Plumbline ${VERSION} from its record of each step, with no language model. A model may have chosen the steps: check that they answer the question.`,
   ];
   return withoutSecrets(`${sections.join("\n\n")}\n`);
@@ -69,9 +50,8 @@ function describeSource({ name, release, licence, credit, note }: Source): strin
 }
 
 function describeStep(
-  { tool, arguments: given, values, said }: Action,
+  { type, tool, traits, arguments: given, values, said }: Action,
   number: number,
-  usesModel: boolean,
 ): string {
   const rest = new Map(
     Object.entries(given).filter(([name, item]) => item != null && !NOT_METHOD.has(name)),
@@ -81,7 +61,8 @@ function describeStep(
     rest.delete(parameter);
     return describeArgument(item);
   };
-  const opening = Object.hasOwn(OPENINGS, tool) ? OPENINGS[tool]?.(take) : `Called ${code(tool)}`;
+  const { method, terse, usesModel } = type === "call" ? traits : { method: USER_METHODS[type] };
+  const opening = method?.replace(/\{(\w+)\}/g, (_, name) => take(name)) ?? `Called ${code(tool)}`;
   const sql =
     typeof given.sql === "string" && !given.sql.startsWith(HANDLE_PREFIX) && given.sql.trim();
   if (sql) rest.delete("sql");
@@ -92,7 +73,7 @@ function describeStep(
     ({ name, table }) => code(name) + (table ? ` (${count(table.rows, "row")})` : ""),
   );
 
-  const report = SAY_NOTHING_NEW.has(tool) || usesModel ? "" : (said ?? "");
+  const report = terse || usesModel ? "" : (said ?? "");
   const notes = values.flatMap((value) => value.notes).filter((note) => !report.includes(note));
   const remarks = [
     usesModel && "This is a model's work, not a measurement.",

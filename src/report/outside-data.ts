@@ -83,8 +83,8 @@ function whatToSave(
   const own = step.sources.filter(({ name }) => !inherited.some((source) => source.name === name));
   if (own.some((source) => !isOverture(source) && !BUILT_IN_SOURCES.has(source.name)))
     return "result";
-  if (entry.toolset.name !== "duckdb-analyst") return entry.tool.openWorld ? "result" : undefined;
-  return entry.tool.openWorld || /overture_/i.test(String(step.arguments.sql)) ? "rows" : undefined;
+  if (entry.tool.readsOverture?.(step.arguments)) return "rows";
+  return entry.tool.openWorld ? "result" : undefined;
 }
 
 /** The release that the work was done on, which may no longer be the newest. */

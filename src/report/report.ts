@@ -88,7 +88,7 @@ export async function writeReport(
   ${picturesOf((turn) => !answers.some((answer) => answer.turn === turn))}
   ${tables.length > 0 && html`<h2>Results</h2>${tables}`}
   <h2>Method</h2>
-  <div class="method">${raw(renderMarkdown(methodNote(services, actions, 3)))}</div>
+  <div class="method">${raw(renderMarkdown(methodNote(actions, 3)))}</div>
   <footer>To check this work with no model, run <code>plumbline replay</code> on the zip file that this report came in.</footer>
 </main></body>
 </html>`,

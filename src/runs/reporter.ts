@@ -7,7 +7,7 @@ import type { ToolEntry } from "../tools/toolbox.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import type { Activity } from "../wire/activities.ts";
 import type { ToolState, Value } from "../wire/values.ts";
-import { resultEvent, Unfinished } from "./unfinished.ts";
+import { Unfinished } from "./unfinished.ts";
 
 export function toolStateOf(entries: ValueEntry[]): ToolState {
   return Object.fromEntries(
@@ -69,7 +69,7 @@ export class EventReporter implements Reporter {
   }
 
   result(toolCallId: string, result: CallResult, entry?: ToolEntry): void {
-    this.#emit(resultEvent(toolCallId, result.text));
+    this.#emit(this.#unfinished.result(toolCallId, result));
     if (result.stored.size > 0) this.#stateDelta([...result.stored.values()]);
     for (const activity of entry ? activitiesOf(toolCallId, result, entry) : [])
       this.activity(activity);

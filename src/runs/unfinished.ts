@@ -1,12 +1,14 @@
 import { type Event, EventType } from "@ag-ui/core";
 import { newId } from "../base/ids.ts";
-import { failed, interrupted } from "../tools/invoke.ts";
+import { type CallResult, failed, interrupted } from "../tools/invoke.ts";
+import { recordOf } from "../tools/record.ts";
 
 /** Follows a run's events to know what it has opened and not yet closed. */
 export class Unfinished {
   #text: string | undefined;
   readonly #calls = new Set<string>();
-  readonly #unanswered = new Set<string>();
+  /** The tool of each call that has no result yet. */
+  readonly #unanswered = new Map<string, string>();
 
   get openText(): string | undefined {
     return this.#text;
@@ -19,7 +21,7 @@ export class Unfinished {
     if (event.type === EventType.TOOL_CALL_RESULT) this.#unanswered.delete(event.toolCallId);
     if (event.type === EventType.TOOL_CALL_START) {
       this.#calls.add(event.toolCallId);
-      this.#unanswered.add(event.toolCallId);
+      this.#unanswered.set(event.toolCallId, event.toolCallName);
     }
   }
 
@@ -36,17 +38,20 @@ export class Unfinished {
 
   /** Closes everything, and gives each call still running the result "interrupted". */
   allEnds(): Event[] {
-    const { text } = failed(interrupted());
-    return [...this.messageEnds(), ...[...this.#unanswered].map((id) => resultEvent(id, text))];
+    const stopped = [...this.#unanswered.keys()].map((id) =>
+      this.result(id, failed(interrupted())),
+    );
+    return [...this.messageEnds(), ...stopped];
   }
-}
 
-export function resultEvent(toolCallId: string, content: string): Event {
-  return {
-    type: EventType.TOOL_CALL_RESULT,
-    messageId: newId(),
-    toolCallId,
-    content,
-    role: "tool",
-  };
+  result(toolCallId: string, result: CallResult): Event {
+    return {
+      type: EventType.TOOL_CALL_RESULT,
+      messageId: newId(),
+      toolCallId,
+      content: result.text,
+      role: "tool",
+      metadata: { call: recordOf(toolCallId, this.#unanswered.get(toolCallId) ?? "", result) },
+    };
+  }
 }

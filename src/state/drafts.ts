@@ -9,6 +9,8 @@ export interface DraftOptions {
   title?: string;
   /** What was guessed, repaired or left out. */
   notes?: string[];
+  /** Reasons to be careful with any figure from it, each a whole sentence. They travel with it. */
+  doubts?: string[];
   /** A short name to start from, in place of `<field>_<n>`. Uploads are named after their file. */
   name?: string;
   /** A file to keep with it: an upload as it came, or an image's GeoTIFF. */

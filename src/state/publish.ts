@@ -2,9 +2,9 @@ import { extentOf } from "../map/extent.ts";
 import type { MapIntent, ThreadLayer } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
 import type { Draft } from "./drafts.ts";
+import type { Authorship } from "./lineage.ts";
 import { swipeFor } from "./swipe.ts";
 import type { Thread } from "./threads.ts";
-import type { Authorship } from "./values.ts";
 
 /** Past this, the oldest hidden layers leave the list. Their values stay. */
 const LISTED_LAYERS = 24;

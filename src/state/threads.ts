@@ -134,7 +134,7 @@ export class Threads {
       await copy(
         "thread_values",
         "seq, turn, key, name, kind, tool, bytes, hash, original_hash, facts, created_at",
-        "turn = $3 + 1 AND facts->'origin'->>'callId' IS NULL",
+        "turn = $3 + 1 AND facts->'origin'->>'type' <> 'call'",
       );
     });
     return this.open(parent.owner, id);

@@ -4,7 +4,7 @@ import type { Database, Session } from "../postgres/database.ts";
 import type { Value } from "../wire/values.ts";
 import { nextName } from "./names.ts";
 
-type Facts = Pick<Value, "title" | "notes" | "origin" | "table" | "image">;
+type Facts = Pick<Value, "role" | "title" | "notes" | "origin" | "table" | "image">;
 
 /** Enough to name a value, and cheap to list for a long thread. */
 export type ValueEntry = Pick<Value, "key" | "name" | "kind" | "tool" | "seq" | "turn" | "bytes">;

@@ -10,9 +10,10 @@ import type { Row } from "../duckdb/rows.ts";
 import { readParquet } from "../duckdb/sql.ts";
 import { toFeature } from "../geometry/geojson.ts";
 import { type Database, FOREIGN_KEY_VIOLATION } from "../postgres/database.ts";
-import { HANDLE_PREFIX, type Origin, type Value, type ValueKind } from "../wire/values.ts";
+import { HANDLE_PREFIX, type Value, type ValueKind } from "../wire/values.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Draft, DraftContent } from "./drafts.ts";
+import type { Authorship } from "./lineage.ts";
 import { type ReservedWords, sqlName } from "./names.ts";
 import { checkQuota } from "./quota.ts";
 import { ENTRY_COLUMNS, insertValue, selectValues, type ValueEntry } from "./value-rows.ts";
@@ -23,14 +24,6 @@ export interface Storage {
   engine: Engine;
   blobs: Blobs;
   reservedWords: ReservedWords;
-}
-
-/** Who writes a value: its key is `<toolset>/<tool>/<field>`. */
-export interface Authorship {
-  toolset: string;
-  tool: string;
-  field: string;
-  origin: Origin;
 }
 
 export interface Page {
@@ -145,8 +138,12 @@ export class ThreadValues {
 
   add(draft: Draft, authorship: Authorship, signal?: AbortSignal): Promise<Value> {
     const { config, database, engine, blobs, reservedWords } = this.#storage;
-    const { toolset, tool, field, origin } = authorship;
-    const { name, title, notes = [], originalFile, single } = draft.options;
+    const { toolset, tool, field, role } = authorship;
+    const { name, title, notes = [], doubts = [], originalFile, single } = draft.options;
+    const origin = {
+      ...authorship.origin,
+      doubts: [...new Set([...authorship.origin.doubts, ...doubts])],
+    };
     const naming = {
       stem: sqlName(name ?? field, name ? reservedWords : new Set()),
       bareFirst: name !== undefined,
@@ -159,7 +156,8 @@ export class ThreadValues {
         const { hash, bytes } = await blobs.put(file, signal);
         const originalHash = originalFile ? (await blobs.put(originalFile, signal)).hash : null;
         const key = cleanText(`${toolset}/${tool}/${field}`);
-        const value = { ...described, key, tool, hash, originalHash, bytes, title, notes, origin };
+        const facts = { ...described, role, title, notes, origin };
+        const value = { ...facts, key, tool, hash, originalHash, bytes };
         signal?.throwIfAborted();
         return insertValue(database, this.#threadId, value, naming);
       };

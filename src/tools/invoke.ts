@@ -7,10 +7,11 @@ import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
+import { lineageFrom } from "../state/lineage.ts";
 import { publish } from "../state/publish.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
-import type { Source, Value } from "../wire/values.ts";
+import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
 import { readArguments, type StoreLiteral } from "./arguments.ts";
 import { resultText, type StoredField } from "./result-text.ts";
 import type { Tool, ToolContext, Toolset } from "./tool.ts";
@@ -39,6 +40,10 @@ export interface CallResult {
   /** What a model reads: the message, handles and previews, or the failure as JSON. */
   text: string;
   message: string;
+  /** The end of `text`: a line and a preview for each stored value. */
+  handles: string;
+  /** Absent if it failed. */
+  lineage?: Lineage;
   failure?: ProblemBody;
   /** What the user could choose from, to settle the failure. */
   choices?: string[];
@@ -92,6 +97,7 @@ export function failed(problem: Problem): CallResult {
   return {
     text,
     message: failure.detail,
+    handles: "",
     failure,
     choices,
     stored: new Map(),
@@ -115,7 +121,8 @@ async function runAndStore(
   );
 
   const inputs = new Map([...received.values()].map((value) => [value.name, value]));
-  const credited: Source[] = [];
+  const sources: Source[] = [];
+  const doubts: string[] = [];
   let mapRevision: number | undefined;
   const context: ToolContext = {
     thread,
@@ -125,7 +132,8 @@ async function runAndStore(
     credentials: credentialsFor(toolset, call.headers),
     modelChoice: call.modelChoice,
     progress: (done, total) => call.onProgress?.(done, total),
-    credit: (source) => void credited.push(source),
+    credit: (source) => void sources.push(source),
+    doubt: (text) => void doubts.push(text),
     use: (value) => void inputs.set(value.name, value),
     async updateMap(edit) {
       signal.throwIfAborted();
@@ -141,27 +149,29 @@ async function runAndStore(
     throw new Problem(output.error, output.detail, { fixHint: output.fix_hint });
   }
   const { message, ...fields } = output;
-  const inherited = [...inputs.values()].flatMap((value) => value.origin.sources);
-  const origin = {
-    callId: call.callId,
-    arguments: recorded,
-    inputs: [...inputs.keys()],
-    sources: [...new Map([...inherited, ...credited].map((s) => [JSON.stringify(s), s])).values()],
-  };
+  const lineage = lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
+  const origin: Origin = { type: "call", callId: call.callId, ...lineage };
 
   await call.storeAfter;
   const stored: StoredField[] = [];
   for (const [field, content] of Object.entries(fields)) {
     if (content === undefined) continue;
     const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
-    const authorship = { toolset: toolset.name, tool: tool.name, field, origin };
+    const authorship = {
+      toolset: toolset.name,
+      tool: tool.name,
+      field,
+      role: tool.roles?.[field],
+      origin,
+    };
     const published = await publish(thread, draft, authorship, signal);
     mapRevision = published.mapRevision ?? mapRevision;
     stored.push({ field, draft, value: published.value });
   }
   return {
-    text: cleanText(await resultText(message, stored, { values: thread.values, engine })),
+    ...(await resultText(cleanText(message), stored, { values: thread.values, engine })),
     message,
+    lineage,
     stored: byField(stored),
     received,
     mapRevision,

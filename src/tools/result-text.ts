@@ -1,4 +1,4 @@
-import { cut } from "../base/text.ts";
+import { cleanText, cut } from "../base/text.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import type { Draft } from "../state/drafts.ts";
 import { preview, summarise } from "../state/preview.ts";
@@ -21,8 +21,8 @@ export async function resultText(
   message: string,
   stored: StoredField[],
   stores: { values: ThreadValues; engine: Engine },
-): Promise<string> {
-  if (stored.length === 0) return cut(message, SPEAKING_CHARACTERS);
+): Promise<{ text: string; handles: string }> {
+  if (stored.length === 0) return { text: cut(message, SPEAKING_CHARACTERS), handles: "" };
   const notes = stored.map(({ value }) => `[state updated: ${value.key}] ${summarise(value)}`);
   const afterNotes = STORING_CHARACTERS - notes.join("\n").length;
   const said = cut(message, Math.max(afterNotes, 600));
@@ -32,7 +32,7 @@ export async function resultText(
       room < MIN_PREVIEW ? "" : preview(value, stores, room, draft.options),
     ),
   );
-  return [said, ...notes.flatMap((note, index) => [note, previews[index]])]
-    .filter(Boolean)
-    .join("\n");
+  const lines = notes.flatMap((note, index) => [note, previews[index]]);
+  const handles = cleanText(lines.filter(Boolean).join("\n"));
+  return { text: [said, handles].filter(Boolean).join("\n"), handles };
 }

@@ -5,7 +5,7 @@ import type { Engine } from "../duckdb/engine.ts";
 import type { Thread } from "../state/threads.ts";
 import type { MapDocument, MapIntent } from "../wire/map.ts";
 import type { ModelChoice } from "../wire/models.ts";
-import type { Source, Value, ValueKind } from "../wire/values.ts";
+import type { Source, Value, ValueKind, ValueRole } from "../wire/values.ts";
 
 /** What a tool may use during one call. */
 export interface ToolContext {
@@ -22,6 +22,8 @@ export interface ToolContext {
   progress(done: number, total: number): void;
   /** Records outside data that the result rests on. */
   credit(source: Source): void;
+  /** Records a reason to be careful with any figure from this call, as a whole sentence. */
+  doubt(text: string): void;
   /** Records a value that was read other than through a parameter, such as a table named in SQL. */
   use(value: Value): void;
   updateMap(edit: (intent: MapIntent) => MapIntent): Promise<MapDocument>;
@@ -38,7 +40,31 @@ type Obstacle = string | Problem | undefined;
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
+/** What the rest of the program may know of a tool. Nothing outside its toolset goes by its name. */
+export interface ToolTraits {
+  /** What it does, for someone who has never heard its name: "Find the place". */
+  title?: string;
+  /** How the method note tells of a call. `{name}` writes out that argument. */
+  method?: string;
+  /** Its message gives only the size and sources of its result, so the method note leaves it out. */
+  terse?: boolean;
+  /** What its stored fields are for. */
+  roles?: Record<string, ValueRole>;
+  /** It reaches services outside this server. */
+  openWorld?: boolean;
+  /** Its result is a model's work: never evidence for a figure, and skipped in a replay. */
+  usesModel?: boolean;
+  /** It only informs the model, and is no step of the work. */
+  looksUp?: boolean;
+  /** What it stores is a file of the user's, as an upload is. */
+  bringsFiles?: boolean;
+  /** Whether a call may read Overture. A download keeps those rows, and repeats the call on them. */
+  readsOverture?(given: Record<string, unknown>): boolean;
+  /** Whether a call reads what the user arranged by hand. A recipe then holds its result. */
+  readsScreen?(given: Record<string, unknown>): boolean;
+}
+
+export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> extends ToolTraits {
   /** `verb_noun`, in at most 64 letters, digits, `_` and `-`. */
   name: string;
   description: string;
@@ -54,10 +80,6 @@ export interface ToolDefinition<Input extends z.ZodObject = z.ZodObject> {
   unavailable?(choice?: ModelChoice): Obstacle | Promise<Obstacle>;
   /** Default 120. */
   timeoutSeconds?: number;
-  /** It reaches services outside this server. */
-  openWorld?: boolean;
-  /** Its result is a model's work: never evidence for a figure, and skipped in a replay. */
-  usesModel?: boolean;
   run(input: z.output<Input>, context: ToolContext): ToolOutput | Promise<ToolOutput>;
 }
 

@@ -1,8 +1,8 @@
-import { type Event, EventType, type ToolCall } from "@ag-ui/core";
+import { type Event, EventType } from "@ag-ui/core";
 import { isRecord } from "../base/json.ts";
 import type { ProblemBody } from "../base/problem.ts";
-import type { ActivityContents, ActivityType } from "../wire/activities.ts";
-import { failureOf, Transcript } from "./transcript.ts";
+import { activitiesIn, type Call, callsIn } from "./calls.ts";
+import { Transcript } from "./transcript.ts";
 
 /** What a turn came to, for callers that have no screen to follow it on. */
 export class TurnDigest {
@@ -28,7 +28,7 @@ export class TurnDigest {
 
   /** The answer's figures that no tool result bears out. */
   get unsupported(): string[] {
-    const checked = this.#activities("answer.grounding").findLast(
+    const checked = activitiesIn(this.#transcript.messages, "answer.grounding").findLast(
       ({ messageId }) => messageId === this.#lastWords?.id,
     );
     return (checked?.claims ?? [])
@@ -36,33 +36,23 @@ export class TurnDigest {
       .map(({ text }) => text);
   }
 
-  get calls(): ToolCall[] {
-    return this.#transcript.messages.flatMap((message) =>
-      message.role === "assistant" ? (message.toolCalls ?? []) : [],
-    );
+  get calls(): Call[] {
+    return callsIn(this.#transcript.messages);
   }
 
   /** Set when the turn ended on a call that failed, and so came to nothing. */
   get lastCallFailure(): ProblemBody | undefined {
-    return failureOf(this.#transcript.messages.findLast(({ role }) => role === "tool")?.content);
+    return this.calls.at(-1)?.failure;
   }
 
   /** Short names of the values that it made, in order. */
   get stored(): string[] {
-    return this.#activities("state.published").flatMap(({ names }) => Object.values(names));
+    return this.calls.flatMap(({ made }) => Object.values(made));
   }
 
   get #lastWords() {
     return this.#transcript.messages
       .filter((message) => message.role === "assistant")
       .findLast(({ content }) => content);
-  }
-
-  #activities<Type extends ActivityType>(type: Type): ActivityContents[Type][] {
-    return this.#transcript.messages.flatMap((message) =>
-      message.role === "activity" && message.activityType === type
-        ? [message.content as ActivityContents[Type]]
-        : [],
-    );
   }
 }

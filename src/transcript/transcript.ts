@@ -1,19 +1,5 @@
 import { type AssistantMessage, type Event, EventType, type Message } from "@ag-ui/core";
-import { isRecord, parseJson } from "../base/json.ts";
-import type { ProblemBody } from "../base/problem.ts";
-
-/** A failed call's result is its Problem as JSON; any other result is prose. */
-export function failureOf(content: unknown): ProblemBody | undefined {
-  if (typeof content !== "string" || !content.startsWith('{"error":')) return undefined;
-  const parsed = parseJson(content);
-  if (!isRecord(parsed)) return undefined;
-  const { error, detail, fix_hint } = parsed;
-  return {
-    error: String(error),
-    detail: String(detail),
-    ...(typeof fix_hint === "string" && { fix_hint }),
-  };
-}
+import { failureIn } from "./calls.ts";
 
 /** Folds one run's events into its messages. A changed message is a new object. */
 export class Transcript {
@@ -56,9 +42,9 @@ export class Transcript {
         break;
       }
       case EventType.TOOL_CALL_RESULT: {
-        const { messageId: id, toolCallId, content } = event;
-        const error = failureOf(content)?.error;
-        this.#put({ id, role: "tool", toolCallId, content, ...(error && { error }) });
+        const { messageId: id, toolCallId, content, metadata } = event;
+        const error = failureIn(event)?.error;
+        this.#put({ id, role: "tool", toolCallId, content, metadata, ...(error && { error }) });
         break;
       }
       case EventType.ACTIVITY_SNAPSHOT: {

@@ -25,6 +25,7 @@ export const workbenchSchema = z.object({
   tools: z.array(
     z.object({
       name: z.string(),
+      title: z.string().optional(),
       toolset: z.string(),
       description: z.string(),
       inputSchema: z.record(z.string(), z.unknown()),

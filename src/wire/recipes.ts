@@ -24,6 +24,7 @@ const outputSchema = z.object({
   /** The column that tells one row from another. */
   rowKey: z.string().optional(),
   image: imageFactsSchema.optional(),
+  doubts: z.array(z.string()).optional(),
 });
 
 const stepSchema = z.object({

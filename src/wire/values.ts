@@ -21,16 +21,34 @@ export const sourceSchema = z.object({
   note: z.string().optional(),
 });
 
-/** One step of lineage. Follow `inputs` for the steps before it. */
-export const originSchema = z.object({
-  callId: z.string().optional(),
+const lineageSchema = z.object({
   /** As the tool got them, with every handle written as `@state:<short name>`. */
   arguments: z.record(z.string(), z.unknown()),
-  /** Short names of the values that the call read. */
+  /** Short names of the values that it was made from. */
   inputs: z.array(z.string()),
-  /** Those that the call read, and those behind its inputs. */
+  /** Its own, and those behind its inputs. */
   sources: z.array(sourceSchema),
+  /** Reasons to be careful with any figure from it: its own, and those of its inputs. */
+  doubts: z.array(z.string()),
 });
+
+/** Values that no tool made, with what stands for `<toolset>/<tool>` in their keys. */
+export const USER_ORIGINS = {
+  upload: "files/upload",
+  drawing: "workbench/draw",
+  selection: "workbench/select",
+  /** Sent by an MCP client in a handle's place. */
+  client: "mcp/client",
+} as const;
+
+/** What made a value: one step of lineage. Follow `inputs` for the steps before it. */
+export const originSchema = z.discriminatedUnion("type", [
+  lineageSchema.extend({ type: z.literal("call"), callId: z.string() }),
+  lineageSchema.extend({ type: z.enum(["upload", "drawing", "selection", "client"]) }),
+]);
+
+/** What a value is for, where its kind does not say: Vega-Lite on a table, a place to look in, a URL. */
+export const valueRoleSchema = z.enum(["chart", "area", "link"]);
 
 export const tableFactsSchema = z.object({
   rows: z.number(),
@@ -49,6 +67,7 @@ export const valueSchema = z.object({
   /** Unique in the thread, and valid in SQL. */
   name: z.string(),
   kind: valueKindSchema,
+  role: valueRoleSchema.optional(),
   tool: z.string(),
   seq: z.number(),
   turn: z.number(),
@@ -81,6 +100,9 @@ export type Bbox = z.output<typeof bboxSchema>;
 export type Column = z.output<typeof columnSchema>;
 export type Source = z.output<typeof sourceSchema>;
 export type Origin = z.output<typeof originSchema>;
+export type Lineage = z.output<typeof lineageSchema>;
+export type UserOrigin = keyof typeof USER_ORIGINS;
+export type ValueRole = z.output<typeof valueRoleSchema>;
 export type TableFacts = z.output<typeof tableFactsSchema>;
 export type Value = z.output<typeof valueSchema>;
 export type StateEntry = z.output<typeof stateEntrySchema>;

@@ -59,6 +59,16 @@ export default {
       run: ({ layer }) => ({ message: `Measured ${layer.name}.`, size: layer.table.rows }),
     }),
     defineTool({
+      name: "guess",
+      description: "Stores records that it is unsure of.",
+      input: z.object({ records: z.array(z.looseObject({})), doubt: z.string() }),
+      stores: { guessed: "table" },
+      run(input, context) {
+        context.doubt(input.doubt);
+        return { message: "Guessed. [state updated: nothing]", guessed: input.records };
+      },
+    }),
+    defineTool({
       name: "wait",
       description: "Works until it is stopped.",
       input: z.object({}),

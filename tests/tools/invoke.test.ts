@@ -84,6 +84,8 @@ describe("handles", () => {
     await thread.ask("/scatter points=1\n/scatter points=2");
     const { activities, calls } = await thread.ask("/measure layer=@state:probe/scatter/points");
     expect((await thread.values()).at(-1).origin).toEqual({
+      type: "call",
+      doubts: [],
       callId: calls[0].id,
       arguments: { layer: "@state:points_2" },
       inputs: ["points_2"],

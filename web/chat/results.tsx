@@ -68,11 +68,13 @@ function FiguresCard({ value }: { value: Value }) {
   return <li className="result">{card && <Figures card={card} />}</li>;
 }
 
+const callIdOf = ({ origin }: Value) => origin.type === "call" && origin.callId;
+
 /** A chart stands for the rows stored with it. Raw JSON is for the model and for views. */
 function deservesCard(value: Value, _index: number, all: Value[]): boolean {
   if (shapeOf(value) === "document") return false;
   const isItsChart = (other: Value) =>
-    other.origin.callId === value.origin.callId && shapeOf(other) === "chart";
+    callIdOf(other) === callIdOf(value) && shapeOf(other) === "chart";
   return !(value.table && all.some(isItsChart));
 }
 

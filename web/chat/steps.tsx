@@ -1,13 +1,13 @@
 import { Check, ChevronRight, CircleAlert, Minus } from "lucide-react";
 import { lazy, useEffect, useState } from "react";
 import { count } from "../../src/base/text.ts";
+import { activitiesIn, type Call } from "../../src/transcript/calls.ts";
 import type { ChatTurn } from "../store/conversation.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { formatDuration } from "../ui/format.ts";
 import { Progress, Spinner } from "../ui/status.tsx";
 import { Arguments } from "../values/arguments.tsx";
-import { plainName } from "../values/tool-names.ts";
-import type { Step } from "./turn-parts.ts";
+import { useToolTitle } from "../values/titles.ts";
 import "./steps.css";
 
 const RowPreview = lazy(() => import("./row-preview.tsx"));
@@ -22,19 +22,20 @@ function Stopwatch() {
   return <span aria-hidden>{seconds > 1 && ` · ${seconds} s`}</span>;
 }
 
-function StepIcon({ step, running }: { step: Step; running: boolean }) {
+function StepIcon({ step, running }: { step: Call; running: boolean }) {
   if (step.failure) return <CircleAlert className="step-failure" />;
-  if (step.said !== undefined) return <Check />;
+  if (step.message !== undefined) return <Check />;
   return running ? <Spinner /> : <Minus />;
 }
 
-export function StepDetail({ step, running }: { step: Step; running: boolean }) {
+export function StepDetail({ step, running }: { step: Call; running: boolean }) {
   const { failure } = step;
+  const titleOf = useToolTitle();
   return (
     <li className="step">
       <StepIcon step={step} running={running} />
       <p>
-        <strong>{plainName(step.tool)}</strong> <code className="hint">{step.tool}</code>
+        <strong>{titleOf(step.tool)}</strong> <code className="hint">{step.tool}</code>
       </p>
       <Arguments given={step.arguments} />
       {failure ? (
@@ -42,10 +43,10 @@ export function StepDetail({ step, running }: { step: Step; running: boolean }) 
           {failure.detail} {failure.fix_hint}
         </p>
       ) : (
-        step.said && <p className="step-result">{step.said}</p>
+        step.message && <p className="step-result">{step.message}</p>
       )}
       <Boundary what="The preview">
-        {step.made.map((name) => (
+        {Object.values(step.made).map((name) => (
           <RowPreview key={name} name={name} />
         ))}
       </Boundary>
@@ -53,7 +54,7 @@ export function StepDetail({ step, running }: { step: Step; running: boolean }) 
   );
 }
 
-function summarise({ startedAt, endedAt }: ChatTurn, steps: Step[]): string {
+function summarise({ startedAt, endedAt }: ChatTurn, steps: Call[]): string {
   const failed = steps.filter(({ failure }) => failure).length;
   return [
     count(steps.length, "step"),
@@ -65,12 +66,15 @@ function summarise({ startedAt, endedAt }: ChatTurn, steps: Step[]): string {
 }
 
 /** A turn's tool calls, folded into one line that says what is going on or how long it took. */
-export function Steps({ turn, steps }: { turn: ChatTurn; steps: Step[] }) {
+export function Steps({ turn, steps }: { turn: ChatTurn; steps: Call[] }) {
   const [open, setOpen] = useState(false);
+  const titleOf = useToolTitle();
   const running = turn.status === "running";
   if (!running && steps.length === 0) return null;
-  const current = steps.find(({ said }) => said === undefined);
-  const progress = running ? current?.progress : undefined;
+  const current = steps.find(({ message, failure }) => message === undefined && !failure);
+  const progress = activitiesIn(turn.messages, "tool.progress").findLast(
+    ({ toolCallId }) => running && toolCallId === current?.id,
+  );
   return (
     <div className="steps">
       <button
@@ -82,7 +86,7 @@ export function Steps({ turn, steps }: { turn: ChatTurn; steps: Step[] }) {
         {running ? <Spinner /> : <ChevronRight className="steps-chevron" />}
         {running ? (
           <span>
-            {current ? plainName(current.tool) : "Working"}…
+            {current ? titleOf(current.tool) : "Working"}…
             <Stopwatch />
           </span>
         ) : (

@@ -1,6 +1,7 @@
 import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ProblemBody } from "../../src/base/problem.ts";
+import { callsIn } from "../../src/transcript/calls.ts";
 import { type ChatTurn, useConversation } from "../store/conversation.ts";
 import { showDialog, showPane } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
@@ -14,7 +15,7 @@ import { resendAsBranch, sendMessage } from "./actions.ts";
 import { ClaimTally } from "./claims.tsx";
 import { Results } from "./results.tsx";
 import { Steps } from "./steps.tsx";
-import { type Passage, passagesOf, stepsOf } from "./turn-parts.ts";
+import { type Passage, passagesOf } from "./turn-parts.ts";
 import { UserMessage } from "./user-message.tsx";
 import "./turn.css";
 
@@ -86,7 +87,7 @@ function StepBack({ number }: { number: number }) {
 }
 
 export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLast: boolean }) {
-  const steps = stepsOf(turn.messages);
+  const steps = callsIn(turn.messages);
   const passages = passagesOf(turn.messages);
   const answer = passages.flatMap(({ text, isRevised }) => (isRevised ? [] : text)).join("\n\n");
   const asked = steps.findLast(({ tool }) => tool === "ask_user")?.arguments.question;
@@ -105,7 +106,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
         <Prose key={passage.id} {...passage} />
       ))}
       <FramedViews messages={turn.messages} steps={steps} />
-      <Results names={steps.flatMap(({ made }) => made)} />
+      <Results names={steps.flatMap(({ made }) => Object.values(made))} />
       {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
       {isLast && turn.status === "asked" && <Choices />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}

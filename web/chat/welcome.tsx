@@ -7,19 +7,20 @@ import { showDialog } from "../store/screen.ts";
 import { useWorkspace } from "../store/workspace.ts";
 import { Button } from "../ui/button.tsx";
 import { WithCode } from "../ui/with-code.tsx";
-import { plainName } from "../values/tool-names.ts";
+import { useToolTitle } from "../values/titles.ts";
 import { sendMessage } from "./actions.ts";
 import { examplesFor } from "./examples.ts";
 import { Results } from "./results.tsx";
 import "./welcome.css";
 
 function Unavailable({ health }: { health: Health }) {
+  const toolTitle = useToolTitle();
   const capabilities = { "Shops and other places": health.places, "Spatial SQL": health.spatial };
   const lacking = [
     ...Object.entries(capabilities)
       .filter(([, { available }]) => !available)
       .map(([name, { detail }]) => ({ name, reason: detail })),
-    ...health.withheld.map(({ tool, reason }) => ({ name: plainName(tool), reason })),
+    ...health.withheld.map(({ tool, reason }) => ({ name: toolTitle(tool), reason })),
   ];
   if (lacking.length === 0) return null;
   return (

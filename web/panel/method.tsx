@@ -6,7 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Arguments } from "../values/arguments.tsx";
 import { nameSource, sizeOf } from "../values/shape.ts";
-import { plainName } from "../values/tool-names.ts";
+import { useOriginTitle } from "../values/titles.ts";
 
 import "./method.css";
 
@@ -33,6 +33,7 @@ export function Method({ value }: { value: Value }) {
     value,
     useWorkspace((state) => state.values),
   );
+  const originTitle = useOriginTitle();
   const { sources } = value.origin;
   const [showsNote, setShowsNote] = useState(false);
   return (
@@ -49,7 +50,7 @@ export function Method({ value }: { value: Value }) {
       <ol>
         {steps.map((step) => (
           <li key={step.name}>
-            <strong>{plainName(step.tool)}</strong>
+            <strong>{originTitle(step)}</strong>
             <Arguments given={step.origin.arguments} />
             {step.notes.map((note) => (
               <p key={note} className="hint">

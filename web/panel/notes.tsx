@@ -1,9 +1,9 @@
 import { useState } from "react";
+import { callsIn } from "../../src/transcript/calls.ts";
 import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { describeClaim } from "../chat/claims.tsx";
 import { StepDetail } from "../chat/steps.tsx";
-import { stepsOf } from "../chat/turn-parts.ts";
 import { CorrectionDialog } from "../files/correction-dialog.tsx";
 import { useConversation } from "../store/conversation.ts";
 import { Button } from "../ui/button.tsx";
@@ -23,7 +23,7 @@ export function ClaimNote({ claim }: { claim: Claim }) {
 /** What was guessed, repaired or left out in making a value, and for a file the way to correct it. */
 export function ValueNotes({ value }: { value: Value }) {
   const [correcting, setCorrecting] = useState(false);
-  const isFile = value.tool === "upload" && Boolean(value.table);
+  const isFile = value.origin.type === "upload" && Boolean(value.table);
   const notes =
     isFile && value.notes.length === 0 ? ["Read as it is, with nothing guessed."] : value.notes;
   if (notes.length === 0) return null;
@@ -45,7 +45,7 @@ export function ValueNotes({ value }: { value: Value }) {
 export function QuotedStep({ toolCallId }: { toolCallId?: string }) {
   const turns = useConversation((state) => state.turns);
   const step = turns
-    .flatMap(({ messages }) => stepsOf(messages))
+    .flatMap(({ messages }) => callsIn(messages))
     .find(({ id }) => id === toolCallId);
   if (!step) return null;
   return (

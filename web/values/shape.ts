@@ -45,8 +45,8 @@ export const SHAPE_ICONS: Record<Shape, LucideIcon> = {
   document: Braces,
 };
 
-export function shapeOf({ kind, key, table }: Value): Shape {
-  if (key.startsWith("geoui/") && key.endsWith("/url")) return "link";
+export function shapeOf({ kind, role, key, table }: Value): Shape {
+  if (role === "link") return "link";
   if (kind === "json") return SHAPE_OF_FIELD[key.split("/").at(-1) ?? ""] ?? "document";
   if (kind !== "layer") return kind;
   const types = table?.geometryTypes?.join() ?? "";

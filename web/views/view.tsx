@@ -7,7 +7,6 @@ import { type ComponentType, type ReactNode, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { messageOf } from "../../src/base/problem.ts";
 import { cut } from "../../src/base/text.ts";
-import { failureOf } from "../../src/transcript/transcript.ts";
 import { VIEW_DATA_KEY, type ViewData, type ViewItem } from "../../src/wire/views.ts";
 import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
@@ -45,7 +44,7 @@ export async function startView<Content>(
   let draw = () => {};
   const theme = () => app.getHostContext()?.theme ?? "light";
 
-  async function show({ _meta, content }: CallToolResult): Promise<void> {
+  async function show({ _meta, content, structuredContent }: CallToolResult): Promise<void> {
     const data = _meta?.[VIEW_DATA_KEY] as ViewData | undefined;
     const items = await Promise.all(
       (data?.items ?? []).map(async (item) => ({
@@ -54,13 +53,11 @@ export async function startView<Content>(
       })),
     );
     const item = items.at(-1);
-    const [said] = content;
-    if (!item)
-      return say(
-        said?.type === "text"
-          ? (failureOf(said.text)?.detail ?? cut(said.text, 500))
-          : "Nothing to show.",
-      );
+    if (!item) {
+      const [said] = content;
+      const text = structuredContent?.detail ?? (said?.type === "text" && said.text);
+      return say(typeof text === "string" ? cut(text, 500) : "Nothing to show.");
+    }
     draw = () =>
       root.render(<View key={item.handle} {...data} {...{ items, item }} theme={theme()} />);
     draw();

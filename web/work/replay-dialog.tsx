@@ -16,7 +16,7 @@ const nameFile = (file: Value) => `${titleOf(file)} (${file.name})`;
 
 /** For each file that a step read, a choice of the thread's other files to read in its place. */
 function Swaps({ values }: { values: Value[] }) {
-  const files = values.filter(({ tool }) => tool === "upload");
+  const files = values.filter(({ origin }) => origin.type === "upload");
   const read = new Set(values.flatMap(({ origin }) => origin.inputs));
   const used = files.filter(({ name }) => read.has(name));
   if (used.length === 0) return null;

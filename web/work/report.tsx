@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { ReplayReport, RowExample, StepReport } from "../../src/wire/recipes.ts";
 import { humanize } from "../ui/format.ts";
 import { Notice } from "../ui/status.tsx";
-import { plainName } from "../values/tool-names.ts";
+import { useToolTitle } from "../values/titles.ts";
 import "./work.css";
 
 function Part({ title, children }: { title: string; children: ReactNode[] }) {
@@ -23,10 +23,11 @@ function describeRow({ change, label, cells }: RowExample): string {
 }
 
 function StepChange({ step, tool, status, reason, changes }: StepReport) {
+  const toolTitle = useToolTitle();
   return (
     <li>
       <strong>
-        {step}. {plainName(tool)}
+        {step}. {toolTitle(tool)}
       </strong>{" "}
       <span className="hint">{status}</span>
       {reason && <p>{reason}</p>}

@@ -1,8 +1,9 @@
 import type { Message } from "@ag-ui/core";
-import { isRecord, parseJson } from "../../base/json.ts";
+import { isRecord } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { parseSql, type SqlNode } from "../../duckdb/parse.ts";
+import { callsIn } from "../../transcript/calls.ts";
 import type { Value } from "../../wire/values.ts";
 import { type Figure, findFigures } from "./figures.ts";
 import { keywords } from "./words.ts";
@@ -108,7 +109,7 @@ export class Evidence {
       other.origin.arguments.category === value.origin.arguments.category &&
       columnsOf(value).every((column) => columnsOf(other).includes(column)) &&
       roots(other) === roots(value);
-    const newer = value.origin.callId ? this.values.find(isRedone) : undefined;
+    const newer = value.origin.type === "call" ? this.values.find(isRedone) : undefined;
     if (!newer?.table) return undefined;
     const wordsOf = ({ origin }: Value) => keywords(Object.values(origin.arguments).join(" "));
     const kept = wordsOf(newer);
@@ -128,7 +129,10 @@ export class Evidence {
   async #workOutAuthorship(value: Value): Promise<Authorship> {
     const columns = columnsOf(value);
     const { sql, ...given } = value.origin.arguments;
-    if (this.#usesModel(value.tool) || (value.origin.callId && holdsRecords(given) && !sql)) {
+    if (
+      this.#usesModel(value.tool) ||
+      (value.origin.type === "call" && holdsRecords(given) && !sql)
+    ) {
       return { writtenColumns: new Set(columns), isInvented: true };
     }
     const inputs = await Promise.all(
@@ -184,40 +188,13 @@ function holdsRecords(given: unknown): boolean {
 }
 
 function callsOf(messages: Message[], isThisTurn: boolean): Call[] {
-  const calls = new Map<string, Call>();
-  for (const message of messages) {
-    if (message.role === "assistant") {
-      for (const { id, function: called } of message.toolCalls ?? []) {
-        const given = parseJson(called.arguments);
-        calls.set(id, {
-          id,
-          tool: called.name,
-          arguments: isRecord(given) ? given : {},
-          said: "",
-          isThisTurn,
-          inputs: [],
-          outputs: [],
-        });
-      }
-    }
-    const call = calls.get(
-      message.role === "tool"
-        ? message.toolCallId
-        : message.role === "activity"
-          ? message.content.toolCallId
-          : "",
-    );
-    if (call && message.role === "tool")
-      call.said = String(message.content).split("\n[state updated: ")[0] ?? "";
-    if (call && message.role === "activity") {
-      const {
-        names = {},
-        received = {},
-      }: { names?: Record<string, string>; received?: Record<string, { name: string }> } =
-        message.content;
-      call.outputs.push(...Object.values(names));
-      call.inputs.push(...Object.values(received).map(({ name }) => name));
-    }
-  }
-  return [...calls.values()];
+  return callsIn(messages).map(({ id, tool, arguments: given, message = "", read, made }) => ({
+    id,
+    tool,
+    arguments: given,
+    said: message,
+    isThisTurn,
+    inputs: read,
+    outputs: Object.values(made),
+  }));
 }

@@ -69,7 +69,7 @@ function citedCalls(claims: Claim[], evidence: Evidence): string[] {
     ...sources.map(({ toolCallId }) => toolCallId),
     ...evidence
       .lineage(sources.flatMap(({ name }) => name ?? []))
-      .map(({ origin }) => origin.callId),
+      .map(({ origin }) => (origin.type === "call" ? origin.callId : undefined)),
   ]);
   const isCited = ({ id, isThisTurn, outputs }: Evidence["calls"][number]) =>
     claims.length > 0 ? cited.has(id) : isThisTurn && outputs.length > 0;

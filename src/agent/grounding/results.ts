@@ -75,7 +75,7 @@ async function readRemarks(call: Call, evidence: Evidence, { values }: Readers):
 
 /** What was said of an upload, which no call made. */
 function notesOf({ value, subject }: Sheet): Remark[] {
-  if (value.origin.callId) return [];
+  if (value.origin.type === "call") return [];
   const call = { tool: value.tool, arguments: {}, outputs: [value.name] };
   return remarksOf(call, value.notes.join("\n"), subject);
 }

@@ -4,6 +4,7 @@ import { withScratch } from "../../base/scratch.ts";
 import { importImage } from "../../formats/image/index.ts";
 import { isGeoJson } from "../../geometry/geojson.ts";
 import { Draft } from "../../state/drafts.ts";
+import { byUser } from "../../state/lineage.ts";
 import { publish } from "../../state/publish.ts";
 import type { Thread } from "../../state/threads.ts";
 import type { StoreLiteral } from "../../tools/arguments.ts";
@@ -24,8 +25,6 @@ export function literalStore(
         draft = await importImage(file, { engine, signal });
       }
       if (draft.content.type === "json") return undefined;
-      const origin = { arguments: {}, inputs: [], sources: [] };
-      const authorship = { toolset: "mcp", tool: "client", field: `given_${parameter}`, origin };
-      return (await publish(thread, draft, authorship, signal)).value;
+      return (await publish(thread, draft, byUser("client", `given_${parameter}`), signal)).value;
     });
 }

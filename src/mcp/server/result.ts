@@ -68,7 +68,9 @@ export async function toMcpResult(
   }
 
   const view = hasOwnView ? undefined : await viewData(services, answered);
-  const text = qualify(withWholeMessage(result, message), thread, [...result.stored.values()]);
+  // The whole message: only for our own model is it cut.
+  const handles = qualify(result.handles, thread, [...result.stored.values()]);
+  const text = [message, handles].filter(Boolean).join("\n");
   // An outside server's view expects the data that its server sent.
   const sent = outsideResult && (await thread.values.read(outsideResult));
   return {
@@ -98,14 +100,6 @@ function qualify(text: string, thread: Thread, stored: Value[]): string {
     (rest, value) => rest.replace(summarise(value), () => announce(thread, value)),
     text,
   );
-}
-
-/** The text is cut for small models. An MCP client's model can read the rest. */
-function withWholeMessage({ text, stored }: CallResult, message: string): string {
-  const [first] = stored.values();
-  if (!first) return message;
-  const notes = text.slice(text.lastIndexOf(`[state updated: ${first.key}]`));
-  return `${message}\n${notes}`.trimStart();
 }
 
 function factsOf({ image }: Value): object | undefined {

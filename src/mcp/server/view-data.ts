@@ -47,7 +47,7 @@ export async function viewData(
       const page = await pageRows(engine, await storedTable(thread.values, value), first);
       return { ...item, content: carried(page) };
     }
-    if (view === "chart" && value.tool === "chart") {
+    if (view === "chart" && value.role === "chart") {
       const { spec, table } = await bindChart(engine, thread.values, value);
       const rowsHandle = handleOf(thread.id, await thread.values.get(table));
       return { ...item, uri: `${uri}/chart`, content: carried(spec), rowsHandle };

@@ -16,6 +16,7 @@ interface Figure {
 
 export const createCard = defineTool({
   name: "create_card",
+  title: "Lay out figures",
   description: "Show a few headline figures on a card. data is [{label, value, color?, icon?}].",
   input: z.object({
     data: z.union([z.array(record), record, z.string(), z.number()]).optional(),

@@ -14,6 +14,7 @@ interface Fields {
 
 export const createPlotlyChart = defineTool({
   name: "create_plotly_chart",
+  title: "Draw a chart",
   description:
     "Make a Plotly chart from records (name x_field and y_field) or from traces. For stored data give data_uri, never the rows.",
   input: z.object({

@@ -8,6 +8,7 @@ import { itemsOf, namedValues, record, sharedInput } from "./data.ts";
 
 export const createDataTable = defineTool({
   name: "create_data_table",
+  title: "Lay out a table",
   description: "Show records as a table. For stored data give data_uri, never the rows.",
   input: z.object({
     data: z.union([z.array(record), record]).optional(),

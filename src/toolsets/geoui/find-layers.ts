@@ -11,6 +11,8 @@ const MAX_LAYERS = 6;
 export function findLayersTool(gibs: Gibs): Tool {
   return defineTool({
     name: "find_nasa_layers",
+    title: "Look for NASA imagery",
+    looksUp: true,
     description:
       "Find the ids of NASA satellite layers (smoke, fires, temperature, snow, vegetation, night lights, true colour and more).",
     input: z.object({

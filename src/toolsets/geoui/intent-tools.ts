@@ -57,6 +57,8 @@ export function intentTools(surface: Surface, { isPage }: { isPage: boolean }): 
   return [
     defineIntentTool({
       name: "geo_ui_render_intent_tool",
+      title: "Set up the map",
+      roles: { url: "link" },
       description: isPage
         ? "Set the connected app's map. Replaces all of it unless merge is true."
         : "Show NASA layers on the map, and get its Worldview link. Replaces the NASA layers, date and view unless merge is true.",
@@ -74,6 +76,8 @@ export function intentTools(surface: Surface, { isPage }: { isPage: boolean }): 
 
     defineIntentTool({
       name: "geo_ui_get_state_tool",
+      title: "Read the map",
+      readsScreen: ({ url }) => !url,
       description: "Read the map, or a Worldview link, as an intent. Changes nothing.",
       input: z.object({ url: z.string().optional().describe("A Worldview link") }),
       stores: { intent: "json" },

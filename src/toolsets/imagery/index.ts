@@ -35,6 +35,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
   const fetchNaip = defineTool({
     ...fetcher,
     name: "fetch_naip_image",
+    title: "Fetch an aerial photo",
     description:
       "Put an aerial photo of an area on the map (US only, 0.3-1 m, every 2-3 years since 2010). Gives the newest year in the dates. To compare years, call once for each with the same area: the map then swipes between them.",
     stores: { naip_image: "image", ndvi: "table" },
@@ -49,6 +50,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
   const fetchSentinel = defineTool({
     ...fetcher,
     name: "fetch_sentinel_image",
+    title: "Fetch a satellite image",
     description:
       "Put a Sentinel-2 satellite image of an area on the map (worldwide, 10 m, since 2017). Gives the clearest day in the dates, so allow a month or more. To compare, call once for each period with the same area.",
     stores: { sentinel_image: "image", ndvi: "table" },
@@ -62,6 +64,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
 
   const interpretImage = defineTool({
     name: "interpret_image",
+    title: "Look at the picture",
     description:
       "Have a vision model look at a stored image, or at two to say what changed. You cannot see images yourself. The answer is a reading, not a measurement.",
     input: z.object({

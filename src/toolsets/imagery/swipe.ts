@@ -8,6 +8,7 @@ import type { Bbox, Value } from "../../wire/values.ts";
 
 export const swipeImages = defineTool({
   name: "swipe_images",
+  title: "Compare two pictures",
   description: "Put two stored images of one place either side of a divider on the map.",
   input: z.object({
     before: handle(["image"], "The older image."),

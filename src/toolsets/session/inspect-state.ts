@@ -13,6 +13,8 @@ const MAX_MATCHES = 20;
 
 export const inspectState = defineTool({
   name: "inspect_state",
+  title: "Read a result",
+  looksUp: true,
   description: "Look inside a stored value: its columns, first rows and origin, or one part of it.",
   input: z.object({
     key: handle([], "The value's handle"),

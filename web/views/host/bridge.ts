@@ -1,19 +1,15 @@
 import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type CallToolResult, CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { Call } from "../../../src/transcript/calls.ts";
 import { WHOLE_RESULT_FIELD } from "../../../src/wire/views.ts";
 import { api, threadPath } from "../../client/api.ts";
 import { webAddress } from "../../ui/format.ts";
 
 /** A tool call whose toolset brought its own view. */
-export interface FramedCall {
+export interface FramedCall extends Call {
   threadId: string;
   /** `ui://{toolset}/{view}`. */
   uri: string;
-  tool: string;
-  arguments: Record<string, unknown>;
-  said?: string;
-  /** The short name of each stored field. */
-  names: Record<string, string>;
 }
 
 export interface HostOptions {
@@ -69,18 +65,18 @@ export function hostView(
 }
 
 /** The result as an MCP host would have had it, made again from what the thread stored. */
-async function resultOf({ threadId, names, said = "" }: FramedCall): Promise<CallToolResult> {
+async function resultOf({ threadId, made, message = "" }: FramedCall): Promise<CallToolResult> {
   const read = async (name: string) => {
     const path = threadPath(threadId, "state", name);
     return (await api<{ value: unknown }>(path, { query: { limit: MAX_ROWS } })).value;
   };
-  const whole = names[WHOLE_RESULT_FIELD];
+  const whole = made[WHOLE_RESULT_FIELD];
   if (whole) return CallToolResultSchema.parse(await read(whole));
   const fields = await Promise.all(
-    Object.entries(names).map(async ([field, name]) => [field, await read(name)]),
+    Object.entries(made).map(async ([field, name]) => [field, await read(name)]),
   );
   return {
-    content: [{ type: "text", text: said }],
-    structuredContent: { message: said, ...Object.fromEntries(fields) },
+    content: [{ type: "text", text: message }],
+    structuredContent: { message, ...Object.fromEntries(fields) },
   };
 }

@@ -67,7 +67,7 @@ export async function bindChart(
   signal?: AbortSignal,
 ): Promise<BoundChart> {
   const spec = await values.read(chart);
-  if (chart.tool !== "chart" || !isRecord(spec) || !isRecord(spec.data)) {
+  if (chart.role !== "chart" || !isRecord(spec) || !isRecord(spec.data)) {
     throw new Problem("wrong_kind", `${chart.name} is not a chart.`);
   }
   const table = await storedTable(values, await values.get(String(spec.data.name), TABULAR));

@@ -7,7 +7,7 @@ import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, handleOrText, type Tool } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
-import { FETCH_SECONDS, runQuery } from "../sql/run-query.ts";
+import { FETCH_SECONDS, namesOverture, runQuery } from "../sql/run-query.ts";
 import { fitSpec } from "./chart-fit.ts";
 import { planChart } from "./chart-plan.ts";
 import { chartRows } from "./chart-rows.ts";
@@ -20,6 +20,11 @@ const MAX_EMBEDDED_ROWS = 2000;
 export function chartTool(services: ToolServices): Tool {
   return defineTool({
     name: "chart",
+    title: "Draw a chart",
+    method: "Drew a chart",
+    terse: true,
+    roles: { spec: "chart" },
+    readsOverture: namesOverture,
     description:
       "Chart the rows of a SELECT. Aggregate and sort in the SQL, then name columns in x, y and series.",
     input: z.object({

@@ -19,6 +19,8 @@ interface Restyled {
 export function showLayerTool(): Tool {
   return defineTool({
     name: "show_layer",
+    title: "Style the map",
+    method: "Set how the map draws {layer}",
     description:
       "Show, style, hide or remove a stored layer. The legend follows. Not for NASA layers.",
     input: z.object({

@@ -16,6 +16,9 @@ const columns = z.array(z.string());
 export function joinTableTool(services: ToolServices): Tool {
   return defineTool({
     name: "join_table",
+    title: "Join to boundaries",
+    method: "Joined {table} to {boundaries}",
+    readsOverture: () => true,
     description:
       "Put a table on boundaries by code, name or location. Counts rows per boundary, and lists rows that did not match.",
     input: z.object({

@@ -10,6 +10,9 @@ import { readingSchema } from "../../../wire/files.ts";
 export function loadUrlTool({ config }: ToolServices): Tool {
   return defineTool({
     name: "load_url",
+    title: "Read a file from the web",
+    method: "Downloaded {url}",
+    bringsFiles: true,
     description:
       "Load a data file from a URL that the user gave: CSV, XLSX, GeoJSON, Parquet, zipped shapefile, GeoPackage, KML, GPX.",
     input: z.object({

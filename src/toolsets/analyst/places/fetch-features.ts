@@ -34,6 +34,9 @@ const HELPER_COLUMNS = ["name_key", "other_names", "other_keys", "xmin", "ymin",
 export function fetchFeatures(services: ToolServices): Tool {
   return defineTool({
     name: "fetch_features",
+    title: "Fetch map features",
+    method: "Fetched {type} in {area}",
+    readsOverture: () => true,
     description:
       "Fetches Overture's buildings, roads, addresses or divisions (boundaries of one level) in an area, as a layer.",
     input: z.object({

@@ -27,6 +27,9 @@ const MEANINGS = {
 export function geocodeTable(services: ToolServices): Tool {
   return defineTool({
     name: "geocode_table",
+    title: "Locate the addresses",
+    method: "Located the rows of {table}",
+    readsOverture: () => true,
     description:
       "Locates a table's street addresses. Every row is kept, with a match_quality of exact, close, street, ambiguous or none.",
     input: z.object({

@@ -26,6 +26,10 @@ const PREFETCH_METERS = 2000;
 export function getPlace(services: ToolServices): Tool {
   return defineTool({
     name: "get_place",
+    title: "Find the place",
+    method: "Looked up {place_name}",
+    roles: { place: "area" },
+    readsOverture: () => true,
     description:
       "Finds one place by name: a landmark, business or street address (a point), or a neighbourhood, city, county, state or country (its boundary, if known), and its population.",
     input: z.object({

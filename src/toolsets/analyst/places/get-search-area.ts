@@ -26,6 +26,9 @@ const REFUSALS = {
 export function getSearchArea(): Tool {
   return defineTool({
     name: "get_search_area",
+    title: "Measure the search area",
+    method: "Drew a search area round {place}",
+    roles: { search_area: "area" },
     description:
       "Makes the area within a true distance of a place, or of every row of any layer, keeping its columns.",
     input: z.object({

@@ -14,6 +14,9 @@ import { titleIn, whereIs } from "./wording.ts";
 export function placesWithinArea(services: ToolServices): Tool {
   return defineTool({
     name: "places_within_area",
+    title: "Search for places",
+    method: "Searched for {category} in {area}",
+    readsOverture: () => true,
     description: "Finds every place of a kind inside a stored area, nearest its centre first.",
     input: z.object({
       category: z

@@ -16,6 +16,8 @@ const DESCRIBED_TABLES = 6;
 export function listSourcesTool({ catalog }: ToolServices): Tool {
   return defineTool({
     name: "list_sources",
+    title: "Look at the available data",
+    looksUp: true,
     description:
       "List the tables that SQL can read, with their columns. Name a table to see its types, ranges and commonest values.",
     input: z.object({ table: handleOrText(["table", "layer"], "A table's name").optional() }),

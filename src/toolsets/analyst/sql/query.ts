@@ -4,7 +4,7 @@ import { MACRO_SIGNATURES } from "../../../duckdb/macros.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
-import { FETCH_SECONDS, runQuery } from "./run-query.ts";
+import { FETCH_SECONDS, namesOverture, runQuery } from "./run-query.ts";
 
 const SPATIAL = `Longitude first; ST_ functions measure in degrees, so use ${MACRO_SIGNATURES}. A geometry column is mapped.`;
 
@@ -12,6 +12,10 @@ export function queryTool(services: ToolServices): Tool {
   const spatial = services.engine.spatial ? SPATIAL : "ST_ functions are not installed.";
   return defineTool({
     name: "query",
+    title: "Query the data",
+    method: "Ran a query",
+    terse: true,
+    readsOverture: namesOverture,
     description: `Run one DuckDB SELECT over the sources and stored tables (FROM places_1), and store the result as a new table. ${spatial}`,
     input: z.object({
       sql: z.string(),

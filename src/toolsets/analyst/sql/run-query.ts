@@ -10,6 +10,10 @@ import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
 import { describeSource, type Opened, openTable, withoutHandles } from "./tables.ts";
 
+export function namesOverture({ sql }: Record<string, unknown>): boolean {
+  return /overture_/i.test(String(sql));
+}
+
 /** Time for an area to be fetched, on top of the query's own deadline. */
 export const FETCH_SECONDS = 240;
 

@@ -1,0 +1,20 @@
+import { cleanText, cut } from "../base/text.ts";
+import type { CallRecord } from "../wire/calls.ts";
+import type { CallResult } from "./invoke.ts";
+
+const MAX_MESSAGE_CHARACTERS = 6000;
+
+/** What is kept of a call, for every reader but the model. */
+export function recordOf(id: string, tool: string, result: CallResult): CallRecord {
+  const { lineage, stored, message, failure } = result;
+  const origins = [lineage, ...[...stored.values()].map(({ origin }) => origin)];
+  return {
+    id,
+    tool,
+    ...(lineage && { arguments: lineage.arguments }),
+    read: lineage?.inputs ?? [],
+    made: Object.fromEntries([...stored].map(([field, { name }]) => [field, name])),
+    doubts: [...new Set(origins.flatMap((origin) => origin?.doubts ?? []))],
+    outcome: failure ? { failure } : { message: cut(cleanText(message), MAX_MESSAGE_CHARACTERS) },
+  };
+}

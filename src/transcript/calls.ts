@@ -1,0 +1,49 @@
+import type { Message } from "@ag-ui/core";
+import { isRecord, parseJson } from "../base/json.ts";
+import type { ProblemBody } from "../base/problem.ts";
+import type { ActivityContents, ActivityType } from "../wire/activities.ts";
+import type { CallRecord } from "../wire/calls.ts";
+
+/** A call as far as it has got. With neither `message` nor `failure`, it is still going. */
+export interface Call extends Required<Omit<CallRecord, "outcome">> {
+  message?: string;
+  failure?: ProblemBody;
+}
+
+/** The record that a call's result carries, as an event or as a message. */
+export function recordIn({ metadata }: Pick<Message, "metadata">): CallRecord | undefined {
+  return metadata?.call;
+}
+
+export function failureIn(result: Pick<Message, "metadata">): ProblemBody | undefined {
+  const outcome = recordIn(result)?.outcome;
+  return outcome && "failure" in outcome ? outcome.failure : undefined;
+}
+
+/** In the order in which they were asked for. */
+export function callsIn(messages: Message[]): Call[] {
+  const records = new Map(
+    messages.flatMap((message) =>
+      message.role === "tool" ? [[message.toolCallId, recordIn(message)]] : [],
+    ),
+  );
+  return messages
+    .flatMap((message) => (message.role === "assistant" ? (message.toolCalls ?? []) : []))
+    .map(({ id, function: { name, arguments: written } }) => {
+      const { outcome, ...record } = records.get(id) ?? { outcome: undefined };
+      const given = parseJson(written);
+      const asked = { id, tool: name, arguments: isRecord(given) ? given : {} };
+      return { ...asked, read: [], made: {}, doubts: [], ...record, ...outcome };
+    });
+}
+
+export function activitiesIn<Type extends ActivityType>(
+  messages: Message[],
+  type: Type,
+): ActivityContents[Type][] {
+  return messages.flatMap((message) =>
+    message.role === "activity" && message.activityType === type
+      ? [message.content as ActivityContents[Type]]
+      : [],
+  );
+}
