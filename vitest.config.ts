@@ -8,6 +8,7 @@ const END_TO_END = [
   "tests/report/bundle.test.ts",
   "tests/mcp/server/views.test.ts",
   "tests/geoui/bridge.test.ts",
+  "tests/upgrades/recipes.test.ts",
 ];
 
 /** `npm test` has just built the package, which loads faster than its source, above all in workers. */

@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../../src/base/package.ts";
+import { runCommand } from "../support/process.ts";
+import { isolatedSettings } from "../support/settings.ts";
+
+const fixture = (name) => packagePath(`tests/upgrades/0.1.0/${name}`);
+const { steps, figures } = JSON.parse(readFileSync(fixture("replayed.json"), "utf8"));
+
+test.each(["recipe.json", "download.zip"])("%s of 0.1.0 replays as it did then", async (name) => {
+  const { env, remove } = await isolatedSettings();
+  onTestFinished(remove);
+  const { code, stdout, stderr } = await runCommand(["replay", fixture(name), "--json"], env);
+  expect(code, stderr + stdout).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({
+    same: true,
+    steps,
+    figures: figures.map(({ turn, text, status }) => ({ turn, text, status })),
+  });
+});
