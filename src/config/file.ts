@@ -52,7 +52,6 @@ const fileSchema = z.strictObject({
 
 export type McpServerConfig = z.output<typeof mcpServer>;
 export type AgentConfig = z.output<typeof agent>;
-export type SourceConfig = z.output<typeof source>;
 
 export interface ConfigFile extends z.output<typeof fileSchema> {
   /** Paths in the file are relative to this. */

@@ -1,21 +1,19 @@
-import { monitorEventLoopDelay } from "node:perf_hooks";
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { statusOf } from "../runs/store.ts";
 import { createRouter, type HttpServices, type Router, repliesWith } from "./router.ts";
 
 export function metricsRoutes({ runs }: HttpServices): Router {
   const registry = new Registry();
   const registers = [registry];
-  const gauge = (name: string, help: string, read: () => number) =>
-    new Gauge({
-      name,
-      help,
-      registers,
-      collect() {
-        this.set(read());
-      },
-    });
-
+  collectDefaultMetrics({ register: registry });
+  new Gauge({
+    name: "plumbline_runs_live",
+    help: "Runs going on in this process",
+    registers,
+    collect() {
+      this.set(runs.liveCount);
+    },
+  });
   const durations = new Histogram({
     name: "plumbline_run_seconds",
     help: "How long runs took, by how they ended",
@@ -36,25 +34,6 @@ export function metricsRoutes({ runs }: HttpServices): Router {
       tokens.inc({ provider, direction: "output" }, outputTokens);
     }
   });
-
-  const delay = monitorEventLoopDelay({ resolution: 10 });
-  delay.enable();
-  gauge("plumbline_runs_live", "Runs going on in this process", () => runs.liveCount);
-  gauge("process_resident_memory_bytes", "Resident memory", () => process.memoryUsage.rss());
-  gauge(
-    "nodejs_heap_size_used_bytes",
-    "JavaScript heap in use",
-    () => process.memoryUsage().heapUsed,
-  );
-  gauge(
-    "nodejs_eventloop_lag_p99_seconds",
-    "99th percentile of the event loop's delay since the last scrape",
-    () => {
-      const seconds = delay.percentile(99) / 1e9;
-      delay.reset();
-      return seconds;
-    },
-  );
 
   return createRouter().openapi(
     {

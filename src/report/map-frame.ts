@@ -1,4 +1,5 @@
-import type { Geometry, Position } from "geojson";
+import type { Geometry } from "geojson";
+import { type Path, partsOf, pathsOf, type SimpleShape } from "../geometry/shapes.ts";
 import type { Bbox } from "../wire/values.ts";
 
 export const WIDTH = 880;
@@ -15,7 +16,7 @@ export interface Frame {
   height: number;
   metersPerPixel: number;
   /** `near` is a longitude of the same shape, which keeps it in one piece at the date line. */
-  project(position: Position, near?: number): Pixel;
+  project(position: readonly number[], near?: number): Pixel;
 }
 
 function northing(latitude: number): number {
@@ -45,31 +46,13 @@ export function frameAround([west, south, east, north]: Bbox): Frame {
   };
 }
 
-/** A shape taken apart. */
-export interface Parts {
-  points: Position[];
-  lines: Position[][];
-  rings: Position[][];
-}
-
-export function partsOf(
-  geometry: Geometry | null,
-  parts: Parts = { points: [], lines: [], rings: [] },
-): Parts {
-  if (geometry?.type === "Point") parts.points.push(geometry.coordinates);
-  if (geometry?.type === "MultiPoint") parts.points = parts.points.concat(geometry.coordinates);
-  if (geometry?.type === "LineString") parts.lines.push(geometry.coordinates);
-  if (geometry?.type === "MultiLineString") parts.lines = parts.lines.concat(geometry.coordinates);
-  if (geometry?.type === "Polygon") parts.rings = parts.rings.concat(geometry.coordinates);
-  if (geometry?.type === "MultiPolygon")
-    parts.rings = parts.rings.concat(geometry.coordinates.flat());
-  if (geometry?.type === "GeometryCollection")
-    for (const part of geometry.geometries) partsOf(part, parts);
-  return parts;
+/** The paths of a shape's points, lines or polygons. */
+export function pathsIn(geometry: Geometry | null, type: SimpleShape["type"]): Path[] {
+  return partsOf(geometry).flatMap((part) => (part.type === type ? pathsOf(part) : []));
 }
 
 /** SVG path data, without the points that fall on the one before, or the lines that are out of sight. */
-export function pathOf(lines: Position[][], frame: Frame, ending = ""): string {
+export function pathOf(lines: Path[], frame: Frame, ending = ""): string {
   const paths = lines.map((line) => {
     const middle = line.reduce((sum, [longitude = 0]) => sum + longitude, 0) / line.length;
     const pixels = line.map((position) => frame.project(position, middle));

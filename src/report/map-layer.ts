@@ -13,7 +13,7 @@ import {
   NO_DATA_COLOR,
   radiusFor,
 } from "../map/look.ts";
-import { type Frame, type Pixel, partsOf, pathOf } from "./map-frame.ts";
+import { type Frame, type Pixel, pathOf, pathsIn } from "./map-frame.ts";
 
 export type Markup = ReturnType<typeof html>;
 
@@ -62,20 +62,19 @@ export async function drawLayer(
   const shapes: Markup[] = [];
   const labels: Label[] = [];
   for await (const row of rows) {
-    const { points, lines, rings } = partsOf(row.geometry);
     const color = classes
       ? (classes.find((own) => belongsTo(own, row.color))?.color ?? NO_DATA_COLOR)
       : look.color;
-    const [area, line] = [pathOf(rings, frame, "Z"), pathOf(lines, frame)];
+    const area = pathOf(pathsIn(row.geometry, "Polygon"), frame, "Z");
+    const line = pathOf(pathsIn(row.geometry, "LineString"), frame);
     if (area)
       shapes.push(
         html`<path d="${area}" class="${polygonClass(look)}" color="${color}" fill-opacity="${fillOpacityOf(look)}"/>`,
       );
     if (line) shapes.push(html`<path d="${line}" class="line" color="${color}"/>`);
     const radius = radiusOf(look, row.size);
-    for (const point of points) {
+    for (const point of pathsIn(row.geometry, "Point").flat()) {
       const [x, y] = frame.project(point);
-      if (!Number.isFinite(x + y)) continue;
       shapes.push(
         html`<circle cx="${x.toFixed(1)}" cy="${y.toFixed(1)}" r="${radius.toFixed(1)}" color="${color}"/>`,
       );

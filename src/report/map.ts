@@ -7,11 +7,12 @@ import type { Job } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { lookIn } from "../formats/writing/layer-look.ts";
 import { frameOf } from "../geometry/boxes.ts";
+import { partsOf, pathsOf } from "../geometry/shapes.ts";
 import { extentOf } from "../map/extent.ts";
 import type { Work } from "../replay/work.ts";
 import type { Gazetteer } from "../sources/gazetteer/index.ts";
 import type { Bbox, Value } from "../wire/values.ts";
-import { type Frame, frameAround, partsOf, pathOf, scaleBar, WIDTH } from "./map-frame.ts";
+import { type Frame, frameAround, pathOf, pathsIn, scaleBar, WIDTH } from "./map-frame.ts";
 import {
   type Drawn,
   drawLayer,
@@ -111,8 +112,7 @@ export async function dataUrl(file: Promise<string>, { image }: Value): Promise<
 async function narrowest(extent: Bbox, rows: AsyncIterable<Drawn>): Promise<Bbox> {
   let [west, east] = [Infinity, -Infinity];
   for await (const { geometry } of rows) {
-    const { points, lines, rings } = partsOf(geometry);
-    for (const [longitude = 0] of [points, ...lines, ...rings].flat()) {
+    for (const [longitude] of partsOf(geometry).flatMap(pathsOf).flat()) {
       const shifted = longitude < 0 ? longitude + 360 : longitude;
       [west, east] = [Math.min(west, shifted), Math.max(east, shifted)];
     }
@@ -125,7 +125,7 @@ async function narrowest(extent: Bbox, rows: AsyncIterable<Drawn>): Promise<Bbox
 async function outlines(gazetteer: Gazetteer, frame: Frame): Promise<Markup> {
   const zipped = await readFile(await gazetteer.outlines("countries"));
   const { features }: FeatureCollection = JSON.parse(String(await promisify(gunzip)(zipped)));
-  const land = features.map(({ geometry }) => pathOf(partsOf(geometry).rings, frame, "Z"));
+  const land = features.map(({ geometry }) => pathOf(pathsIn(geometry, "Polygon"), frame, "Z"));
   return html`<rect class="sea" width="100%" height="100%"/><path class="land" d="${land.join("")}"/>`;
 }
 

@@ -105,5 +105,4 @@ export type UserOrigin = keyof typeof USER_ORIGINS;
 export type ValueRole = z.output<typeof valueRoleSchema>;
 export type TableFacts = z.output<typeof tableFactsSchema>;
 export type Value = z.output<typeof valueSchema>;
-export type StateEntry = z.output<typeof stateEntrySchema>;
 export type ToolState = z.output<typeof toolStateSchema>;

@@ -167,24 +167,15 @@ function summarize(weights: Map<Bin, number>, areaWeight: number): Omit<SeriesRo
   if (covered === 0) {
     return { mean: null, precision: null, min: null, max: null, coverage: 0, saturated: 0 };
   }
-  const average = (of: (item: (typeof tallies)[number]) => number) =>
-    tallies.reduce((sum, item) => sum + of(item) * item.weight, 0) / covered;
+  const average = (digits: number, of: (item: (typeof tallies)[number]) => number) =>
+    round(tallies.reduce((sum, item) => sum + of(item) * item.weight, 0) / covered, digits);
   const round = (value: number, digits: number) => Number(value.toPrecision(digits));
   return {
-    mean: round(
-      average(({ low, high }) => (low + high) / 2),
-      5,
-    ),
-    precision: round(
-      average(({ low, high }) => (high - low) / 2),
-      2,
-    ),
+    mean: average(5, ({ low, high }) => (low + high) / 2),
+    precision: average(2, ({ low, high }) => (high - low) / 2),
     min: Math.min(...tallies.map(({ low }) => low)),
     max: Math.max(...tallies.map(({ high }) => high)),
     coverage: round(covered / areaWeight, 3),
-    saturated: round(
-      average(({ isOpen }) => Number(isOpen)),
-      3,
-    ),
+    saturated: average(3, ({ isOpen }) => Number(isOpen)),
   };
 }

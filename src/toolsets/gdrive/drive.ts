@@ -1,4 +1,5 @@
 import { createSign } from "node:crypto";
+import { basename } from "node:path/posix";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
@@ -9,6 +10,7 @@ import { request } from "../../outbound/request.ts";
 
 const SCOPE = "https://www.googleapis.com/auth/drive.readonly";
 const RATE_LIMIT_RETRIES = 4;
+const MAX_ITEMS = 10_000;
 const MAX_PAGES = 100;
 const DOWNLOAD_MS = 600_000;
 
@@ -31,11 +33,11 @@ export function quoted(text: string): string {
 
 /** Drive's API, read-only, as a service account. */
 export class Drive {
-  readonly #config: Config;
+  readonly config: Config;
   #token: { value: string; expiresAt: number } | undefined;
 
   constructor(config: Config) {
-    this.#config = config;
+    this.config = config;
   }
 
   async json(path: string, query: Query, signal: AbortSignal): Promise<unknown> {
@@ -43,22 +45,23 @@ export class Drive {
     return parseJson(body.toString());
   }
 
-  /** The items under `key`, page after page, until there are more than `most`. A page may be short. */
-  async list(path: string, key: string, query: Query, most: number, signal: AbortSignal) {
+  /** The items of a collection, which its path ends by naming. A page may be short. */
+  async list(path: string, query: Query, signal: AbortSignal) {
     const items: unknown[] = [];
     let pageToken: string | undefined;
-    for (let pages = 0; pages < MAX_PAGES && items.length <= most; pages++) {
+    for (let pages = 0; pages < MAX_PAGES && items.length <= MAX_ITEMS; pages++) {
       const asked = { ...query, ...(pageToken && { pageToken }) };
       const page = pageSchema.parse(await this.json(path, asked, signal));
-      items.push(...[page[key] ?? []].flat());
+      items.push(...[page[basename(path)] ?? []].flat());
       pageToken = page.nextPageToken;
       if (!pageToken) break;
     }
-    return { items: items.slice(0, most), isPartial: Boolean(pageToken) || items.length > most };
+    const isPartial = Boolean(pageToken) || items.length > MAX_ITEMS;
+    return { items: items.slice(0, MAX_ITEMS), isPartial };
   }
 
   async bytes(path: string, query: Query, signal: AbortSignal): Promise<Buffer> {
-    const url = `${this.#config.GOOGLE_DRIVE_URL}/drive/v3${path}?${new URLSearchParams(query)}`;
+    const url = `${this.config.GOOGLE_DRIVE_URL}/drive/v3${path}?${new URLSearchParams(query)}`;
     for (let attempt = 0; ; attempt++) {
       const headers = { authorization: `Bearer ${await this.#accessToken(signal)}` };
       const { ok, status, body } = await request(url, { headers, signal, timeoutMs: DOWNLOAD_MS });
@@ -90,7 +93,7 @@ export class Drive {
 
   get #account() {
     const { data } = accountSchema.safeParse(
-      parseJson(this.#config.GOOGLE_SERVICE_ACCOUNT_INFO ?? ""),
+      parseJson(this.config.GOOGLE_SERVICE_ACCOUNT_INFO ?? ""),
     );
     if (data) return data;
     throw new Problem(
@@ -102,7 +105,7 @@ export class Drive {
   async #accessToken(signal: AbortSignal): Promise<string> {
     if (this.#token && Date.now() < this.#token.expiresAt) return this.#token.value;
     const { client_email: iss, private_key: key } = this.#account;
-    const aud = this.#config.GOOGLE_TOKEN_URL ?? "";
+    const aud = this.config.GOOGLE_TOKEN_URL ?? "";
     const iat = Math.floor(Date.now() / 1000);
     const claims = [
       { alg: "RS256", typ: "JWT" },

@@ -6,19 +6,15 @@ import { Draft } from "../../state/drafts.ts";
 import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import { Drive, quoted } from "./drive.ts";
 import { describeFile, idOf, LISTED, type Listed, listedSchema, pathOf } from "./file.ts";
-import { openFile } from "./open-file.ts";
-
-const MAX_FILES = 10_000;
+import { type Opened, openFile } from "./open-file.ts";
 
 const permissionSchema = z.looseObject({ type: z.string(), emailAddress: z.string().optional() });
 
 /** What the seven tools do. */
 export class DriveFiles {
-  readonly #config: Config;
   readonly #drive: Drive;
 
   constructor(config: Config) {
-    this.#config = config;
     this.#drive = new Drive(config);
   }
 
@@ -33,12 +29,7 @@ export class DriveFiles {
   }
 
   async read(id: string, context: ToolContext): Promise<ToolOutput> {
-    const { message, content, file, tables } = await openFile(
-      this.#drive,
-      this.#config,
-      id,
-      context,
-    );
+    const { message, content, file, tables } = await openFile(this.#drive, id, context);
     const document = { doc_id: file.id, doc_name: file.name, mime_type: file.mimeType, content };
     return { message, ...(tables ?? { document: quietly(document, file.name) }) };
   }
@@ -73,19 +64,11 @@ export class DriveFiles {
         match: quietly({ status: "multiple_matches_found", total_matches: matches.length }),
       };
     }
-    const { message, content, tables } = await openFile(
-      this.#drive,
-      this.#config,
-      file.id,
-      context,
-    ).catch((error) => {
+    const opened: Opened = await openFile(this.#drive, file.id, context).catch((error) => {
       if (!(error instanceof Problem) || error.kind !== "unreadable_file") throw error;
-      return {
-        message: `Its id is ${file.id}. ${error.message}`,
-        content: undefined,
-        tables: undefined,
-      };
+      return { file, message: `Its id is ${file.id}. ${error.message}` };
     });
+    const { message, content, tables } = opened;
     const preview = content && cut(content, 500);
     const match = { status: "single_match_found", file, content, content_preview: preview };
     return { message, ...tables, match: quietly(match, file.name) };
@@ -105,13 +88,7 @@ export class DriveFiles {
     const fields =
       "nextPageToken,permissions(id,type,role,emailAddress,displayName,domain,expirationTime)";
     const { items } = await this.#drive
-      .list(
-        `${pathOf(id)}/permissions`,
-        "permissions",
-        { fields, pageSize: "100" },
-        MAX_FILES,
-        signal,
-      )
+      .list(`${pathOf(id)}/permissions`, { fields, pageSize: "100" }, signal)
       .catch((error) => {
         if (!(error instanceof Problem) || error.kind !== "forbidden") throw error;
         const detail = `Only an editor may see who ${file.name} is shared with. Make the service account one.`;
@@ -138,7 +115,7 @@ export class DriveFiles {
     return { message: JSON.stringify(sharing), sharing: quietly(sharing, file.name) };
   }
 
-  #inFolder(folder = this.#config.GOOGLE_DRIVE_FOLDER_ID): string | undefined {
+  #inFolder(folder = this.#drive.config.GOOGLE_DRIVE_FOLDER_ID): string | undefined {
     return folder && `${quoted(idOf(folder))} in parents`;
   }
 
@@ -150,13 +127,7 @@ export class DriveFiles {
       corpora: "allDrives",
       includeItemsFromAllDrives: "true",
     };
-    const { items, isPartial } = await this.#drive.list(
-      "/files",
-      "files",
-      query,
-      MAX_FILES,
-      signal,
-    );
+    const { items, isPartial } = await this.#drive.list("/files", query, signal);
     return { files: z.array(listedSchema).parse(items), isPartial };
   }
 

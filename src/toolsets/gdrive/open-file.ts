@@ -1,7 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
-import type { Config } from "../../config/index.ts";
 import { readFile, tidyFileName } from "../../formats/reading/read.ts";
 import type { Draft } from "../../state/drafts.ts";
 import type { ToolContext } from "../../tools/tool.ts";
@@ -19,7 +18,7 @@ const EXPORTED_AS = new Map([
   [`${GOOGLE}spreadsheet`, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"],
 ]);
 
-interface Opened {
+export interface Opened {
   file: Listed;
   message: string;
   content?: string;
@@ -28,24 +27,16 @@ interface Opened {
 }
 
 /** A document gives its `content`. Data is read as an upload is, and gives `tables`. */
-export async function openFile(
-  drive: Drive,
-  config: Config,
-  id: string,
-  context: ToolContext,
-): Promise<Opened> {
+export async function openFile(drive: Drive, id: string, context: ToolContext): Promise<Opened> {
+  const { config } = drive;
   const asked = await describeFile(drive, id, context.signal);
   const target = asked.shortcutDetails?.targetId;
   const file = target ? await describeFile(drive, target, context.signal) : asked;
   const { name, mimeType } = file;
   const isText =
     /^text\/(?!csv|tab)/.test(EXPORTED_AS.get(mimeType) ?? mimeType) && !DATA_ENDING.test(name);
-  const bytes = await download(
-    drive,
-    file,
-    isText ? MAX_TEXT_MB : config.MAX_UPLOAD_MB,
-    context.signal,
-  );
+  const maxMb = isText ? MAX_TEXT_MB : config.MAX_UPLOAD_MB;
+  const bytes = await download(drive, file, maxMb, context.signal);
   context.credit({ name, release: file.modifiedTime, credit: "Google Drive" });
   if (isText) {
     const content = new TextDecoder().decode(bytes);
@@ -72,7 +63,7 @@ export async function openFile(
 function download(
   drive: Drive,
   { id, name, mimeType, size }: Listed,
-  mostMb: number,
+  maxMb: number,
   signal: AbortSignal,
 ): Promise<Buffer> {
   const exported = EXPORTED_AS.get(mimeType);
@@ -81,7 +72,7 @@ function download(
     const detail = `${name} is of type ${mimeType}. Docs, Slides, Sheets, text and data files can be read.`;
     throw new Problem("unreadable_file", detail);
   }
-  if (Number(size) > mostMb * 1e6)
-    throw new Problem("too_large", `${name} is larger than ${mostMb} MB.`);
+  if (Number(size) > maxMb * 1e6)
+    throw new Problem("too_large", `${name} is larger than ${maxMb} MB.`);
   return drive.bytes(pathOf(id), { alt: "media", supportsAllDrives: "true" }, signal);
 }
