@@ -1,3 +1,4 @@
+import { createRoute } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { z } from "zod";
 import { Problem } from "../base/problem.ts";
@@ -18,7 +19,6 @@ import {
   type HttpEnv,
   type HttpServices,
   jsonBody,
-  type Router,
   replies,
   repliesWith,
   threadOf,
@@ -27,8 +27,7 @@ import {
 
 const tags = ["Replay"];
 
-export function recipeRoutes(services: HttpServices): Router {
-  const router = createRouter();
+export function recipeRoutes(services: HttpServices) {
   const { config, engine } = services;
   const going = new Map<string, number>();
 
@@ -50,79 +49,83 @@ export function recipeRoutes(services: HttpServices): Router {
     ).finally(() => tally(-1));
   }
 
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/recipe",
-      tags,
-      summary: "The thread's steps, as a file that `plumbline replay` runs with no model",
-      request: { params: threadParams },
-      responses: repliesWith("The recipe, as JSON"),
-    },
-    async (c) =>
-      c.body(recipeText(await withWork(c, writeRecipe)), 200, {
-        "content-type": "application/json",
+  return createRouter()
+    .openapi(
+      createRoute({
+        method: "get",
+        path: "/threads/{id}/recipe",
+        tags,
+        summary: "The thread's steps, as a file that `plumbline replay` runs with no model",
+        request: { params: threadParams },
+        responses: repliesWith("The recipe, as JSON"),
       }),
-  );
-
-  router.openapi(
-    {
-      method: "post",
-      path: "/threads/{id}/replays",
-      tags,
-      summary: "Run the thread's steps again on today's data. The thread itself is not changed.",
-      request: { params: threadParams, body: jsonBody(replayRequestSchema) },
-      responses: replies("What changed", replayReportSchema),
-    },
-    async (c) => {
-      const report = await withWork(c, async (work, job) => {
-        const swaps = await uploadsIn(work.thread, c.req.valid("json").swap);
-        return runAgain(services, work, { swaps, headers: c.req.raw.headers }, job);
-      });
-      return c.json(report, 200);
-    },
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/method",
-      tags,
-      summary: "A method note for the thread, or for one `value`, written by code from the lineage",
-      request: { params: threadParams, query: z.object({ value: z.string().max(200).optional() }) },
-      responses: repliesWith("Markdown"),
-    },
-    async (c) => {
-      const work = await readWork(services, await threadOf(services, c));
-      const { value } = c.req.valid("query");
-      const actions = value
-        ? lineageOf(work, (await work.thread.values.get(value)).name)
-        : work.actions;
-      return c.body(methodDocument(work, actions), 200, {
-        "content-type": "text/markdown; charset=utf-8",
-      });
-    },
-  );
-
-  router.openapi(
-    {
-      method: "get",
-      path: "/threads/{id}/bundle",
-      tags,
-      summary:
-        "All of the work: a report, a GeoPackage, CSVs, charts, and the recipe with its data",
-      request: { params: threadParams },
-      responses: repliesWith("A zip file"),
-    },
-    (c) =>
-      withWork(c, async (work, job) => {
-        const { writeBundle } = await import("../report/bundle.ts");
-        const name = sqlName(withoutSecrets(work.thread.title), new Set()).replaceAll("_", "-");
-        return attachment(await writeBundle(services, work, job), `${name}.zip`, "application/zip");
+      async (c) =>
+        c.body(recipeText(await withWork(c, writeRecipe)), 200, {
+          "content-type": "application/json",
+        }),
+    )
+    .openapi(
+      createRoute({
+        method: "post",
+        path: "/threads/{id}/replays",
+        tags,
+        summary: "Run the thread's steps again on today's data. The thread itself is not changed.",
+        request: { params: threadParams, body: jsonBody(replayRequestSchema) },
+        responses: replies("What changed", replayReportSchema),
       }),
-  );
-
-  return router;
+      async (c) => {
+        const report = await withWork(c, async (work, job) => {
+          const swaps = await uploadsIn(work.thread, c.req.valid("json").swap);
+          return runAgain(services, work, { swaps, headers: c.req.raw.headers }, job);
+        });
+        return c.json(report, 200);
+      },
+    )
+    .openapi(
+      createRoute({
+        method: "get",
+        path: "/threads/{id}/method",
+        tags,
+        summary:
+          "A method note for the thread, or for one `value`, written by code from the lineage",
+        request: {
+          params: threadParams,
+          query: z.object({ value: z.string().max(200).optional() }),
+        },
+        responses: repliesWith("Markdown"),
+      }),
+      async (c) => {
+        const work = await readWork(services, await threadOf(services, c));
+        const { value } = c.req.valid("query");
+        const actions = value
+          ? lineageOf(work, (await work.thread.values.get(value)).name)
+          : work.actions;
+        return c.body(methodDocument(work, actions), 200, {
+          "content-type": "text/markdown; charset=utf-8",
+        });
+      },
+    )
+    .openapi(
+      createRoute({
+        method: "get",
+        path: "/threads/{id}/bundle",
+        tags,
+        summary:
+          "All of the work: a report, a GeoPackage, CSVs, charts, and the recipe with its data",
+        request: { params: threadParams },
+        responses: repliesWith("A zip file"),
+      }),
+      (c) =>
+        withWork(c, async (work, job) => {
+          const { writeBundle } = await import("../report/bundle.ts");
+          const name = sqlName(withoutSecrets(work.thread.title), new Set()).replaceAll("_", "-");
+          return attachment(
+            await writeBundle(services, work, job),
+            `${name}.zip`,
+            "application/zip",
+          );
+        }),
+    );
 }
 
 async function uploadsIn(

@@ -1,8 +1,9 @@
+import { createRoute } from "@hono/zod-openapi";
 import { VERSION } from "../base/package.ts";
 import { hasLogins } from "../config/index.ts";
 import { SPATIAL_ADVICE } from "../duckdb/extensions.ts";
 import { type Health, healthSchema, workbenchSchema } from "../wire/health.ts";
-import { createRouter, type HttpServices, type Router, replies } from "./router.ts";
+import { createRouter, type HttpServices, replies } from "./router.ts";
 
 export async function readHealth(services: HttpServices): Promise<Health> {
   const { config, database, engine, models, overture, toolbox } = services;
@@ -28,27 +29,27 @@ export async function readHealth(services: HttpServices): Promise<Health> {
   };
 }
 
-export function healthRoutes(services: HttpServices): Router {
+export function healthRoutes(services: HttpServices) {
   return createRouter().openapi(
-    {
+    createRoute({
       method: "get",
       path: "/health",
       summary: "Whether the server can take a run, and what is available",
       security: [],
       responses: replies("Ready", healthSchema),
-    },
+    }),
     async (c) => c.json(await readHealth(services), 200),
   );
 }
 
-export function workbenchRoutes({ config, toolbox }: HttpServices): Router {
+export function workbenchRoutes({ config, toolbox }: HttpServices) {
   return createRouter().openapi(
-    {
+    createRoute({
       method: "get",
       path: "/workbench",
       summary: "What the page needs before it can draw",
       responses: replies("The user, tools, agents and map services", workbenchSchema),
-    },
+    }),
     (c) =>
       c.json(
         {

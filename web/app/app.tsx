@@ -1,9 +1,9 @@
 import { lazy, useEffect, useState } from "react";
-import { session } from "../client/api.ts";
+import { login } from "../client/api.ts";
 import { queryClient, useWorkbench } from "../client/queries.ts";
 import { DropZone } from "../files/drop-zone.tsx";
-import { showDialog, useScreen } from "../store/screen.ts";
-import { watchAddress } from "../threads/navigation.ts";
+import { showDialog, useDialog } from "../store/dialog.ts";
+import { watchAddress } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Failed, Loading } from "../ui/status.tsx";
 import { Layout } from "./layout.tsx";
@@ -17,7 +17,7 @@ const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
 const ReplayDialog = lazy(() => import("../work/replay-dialog.tsx"));
 
 function Workbench() {
-  const dialog = useScreen((screen) => screen.dialog);
+  const dialog = useDialog((state) => state.dialog);
   const close = () => showDialog(null);
   useEffect(watchAddress, []);
   return (
@@ -40,8 +40,8 @@ function Gate() {
   const workbench = useWorkbench();
   useEffect(() => {
     const onSignedOut = () => setSignedOut(true);
-    session.addEventListener("signed-out", onSignedOut);
-    return () => session.removeEventListener("signed-out", onSignedOut);
+    login.addEventListener("signed-out", onSignedOut);
+    return () => login.removeEventListener("signed-out", onSignedOut);
   }, []);
 
   function onSignedIn(): void {

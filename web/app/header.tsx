@@ -3,13 +3,10 @@ import { useEffect } from "react";
 import { offerMessage } from "../chat/message-input.tsx";
 import { request } from "../client/api.ts";
 import { useWorkbench } from "../client/queries.ts";
-import { useConversation } from "../store/conversation.ts";
-
-import { showDialog } from "../store/screen.ts";
+import { showDialog } from "../store/dialog.ts";
 import { chooseTheme, useTheme } from "../store/theme.ts";
 import { notifyFailure } from "../store/toasts.ts";
-import { useWorkspace } from "../store/workspace.ts";
-import { goToThread } from "../threads/navigation.ts";
+import { goToThread, useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { ValueItems } from "../values/value-items.tsx";
@@ -23,7 +20,7 @@ const THEMES = [
 ] as const;
 
 async function signOut(): Promise<void> {
-  await request("/auth/session", { method: "DELETE" });
+  await request("DELETE /auth/session", {});
   // It holds any key that was typed, and the unsent message.
   sessionStorage.clear();
   location.assign("/");
@@ -49,8 +46,8 @@ function MoreMenu() {
 }
 
 export function Header() {
-  const title = useConversation((state) => state.title);
-  const hasData = useWorkspace(({ values }) => values.length > 0);
+  const title = useThread((state) => state.title);
+  const hasData = useThread(({ values }) => values.length > 0);
   useEffect(() => {
     document.title = title ? `${title} · Plumbline` : "Plumbline";
   }, [title]);

@@ -3,8 +3,8 @@ import { lazy, useSyncExternalStore } from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import { Chat } from "../chat/chat.tsx";
 import { MapPane } from "../map/map-pane.tsx";
-import { type Pane, showPane, useScreen } from "../store/screen.ts";
-import { useWorkspace, viewTurn } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
+import type { Pane } from "../threads/state.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/status.tsx";
@@ -21,7 +21,7 @@ function watchWidth(onChange: () => void): () => void {
 }
 
 function MapArea() {
-  const turn = useWorkspace((state) => state.viewedTurn);
+  const turn = useThread((state) => state.viewedTurn);
   return (
     <div className="map-area">
       <Boundary what="The map">
@@ -31,7 +31,7 @@ function MapArea() {
         <div className="card row past-turn" role="status">
           <History />
           The map after turn {turn}
-          <Button small variant="primary" onClick={() => viewTurn(null)}>
+          <Button small variant="primary" onClick={() => currentThread().viewTurn(null)}>
             Back to now
           </Button>
         </div>
@@ -51,7 +51,7 @@ function PanelArea({ enlarged }: { enlarged?: boolean }) {
 }
 
 function WideLayout({ hasPanel }: { hasPanel: boolean }) {
-  const enlarged = useScreen((screen) => screen.enlarged);
+  const enlarged = useThread((screen) => screen.enlarged);
   const columns = useDefaultLayout({
     id: "plumbline.columns",
     onlySaveAfterUserInteractions: true,
@@ -101,7 +101,7 @@ const TABS = [
 
 /** One pane at a time. The others keep their size, so the map can frame results while hidden. */
 function NarrowLayout({ hasPanel }: { hasPanel: boolean }) {
-  const wanted = useScreen((screen) => screen.pane);
+  const wanted = useThread((screen) => screen.pane);
   const shown: Pane = wanted === "panel" && !hasPanel ? "chat" : wanted;
   return (
     <div className="narrow">
@@ -122,7 +122,7 @@ function NarrowLayout({ hasPanel }: { hasPanel: boolean }) {
             variant="quiet"
             icon={icon}
             aria-pressed={pane === shown}
-            onClick={() => showPane(pane)}
+            onClick={() => currentThread().showPane(pane)}
           >
             {label}
           </Button>
@@ -134,6 +134,6 @@ function NarrowLayout({ hasPanel }: { hasPanel: boolean }) {
 
 export function Layout() {
   const isNarrow = useSyncExternalStore(watchWidth, () => narrowScreen.matches);
-  const hasPanel = useWorkspace(({ inspected }) => inspected !== null);
+  const hasPanel = useThread(({ inspected }) => inspected !== null);
   return isNarrow ? <NarrowLayout hasPanel={hasPanel} /> : <WideLayout hasPanel={hasPanel} />;
 }

@@ -9,7 +9,10 @@ import "./sign-in.css";
 
 export default function SignIn({ onSignedIn }: { onSignedIn: () => void }) {
   const signIn = useMutation({
-    mutationFn: (form: FormData) => request("/auth/session", { json: Object.fromEntries(form) }),
+    mutationFn: (form: FormData) =>
+      request("POST /auth/session", {
+        json: { username: String(form.get("username")), password: String(form.get("password")) },
+      }),
     onSuccess: onSignedIn,
   });
   function submit(event: FormEvent<HTMLFormElement>): void {

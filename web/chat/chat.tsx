@@ -1,9 +1,7 @@
 import { ArrowDown } from "lucide-react";
 import { useEffect } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
-import { useConversation } from "../store/conversation.ts";
-import { useWorkspace } from "../store/workspace.ts";
-import { goToThread, openAddress } from "../threads/navigation.ts";
+import { goToThread, openAddress, useThread } from "../threads/current.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Empty, Failed, Loading } from "../ui/status.tsx";
 import { Composer } from "./composer.tsx";
@@ -41,10 +39,10 @@ function Log({ turns }: { turns: number }) {
 }
 
 export function Chat() {
-  const threadId = useWorkspace((state) => state.threadId);
-  const phase = useConversation((state) => state.phase);
-  const turns = useConversation((state) => state.turns.length);
-  const problem = useConversation((state) => state.problem);
+  const threadId = useThread((state) => state.id);
+  const phase = useThread((state) => state.phase);
+  const turns = useThread((state) => state.turns.length);
+  const problem = useThread((state) => state.problem);
   if (phase === "loading") return <Loading>Opening the conversation…</Loading>;
   if (phase === "missing") {
     return (

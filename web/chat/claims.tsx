@@ -2,9 +2,7 @@ import { CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { count } from "../../src/base/text.ts";
 import type { Claim } from "../../src/wire/claims.ts";
-import { mapDocument } from "../map/document.ts";
-import { showPane } from "../store/screen.ts";
-import { select, useWorkspace, viewTurn } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { isMappable } from "../values/shape.ts";
 import "./claims.css";
 
@@ -19,20 +17,20 @@ export function describeClaim({ status, source }: Claim): string {
 /** Opens the rows behind a figure, and lights them on the map. */
 function trace(claim: Claim): void {
   const { name, rows } = claim.source ?? {};
-  const value = useWorkspace.getState().values.find((other) => other.name === name);
+  const value = currentThread().value(name);
   const total = value?.table?.rows ?? 0;
   const all = total <= MAX_LIT_ROWS ? [...Array(total).keys()] : [];
-  useWorkspace.setState({ inspected: { name: value?.name, claim } });
-  select(value ? { name: value.name, rows: rows ?? all } : null);
-  showPane("panel");
+  currentThread().set({ inspected: { name: value?.name, claim } });
+  currentThread().select(value ? { name: value.name, rows: rows ?? all } : null);
+  currentThread().showPane("panel");
   if (!value || !isMappable(value)) return;
-  viewTurn(null);
-  if (rows) mapDocument.showRows(value, rows);
-  else mapDocument.show(value);
+  currentThread().viewTurn(null);
+  if (rows) currentThread().showRows(value, rows);
+  else currentThread().map.show(value);
 }
 
 export function ClaimMark({ claim, children }: { claim: Claim; children: ReactNode }) {
-  const isOpen = useWorkspace(({ inspected }) => inspected?.claim === claim);
+  const isOpen = useThread(({ inspected }) => inspected?.claim === claim);
   return (
     <button
       type="button"

@@ -2,20 +2,22 @@ import { ArrowUp, Bot, Cpu, Square, WifiOff } from "lucide-react";
 import { Problem } from "../../src/base/problem.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { AttachButton, UploadList } from "../files/attach.tsx";
-import { isRunning, useConversation, useDraft } from "../store/conversation.ts";
+import { showDialog } from "../store/dialog.ts";
 import { useModelName } from "../store/model.ts";
-import { showDialog } from "../store/screen.ts";
 import { notifyFailure } from "../store/toasts.ts";
+import { currentThread, useThread } from "../threads/current.ts";
+import { isRunning } from "../threads/state.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices } from "../ui/menu.tsx";
 import { Notice } from "../ui/status.tsx";
-import { chooseAgent, sendDraft, stopRun } from "./actions.ts";
+import { chooseAgent, sendDraft } from "./actions.ts";
 import { ContextChips } from "./context-chips.tsx";
+import { useDraft } from "./draft.ts";
 import { MessageInput } from "./message-input.tsx";
 import "./composer.css";
 
 function Refusal({ hasModel }: { hasModel: boolean }) {
-  const problem = useConversation((state) => state.problem);
+  const problem = useThread((state) => state.problem);
   if (!problem) return null;
   if (!(problem instanceof Problem) || problem.kind !== "no_model") {
     return <Notice tone="danger">{problem.message}</Notice>;
@@ -35,7 +37,7 @@ function Refusal({ hasModel }: { hasModel: boolean }) {
 
 function AgentMenu() {
   const agents = useWorkbench().data?.agents ?? [];
-  const agent = useConversation((state) => state.agent);
+  const agent = useThread((state) => state.agent);
   if (agents.length === 0) return null;
   const named = agents.map(({ name }) => ({ value: name, label: name }));
   const trigger = (
@@ -56,8 +58,8 @@ function AgentMenu() {
 }
 
 export function Composer() {
-  const running = useConversation(isRunning);
-  const reconnecting = useConversation((state) => state.reconnecting);
+  const running = useThread(isRunning);
+  const reconnecting = useThread((state) => state.reconnecting);
   const isBlank = useDraft(({ text }) => !text.trim());
   const model = useModelName();
   return (
@@ -86,7 +88,7 @@ export function Composer() {
             icon={running ? Square : ArrowUp}
             label={running ? "Stop" : "Send"}
             disabled={!running && isBlank}
-            onClick={() => (running ? stopRun() : sendDraft()).catch(notifyFailure)}
+            onClick={() => (running ? currentThread().stop() : sendDraft()).catch(notifyFailure)}
           />
         </div>
       </div>

@@ -1,6 +1,6 @@
 import { SquareDashedMousePointer } from "lucide-react";
 import { count } from "../../src/base/text.ts";
-import { inspect, select, stopReferringTo, useValue, useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Chip } from "../ui/chip.tsx";
 import { titleOf } from "../ui/format.ts";
 import { ValueIcon } from "../values/value-icon.tsx";
@@ -11,7 +11,7 @@ export function ValueChip({ name, onRemove }: { name: string; onRemove?: () => v
     <Chip
       icon={value && <ValueIcon value={value} />}
       label={value ? titleOf(value) : name}
-      onOpen={value && (() => inspect(name))}
+      onOpen={value && (() => currentThread().inspect(name))}
       onRemove={onRemove}
     />
   );
@@ -19,20 +19,20 @@ export function ValueChip({ name, onRemove }: { name: string; onRemove?: () => v
 
 /** What "this" will mean in the next message. */
 export function ContextChips() {
-  const refersTo = useWorkspace((state) => state.refersTo);
-  const selection = useWorkspace((state) => state.selection);
+  const refersTo = useThread((state) => state.refersTo);
+  const selection = useThread((state) => state.selection);
   const selectedIn = useValue(selection?.name);
   return (
     <ul className="chips" aria-label="The next question refers to">
       {refersTo.map((name) => (
-        <ValueChip key={name} name={name} onRemove={() => stopReferringTo(name)} />
+        <ValueChip key={name} name={name} onRemove={() => currentThread().stopReferringTo(name)} />
       ))}
       {selection && selectedIn && (
         <Chip
           icon={<SquareDashedMousePointer />}
           label={`${count(selection.rows.length, "selected row")} of ${titleOf(selectedIn)}`}
-          onOpen={() => inspect(selection.name)}
-          onRemove={() => select(null)}
+          onOpen={() => currentThread().inspect(selection.name)}
+          onRemove={() => currentThread().select(null)}
         />
       )}
     </ul>

@@ -1,8 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import type { FeatureCollection, Geometry, Position } from "geojson";
+import { useMemo } from "react";
 import type { Bbox, Value } from "../../src/wire/values.ts";
-import { api, threadPath } from "../client/api.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { useThread } from "../threads/current.ts";
+import { useFixed } from "../values/content.ts";
 import { shapeOf } from "../values/shape.ts";
 import { ValueIcon } from "../values/value-icon.tsx";
 
@@ -42,20 +42,14 @@ function pathOf({ features }: FeatureCollection, [west, south, east, north]: Bbo
 
 /** A small layer's own shape, as a thumbnail. Anything else gets its icon. */
 export function LayerSketch({ value }: { value: Value }) {
-  const path = useWorkspace(({ threadId }) =>
-    threadPath(threadId, "values", value.name, "features"),
-  );
+  const id = useThread((state) => state.id);
+  const asked = { id, name: value.name, query: { v: String(value.hash) } };
   const { bbox, rows = 0 } = value.table ?? {};
   const shape = shapeOf(value);
   const hasExtent = bbox && (bbox[0] !== bbox[2] || bbox[1] !== bbox[3]);
-  const { data } = useQuery({
-    queryKey: [path, "sketch"],
-    queryFn: async ({ signal }) =>
-      bbox &&
-      pathOf(await api<FeatureCollection>(path, { query: { v: value.hash }, signal }), bbox),
-    enabled: Boolean(hasExtent) && value.bytes <= MAX_BYTES && rows <= MAX_ROWS,
-    staleTime: Number.POSITIVE_INFINITY,
-  });
+  const isSmall = Boolean(hasExtent) && value.bytes <= MAX_BYTES && rows <= MAX_ROWS;
+  const features = useFixed("GET /threads/:id/values/:name/features", asked, isSmall).data;
+  const data = useMemo(() => features && bbox && pathOf(features, bbox), [features, bbox]);
   if (!data) return <ValueIcon value={value} />;
   const strokeWidth = shape === "points" ? Math.max(18 - 2 * Math.log2(rows), 5) : rows > 9 ? 2 : 5;
   return (

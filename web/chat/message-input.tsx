@@ -1,16 +1,15 @@
 import { type KeyboardEvent, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { useWorkbench } from "../client/queries.ts";
-import { useConversation, useDraft } from "../store/conversation.ts";
-import { showPane } from "../store/screen.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { sendDraft } from "./actions.ts";
 import { complete, type Suggestion } from "./completions.ts";
+import { useDraft } from "./draft.ts";
 
 const INPUT_ID = "message";
 
 export function focusMessage(): void {
-  flushSync(() => showPane("chat"));
+  flushSync(() => currentThread().showPane("chat"));
   document.getElementById(INPUT_ID)?.focus();
 }
 
@@ -25,7 +24,7 @@ const reveal = (option: HTMLElement | null) => void option?.scrollIntoView({ blo
 export function MessageInput({ placeholder }: { placeholder: string }) {
   const text = useDraft((draft) => draft.text);
   const tools = useWorkbench().data?.tools ?? [];
-  const values = useWorkspace((state) => state.values);
+  const values = useThread((state) => state.values);
   const listId = useId();
   /** Where typing last left the caret. Null hides the list until the next keystroke. */
   const [caret, setCaret] = useState<number | null>(null);
@@ -35,7 +34,7 @@ export function MessageInput({ placeholder }: { placeholder: string }) {
   useEffect(() => {
     const recover = () => document.activeElement === document.body && offerMessage();
     recover();
-    return useConversation.subscribe(({ turns }, before) => {
+    return useThread.subscribe(({ turns }, before) => {
       if (turns.length !== before.turns.length) requestAnimationFrame(recover);
     });
   }, []);

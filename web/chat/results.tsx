@@ -1,8 +1,8 @@
 import { ExternalLink, Globe } from "lucide-react";
 import { useShallow } from "zustand/shallow";
 import type { Value } from "../../src/wire/values.ts";
-import { type FigureCard, Figures } from "../chart/figures.tsx";
-import { inspect, useWorkspace } from "../store/workspace.ts";
+import { Figures } from "../chart/figures.tsx";
+import { currentThread, useThread } from "../threads/current.ts";
 import { titleOf, webAddress } from "../ui/format.ts";
 import { useJson, usePictureUrl } from "../values/content.ts";
 import { DownloadMenu } from "../values/download.tsx";
@@ -21,15 +21,16 @@ function Thumbnail({ value }: { value: Value }) {
 }
 
 function ResultCard({ value }: { value: Value }) {
-  const isOpen = useWorkspace(({ inspected }) => inspected?.name === value.name);
+  const isOpen = useThread(({ inspected }) => inspected?.name === value.name);
   const newestFirst = value.origin.sources
     .map(nameSource)
     .filter((name) => name !== value.title)
     .reverse();
+  const open = () => currentThread().inspect(value.name);
   const facts = [sizeOf(value), ...new Set(newestFirst)].join(" · ");
   return (
     <li className="result" aria-current={isOpen}>
-      <button type="button" className="result-open" onClick={() => inspect(value.name)}>
+      <button type="button" className="result-open" onClick={open}>
         <Thumbnail value={value} />
         <span className="result-text">
           <span className="truncate">{titleOf(value)}</span>
@@ -64,8 +65,11 @@ function LinkCard({ value }: { value: Value }) {
 }
 
 function FiguresCard({ value }: { value: Value }) {
-  const card = useJson<FigureCard>(value).data?.value;
-  return <li className="result">{card && <Figures card={card} />}</li>;
+  return (
+    <li className="result">
+      <Figures card={useJson(value).data?.value} />
+    </li>
+  );
 }
 
 const callIdOf = ({ origin }: Value) => origin.type === "call" && origin.callId;
@@ -80,7 +84,7 @@ function deservesCard(value: Value, _index: number, all: Value[]): boolean {
 
 /** The values that a turn made, a card each. */
 export function Results({ names }: { names: string[] }) {
-  const values = useWorkspace(
+  const values = useThread(
     useShallow((state) => state.values.filter(({ name }) => names.includes(name))),
   ).filter(deservesCard);
   if (values.length === 0) return null;

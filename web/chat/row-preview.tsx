@@ -1,21 +1,17 @@
-import { useQuery } from "@tanstack/react-query";
-import type { RowPage } from "../../src/wire/rows.ts";
-import { api, threadPath } from "../client/api.ts";
-import { useValue, useWorkspace } from "../store/workspace.ts";
 import { formatCell, readableColumns } from "../table/cells.ts";
+import { useThread, useValue } from "../threads/current.ts";
+import { useFixed } from "../values/content.ts";
 
 const ROWS = 3;
 const COLUMNS = 3;
 
 /** A corner of the table that a step made. */
 export default function RowPreview({ name }: { name: string }) {
-  const path = useWorkspace(({ threadId }) => threadPath(threadId, "values", name, "rows"));
-  const { data } = useQuery({
-    queryKey: [path, "preview"],
-    queryFn: ({ signal }) => api<RowPage>(path, { json: { limit: ROWS }, signal }),
-    enabled: Boolean(useValue(name)?.table?.rows),
-    staleTime: Number.POSITIVE_INFINITY,
-  });
+  const { data } = useFixed(
+    "POST /threads/:id/values/:name/rows",
+    { id: useThread((state) => state.id), name, json: { limit: ROWS } },
+    Boolean(useValue(name)?.table?.rows),
+  );
   const columns = readableColumns(data?.columns ?? []).slice(0, COLUMNS);
   if (!data || columns.length === 0) return null;
   return (

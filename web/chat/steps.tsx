@@ -2,7 +2,7 @@ import { Check, ChevronRight, CircleAlert, Minus } from "lucide-react";
 import { lazy, useEffect, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import { activitiesIn, type Call } from "../../src/transcript/calls.ts";
-import type { ChatTurn } from "../store/conversation.ts";
+import type { ChatTurn } from "../threads/state.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { formatDuration } from "../ui/format.ts";
 import { Progress, Spinner } from "../ui/status.tsx";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { count } from "../../src/base/text.ts";
-import { useConversation } from "../store/conversation.ts";
+import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Turn } from "./turn.tsx";
 
@@ -8,7 +8,7 @@ import { Turn } from "./turn.tsx";
 const TURNS_AT_ONCE = 20;
 
 export function Transcript() {
-  const turns = useConversation((state) => state.turns);
+  const turns = useThread((state) => state.turns);
   const [hidden, setHidden] = useState(Math.max(turns.length - TURNS_AT_ONCE, 0));
   const more = Math.min(hidden, TURNS_AT_ONCE * 2);
   return (

@@ -2,10 +2,10 @@ import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ProblemBody } from "../../src/base/problem.ts";
 import { callsIn } from "../../src/transcript/calls.ts";
-import { type ChatTurn, useConversation } from "../store/conversation.ts";
-import { showDialog, showPane } from "../store/screen.ts";
+import { showDialog } from "../store/dialog.ts";
 import { notifyFailure } from "../store/toasts.ts";
-import { useWorkspace, viewTurn } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
+import type { ChatTurn } from "../threads/state.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { copyText } from "../ui/clipboard.ts";
 import { Notice } from "../ui/status.tsx";
@@ -40,7 +40,7 @@ function Prose({ text, claims, isRevised }: Passage) {
 
 /** A button for each answer to the agent's question. */
 function Choices() {
-  const question = useConversation((state) => state.question);
+  const question = useThread(({ turns }) => turns.at(-1)?.question);
   if (!question) return null;
 
   return (
@@ -70,10 +70,10 @@ function Failure({ problem }: { problem?: ProblemBody }) {
 }
 
 function StepBack({ number }: { number: number }) {
-  const isViewed = useWorkspace(({ viewedTurn }) => viewedTurn === number);
+  const isViewed = useThread(({ viewedTurn }) => viewedTurn === number);
   function toggle(): void {
-    viewTurn(isViewed ? null : number);
-    if (!isViewed) showPane("map");
+    currentThread().viewTurn(isViewed ? null : number);
+    if (!isViewed) currentThread().showPane("map");
   }
   return (
     <IconButton

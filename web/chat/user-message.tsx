@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import type { ChatTurn } from "../store/conversation.ts";
 import { notifyFailure } from "../store/toasts.ts";
+import type { ChatTurn } from "../threads/state.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { resendAsBranch } from "./actions.ts";
 import { ValueChip } from "./context-chips.tsx";

@@ -2,9 +2,9 @@ import { ArrowRight } from "lucide-react";
 import { Fragment } from "react";
 import type { Health } from "../../src/wire/health.ts";
 import { useHealth, useWorkbench } from "../client/queries.ts";
+import { showDialog } from "../store/dialog.ts";
 import { useModelName } from "../store/model.ts";
-import { showDialog } from "../store/screen.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { WithCode } from "../ui/with-code.tsx";
 import { useToolTitle } from "../values/titles.ts";
@@ -80,7 +80,7 @@ function Examples({ health, hasModel }: { health: Health; hasModel: boolean }) {
 export function Welcome() {
   const health = useHealth().data;
   const hasModel = Boolean(useModelName());
-  const values = useWorkspace((state) => state.values);
+  const values = useThread((state) => state.values);
   const offer = health && !hasModel && <ConnectOffer />;
   if (values.length > 0) {
     return (

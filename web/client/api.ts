@@ -1,28 +1,48 @@
 import { isRecord, parseJson } from "../../src/base/json.ts";
 import { Problem } from "../../src/base/problem.ts";
+import type { ApiSchema } from "../../src/http/resources.ts";
 
-type Query = Record<string, string | number | boolean | null | undefined>;
+type Methods<Path extends keyof ApiSchema> = keyof ApiSchema[Path] extends `$${infer Method}`
+  ? Uppercase<Method>
+  : never;
 
-export interface RequestOptions extends Omit<RequestInit, "body"> {
-  /** Entries that are null or undefined are left out. */
-  query?: Query;
-  /** Sent as the body. The method is then POST, unless another is given. */
-  json?: unknown;
-  body?: FormData;
+/** A method and a path that the server has, such as `GET /threads/:id`. */
+export type Route = { [Path in keyof ApiSchema]: `${Methods<Path>} ${Path}` }[keyof ApiSchema];
+
+type Field<Holder, Name> = Name extends keyof Holder ? Holder[Name] : unknown;
+type Endpoint<R extends Route> = R extends `${infer Method} ${infer Path}`
+  ? Field<Field<ApiSchema, Path>, `$${Lowercase<Method>}`>
+  : never;
+type Input<R extends Route> = Field<Endpoint<R>, "input">;
+
+/** The path's parameters by name, with the `query` and `json` that the route's schemas take. */
+export type Request<R extends Route> = Field<Input<R>, "param"> &
+  (Input<R> extends { json: infer Body } ? { json: Body } : unknown) &
+  Pick<RequestInit, "signal" | "keepalive" | "headers"> & { query?: Field<Input<R>, "query"> };
+
+/** Replies that are written a piece at a time, so that no handler's type holds their body. */
+interface Streamed {
+  "GET /outlines/:name": GeoJSON.FeatureCollection;
+  "GET /threads/:id/values/:name/features": GeoJSON.FeatureCollection;
+  "GET /threads/:id/state/:key{.+}": { value: unknown };
 }
+
+export type Reply<R extends Route> = R extends keyof Streamed
+  ? Streamed[R]
+  : Field<Extract<Endpoint<R>, { status: 200 }>, "output">;
 
 /** Emits `signed-out` when the server asks for a login. */
-export const session = new EventTarget();
+export const login = new EventTarget();
 
-/** `threadPath(id, "state", name)`, with each part escaped. */
-export function threadPath(threadId: string, ...parts: string[]): string {
-  return `/threads/${[threadId, ...parts].map(encodeURIComponent).join("/")}`;
-}
-
-export function apiUrl(path: string, query: Query = {}): string {
+/** Entries of the query that are null or undefined are left out, and a list is repeated. */
+export function apiUrl<R extends Route>(route: R, request: Request<R>): string {
+  const parts = new Map<string, unknown>(Object.entries(request));
+  const path = route
+    .replace(/^\w+ /, "")
+    .replace(/:(\w+)[^/]*/g, (_, name) => encodeURIComponent(String(parts.get(name))));
   const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined && value !== null) search.set(name, String(value));
+  for (const [name, given] of Object.entries(request.query ?? {})) {
+    for (const value of [given ?? []].flat()) search.append(name, String(value));
   }
   return `${location.origin}/api${path}${search.size > 0 ? `?${search}` : ""}`;
 }
@@ -34,7 +54,7 @@ export function unreachable(cause?: unknown): Problem {
 
 /** The Problem that a failed reply describes. */
 export function problemOf(status: number, text: string): Problem {
-  if (status === 401) session.dispatchEvent(new Event("signed-out"));
+  if (status === 401) login.dispatchEvent(new Event("signed-out"));
   const body = parseJson(text);
   if (!isRecord(body) || typeof body.detail !== "string") {
     return new Problem("http_error", `The server answered with status ${status}.`, { status });
@@ -44,23 +64,22 @@ export function problemOf(status: number, text: string): Problem {
 }
 
 /** A successful response, or a Problem that carries the server's own sentence and status. */
-export async function request(path: string, options: RequestOptions = {}): Promise<Response> {
-  const { query, json, ...init } = options;
-  const headers = new Headers(init.headers);
-  if (json !== undefined) headers.set("Content-Type", "application/json");
-  const body = json === undefined ? init.body : JSON.stringify(json);
-  const method = init.method ?? (body === undefined ? "GET" : "POST");
-  const response = await fetch(apiUrl(path, query), { ...init, method, headers, body }).catch(
-    (cause: unknown) => {
-      throw init.signal?.aborted ? cause : unreachable(cause);
-    },
-  );
+export async function request<R extends Route>(route: R, sent: Request<R>): Promise<Response> {
+  const { signal, keepalive } = sent;
+  const [method] = route.split(" ");
+  const headers = new Headers(sent.headers);
+  const body = "json" in sent ? JSON.stringify(sent.json) : undefined;
+  if (body) headers.set("Content-Type", "application/json");
+  const init = { method, headers, body, signal, keepalive };
+  const response = await fetch(apiUrl(route, sent), init).catch((cause: unknown) => {
+    throw signal?.aborted ? cause : unreachable(cause);
+  });
   if (!response.ok) throw problemOf(response.status, await response.text());
   return response;
 }
 
-export async function api<Reply>(path: string, options?: RequestOptions): Promise<Reply> {
-  return (await request(path, options)).json();
+export async function api<R extends Route>(route: R, sent: Request<R>): Promise<Reply<R>> {
+  return (await request(route, sent)).json();
 }
 
 export function hasStatus(error: unknown, status: number): boolean {

@@ -1,5 +1,4 @@
 import { QueryClient, useQuery } from "@tanstack/react-query";
-import type { Health, Workbench } from "../../src/wire/health.ts";
 import { api, hasStatus } from "./api.ts";
 
 export const queryClient = new QueryClient({
@@ -17,7 +16,7 @@ export const queryClient = new QueryClient({
 export function useWorkbench() {
   return useQuery({
     queryKey: ["workbench"],
-    queryFn: () => api<Workbench>("/workbench"),
+    queryFn: () => api("GET /workbench", {}),
     staleTime: Number.POSITIVE_INFINITY,
   });
 }
@@ -25,7 +24,7 @@ export function useWorkbench() {
 export function useHealth() {
   return useQuery({
     queryKey: ["health"],
-    queryFn: () => api<Health>("/health"),
+    queryFn: () => api("GET /health", {}),
     staleTime: 30_000,
     refetchOnWindowFocus: true,
   });

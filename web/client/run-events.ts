@@ -1,14 +1,14 @@
 import { type Event, EventType } from "@ag-ui/core";
 import { createParser } from "eventsource-parser";
 import { Problem } from "../../src/base/problem.ts";
-import { request, threadPath } from "./api.ts";
+import { request } from "./api.ts";
 
 /** The server sends at least a comment every 15 s, so a stream this quiet is dead. */
 const SILENCE_MS = 40_000;
 const MAX_PAUSE_MS = 5000;
 
-export interface RunFollower {
-  threadId: string;
+interface RunFollower {
+  id: string;
   runId: string;
   signal: AbortSignal;
   /** The events that arrived together. Each is given once, in order. */
@@ -33,7 +33,7 @@ async function* textOf(response: Response): AsyncGenerator<string> {
 
 /** Reads a run to its last event, from `started` if given, and takes up where a lost stream left off. */
 export async function followRun(follower: RunFollower, started?: Response): Promise<void> {
-  const { threadId, runId, signal } = follower;
+  const { id, runId, signal } = follower;
   let lastId: string | undefined;
   let ended = false;
   let failures = 0;
@@ -58,7 +58,9 @@ export async function followRun(follower: RunFollower, started?: Response): Prom
   }
 
   const resume = () =>
-    request(threadPath(threadId, "runs", runId, "events"), {
+    request("GET /threads/:id/runs/:runId/events", {
+      id,
+      runId,
       headers: lastId ? { "Last-Event-ID": lastId } : {},
       signal,
     });

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import type { FormEvent } from "react";
 import type { Reading } from "../../src/wire/files.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { useWorkspace } from "../store/workspace.ts";
 import { readableColumns } from "../table/cells.ts";
+import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
@@ -63,7 +63,7 @@ function questionsFor({ table, origin }: Value): Question[] {
 }
 
 export function CorrectionDialog({ value, onClose }: { value: Value; onClose: () => void }) {
-  const threadId = useWorkspace((state) => state.threadId);
+  const threadId = useThread((state) => state.id);
   const used: Record<string, unknown> = readingOf(threadId, value.name) ?? value.origin.arguments;
   const usedFor = (name: string) => String(used[name] ?? "");
   const reread = useMutation({

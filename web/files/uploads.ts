@@ -2,16 +2,8 @@ import { create } from "zustand";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
 import type { Reading, UploadReply } from "../../src/wire/files.ts";
-import { api, apiUrl, problemOf, threadPath, unreachable } from "../client/api.ts";
-import { mapDocument } from "../map/document.ts";
-import { showPane } from "../store/screen.ts";
-import {
-  inspect,
-  referTo,
-  refreshValues,
-  stopReferringTo,
-  useWorkspace,
-} from "../store/workspace.ts";
+import { api, apiUrl, problemOf, unreachable } from "../client/api.ts";
+import { currentThread } from "../threads/current.ts";
 import { formatBytes } from "../ui/format.ts";
 
 export interface Upload {
@@ -60,16 +52,17 @@ function post(url: string, file: File, signal: AbortSignal, onSent: (share: numb
 async function present(threadId: string, reply: UploadReply): Promise<void> {
   const parts = [reply, ...reply.others];
   for (const { name, reading } of parts) readings.set(`${threadId}/${name}`, reading);
-  if (useWorkspace.getState().threadId !== threadId) return;
-  await refreshValues();
-  if (useWorkspace.getState().threadId !== threadId) return;
-  void mapDocument.refresh();
-  for (const { name } of parts.slice(0, 5)) referTo(name);
-  inspect(reply.name);
+  // An upload goes on while the user looks at other threads.
+  const thread = currentThread();
+  if (thread.id !== threadId) return;
+  await thread.refreshValues();
+  void thread.presentMap.refresh();
+  for (const { name } of parts.slice(0, 5)) thread.referTo(name);
+  thread.inspect(reply.name);
 }
 
 export async function uploadFile(file: File, maxMb: number): Promise<void> {
-  const { threadId } = useWorkspace.getState();
+  const threadId = currentThread().id;
   const id = newId();
   const control = new AbortController();
   const edit = (change: (uploads: Upload[]) => Upload[]) =>
@@ -82,13 +75,13 @@ export async function uploadFile(file: File, maxMb: number): Promise<void> {
   }
 
   edit((uploads) => [...uploads, { id, fileName: file.name, sent: 0, dismiss }]);
-  showPane("chat");
+  currentThread().showPane("chat");
   if (file.size > maxMb * 2 ** 20) {
     const failure = `It is ${formatBytes(file.size)}, and the limit is ${maxMb} MB. Split it, or save it as Parquet.`;
     return update({ failure });
   }
   try {
-    const url = apiUrl(threadPath(threadId, "files"));
+    const url = apiUrl("POST /threads/:id/files", { id: threadId });
     await present(threadId, await post(url, file, control.signal, (sent) => update({ sent })));
     dismiss();
   } catch (error) {
@@ -98,9 +91,9 @@ export async function uploadFile(file: File, maxMb: number): Promise<void> {
 
 /** Reads an upload again with the user's corrections, as a new value in its place. */
 export async function rereadFile(name: string, corrections: Record<string, string>): Promise<void> {
-  const { threadId } = useWorkspace.getState();
-  const path = threadPath(threadId, "files", name, "reread");
-  const reply = await api<UploadReply>(path, { json: corrections });
-  stopReferringTo(name);
-  await present(threadId, reply);
+  const thread = currentThread();
+  const { id } = thread;
+  const reply = await api("POST /threads/:id/files/:name/reread", { id, name, json: corrections });
+  thread.stopReferringTo(name);
+  await present(id, reply);
 }

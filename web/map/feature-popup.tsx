@@ -1,12 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Table2, X } from "lucide-react";
 import { useState } from "react";
 import { messageOf } from "../../src/base/problem.ts";
-import type { RowPage } from "../../src/wire/rows.ts";
-import { api, threadPath } from "../client/api.ts";
-import { inspect, select, useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Loading, Notice } from "../ui/status.tsx";
+import { useFixed } from "../values/content.ts";
 import { Fields, MapPopup, type Pick, usePicking } from "./render/popup.tsx";
 import type { ThreadEntry } from "./scene.ts";
 
@@ -20,9 +18,10 @@ export function FeaturePopup({ entries }: { entries: ThreadEntry[] }) {
     const chosen = next[at];
     setShown({ picks: next, index: at });
     // Closing a pop-up lets go of its row, but never of a selection made elsewhere.
-    const { name, rows } = useWorkspace.getState().selection ?? {};
+    const { name, rows } = currentThread().state.selection ?? {};
     const ours = pick && name === pick.layerId && String(rows) === String(pick.row);
-    if (chosen || ours) select(chosen ? { name: chosen.layerId, rows: [chosen.row] } : null);
+    if (chosen || ours)
+      currentThread().select(chosen ? { name: chosen.layerId, rows: [chosen.row] } : null);
   }
 
   usePicking((next, adding) => {
@@ -37,7 +36,12 @@ export function FeaturePopup({ entries }: { entries: ThreadEntry[] }) {
     <MapPopup at={pick.at}>
       <Row pick={pick} title={entry.title} onClose={() => show([])} />
       <footer className="row map-popup-actions">
-        <Button small variant="quiet" icon={Table2} onClick={() => inspect(pick.layerId)}>
+        <Button
+          small
+          variant="quiet"
+          icon={Table2}
+          onClick={() => currentThread().inspect(pick.layerId)}
+        >
           Show in table
         </Button>
         {picks.length > 1 && (
@@ -51,21 +55,19 @@ export function FeaturePopup({ entries }: { entries: ThreadEntry[] }) {
 }
 
 function toggleRow({ layerId: name, row }: Pick): void {
-  const { selection } = useWorkspace.getState();
+  const { selection } = currentThread().state;
   const rows = selection?.name === name ? selection.rows : [];
-  select({ name, rows: rows.includes(row) ? rows.filter((n) => n !== row) : [...rows, row] });
+  currentThread().select({
+    name,
+    rows: rows.includes(row) ? rows.filter((n) => n !== row) : [...rows, row],
+  });
 }
 
 function Row({ pick, title, onClose }: { pick: Pick; title: string; onClose: () => void }) {
-  const threadId = useWorkspace((state) => state.threadId);
-  const { data, error } = useQuery({
-    queryKey: ["map-row", threadId, pick.layerId, pick.row],
-    queryFn: ({ signal }) =>
-      api<RowPage>(threadPath(threadId, "values", pick.layerId, "rows"), {
-        json: { rowNumbers: [pick.row] },
-        signal,
-      }),
-    staleTime: Number.POSITIVE_INFINITY,
+  const { data, error } = useFixed("POST /threads/:id/values/:name/rows", {
+    id: useThread((state) => state.id),
+    name: pick.layerId,
+    json: { rowNumbers: [pick.row] },
   });
   const row = data?.rows[0];
   const { name, ...rest } = row ?? {};

@@ -3,7 +3,7 @@ import type { MapLibreMap } from "maplibre-gl";
 import { useEffect } from "react";
 import type { MapIntent } from "../../src/wire/map.ts";
 import type { Bbox } from "../../src/wire/values.ts";
-import { mapDocument, useMapDocument } from "./document.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { pan } from "./edits.ts";
 import { frame, viewOf, WORLD } from "./render/camera.ts";
 import { useMap } from "./render/map-view.tsx";
@@ -44,12 +44,14 @@ export function FollowViewport() {
         if (from?.crs !== "EPSG:4326") return;
         const bbox = viewOf(map);
         shown = { bbox, crs: from.crs };
-        mapDocument.look(pan(from, bbox));
+        currentThread().map.look(pan(from, bbox));
       }),
       map.on("resize", () => framed && go(framed, false)),
     ];
-    follow(useMapDocument.getState());
-    const unsubscribe = useMapDocument.subscribe(follow);
+    follow(currentThread().state.map);
+    const unsubscribe = useThread.subscribe(
+      (now, before) => now.map !== before.map && follow(now.map, before.map),
+    );
     return () => {
       unsubscribe();
       for (const subscription of subscriptions) subscription.unsubscribe();
@@ -64,7 +66,7 @@ export const ROOMY_WIDTH = 760;
 
 function coveredOn(map: MapLibreMap) {
   // A divider starts in the middle of the map, and should cut the images in half.
-  if (useMapDocument.getState().intent["plumbline:swipe"]) return {};
+  if (currentThread().state.map.intent["plumbline:swipe"]) return {};
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
     ? { left: CARD_WIDTH, right: 36 }

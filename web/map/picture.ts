@@ -1,6 +1,6 @@
 import type { MapLibreMap } from "maplibre-gl";
+import { currentThread } from "../threads/current.ts";
 import { saveFile } from "../ui/save-file.ts";
-import { useMapDocument } from "./document.ts";
 import { creditsOf } from "./footer.tsx";
 import { LEGEND_WIDTH, Pen } from "./picture-pen.ts";
 import { swipedEntries } from "./scene.ts";
@@ -43,7 +43,7 @@ export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void>
 
 /** On the page, labels beside the divider say which side is which. */
 function comparisons({ entries, nasa }: Scene): string[] {
-  const images = swipedEntries(useMapDocument.getState().intent, entries)?.map(
+  const images = swipedEntries(currentThread().state.map.intent, entries)?.map(
     ({ title, detail }) => `${title} ${detail}`.trim(),
   );
   const [a, b] = (nasa?.sides ?? []).map(({ entries, time }) => {

@@ -3,9 +3,10 @@ import { type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
 import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { apiUrl, threadPath } from "../client/api.ts";
-import type { Selection } from "../store/workspace.ts";
+import { apiUrl } from "../client/api.ts";
+import type { Selection } from "../threads/state.ts";
 import { titleOf } from "../ui/format.ts";
+import { pictureUrl } from "../values/content.ts";
 import { LAYERS } from "./edits.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
@@ -115,7 +116,7 @@ export function threadFragments(
   const fragmentsOf = ({ id, value, look, opacity, visible, sourceId }: ThreadEntry) => {
     if (!visible || !sourceId) return [];
     const corners = value.image?.corners;
-    if (corners) return [imageFragment({ id, url: imageUrl(threadId, value), corners, opacity })];
+    if (corners) return [imageFragment({ id, url: pictureUrl(threadId, value), corners, opacity })];
     if (!look) return [];
     const data = dataOf(threadId, value, look, tiles);
     const selected = selection?.name === id ? selection.rows : undefined;
@@ -142,15 +143,10 @@ export function swipedEntries(
   return left && right && left !== right ? [left, right] : undefined;
 }
 
-function imageUrl(threadId: string, { name }: Value): string {
-  return apiUrl(threadPath(threadId, "state", name), { format: "png" });
-}
-
-function dataOf(threadId: string, value: Value, look: Look, tiles: boolean): FeatureLayer["data"] {
-  const query = new URLSearchParams(fieldsOf(look.style).map((field) => ["field", field]));
-  query.set("v", String(value.hash));
-  const base = apiUrl(threadPath(threadId, "values", value.name));
+function dataOf(id: string, value: Value, look: Look, tiles: boolean): FeatureLayer["data"] {
+  const query = { field: fieldsOf(look.style), v: String(value.hash) };
+  const geojson = apiUrl("GET /threads/:id/values/:name/features", { id, name: value.name, query });
   return tiles && prefersTiles(value)
-    ? { tiles: `${base}/tiles/{z}/{x}/{y}?${query}` }
-    : { geojson: `${base}/features?${query}` };
+    ? { tiles: geojson.replace("/features?", "/tiles/{z}/{x}/{y}?") }
+    : { geojson };
 }

@@ -1,8 +1,10 @@
 import { dequal } from "dequal/lite";
 import { messageOf } from "../../src/base/problem.ts";
+import { extentOf } from "../../src/map/extent.ts";
 import type { MapDocument, MapIntent } from "../../src/wire/map.ts";
-import { api, hasStatus, threadPath } from "../client/api.ts";
-import { type Edit, replay } from "./edits.ts";
+import type { Bbox, Value } from "../../src/wire/values.ts";
+import { api, hasStatus } from "../client/api.ts";
+import { type Edit, goTo, replay, showLayer } from "./edits.ts";
 
 export interface MapState {
   /** The server's map, with the edits that are still on their way to it. */
@@ -35,7 +37,7 @@ const SAVE_DELAY_MS = 400;
 const UNDO_STEPS = 100;
 
 // Spelled out, since the schema that would supply it is too heavy for the first load.
-export const EMPTY_INTENT: MapIntent = {
+const EMPTY_INTENT: MapIntent = {
   geoui_version: "1.0.0",
   geoui_extensions: [],
   viewport: { crs: "EPSG:4326" },
@@ -57,6 +59,16 @@ export class MapSession {
 
   constructor(options: SessionOptions) {
     this.#options = options;
+  }
+
+  get state(): MapState {
+    return {
+      intent: this.#intent,
+      loaded: this.#loaded,
+      canUndo: this.#done.length > 0,
+      canRedo: this.#undone.length > 0,
+      failure: this.#failure,
+    };
   }
 
   get #intent(): MapIntent {
@@ -83,6 +95,16 @@ export class MapSession {
   /** Looking about is not a step to undo, and is no reason to create a thread. */
   look(edit: Edit): void {
     this.#apply(edit, this.#options.exists());
+  }
+
+  zoomTo(bbox: Bbox): void {
+    this.look(goTo(bbox));
+  }
+
+  /** Puts a layer or an image on the map, and goes there. */
+  show(value: Value, bbox = extentOf(value)): void {
+    this.edit(showLayer(value.name, value.title));
+    if (bbox) this.zoomTo(bbox);
   }
 
   undo(): void {
@@ -141,9 +163,9 @@ export class MapSession {
   }
 
   async #read(): Promise<void> {
-    const { threadId, turn } = this.#options;
+    const { threadId: id, turn } = this.#options;
     const before = this.#stored;
-    const stored = await api<MapDocument>(threadPath(threadId, "map"), { query: { turn } }).catch(
+    const stored = await api("GET /threads/:id/map", { id, query: { turn } }).catch(
       (error: unknown) => {
         if (hasStatus(error, 404)) return before;
         throw error;
@@ -178,8 +200,8 @@ export class MapSession {
   }
 
   async #put(): Promise<void> {
-    this.#stored = await api<MapDocument>(threadPath(this.#options.threadId, "map"), {
-      method: "PUT",
+    this.#stored = await api("PUT /threads/:id/map", {
+      id: this.#options.threadId,
       json: { revision: this.#stored.revision, intent: this.#intent },
       // The tab may be closing.
       keepalive: document.hidden,
@@ -188,12 +210,6 @@ export class MapSession {
   }
 
   #publish(): void {
-    this.#options.onChange({
-      intent: this.#intent,
-      loaded: this.#loaded,
-      canUndo: this.#done.length > 0,
-      canRedo: this.#undone.length > 0,
-      failure: this.#failure,
-    });
+    this.#options.onChange(this.state);
   }
 }

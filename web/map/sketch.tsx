@@ -10,12 +10,10 @@ import {
 import { TerraDrawMapLibreGLAdapter } from "terra-draw-maplibre-gl-adapter";
 import { messageOf } from "../../src/base/problem.ts";
 import type { Shape } from "../../src/map/look.ts";
-import type { Stored } from "../../src/wire/rows.ts";
-import { api, threadPath } from "../client/api.ts";
-import { referTo, refreshValues, useWorkspace } from "../store/workspace.ts";
+import { api } from "../client/api.ts";
+import { currentThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Spinner } from "../ui/status.tsx";
-import { mapDocument } from "./document.ts";
 import { SKETCH_PREFIX, useMap } from "./render/map-view.tsx";
 
 const COLOR = "#d55e00";
@@ -89,14 +87,15 @@ export default function Sketch({ shape, onEnd }: { shape: Shape; onEnd: () => vo
 }
 
 async function store(geometry: GeoJSON.Geometry): Promise<void> {
-  const { threadId } = useWorkspace.getState();
-  await mapDocument.flush();
-  const path = threadPath(threadId, "drawings");
-  const { value } = await api<Stored>(path, { json: { geojson: geometry } });
-  if (useWorkspace.getState().threadId !== threadId) return;
-  await refreshValues();
-  await mapDocument.refresh();
-  referTo(value.name);
+  const thread = currentThread();
+  await thread.presentMap.flush();
+  const { value } = await api("POST /threads/:id/drawings", {
+    id: thread.id,
+    json: { geojson: { ...geometry } },
+  });
+  await thread.refreshValues();
+  await thread.presentMap.refresh();
+  thread.referTo(value.name);
 }
 
 function modeFor(shape: Shape, onCrossed: (crossed: boolean) => void) {

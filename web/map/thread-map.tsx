@@ -3,11 +3,10 @@ import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import { lazy, Suspense, useEffect, useState } from "react";
 import type { Shape } from "../../src/map/look.ts";
 import type { Bbox } from "../../src/wire/values.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
 import { COAST_GONE_ZOOM } from "./basemap/outlines.ts";
-import { mapDocument, useMapDocument } from "./document.ts";
 import { FeaturePopup } from "./feature-popup.tsx";
 import { FollowViewport } from "./follow-viewport.tsx";
 import { Footer } from "./footer.tsx";
@@ -32,7 +31,7 @@ export default function ThreadMap() {
   const scene = useScene(streetView);
   const geoUIWanted = useGeoUIWanted((state) => state.wanted);
   // A drawing or a pop-up belongs to the map that it was begun on.
-  const shown = useWorkspace(({ threadId, viewedTurn }) => `${threadId} ${viewedTurn}`);
+  const shown = useThread(({ id, viewedTurn }) => `${id} ${viewedTurn}`);
   return (
     <div className="thread-map" data-loading={scene.loading}>
       <MapView style={scene.style}>
@@ -47,7 +46,7 @@ export default function ThreadMap() {
 
 function Overlays({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: boolean }) {
   const [drawing, setDrawing] = useState<Shape | null>(null);
-  const failure = useMapDocument((state) => state.failure);
+  const failure = useThread(({ map }) => map.failure);
   const { nasa, entries } = scene;
   return (
     <>
@@ -62,7 +61,7 @@ function Overlays({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: boolean
             <Notice
               tone="danger"
               action={
-                <Button small onClick={mapDocument.retry}>
+                <Button small onClick={() => currentThread().map.refresh()}>
                   Try again
                 </Button>
               }

@@ -1,7 +1,7 @@
 import { ImageDown, Map as MapIcon, MapPin, Minus, Pentagon, Plus, Spline } from "lucide-react";
 import type { Shape } from "../../src/map/look.ts";
 import { notifyFailure } from "../store/toasts.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices } from "../ui/menu.tsx";
 import { chooseBasemap } from "./basemap/use-basemap.ts";
@@ -23,7 +23,7 @@ const DRAWING_TOOLS = [
 
 export function Toolbar({ scene, drawing, onDraw }: ToolbarProps) {
   const map = useMap();
-  const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
+  const past = useThread(({ viewedTurn }) => viewedTurn !== null);
   const { choice, choices } = scene.basemap;
   const save = () =>
     import("./picture.ts").then(({ savePicture }) => savePicture(map, scene)).catch(notifyFailure);

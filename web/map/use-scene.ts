@@ -3,10 +3,9 @@ import { useMemo } from "react";
 import type { Bbox } from "../../src/wire/values.ts";
 import { useHealth } from "../client/queries.ts";
 import { useTheme } from "../store/theme.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { useThread } from "../threads/current.ts";
 import { graticuleFragment } from "./basemap/graticule.ts";
 import { type Basemap, useBasemap } from "./basemap/use-basemap.ts";
-import { useMapDocument } from "./document.ts";
 import type { NasaScene } from "./nasa/scene.ts";
 import { useNasaScene } from "./nasa/use-nasa-scene.ts";
 import { composeStyle, fontOf } from "./render/compose.ts";
@@ -26,11 +25,11 @@ export interface Scene {
 
 /** `streetView` is what the map shows, when it is too close for the built-in outlines. */
 export function useScene(streetView: Bbox | null): Scene {
-  const intent = useMapDocument((state) => state.intent);
-  const loaded = useMapDocument((state) => state.loaded);
-  const threadId = useWorkspace((state) => state.threadId);
-  const values = useWorkspace((state) => state.values);
-  const selection = useWorkspace((state) => state.selection);
+  const intent = useThread(({ map }) => map.intent);
+  const loaded = useThread(({ map }) => map.loaded);
+  const threadId = useThread((state) => state.id);
+  const values = useThread((state) => state.values);
+  const selection = useThread((state) => state.selection);
   const theme = useTheme((state) => state.theme);
   const health = useHealth();
   const basemap = useBasemap(theme);

@@ -2,15 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { GeoUIProvider, useGeoUIIntent } from "../../src/geoui/react/index.ts";
 import { MAP_CRS, MAP_EXTENSIONS } from "../../src/map/intent.ts";
 import { mapIntentSchema } from "../../src/wire/map.ts";
-import { useWorkspace } from "../store/workspace.ts";
-import { mapDocument, useMapDocument } from "./document.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { LAYERS } from "./edits.ts";
 import { catalogueQuery } from "./nasa/queries.ts";
 
 /** Publishes the map as `window.geoui`, once it and the list of NASA's layers have been read. */
 export default function WindowGeoUI() {
   const catalogue = useQuery(catalogueQuery());
-  const loaded = useMapDocument((state) => state.loaded);
+  const loaded = useThread(({ map }) => map.loaded);
   if (catalogue.isPending || !loaded) return null;
   return (
     <GeoUIProvider layers={catalogue.data?.layers ?? []} crs={MAP_CRS} validate={refusePast}>
@@ -20,14 +19,14 @@ export default function WindowGeoUI() {
 }
 
 function refusePast(): string | undefined {
-  const { viewedTurn } = useWorkspace.getState();
+  const { viewedTurn } = currentThread().state;
   return viewedTurn === null ? undefined : "The page shows an earlier turn, which cannot change.";
 }
 
 function AttachIntent() {
-  const intent = useMapDocument((state) => state.intent);
+  const intent = useThread(({ map }) => map.intent);
   useGeoUIIntent(MAP_EXTENSIONS, intent, (wanted) =>
-    mapDocument.edit((current) => {
+    currentThread().map.edit((current) => {
       // An intent that does not name the thread's own layers leaves them as they are.
       const own = { [LAYERS]: current[LAYERS], "plumbline:swipe": current["plumbline:swipe"] };
       return mapIntentSchema.parse(LAYERS in wanted ? wanted : { ...own, ...wanted });

@@ -15,7 +15,7 @@ import "./connect-dialog.css";
 
 /** A choice is kept only once it has been seen to call a tool. With none, tries the server's. */
 async function tryModel(choice: ModelChoice | undefined): Promise<ModelTrial> {
-  const trial = await api<ModelTrial>("/models/test", { json: choice ?? {} });
+  const trial = await api("POST /models/test", { json: choice ?? {} });
   if (!trial.ready) throw new Error(trial.fault?.detail);
   useModelChoice.setState({ choice });
   void queryClient.invalidateQueries({ queryKey: ["health"] });
@@ -44,7 +44,7 @@ function Current({ list, onTest }: { list: ModelList; onTest: (choice?: ModelCho
 }
 
 export default function ConnectDialog({ onClose }: { onClose: () => void }) {
-  const models = useQuery({ queryKey: ["models"], queryFn: () => api<ModelList>("/models") });
+  const models = useQuery({ queryKey: ["models"], queryFn: () => api("GET /models", {}) });
   const trial = useMutation({ mutationFn: tryModel, gcTime: 0 });
   const hasChoice = useModelChoice((state) => Boolean(state.choice));
   const list = models.data;

@@ -11,7 +11,7 @@ import { WithCode } from "../ui/with-code.tsx";
 type PullProgress = Extract<PullEvent, { type: "progress" }>;
 
 async function pull(name: string, signal: AbortSignal, onProgress: (event: PullProgress) => void) {
-  const response = await request("/models/pull", { json: { name }, signal });
+  const response = await request("POST /models/pull", { json: { name }, signal });
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {

@@ -2,17 +2,14 @@ import { LocateFixed, MessageSquare, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import type { Claim } from "../../src/wire/claims.ts";
-import type { ChosenRows, RowPage } from "../../src/wire/rows.ts";
 import type { Column, Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
-import { api, threadPath } from "../client/api.ts";
-import { mapDocument, useMapDocument } from "../map/document.ts";
-import { showPane } from "../store/screen.ts";
+import { api } from "../client/api.ts";
 import { notifyFailure } from "../store/toasts.ts";
-import { select, useWorkspace } from "../store/workspace.ts";
 import { readableColumns } from "../table/cells.ts";
 import { DataTable } from "../table/data-table.tsx";
 import type { RowQuery, RowSource } from "../table/use-rows.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { isMappable } from "../values/shape.ts";
@@ -20,31 +17,36 @@ import { isMappable } from "../values/shape.ts";
 const NONE: number[] = [];
 
 export function useSelectedRows(name: string | undefined): number[] {
-  return useWorkspace(({ selection }) =>
+  return useThread(({ selection }) =>
     selection && selection.name === name ? selection.rows : NONE,
   );
 }
 
 /** Selects rows, and puts their layer on the map if it is not there to light them in. */
 export function selectRows(value: Value, rows: number[]): void {
-  select({ name: value.name, rows });
-  const isDrawn = useMapDocument
-    .getState()
-    .intent["plumbline:layers"].some(({ id }) => id === value.name);
-  const isPresent = useWorkspace.getState().viewedTurn === null;
-  if (rows.length > 0 && isPresent && !isDrawn && isMappable(value)) mapDocument.show(value);
+  currentThread().select({ name: value.name, rows });
+  const isDrawn = currentThread().state.map.intent["plumbline:layers"].some(
+    ({ id }) => id === value.name,
+  );
+  const isPresent = currentThread().state.viewedTurn === null;
+  if (rows.length > 0 && isPresent && !isDrawn && isMappable(value))
+    currentThread().map.show(value);
 }
 
 /** A value's table, whose selection is the map's and the chart's too. */
 export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["source"] }) {
   const { name } = value;
-  const path = useWorkspace(({ threadId }) => threadPath(threadId, "values", name));
+  const id = useThread((state) => state.id);
   const rows = useSelectedRows(name);
   const [onlySelected, setOnlySelected] = useState(Boolean(traced?.rows));
   if (onlySelected && rows.length === 0) setOnlySelected(false);
   const source = useMemo<RowSource>(
-    () => ({ id: path, load: (json, signal) => api<RowPage>(`${path}/rows`, { json, signal }) }),
-    [path],
+    () => ({
+      id: `${id}/${name}`,
+      load: (json, signal) =>
+        api("POST /threads/:id/values/:name/rows", { id, name, json, signal }),
+    }),
+    [id, name],
   );
 
   const columns = useMemo(() => {
@@ -55,13 +57,17 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
   }, [value, traced]);
 
   async function selectAll(json: RowQuery): Promise<void> {
-    const { rowNumbers } = await api<ChosenRows>(`${path}/row-numbers`, { json });
+    const { rowNumbers } = await api("POST /threads/:id/values/:name/row-numbers", {
+      id,
+      name,
+      json,
+    });
     selectRows(value, rowNumbers);
   }
 
   function zoom(): void {
-    void mapDocument.showRows(value, rows);
-    showPane("map");
+    void currentThread().showRows(value, rows);
+    currentThread().showPane("map");
   }
 
   const tools = (narrowing: RowQuery | undefined, total: number) => (
@@ -85,7 +91,12 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
           {isMappable(value) && (
             <IconButton small icon={LocateFixed} label="Zoom to the selection" onClick={zoom} />
           )}
-          <IconButton small icon={X} label="Clear the selection" onClick={() => select(null)} />
+          <IconButton
+            small
+            icon={X}
+            label="Clear the selection"
+            onClick={() => currentThread().select(null)}
+          />
         </span>
       )}
     </>

@@ -1,6 +1,6 @@
 import { lazy, useState } from "react";
 import type { Source, Value } from "../../src/wire/values.ts";
-import { inspect, useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
@@ -31,7 +31,7 @@ function describeSource({ licence, credit, note }: Source): string {
 export function Method({ value }: { value: Value }) {
   const steps = lineageOf(
     value,
-    useWorkspace((state) => state.values),
+    useThread((state) => state.values),
   );
   const originTitle = useOriginTitle();
   const { sources } = value.origin;
@@ -57,7 +57,7 @@ export function Method({ value }: { value: Value }) {
                 {note}
               </p>
             ))}
-            <button type="button" onClick={() => inspect(step.name)}>
+            <button type="button" onClick={() => currentThread().inspect(step.name)}>
               {titleOf(step)}, {sizeOf(step)}
             </button>
           </li>

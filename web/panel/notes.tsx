@@ -5,7 +5,7 @@ import type { Value } from "../../src/wire/values.ts";
 import { describeClaim } from "../chat/claims.tsx";
 import { StepDetail } from "../chat/steps.tsx";
 import { CorrectionDialog } from "../files/correction-dialog.tsx";
-import { useConversation } from "../store/conversation.ts";
+import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
 
@@ -43,7 +43,7 @@ export function ValueNotes({ value }: { value: Value }) {
 
 /** The step whose own words hold a figure that is in no table. */
 export function QuotedStep({ toolCallId }: { toolCallId?: string }) {
-  const turns = useConversation((state) => state.turns);
+  const turns = useThread((state) => state.turns);
   const step = turns
     .flatMap(({ messages }) => callsIn(messages))
     .find(({ id }) => id === toolCallId);

@@ -2,7 +2,8 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import type { Value } from "../../src/wire/values.ts";
 import { sendMessage } from "../chat/actions.ts";
-import { isRunning, useConversation } from "../store/conversation.ts";
+import { useThread } from "../threads/current.ts";
+import { isRunning } from "../threads/state.ts";
 import { Button } from "../ui/button.tsx";
 
 /** JSON, but with real line breaks where no backslash makes that ambiguous. Commands take both. */
@@ -14,7 +15,7 @@ function written(argument: unknown): string {
 /** Runs the tool that made a value once more, with changed SQL, as a turn of its own. */
 export function SqlEditor({ value, sql: original }: { value: Value; sql: string }) {
   const [sql, setSql] = useState(original.trim());
-  const busy = useConversation(isRunning);
+  const busy = useThread(isRunning);
 
   function run(): void {
     const given = Object.entries({ ...value.origin.arguments, sql });

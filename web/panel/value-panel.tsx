@@ -12,8 +12,7 @@ import { useState } from "react";
 import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage, offerMessage } from "../chat/message-input.tsx";
-import { useScreen } from "../store/screen.ts";
-import { referTo, select, useValue, useWorkspace } from "../store/workspace.ts";
+import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
@@ -33,9 +32,9 @@ import { ValueView } from "./value-view.tsx";
 import "./value-panel.css";
 
 function close(): void {
-  if (useWorkspace.getState().inspected?.claim) select(null);
-  useWorkspace.setState({ inspected: null });
-  useScreen.setState({ enlarged: false });
+  if (currentThread().state.inspected?.claim) currentThread().select(null);
+  currentThread().set({ inspected: null });
+  currentThread().set({ enlarged: false });
   offerMessage();
 }
 
@@ -45,14 +44,14 @@ function followKeyboard(title: HTMLElement | null): void {
 }
 
 function FrameButtons() {
-  const enlarged = useScreen((screen) => screen.enlarged);
+  const enlarged = useThread((screen) => screen.enlarged);
   return (
     <>
       <IconButton
         className="wide-only"
         icon={enlarged ? Minimize2 : Maximize2}
         label={enlarged ? "Show the map again" : "Enlarge"}
-        onClick={() => useScreen.setState({ enlarged: !enlarged })}
+        onClick={() => currentThread().set({ enlarged: !enlarged })}
       />
       <IconButton icon={X} label="Close the result" onClick={close} />
     </>
@@ -69,7 +68,7 @@ function Opened({ value, claim }: { value: Value; claim?: Claim }) {
   const sql = sqlOf(value.origin.arguments);
 
   function askAbout(): void {
-    referTo(value.name);
+    currentThread().referTo(value.name);
     focusMessage();
   }
 
@@ -133,7 +132,7 @@ function Opened({ value, claim }: { value: Value; claim?: Claim }) {
 
 /** The table, chart or picture that is open, or the figure that was clicked in an answer. */
 export default function ValuePanel() {
-  const { name, claim } = useWorkspace((state) => state.inspected) ?? {};
+  const { name, claim } = useThread((state) => state.inspected) ?? {};
   const value = useValue(name);
   if (value) {
     const key = JSON.stringify([name, claim?.text, claim?.start]);

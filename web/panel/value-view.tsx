@@ -1,15 +1,15 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
+import { isRecord } from "../../src/base/json.ts";
 import type { Claim } from "../../src/wire/claims.ts";
-import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { type FigureCard, Figures } from "../chart/figures.tsx";
+import { Figures } from "../chart/figures.tsx";
 import { Picture } from "../chart/picture.tsx";
 import type { PlotlyFigure } from "../chart/plotly-chart.tsx";
 import { imageLegend } from "../map/render/legend.ts";
 import { LegendView } from "../map/render/legend-view.tsx";
 import { useTheme } from "../store/theme.ts";
-import { useValue } from "../store/workspace.ts";
+import { useThread, useValue } from "../threads/current.ts";
 import { titleOf } from "../ui/format.ts";
 import { Empty, Failed, Loading } from "../ui/status.tsx";
 import { useFixed, useJson, usePictureUrl } from "../values/content.ts";
@@ -26,7 +26,10 @@ function once<Data>(query: UseQueryResult<Data>, render: (data: Data) => ReactNo
 }
 
 function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {
-  const chart = useFixed<BoundChart>("values", value.name, "chart");
+  const chart = useFixed("GET /threads/:id/values/:name/chart", {
+    id: useThread(({ id }) => id),
+    name: value.name,
+  });
   const theme = useTheme((state) => state.theme);
   const selected = useSelectedRows(chart.data?.table);
   const rows = useValue(chart.data?.table);
@@ -42,15 +45,22 @@ function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {
   ));
 }
 
+const isFigure = (stored: unknown): stored is PlotlyFigure =>
+  isRecord(stored) && Array.isArray(stored.data);
+
 function FigureView({ value }: { value: Value }) {
   const theme = useTheme((state) => state.theme);
-  return once(useJson<PlotlyFigure>(value), (stored) => (
-    <PlotlyChart label={titleOf(value)} figure={stored.value} theme={theme} />
-  ));
+  return once(
+    useJson(value),
+    (stored) =>
+      isFigure(stored.value) && (
+        <PlotlyChart label={titleOf(value)} figure={stored.value} theme={theme} />
+      ),
+  );
 }
 
 function CardView({ value }: { value: Value }) {
-  return once(useJson<FigureCard>(value), (stored) => <Figures card={stored.value} />);
+  return once(useJson(value), (stored) => <Figures card={stored.value} />);
 }
 
 function DocumentView({ value }: { value: Value }) {

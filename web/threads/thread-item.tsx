@@ -3,14 +3,12 @@ import { Pencil, Trash2 } from "lucide-react";
 import { type FormEvent, type MouseEvent, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import type { ThreadSummary } from "../../src/wire/threads.ts";
-import { request, threadPath } from "../client/api.ts";
-import { useConversation } from "../store/conversation.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { request } from "../client/api.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { Notice } from "../ui/status.tsx";
-import { goToThread, threadUrl } from "./navigation.ts";
+import { currentThread, goToThread, threadUrl, useThread } from "./current.ts";
 
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -25,9 +23,9 @@ function RenameDialog({ thread, isOpen, onDone, onClose }: ChangeProps) {
   const [typed, setTyped] = useState(thread.title);
   const title = typed.trim();
   const rename = useMutation({
-    mutationFn: () => request(threadPath(thread.threadId), { method: "PATCH", json: { title } }),
+    mutationFn: () => request("PATCH /threads/:id", { id: thread.threadId, json: { title } }),
     onSuccess() {
-      if (isOpen) useConversation.setState({ title });
+      if (isOpen) currentThread().set({ title });
       onDone();
     },
   });
@@ -56,11 +54,11 @@ function RenameDialog({ thread, isOpen, onDone, onClose }: ChangeProps) {
 
 function DeleteDialog({ thread, isOpen, onDone, onClose }: ChangeProps) {
   const remove = useMutation({
-    mutationFn: () => request(threadPath(thread.threadId), { method: "DELETE" }),
+    mutationFn: () => request("DELETE /threads/:id", { id: thread.threadId }),
     onSuccess() {
       if (isOpen) {
         // Unsaved, so that a last pan of its map is not written back, which would remake it.
-        useWorkspace.setState({ saved: false });
+        currentThread().set({ saved: false });
         void goToThread();
       }
       onDone();
@@ -87,7 +85,7 @@ interface ThreadItemProps {
 }
 
 export function ThreadItem({ thread, onOpened, onChanged }: ThreadItemProps) {
-  const isOpen = useWorkspace(({ threadId }) => threadId === thread.threadId);
+  const isOpen = useThread(({ id }) => id === thread.threadId);
   const [change, setChange] = useState<"rename" | "delete">();
   const title = thread.title || "Untitled";
 

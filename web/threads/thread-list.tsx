@@ -1,6 +1,5 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { ThreadList as ThreadPage } from "../../src/wire/threads.ts";
 import { api } from "../client/api.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -16,7 +15,7 @@ export default function ThreadList({ onClose }: { onClose: () => void }) {
   const list = useInfiniteQuery({
     queryKey: ["threads", search],
     queryFn: ({ pageParam: offset, signal }) =>
-      api<ThreadPage>("/threads", { query: { q: search || null, offset, limit: PAGE }, signal }),
+      api("GET /threads", { query: { q: search, offset, limit: PAGE }, signal }),
     initialPageParam: 0,
     getNextPageParam: ({ total }, _pages, offset) => (offset + PAGE < total ? offset + PAGE : null),
     placeholderData: keepPreviousData,

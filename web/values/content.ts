@@ -1,24 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Value } from "../../src/wire/values.ts";
-import { api, apiUrl, threadPath } from "../client/api.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { api, apiUrl, type Request, type Route } from "../client/api.ts";
+import { useThread } from "../threads/current.ts";
 
-/** What a route of this thread answers about a value. Values never change, so it is asked once. */
-export function useFixed<Reply>(...parts: string[]) {
-  const path = useWorkspace(({ threadId }) => threadPath(threadId, ...parts));
+/** What a route answers about a value. Values never change, so it is asked once. */
+export function useFixed<R extends Route>(route: R, request: Request<R>, enabled = true) {
   return useQuery({
-    queryKey: [path],
-    queryFn: ({ signal }) => api<Reply>(path, { signal }),
+    queryKey: [route, request],
+    queryFn: ({ signal }) => api(route, { ...request, signal }),
     staleTime: Number.POSITIVE_INFINITY,
+    enabled,
   });
 }
 
-export function useJson<Content>({ name }: Value) {
-  return useFixed<{ value: Content }>("state", name);
+export function useJson({ name: key }: Value) {
+  return useFixed("GET /threads/:id/state/:key{.+}", { id: useThread(({ id }) => id), key });
 }
 
-export function usePictureUrl({ name }: Value): string {
-  return useWorkspace(({ threadId }) =>
-    apiUrl(threadPath(threadId, "state", name), { format: "png" }),
-  );
+export function pictureUrl(id: string, { name: key }: Value): string {
+  return apiUrl("GET /threads/:id/state/:key{.+}", { id, key, query: { format: "png" } });
+}
+
+export function usePictureUrl(value: Value): string {
+  return useThread(({ id }) => pictureUrl(id, value));
 }

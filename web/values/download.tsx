@@ -1,10 +1,9 @@
 import { Download } from "lucide-react";
 import { type ExportFormat, formatsOf } from "../../src/wire/formats.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { request, threadPath } from "../client/api.ts";
-
+import { request } from "../client/api.ts";
 import { notify, notifyFailure } from "../store/toasts.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Menu, MenuItem } from "../ui/menu.tsx";
@@ -22,10 +21,10 @@ const FORMATS: Record<ExportFormat, [name: string, use: string]> = {
 };
 
 /** Fetched first, not linked to, so that a refusal shows as a sentence and not as a broken file. */
-export async function download(path: string, fileName: string, query = {}): Promise<void> {
+export async function download(reply: Promise<Response>, fileName: string): Promise<void> {
   const slow = setTimeout(() => notify(`Preparing ${fileName}…`), 700);
   try {
-    saveFile(await (await request(path, { query })).blob(), fileName);
+    saveFile(await (await reply).blob(), fileName);
   } catch (error) {
     notifyFailure(error);
   } finally {
@@ -35,7 +34,8 @@ export async function download(path: string, fileName: string, query = {}): Prom
 
 /** A menu's items for each format that fits the value. */
 export function DownloadItems({ value }: { value: Value }) {
-  const path = useWorkspace(({ threadId }) => threadPath(threadId, "state", value.name));
+  const id = useThread((state) => state.id);
+  const key = value.name;
 
   return formatsOf(value).map((format) => {
     const [name, use] = FORMATS[format];
@@ -45,7 +45,12 @@ export function DownloadItems({ value }: { value: Value }) {
         key={format}
         icon={Download}
         hint={use}
-        onSelect={() => download(path, `${value.name}.${format}`, { format })}
+        onSelect={() =>
+          download(
+            request("GET /threads/:id/state/:key{.+}", { id, key, query: { format } }),
+            `${key}.${format}`,
+          )
+        }
       >
         {name}
       </MenuItem>

@@ -72,3 +72,9 @@ export function sizeOf(value: Value): string {
 export function nameSource({ name, release }: Source): string {
   return release && !name.includes(release) ? `${name} ${release}` : name;
 }
+
+/** A result that the map cannot show is opened under it, so that none goes unseen. */
+export function resultToOpen(made: Value[]): Value | undefined {
+  const chart = made.findLast((value) => ["chart", "figure"].includes(shapeOf(value)));
+  return chart ?? (made.at(-1)?.kind === "table" ? made.at(-1) : undefined);
+}

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
 import Markdown from "../chat/markdown.tsx";
-import { request, threadPath } from "../client/api.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { request } from "../client/api.ts";
+import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { copyText } from "../ui/clipboard.ts";
 import { Dialog } from "../ui/dialog.tsx";
@@ -11,10 +11,11 @@ import "./work.css";
 
 /** The method behind one value, or with no name the whole thread. Code writes it, not a model. */
 export default function MethodDialog({ name, onClose }: { name?: string; onClose: () => void }) {
-  const path = useWorkspace(({ threadId }) => threadPath(threadId, "method"));
+  const id = useThread((state) => state.id);
   const { data: note, error } = useQuery({
-    queryKey: [path, name],
-    queryFn: async ({ signal }) => (await request(path, { query: { value: name }, signal })).text(),
+    queryKey: ["method", id, name],
+    queryFn: async ({ signal }) =>
+      (await request("GET /threads/:id/method", { id, query: { value: name }, signal })).text(),
     gcTime: 0,
   });
   return (

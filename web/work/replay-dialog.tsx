@@ -1,10 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useEffect, useRef } from "react";
-import type { ReplayReport } from "../../src/wire/recipes.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { api, threadPath } from "../client/api.ts";
-import { useWorkspace } from "../store/workspace.ts";
-import { goToThread } from "../threads/navigation.ts";
+import { api } from "../client/api.ts";
+import { goToThread, useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
@@ -46,22 +44,22 @@ function Swaps({ values }: { values: Value[] }) {
 }
 
 export default function ReplayDialog({ onClose }: { onClose: () => void }) {
-  const threadId = useWorkspace((state) => state.threadId);
-  const values = useWorkspace((state) => state.values);
+  const id = useThread((state) => state.id);
+  const values = useThread((state) => state.values);
   const control = useRef<AbortController>(undefined);
   useEffect(() => () => control.current?.abort(), []);
   const replay = useMutation({
-    mutationFn(swap: Record<string, unknown>) {
+    mutationFn(swap: Record<string, string>) {
       control.current = new AbortController();
       const { signal } = control.current;
-      return api<ReplayReport>(threadPath(threadId, "replays"), { json: { swap }, signal });
+      return api("POST /threads/:id/replays", { id, json: { swap }, signal });
     },
   });
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     const chosen = [...new FormData(event.currentTarget)].filter(([, other]) => other);
-    replay.mutate(Object.fromEntries(chosen));
+    replay.mutate(Object.fromEntries(chosen.map(([name, other]) => [name, String(other)])));
   }
 
   function openResults(): void {

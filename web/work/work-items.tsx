@@ -1,16 +1,15 @@
 import { FileJson, FileText, FolderDown, RefreshCw } from "lucide-react";
-import { threadPath } from "../client/api.ts";
-import { useConversation } from "../store/conversation.ts";
-import { showDialog } from "../store/screen.ts";
-import { useWorkspace } from "../store/workspace.ts";
+import { request } from "../client/api.ts";
+import { showDialog } from "../store/dialog.ts";
+import { useThread } from "../threads/current.ts";
 import { MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { download } from "../values/download.tsx";
 
 /** A menu's items for checking the whole thread's work, and for taking it away. */
 export function WorkItems() {
-  const threadId = useWorkspace((state) => state.threadId);
-  const hasWork = useWorkspace(({ values }) => values.length > 0);
-  const title = useConversation((state) => state.title);
+  const id = useThread((state) => state.id);
+  const hasWork = useThread(({ values }) => values.length > 0);
+  const title = useThread((state) => state.title);
   if (!hasWork) return null;
   const stem =
     title
@@ -18,8 +17,8 @@ export function WorkItems() {
       .match(/[\p{L}\p{N}]+/gu)
       ?.slice(0, 8)
       .join("-") ?? "plumbline";
-  const save = (route: string, ending: string) =>
-    download(threadPath(threadId, route), stem + ending);
+  const save = (route: "bundle" | "recipe", ending: string) =>
+    download(request(`GET /threads/:id/${route}`, { id }), stem + ending);
   return (
     <>
       <MenuItem icon={RefreshCw} hint="on today's data" onSelect={() => showDialog("replay")}>

@@ -93,16 +93,16 @@ export function useBasemap(theme: Theme): Basemap {
   const builtIn = !workbench.isPending && (choice === "outlines" || fellBack || slow);
   const names = useQuery({
     queryKey: ["country-names"],
-    queryFn: async () => countryNames(await api("/outlines/countries")),
+    queryFn: async () => countryNames(await api("GET /outlines/:name", { name: "countries" })),
     enabled: builtIn,
     staleTime: Number.POSITIVE_INFINITY,
   });
   const style = useMemo(() => {
     if (!builtIn) return remote.data ?? plainStyle(GROUND[theme].land);
     const outlines = {
-      countries: apiUrl("/outlines/countries"),
-      states: apiUrl("/outlines/states"),
-      towns: apiUrl("/outlines/towns"),
+      countries: apiUrl("GET /outlines/:name", { name: "countries" }),
+      states: apiUrl("GET /outlines/:name", { name: "states" }),
+      towns: apiUrl("GET /outlines/:name", { name: "towns" }),
       names: names.data ?? { type: "FeatureCollection", features: [] },
     };
     return outlinesStyle(outlines, theme);

@@ -1,11 +1,10 @@
 import { ChevronDown, Layers, Redo2, Satellite, Undo2 } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { useWorkbench } from "../../client/queries.ts";
-import { useWorkspace } from "../../store/workspace.ts";
+import { currentThread, useThread } from "../../threads/current.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Popover } from "../../ui/popover.tsx";
 import { Loading } from "../../ui/status.tsx";
-import { mapDocument, useMapDocument } from "../document.ts";
 import { ROOMY_WIDTH } from "../follow-viewport.tsx";
 import { LegendView } from "../render/legend-view.tsx";
 import { useMap } from "../render/map-view.tsx";
@@ -20,8 +19,8 @@ const NasaSearch = lazy(() => import("../nasa/search.tsx"));
 export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene }) {
   const map = useMap();
   const [chosen, setOpen] = useState<boolean>();
-  const canUndo = useMapDocument((state) => state.canUndo);
-  const canRedo = useMapDocument((state) => state.canRedo);
+  const canUndo = useThread(({ map }) => map.canUndo);
+  const canRedo = useThread(({ map }) => map.canRedo);
   const total = [...entries, ...(nasa?.sides.flatMap((side) => side.entries) ?? [])].length;
   const open = chosen ?? (total > 0 && map.getContainer().clientWidth >= ROOMY_WIDTH);
   // Where the card starts closed for want of room, colours must still not go unexplained.
@@ -39,14 +38,14 @@ export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene })
               icon={Undo2}
               label="Undo"
               aria-disabled={!canUndo}
-              onClick={mapDocument.undo}
+              onClick={() => currentThread().map.undo()}
             />
             <IconButton
               small
               icon={Redo2}
               label="Redo"
               aria-disabled={!canRedo}
-              onClick={mapDocument.redo}
+              onClick={() => currentThread().map.redo()}
             />
           </>
         )}
@@ -74,7 +73,7 @@ export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene })
 function AddNasaLayer() {
   const [open, setOpen] = useState(false);
   const reachable = Boolean(useWorkbench().data?.gibsUrl);
-  const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
+  const past = useThread(({ viewedTurn }) => viewedTurn !== null);
   if (!reachable || past) return null;
   return (
     <Popover

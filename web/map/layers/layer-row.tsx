@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Eye, EyeOff, Trash2, TriangleAlert } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useState } from "react";
-import { useWorkspace } from "../../store/workspace.ts";
+import { useThread } from "../../threads/current.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Spinner } from "../../ui/status.tsx";
 import { LegendView } from "../render/legend-view.tsx";
@@ -25,7 +25,7 @@ export function LayerRow(props: LayerRowProps) {
   const { entry, symbol, place, siblings, onChange, onMove, onRemove, children } = props;
   const { id, title, detail, visible, opacity, legends } = entry;
   const [open, setOpen] = useState(false);
-  const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
+  const past = useThread(({ viewedTurn }) => viewedTurn !== null);
   const status = useSourceStatus(visible ? entry.sourceId : undefined);
   const warning = status === "failed" ? FAILED : entry.warning;
   const percent = Math.round(opacity * 100);

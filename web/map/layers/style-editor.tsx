@@ -1,15 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { messageOf } from "../../../src/base/problem.ts";
 import type { Look } from "../../../src/map/look.ts";
-import {
-  type LayerStyle,
-  PALETTES,
-  type StyleRequest,
-  type WorkedStyle,
-} from "../../../src/wire/style.ts";
+import { type LayerStyle, PALETTES, type StyleRequest } from "../../../src/wire/style.ts";
 import type { Column, Value } from "../../../src/wire/values.ts";
-import { api, threadPath } from "../../client/api.ts";
-import { useWorkspace } from "../../store/workspace.ts";
+import { api } from "../../client/api.ts";
+import { useThread } from "../../threads/current.ts";
 import { Field } from "../../ui/field.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Notice } from "../../ui/status.tsx";
@@ -35,12 +30,12 @@ const isNumeric = ({ type }: Column) =>
 
 /** Each control changes one part of the style. The server works out classes from all the rows. */
 export default function StyleEditor({ value, look, onChange }: StyleEditorProps) {
-  const threadId = useWorkspace((state) => state.threadId);
+  const id = useThread((state) => state.id);
   const { style, shapes } = look;
   const { color } = style;
   const work = useMutation({
     mutationFn: (json: StyleRequest) =>
-      api<WorkedStyle>(threadPath(threadId, "values", value.name, "style"), { json }),
+      api("POST /threads/:id/values/:name/style", { id, name: value.name, json }),
   });
   const restyle = (part: "color" | "size", request: StyleRequest) =>
     work.mutate(request, {

@@ -3,13 +3,12 @@ import { lazy, Suspense } from "react";
 import { extentOf } from "../../../src/map/extent.ts";
 import type { ThreadLayer } from "../../../src/wire/map.ts";
 import { notify } from "../../store/toasts.ts";
-import { inspect, useWorkspace } from "../../store/workspace.ts";
+import { currentThread, useThread } from "../../threads/current.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Menu, MenuItem } from "../../ui/menu.tsx";
 import { Popover } from "../../ui/popover.tsx";
 import { Loading } from "../../ui/status.tsx";
 import { DownloadItems } from "../../values/download.tsx";
-import { mapDocument, useMapDocument } from "../document.ts";
 import { changeLayer, endSwipe, moveLayer, removeLayer, replay, startSwipe } from "../edits.ts";
 import { LayerSymbol } from "../render/legend-view.tsx";
 import type { ThreadEntry } from "../scene.ts";
@@ -20,14 +19,16 @@ const StyleEditor = lazy(() => import("./style-editor.tsx"));
 /** One of the thread's own layers or images. `entries` is all of them, lowest first. */
 export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
   const { id, title, value, look, swatch, legends } = entry;
-  const past = useWorkspace(({ viewedTurn }) => viewedTurn !== null);
+  const past = useThread(({ viewedTurn }) => viewedTurn !== null);
+  const thread = currentThread();
+  const { map } = thread;
   const extent = extentOf(value);
   const change = (fields: Partial<ThreadLayer>, stepName?: string) =>
-    mapDocument.edit(changeLayer(id, fields), stepName);
+    map.edit(changeLayer(id, fields), stepName);
   const remove = () => {
-    const before = useMapDocument.getState().intent;
-    mapDocument.edit(removeLayer(id));
-    const run = () => mapDocument.edit(replay(removeLayer(id)(before), before));
+    const before = map.state.intent;
+    map.edit(removeLayer(id));
+    const run = () => map.edit(replay(removeLayer(id)(before), before));
     notify(`Removed ${title} from the map.`, { label: "Undo", run });
   };
   return (
@@ -37,15 +38,15 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
       place={entries.indexOf(entry)}
       siblings={entries.length}
       onChange={change}
-      onMove={(places) => mapDocument.edit(moveLayer(id, places))}
+      onMove={(places) => map.edit(moveLayer(id, places))}
       onRemove={remove}
     >
       {extent && (
-        <IconButton small icon={Scan} label="Zoom to" onClick={() => mapDocument.zoomTo(extent)} />
+        <IconButton small icon={Scan} label="Zoom to" onClick={() => map.zoomTo(extent)} />
       )}
       {look && (
         <>
-          <IconButton small icon={Table2} label="Open table" onClick={() => inspect(id)} />
+          <IconButton small icon={Table2} label="Open table" onClick={() => thread.inspect(id)} />
           <Popover
             label={`Style of ${title}`}
             side="bottom"
@@ -73,10 +74,10 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
 }
 
 function SwipeButton({ entry, entries }: { entry: ThreadEntry; entries: ThreadEntry[] }) {
-  const swipe = useMapDocument(({ intent }) => intent["plumbline:swipe"]);
+  const swipe = useThread(({ map }) => map.intent["plumbline:swipe"]);
   const others = entries.filter((other) => other !== entry && other.value.image);
   if (swipe?.left === entry.id || swipe?.right === entry.id) {
-    const end = () => mapDocument.edit(endSwipe);
+    const end = () => currentThread().map.edit(endSwipe);
     return <IconButton small icon={Columns2} label="Stop swiping" aria-pressed onClick={end} />;
   }
   if (others.length === 0) return null;
@@ -85,7 +86,7 @@ function SwipeButton({ entry, entries }: { entry: ThreadEntry; entries: ThreadEn
       {others.map((other) => {
         // The earlier date goes on the left.
         const [left, right] = other.detail < entry.detail ? [other, entry] : [entry, other];
-        const start = () => mapDocument.edit(startSwipe(left.id, right.id));
+        const start = () => currentThread().map.edit(startSwipe(left.id, right.id));
         return (
           <MenuItem key={other.id} hint={other.detail} onSelect={start}>
             {other.title}

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { Compare } from "../../../src/geoui/standard.ts";
+import { currentThread } from "../../threads/current.ts";
 import { Divider, useSplit } from "../divider.tsx";
-import { mapDocument } from "../document.ts";
 import { useMap } from "../render/map-view.tsx";
 import { LENS_RADIUS } from "../render/split.ts";
 import { changeCompare } from "./edits.ts";
@@ -23,7 +23,7 @@ export default function NasaCompare({ scene, compare }: { scene: NasaScene; comp
   const [a, b] = scene.sides.map(({ name, time }) => `${name} · ${time}`);
   if (mode === "opacity") return null;
   if (mode === "swipe") {
-    const move = (to: number) => mapDocument.look(changeCompare({ value: to }));
+    const move = (to: number) => currentThread().map.look(changeCompare({ value: to }));
     return <Divider value={value} onChange={move} left={a} right={b} />;
   }
   const place = { left: `${lens.x * 100}%`, top: `${lens.y * 100}%`, width: 2 * LENS_RADIUS };

@@ -4,10 +4,10 @@ import { readFields } from "../../../src/geoui/extension.ts";
 import { type Compare, extensions } from "../../../src/geoui/standard.ts";
 import { stepTime } from "../../../src/map/gibs-time.ts";
 import { chartQuery, worldviewLink } from "../../../src/map/intent.ts";
+import { currentThread } from "../../threads/current.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Notice } from "../../ui/status.tsx";
-import { mapDocument } from "../document.ts";
 import { viewOf } from "../render/camera.ts";
 import { useMap } from "../render/map-view.tsx";
 import { changeCompare, endCompare, startCompare } from "./edits.ts";
@@ -25,9 +25,9 @@ export default function NasaControls({ scene }: { scene: NasaScene }) {
   const link = linkOf(scene);
   const [a] = sides;
   const toggleCompare = () => {
-    if (compare || !a) return mapDocument.edit(endCompare);
+    if (compare || !a) return currentThread().map.edit(endCompare);
     const layer = leadingLayer(a);
-    mapDocument.edit(startCompare((layer && stepTime(layer, a.time, -1)) ?? a.time));
+    currentThread().map.edit(startCompare((layer && stepTime(layer, a.time, -1)) ?? a.time));
   };
   return (
     <>
@@ -88,7 +88,7 @@ function Modes({ compare: { mode, value } }: { compare: Compare }) {
           small
           variant="quiet"
           aria-pressed={own === mode}
-          onClick={() => mapDocument.edit(changeCompare({ mode: own }))}
+          onClick={() => currentThread().map.edit(changeCompare({ mode: own }))}
         >
           {humanize(own)}
         </Button>
@@ -99,7 +99,7 @@ function Modes({ compare: { mode, value } }: { compare: Compare }) {
           aria-label="Share of side B"
           value={value}
           onChange={({ target }) =>
-            mapDocument.look(changeCompare({ value: target.valueAsNumber }))
+            currentThread().map.look(changeCompare({ value: target.valueAsNumber }))
           }
         />
       )}
@@ -122,7 +122,7 @@ function Shortfall({ scene, link }: { scene: NasaScene; link: string | undefined
   ].filter(Boolean);
   if (sentences.length === 0) return null;
   const stay = (
-    <Button small onClick={() => mapDocument.zoomTo(viewOf(map))}>
+    <Button small onClick={() => currentThread().map.zoomTo(viewOf(map))}>
       Stay flat
     </Button>
   );

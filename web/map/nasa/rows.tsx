@@ -4,11 +4,11 @@ import type { LayerRef } from "../../../src/geoui/intent.ts";
 import { extensions, type RasterStyling } from "../../../src/geoui/standard.ts";
 import { PALETTES } from "../../../src/map/gibs-colors.ts";
 import { scalesOf } from "../../../src/wire/gibs.ts";
+import { currentThread } from "../../threads/current.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Field } from "../../ui/field.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Popover } from "../../ui/popover.tsx";
-import { mapDocument } from "../document.ts";
 import { changed, moved } from "../edits.ts";
 import { Choice } from "../layers/choice.tsx";
 import { LayerRow } from "../layers/layer-row.tsx";
@@ -27,7 +27,7 @@ export default function NasaRows({ scene: { sides, compare } }: { scene: NasaSce
           className="eyebrow"
           title="New layers go on the chosen side"
           aria-pressed={compare.active_side === side.name}
-          onClick={() => mapDocument.look(changeCompare({ active_side: side.name }))}
+          onClick={() => currentThread().map.look(changeCompare({ active_side: side.name }))}
         >
           Side {side.name}
         </button>
@@ -45,12 +45,13 @@ function NasaRow({ entry, side }: { entry: NasaEntry; side: Side }) {
   const map = useMap();
   const { id, title, layer } = entry;
   const edit = (change: (layers: LayerRef[]) => LayerRef[], stepName?: string) =>
-    mapDocument.edit(changeSide(side.name, change), stepName);
+    currentThread().map.edit(changeSide(side.name, change), stepName);
   const restyle = (styling: RasterStyling) => {
     const styled = (ref: LayerRef) => withFields(extensions.rasterStyling, ref, styling);
     edit((layers) => layers.map((ref) => (ref.id === id ? styled(ref) : ref)), `style ${id}`);
   };
-  const chart = () => mapDocument.edit(setChart({ layer: id, area: viewOf(map), autoload: true }));
+  const chart = () =>
+    currentThread().map.edit(setChart({ layer: id, area: viewOf(map), autoload: true }));
   const [scale] = scalesOf(layer?.colormaps ?? []);
   return (
     <LayerRow

@@ -2,8 +2,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { messageOf } from "../../../src/base/problem.ts";
 import { isBaseLayer } from "../../../src/geoui/worldview/layers.ts";
+import { currentThread } from "../../threads/current.ts";
 import { Notice } from "../../ui/status.tsx";
-import { mapDocument } from "../document.ts";
 import type { Edit } from "../edits.ts";
 import { activeSide, changeSide } from "./edits.ts";
 import { catalogueQuery } from "./queries.ts";
@@ -32,7 +32,7 @@ export default function NasaSearch({ onAdded }: { onAdded: () => void }) {
   });
   const found = asked ? data?.layers.slice(0, LISTED) : undefined;
   const add = (id: string) => {
-    mapDocument.edit(addLayer(id));
+    currentThread().map.edit(addLayer(id));
     onAdded();
   };
   return (

@@ -7,11 +7,11 @@ import type { Chart } from "../../../src/geoui/standard.ts";
 import type { GibsSeries, SeriesQuery } from "../../../src/wire/gibs.ts";
 import { api } from "../../client/api.ts";
 import { useTheme } from "../../store/theme.ts";
+import { currentThread } from "../../threads/current.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { Empty, Loading, Notice } from "../../ui/status.tsx";
-import { mapDocument } from "../document.ts";
 import { setChart } from "./edits.ts";
-import { layerPath, layerQuery } from "./queries.ts";
+import { layerQuery } from "./queries.ts";
 
 const VegaChart = lazy(() => import("../../chart/vega-chart.tsx"));
 
@@ -27,7 +27,8 @@ export default function SeriesCard({ chart, query }: { chart: Chart; query: Seri
   });
   const setEnd = (end: "start" | "end", date: string) => {
     const time = { start: query.start, end: query.end, [end]: date };
-    if (date >= "1900" && time.start <= time.end) mapDocument.edit(setChart({ ...chart, time }));
+    if (date >= "1900" && time.start <= time.end)
+      currentThread().map.edit(setChart({ ...chart, time }));
   };
   return (
     <section className="card map-series" aria-label={`Chart of ${title}`}>
@@ -37,7 +38,7 @@ export default function SeriesCard({ chart, query }: { chart: Chart; query: Seri
           small
           icon={X}
           label="Close the chart"
-          onClick={() => mapDocument.edit(setChart(null))}
+          onClick={() => currentThread().map.edit(setChart(null))}
         />
       </header>
       <div className="map-time">
@@ -80,7 +81,7 @@ export default function SeriesCard({ chart, query }: { chart: Chart; query: Seri
 
 function readSeries({ layer, area, start, end }: SeriesQuery, signal: AbortSignal) {
   const query = { area: area.join(), start, end };
-  return api<GibsSeries>(`${layerPath(layer)}/series`, { query, signal });
+  return api("GET /gibs/layers/:layer/series", { layer, query, signal });
 }
 
 function Series({ series }: { series: GibsSeries }) {

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { firstMoment, formatDateTime, parseTime } from "../../../src/geoui/time.ts";
 import { stepTime } from "../../../src/map/gibs-time.ts";
 import type { GibsLayer } from "../../../src/wire/gibs.ts";
+import { currentThread } from "../../threads/current.ts";
 import { IconButton } from "../../ui/button.tsx";
-import { mapDocument } from "../document.ts";
 import { setTime } from "./edits.ts";
 import type { Side } from "./scene.ts";
 
@@ -20,7 +20,8 @@ export function TimeControl({ side, named }: { side: Side; named: boolean }) {
   const subdaily = layer.periods.some((period) => period.includes("/PT"));
   const shown = formatDateTime(firstMoment(side.time)).slice(0, subdaily ? 16 : 10);
   const of = named ? ` of side ${side.name}` : "";
-  const go = (time: string) => mapDocument.edit(setTime(side.name, time), `time ${side.name}`);
+  const go = (time: string) =>
+    currentThread().map.edit(setTime(side.name, time), `time ${side.name}`);
   const type = (text: string) => {
     const time = subdaily ? `${text}:00Z` : text;
     // A year is typed a digit at a time, and passes through 0002 on its way to 2020.

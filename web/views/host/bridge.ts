@@ -2,7 +2,7 @@ import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/
 import { type CallToolResult, CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { Call } from "../../../src/transcript/calls.ts";
 import { WHOLE_RESULT_FIELD } from "../../../src/wire/views.ts";
-import { api, threadPath } from "../../client/api.ts";
+import { api } from "../../client/api.ts";
 import { webAddress } from "../../ui/format.ts";
 
 /** A tool call whose toolset brought its own view. */
@@ -56,8 +56,9 @@ export function hostView(
     if (address) open(address, "_blank", "noopener,noreferrer");
     return { isError: !address };
   };
-  const [toolset] = call.uri.slice("ui://".length).split("/");
-  bridge.oncalltool = (json, { signal }) => api(`/views/${toolset}/calls`, { json, signal });
+  const [toolset = ""] = call.uri.slice("ui://".length).split("/");
+  bridge.oncalltool = async (json, { signal }) =>
+    CallToolResultSchema.parse(await api("POST /views/:toolset/calls", { toolset, json, signal }));
 
   const view = frame.contentWindow;
   if (view) bridge.connect(new PostMessageTransport(view, view)).catch(hosting.onFailure);
@@ -66,10 +67,9 @@ export function hostView(
 
 /** The result as an MCP host would have had it, made again from what the thread stored. */
 async function resultOf({ threadId, made, message = "" }: FramedCall): Promise<CallToolResult> {
-  const read = async (name: string) => {
-    const path = threadPath(threadId, "state", name);
-    return (await api<{ value: unknown }>(path, { query: { limit: MAX_ROWS } })).value;
-  };
+  const query = { limit: MAX_ROWS };
+  const read = async (key: string) =>
+    (await api("GET /threads/:id/state/:key{.+}", { id: threadId, key, query })).value;
   const whole = made[WHOLE_RESULT_FIELD];
   if (whole) return CallToolResultSchema.parse(await read(whole));
   const fields = await Promise.all(

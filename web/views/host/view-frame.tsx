@@ -30,7 +30,8 @@ export default function ViewFrame({ call }: { call: FramedCall }) {
   useEffect(() => {
     if (!frame.current) return;
     const opened = host(frame.current);
-    frame.current.src = apiUrl(call.uri.replace("ui://", "/views/"));
+    const [toolset = "", view = ""] = call.uri.slice("ui://".length).split("/");
+    frame.current.src = apiUrl("GET /views/:toolset/:view", { toolset, view });
     setBridge(opened);
     return () => void opened.close();
   }, [call.uri]);

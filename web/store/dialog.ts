@@ -1,0 +1,9 @@
+import { create } from "zustand";
+
+type Dialog = "threads" | "model" | "method" | "replay" | null;
+
+export const useDialog = create<{ dialog: Dialog }>(() => ({ dialog: null }));
+
+export function showDialog(dialog: Dialog): void {
+  useDialog.setState({ dialog });
+}
