@@ -3,9 +3,12 @@
 import { messageOf } from "../src/base/problem.ts";
 import { loadConfig, readEnvironment } from "../src/config/index.ts";
 import { installSpatial } from "../src/duckdb/extensions.ts";
+import { prepareNetwork } from "../src/outbound/network.ts";
 
 try {
-  const { detail } = await installSpatial(loadConfig(readEnvironment()), {
+  const config = loadConfig(readEnvironment());
+  await prepareNetwork(config);
+  const { detail } = await installSpatial(config, {
     retry: process.argv.includes("--retry"),
     onAttempt: (host) => console.error(`Asking ${host} for DuckDB's spatial extension…`),
   });

@@ -8,10 +8,14 @@ const addressSchema = z.object({ url: z.string(), pid: z.number() });
 
 const fileOf = ({ DATA_DIR }: Config) => join(DATA_DIR, "server.json");
 
+/** "Every address" is somewhere to listen. Many browsers refuse to go there. */
+export function reachable(url: string): string {
+  return url.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
+}
+
 /** Tells other commands where to find the process that has the data folder open. */
 export function leaveAddress(config: Config, url: string): Promise<void> {
-  const local = url.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
-  const text = JSON.stringify({ url: local, pid: process.pid });
+  const text = JSON.stringify({ url: reachable(url), pid: process.pid });
   return writeAtomically(fileOf(config), (path) => writeFile(path, text));
 }
 

@@ -2,6 +2,8 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
+import { loadProxies, readEnvironment } from "../config/index.ts";
+import { prepareNetwork } from "../outbound/network.ts";
 import { askCommand, chatCommand } from "./ask.ts";
 import { backupCommand, restoreCommand } from "./backup.ts";
 import { cacheCommand } from "./cache.ts";
@@ -18,7 +20,8 @@ const WRONG_USAGE = 2;
 
 const program = new Command("plumbline")
   .description("Ask about any place, or your own data, and get an answer that can be traced.")
-  .version(VERSION);
+  .version(VERSION)
+  .hook("preAction", () => prepareNetwork(loadProxies(readEnvironment())));
 
 const COMMANDS = [
   serveCommand,

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { loadConfig, readEnvironment } from "../config/index.ts";
-import { leaveAddress } from "./address.ts";
+import { leaveAddress, reachable } from "./address.ts";
 
 export function serveCommand(): Command {
   return new Command("serve")
@@ -35,7 +35,7 @@ async function serve(): Promise<void> {
   };
   process.once("SIGTERM", stop).once("SIGINT", stop);
 
-  console.log(`Plumbline is at ${url}`);
+  console.log(`Plumbline is at ${reachable(url)}`);
   const { model, places, spatial } = await readHealth(app.services);
   for (const [name, { detail }] of Object.entries({
     Model: model,

@@ -2,11 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
+import type { z } from "zod";
 import { Problem } from "../base/problem.ts";
 import { type ConfigFile, readConfigFile } from "./file.ts";
-import { PUBLIC_SERVICES, type Settings, settingsSchema } from "./settings.ts";
+import { PUBLIC_SERVICES, proxiesSchema, type Settings, settingsSchema } from "./settings.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+export type Proxies = z.output<typeof proxiesSchema>;
 
 /** Settings under their own names. A service's address is undefined when `OFFLINE` withholds it. */
 export interface Config extends Settings {
@@ -32,17 +35,7 @@ export function readEnvironment(): Environment {
 /** Throws a one-line Problem that names the first wrong setting. */
 export function loadConfig(given: Environment, workingFolder = process.cwd()): Config {
   const environment = withoutEmpty(given);
-  const parsed = settingsSchema.safeParse({
-    DATABASE_URL: environment.MCP_AGENT_CHECKPOINT,
-    GEMINI_API_KEY: environment.GOOGLE_API_KEY,
-    ...environment,
-  });
-  if (!parsed.success) {
-    const [issue] = parsed.error.issues;
-    const name = String(issue?.path[0]);
-    throw new Problem("invalid_setting", `${name} is not valid. It accepts ${issue?.message}.`);
-  }
-  const settings = parsed.data;
+  const settings = readSettings(settingsSchema, environment);
   const dataDir = resolve(workingFolder, settings.DATA_DIR);
   const userCache = environment.XDG_CACHE_HOME ?? join(homedir(), ".cache");
   return {
@@ -57,6 +50,26 @@ export function loadConfig(given: Environment, workingFolder = process.cwd()): C
     file: readConfigFile(settings.CONFIG_FILE, workingFolder),
     environment,
   };
+}
+
+/** Apart from the rest, as a command that only calls another server needs no other setting. */
+export function loadProxies(given: Environment): Proxies {
+  return readSettings(proxiesSchema, withoutEmpty(given));
+}
+
+function readSettings<Read>(schema: z.ZodType<Read>, environment: Environment): Read {
+  const parsed = schema.safeParse({
+    DATABASE_URL: environment.MCP_AGENT_CHECKPOINT,
+    GEMINI_API_KEY: environment.GOOGLE_API_KEY,
+    HTTP_PROXY: environment.http_proxy,
+    HTTPS_PROXY: environment.https_proxy,
+    NO_PROXY: environment.no_proxy,
+    ...environment,
+  });
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const name = String(issue?.path[0]);
+  throw new Problem("invalid_setting", `${name} is not valid. It accepts ${issue?.message}.`);
 }
 
 export function hasLogins(config: Config): boolean {

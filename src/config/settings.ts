@@ -8,6 +8,17 @@ const httpUrl = z
 
 const address = (meaning: string) => httpUrl.optional().describe(meaning);
 
+/** As for curl, the scheme may be left out. */
+const proxy = (meaning: string) =>
+  z
+    .string()
+    .transform((value) => (value.includes("://") ? value : `http://${value}`))
+    .pipe(
+      z.url({ protocol: /^(https?|socks5)$/, error: "an http://, https:// or socks5:// address" }),
+    )
+    .optional()
+    .describe(meaning);
+
 const list = (meaning: string) =>
   z
     .string()
@@ -101,6 +112,11 @@ export const SETTINGS = {
       .describe("A Python package index, which also has the spatial extension."),
     ALLOWED_DATA_HOSTS: list("Private hosts that a user's URL may be read from."),
   },
+  Proxies: {
+    HTTP_PROXY: proxy("The proxy for outside requests. These three may also be in lower case."),
+    HTTPS_PROXY: proxy("The proxy for `https://` requests. Default: `HTTP_PROXY`."),
+    NO_PROXY: list("Hosts and domains that are reached directly, as this machine always is."),
+  },
   Access: {
     AUTH_USERS: z
       .string()
@@ -160,10 +176,13 @@ export const settingsSchema = z.object({
   ...SETTINGS.Server,
   ...SETTINGS.Models,
   ...SETTINGS.Data,
+  ...SETTINGS.Proxies,
   ...SETTINGS.Access,
   ...SETTINGS.Integrations,
   ...SETTINGS.Limits,
 });
+
+export const proxiesSchema = z.object(SETTINGS.Proxies);
 
 export type Settings = z.output<typeof settingsSchema>;
 

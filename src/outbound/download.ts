@@ -1,24 +1,13 @@
-import { lookup } from "node:dns";
 import { createWriteStream } from "node:fs";
-import type { LookupFunction } from "node:net";
 import { pipeline } from "node:stream/promises";
-import ipaddr from "ipaddr.js";
 import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
+import { guardedDispatcher, type HostPolicy } from "./public-hosts.ts";
 import { USER_AGENT, unreachable } from "./request.ts";
 
 const MAX_REDIRECTS = 5;
-const SILENCE_MS = 30_000;
 
-type Policy = Pick<Config, "ALLOWED_DATA_HOSTS" | "MAX_UPLOAD_MB" | "OFFLINE">;
-
-/** False for loopback, private, link-local, reserved and translated addresses, however written. */
-export function isPublicAddress(address: string): boolean {
-  if (!ipaddr.isValid(address)) return false;
-  const parsed = ipaddr.process(address);
-  const isGlobal = parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3"));
-  return isGlobal && parsed.range() === "unicast";
-}
+type Policy = HostPolicy & Pick<Config, "MAX_UPLOAD_MB">;
 
 /** A step for `pipeline` that throws `refusal` once more than `limit` bytes have passed. */
 export function atMost(limit: number, refusal: Problem) {
@@ -44,14 +33,13 @@ export async function downloadTo(
   policy: Policy,
   signal?: AbortSignal,
 ): Promise<{ fileName?: string }> {
-  const [{ Agent, fetch }, disposition] = await Promise.all([
+  const [{ fetch }, disposition] = await Promise.all([
     import("undici"),
     import("content-disposition"),
   ]);
   let url = parseUrl(address);
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const connect = { lookup: guardFor(url, policy) };
-    const dispatcher = new Agent({ connect, headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+    const dispatcher = await guardedDispatcher(url, policy);
     try {
       const { status, ok, headers, body } = await fetch(url, {
         dispatcher,
@@ -76,8 +64,7 @@ export async function downloadTo(
       };
     } catch (error) {
       signal?.throwIfAborted();
-      const refusal = [error, (error as Error).cause].find((cause) => cause instanceof Problem);
-      throw refusal ?? unreachable(url.href, error);
+      throw error instanceof Problem ? error : unreachable(url.href, error);
     } finally {
       await dispatcher.destroy();
     }
@@ -94,30 +81,4 @@ function parseUrl(address: string, base?: URL): URL {
     );
   }
   return url;
-}
-
-/** Checks the very addresses that are connected to, so a name cannot change its answer in between. */
-function guardFor(url: URL, { ALLOWED_DATA_HOSTS, OFFLINE }: Policy): LookupFunction | undefined {
-  const host = url.hostname.replace(/^\[|\]$/g, "");
-  const port = url.port || (url.protocol === "https:" ? 443 : 80);
-  const names = [host, url.hostname, `${url.hostname}:${port}`];
-  if (ALLOWED_DATA_HOSTS.some((allowed) => names.includes(allowed.toLowerCase()))) return undefined;
-
-  const refusal = (reason: string) =>
-    new Problem(
-      "forbidden_host",
-      `${url.host} ${reason}. Upload the file, or list the host in ALLOWED_DATA_HOSTS.`,
-    );
-  // A literal address is never looked up.
-  if (ipaddr.isValid(host) && !isPublicAddress(host)) throw refusal("is a private address");
-  if (OFFLINE) throw refusal("is out of reach, as OFFLINE is set");
-  return (name, options, done) =>
-    lookup(name, { ...options, all: true }, (error, found) => {
-      if (error) return done(error, []);
-      const [first] = found;
-      if (!first || !found.every(({ address }) => isPublicAddress(address))) {
-        return done(refusal("is a private address"), []);
-      }
-      return options.all ? done(null, found) : done(null, first.address, first.family);
-    });
 }

@@ -7,7 +7,7 @@ export interface RequestOptions {
   headers?: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
-  /** For each attempt, body included. Default 30 s. */
+  /** How long the server may stay silent, before its reply or within it. Default 30 s. */
   timeoutMs?: number;
   /** Further attempts after a 429, a 5xx or a broken connection. Default 3. */
   retries?: number;
@@ -24,7 +24,7 @@ export interface Reply {
 export const USER_AGENT = `Plumbline/${VERSION}`;
 
 const FIRST_PAUSE_MS = 250;
-const MAX_PAUSE_MS = 30_000;
+const LONGEST_PAUSE_MS = 30_000;
 /** Trying again cannot help, and being offline should be known at once. */
 const HOPELESS = new Set(["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ENETUNREACH"]);
 
@@ -44,37 +44,45 @@ export async function request(url: string, options: RequestOptions = {}): Promis
       signal?.throwIfAborted();
       if (attempt === retries || HOPELESS.has(codeOf(error) ?? "")) throw unreachable(url, error);
     }
-    await sleep(Math.min(pauseMs, MAX_PAUSE_MS), undefined, { signal });
+    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal });
   }
 }
 
 async function requestOnce(url: string, options: RequestOptions): Promise<Reply> {
   const { method, headers, body, signal, timeoutMs = 30_000 } = options;
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(new Error("no answer in time")), timeoutMs);
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(new Error("no answer in time")), timeoutMs);
   try {
     const response = await fetch(url, {
       method,
       body,
       headers: { "user-agent": USER_AGENT, ...headers },
-      signal: signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal,
+      signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
     });
+    const chunks: Uint8Array[] = [];
+    timer.refresh();
+    for await (const chunk of response.body ?? []) {
+      chunks.push(chunk);
+      timer.refresh();
+    }
     const { status, ok } = response;
-    return {
-      status,
-      ok,
-      headers: response.headers,
-      body: Buffer.from(await response.arrayBuffer()),
-    };
+    return { status, ok, headers: response.headers, body: Buffer.concat(chunks) };
   } finally {
     clearTimeout(timer);
   }
 }
 
 export function unreachable(url: string, cause: unknown): Problem {
-  const reason = codeOf(cause) ?? messageOf(cause);
+  const reason = reasonOf(cause);
   return new Problem("unreachable", `${new URL(url).host} cannot be reached (${reason}).`, {
     status: 502,
     cause,
   });
+}
+
+/** The system's code where there is one. Undici's own codes say less than its words, which name a proxy's refusal. */
+function reasonOf(error: unknown): string {
+  const code = codeOf(error);
+  if (code && !code.startsWith("UND_")) return code;
+  return error instanceof Error && error.cause ? reasonOf(error.cause) : messageOf(error);
 }

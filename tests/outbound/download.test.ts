@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PUBLIC_SERVICES } from "../../src/config/settings.ts";
-import { isPublicAddress } from "../../src/outbound/download.ts";
+import { isPublicAddress } from "../../src/outbound/public-hosts.ts";
 import { useApp } from "../support/app.ts";
 import { startLoopback } from "../support/loopback.ts";
 

@@ -19,8 +19,6 @@ const FOOTER_BYTES_PER_GROUP = 3400;
 const MIN_FOOTER_GUESS = 65_536;
 const MAX_FOOTER_BYTES = 100e6;
 const TRAILER_BYTES = 8;
-/** A slower download than this is taken for a dead one. */
-const MIN_BYTES_PER_MS = 20;
 
 /** The end of a Parquet file: its metadata, that metadata's length, and "PAR1". */
 export async function fetchFooter(
@@ -29,7 +27,7 @@ export async function fetchFooter(
 ): Promise<{ footer: Buffer; version: Version }> {
   const guess = MIN_FOOTER_GUESS + (rowGroups ?? 0) * FOOTER_BYTES_PER_GROUP;
   // Overture's bucket can count from the end of a file. Other hosts must be asked its size first.
-  const first = await fetchBytes(url, rowGroups ? `-${guess}` : "0-0", guess, signal);
+  const first = await fetchBytes(url, rowGroups ? `-${guess}` : "0-0", signal);
   const version = versionOf(first);
   const last = (bytes: number, but = 0) =>
     fetchRange(url, version, [Math.max(0, version.size - bytes), version.size - but], signal);
@@ -49,7 +47,7 @@ export async function fetchRange(
   [start, end]: Range,
   signal: AbortSignal,
 ): Promise<Buffer> {
-  const reply = await fetchBytes(url, `${start}-${end - 1}`, end - start, signal);
+  const reply = await fetchBytes(url, `${start}-${end - 1}`, signal);
   const { size, etag } = versionOf(reply);
   if (size !== expected.size || etag !== expected.etag)
     throw new Problem("source_changed", `${nameOf(url)} changed while it was in use. Ask again.`);
@@ -59,17 +57,8 @@ export async function fetchRange(
   return body;
 }
 
-async function fetchBytes(
-  url: string,
-  range: string,
-  bytes: number,
-  signal: AbortSignal,
-): Promise<Reply> {
-  const reply = await request(url, {
-    headers: { range: `bytes=${range}` },
-    timeoutMs: 15_000 + bytes / MIN_BYTES_PER_MS,
-    signal,
-  });
+async function fetchBytes(url: string, range: string, signal: AbortSignal): Promise<Reply> {
+  const reply = await request(url, { headers: { range: `bytes=${range}` }, signal });
   if (reply.status === 404)
     throw new Problem("source_missing", `${nameOf(url)} is no longer there (404).`);
   if (!reply.ok) throw refused(url, `status ${reply.status}`);

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { messageOf } from "../../base/problem.ts";
 import { boxOf } from "../../geometry/boxes.ts";
+import { pacedLimit } from "../../outbound/pace.ts";
 import { type Canvas, createCanvas } from "../../raster/canvas.ts";
 import { type Frame, groundSize, metresPerPixel, type Point } from "../../raster/frame.ts";
 import { projectionOf } from "../../raster/georeference.ts";
@@ -70,7 +71,7 @@ const PAINTS_AT_ONCE = 4;
  */
 export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
   const { frame, hrefs, signal, tally, smooth } = request;
-  const [requests, paints] = [pLimit(REQUESTS_AT_ONCE), pLimit(PAINTS_AT_ONCE)];
+  const [requests, paints] = [pacedLimit(REQUESTS_AT_ONCE), pLimit(PAINTS_AT_ONCE)];
   const files: Contribution[] = hrefs.map(() => ({ pixels: 0, pixelMetres: 0 }));
   const blame = (contribution: Contribution) => (error: unknown) => {
     contribution.fault ??= messageOf(error);
