@@ -1,6 +1,8 @@
 import { statfsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import { PGlite, types } from "@electric-sql/pglite";
 import { codeOf, messageOf } from "../base/problem.ts";
+import { durableOptions, syncFolder } from "./durable.ts";
 
 /** An Error would lose its SQLSTATE on the way to the main thread. */
 export type Outcome = { rows: unknown[] } | { message: string; code: string | undefined };
@@ -14,9 +16,19 @@ const RESERVED_BYTES = { content: 64e6, other: 24e6 };
 let database: PGlite;
 let dataFolder: string;
 
+/** Made aside, so that a kill during the first start leaves no half-made database. */
+export async function create(folder: string): Promise<void> {
+  const fresh = `${folder}.partial`;
+  await rm(fresh, { recursive: true, force: true });
+  await (await PGlite.create(fresh)).close();
+  await syncFolder(fresh);
+  await rename(fresh, folder);
+}
+
 export async function open(folder: string): Promise<void> {
   dataFolder = folder;
-  database = await PGlite.create(folder, {
+  database = await PGlite.create({
+    ...durableOptions(folder),
     // PGlite's own bytea codec works a byte at a time.
     serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString("hex")}` },
     parsers: { [types.BYTEA]: (text) => Buffer.from(text.slice(2), "hex"), [types.INT8]: Number },

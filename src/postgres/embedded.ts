@@ -1,6 +1,5 @@
 import { randomInt } from "node:crypto";
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { createWorkerPool } from "../base/workers.ts";
@@ -17,14 +16,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
   );
   const folder = join(dataDir, "postgres");
   try {
-    if (!existsSync(folder)) {
-      // Made aside, so that a kill during the first start leaves no half-made database.
-      const fresh = `${folder}.partial`;
-      await rm(fresh, { recursive: true, force: true });
-      await worker.run("open", fresh);
-      await worker.run("close", null);
-      await rename(fresh, folder);
-    }
+    if (!existsSync(folder)) await worker.run("create", folder);
     await worker.run("open", folder);
   } catch (error) {
     await worker.close();
