@@ -15,6 +15,7 @@ services:
       PORT: 8765
       DATA_DIR: /data
       DUCKDB_EXTENSION_DIR: /app/extensions
+      CONFIG_FILE: /app/config/plumbline.json
       DATABASE_URL: postgres://postgres@postgres/postgres
       OLLAMA_BASE_URL: ${OLLAMA_BASE_URL:-http://host.docker.internal:11434}
       # Safe only while the port is published on 127.0.0.1.
@@ -24,6 +25,8 @@ services:
     networks: [default, database]
     volumes:
       - cache:/data
+      # Under /app, so that a toolset of your own finds the package that it imports.
+      - ${CONFIG_DIR:-./config}:/app/config:ro
     depends_on:
       postgres:
         condition: service_healthy

@@ -18,6 +18,7 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      - uses: azure/setup-helm@v4
       # The full-disk test mounts a small file system in a namespace of its own.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
