@@ -56,9 +56,6 @@ export const HOSTED = {
   },
 } as const satisfies Record<HostedId, unknown>;
 
-/** What every current hosted model can hold. It also bounds the cost of a long thread. */
-export const HOSTED_CONTEXT_TOKENS = 128_000;
-
 export const DEFAULT_LOCAL_MODEL = "qwen3.5:9b";
 
 /** Each has tools and vision. Detection prefers them, in this order, to other installed models. */

@@ -12,10 +12,12 @@ export interface ToolSchema {
 export interface ChatRequest {
   system: string;
   /**
-   * Earlier turns as plain messages; the current turn's replies exactly as `stream` returned them.
+   * Replies as `stream` returned them, or without their `additional_kwargs` once their turn is over.
    * Every tool call is followed by its result. Not changed by the model.
    */
   messages: BaseMessage[];
+  /** What we ask the model to do next. It may be sent as the user's words, so it quotes no data. */
+  advice?: string;
   tools: ToolSchema[];
   /** Stable for a thread, for providers that cache prompts by key. */
   cacheKey: string;
@@ -32,12 +34,13 @@ export type ChatEvent =
 export interface ChatModel {
   /** `provider:model`. */
   label: string;
-  /** The prompt, tools included, and the reply must fit in this. */
+  /** What the model really holds. The prompt, tools included, and the reply must fit in it. */
   contextTokens: number;
   /**
    * One reply, without its thinking. `done` comes last, with every announced call in
    * `message.tool_calls`. Throws a Problem that names cause and cure; `context_overflow` is its
-   * kind when the prompt was too long.
+   * kind when the prompt was too long. The message's `additional_kwargs` are plain JSON: the fields
+   * that its server wants back, which no other server is sent.
    */
   stream(request: ChatRequest): AsyncIterable<ChatEvent>;
 }

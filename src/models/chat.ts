@@ -1,20 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { HumanMessage } from "@langchain/core/messages";
 import { cleanJson, cleanText } from "../base/text.ts";
+import { MAX_WAIT_MS, waitFor } from "../base/waiting.ts";
 import type { ChatEvent, ChatRequest, ToolSchema } from "./chat-model.ts";
 import { Exchange } from "./exchange.ts";
-import { explain, PASSING } from "./failures.ts";
-import { orderly, safeName, splitNote, withNote } from "./history.ts";
+import { explain, lowCredit, PASSING, serviceOf } from "./failures.ts";
+import { orderly, safeName, senderOf, splitNote, withPostscript } from "./history.ts";
 import { loadProvider } from "./providers/index.ts";
-import type { Prompt } from "./providers/provider.ts";
+import type { FinishedReply, Prompt } from "./providers/provider.ts";
 import { Reply } from "./reply.ts";
 import { portableSchema } from "./schemas.ts";
 import type { Target } from "./target.ts";
 
 const RETRIES = 2;
 const FIRST_PAUSE_MS = 400;
-/** Past this, the user is better told of the limit than kept waiting. */
-const MAX_PAUSE_MS = 30_000;
 
 export interface Limits {
   contextTokens: number;
@@ -24,14 +22,17 @@ export interface Limits {
 export function streamChat(
   target: Target,
   limits: Limits,
-  { system, messages, tools, cacheKey, signal }: ChatRequest,
+  { system, messages, advice, tools, cacheKey, signal }: ChatRequest,
 ): AsyncGenerator<ChatEvent> {
   const { turns, note } = splitNote(messages);
-  const history = orderly(turns);
+  const history = orderly(turns, senderOf(target));
+  const postscript = { note, advice: advice && cleanText(advice) };
   const prompt: Prompt = {
     system: cleanText(system),
-    messages: history.map((each) => (each === history.at(-1) ? withNote(each, note) : each)),
-    note,
+    messages: history.flatMap((each) =>
+      each === history.at(-1) ? withPostscript(each, postscript, target.model) : each,
+    ),
+    postscript,
     tools: tools.map(({ name, description, parameters }) => ({
       name: safeName(name),
       description: cleanText(description),
@@ -76,40 +77,51 @@ interface StreamOptions {
   signal: AbortSignal;
 }
 
-/** Tries again after a failure that may pass, but never once part of a reply has gone out. */
+/**
+ * Tries again after a failure that may pass. Once part of a reply has gone out it does so only for
+ * a malformed call, as the words before that were whole, and another sample may parse.
+ */
 async function* streamPrompt(
   target: Target,
-  prompt: Prompt,
+  asked: Prompt,
   { names = new Map(), silenceSeconds, signal }: StreamOptions,
 ): AsyncGenerator<ChatEvent> {
   const provider = await loadProvider(target.api);
-  for (let attempt = 0; ; attempt++) {
+  let prompt = asked;
+  let said = "";
+  const keep = (reply: FinishedReply) =>
+    JSON.parse(JSON.stringify({ sender: senderOf(target), ...provider.keep?.(reply, prompt) }));
+
+  for (let retries = 0; ; ) {
     const exchange = new Exchange(silenceSeconds, signal);
-    const reply = new Reply(target, names);
-    let hasBegun = false;
+    const reply = new Reply(target, names, said);
     try {
       signal.throwIfAborted();
       for await (const chunk of exchange.watch(() => provider.open(target, prompt, exchange))) {
-        for (const event of reply.read(chunk)) {
-          hasBegun = true;
-          yield event;
-        }
+        yield* reply.read(chunk);
       }
       // Some client libraries end quietly when they are stopped.
       if (exchange.timedOut || signal.aborted) throw exchange.signal.reason;
-      for (const event of reply.end(provider, prompt.note)) {
-        hasBegun = true;
-        yield event;
-      }
-      return;
+      return yield* reply.end(keep);
     } catch (error) {
       signal.throwIfAborted();
+      const revised = exchange.refusal && provider.revise?.(prompt, exchange.refusal);
+      if (revised) {
+        prompt = revised;
+        continue;
+      }
       const problem = explain(error, target, exchange);
+      if (problem.kind === "model_cut_short" && prompt.affordableTokens) throw lowCredit(target);
+      const isMalformed = problem.kind === "model_malformed_call";
+      // The calls that did parse are run, and the model goes on from their results.
+      if (isMalformed && reply.hasCalls) return yield* reply.finish(keep);
+      const hasBegun = reply.hasCalls || reply.text !== said;
       const pauseMs =
-        exchange.refusal?.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2);
-      const mayPass = PASSING.has(problem.kind) && pauseMs <= MAX_PAUSE_MS;
-      if (hasBegun || !mayPass || attempt === RETRIES) throw problem;
-      await sleep(pauseMs, undefined, { signal });
+        exchange.refusal?.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** retries * (1 + Math.random() / 2);
+      const mayPass = PASSING.has(problem.kind) && pauseMs <= MAX_WAIT_MS;
+      if ((hasBegun && !isMalformed) || !mayPass || retries++ === RETRIES) throw problem;
+      said = reply.text;
+      if (!isMalformed) await waitFor(serviceOf(target), pauseMs, signal);
     }
   }
 }

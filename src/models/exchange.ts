@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import { retryAfterMs } from "../base/waiting.ts";
 
 /** Node's fetch gives up after this, and a model on a small CPU can need longer. */
 const FETCH_SILENCE_SECONDS = 300;
@@ -50,8 +51,7 @@ export class Exchange {
       const response = await fetch(request.url, options);
       if (response.ok) return response;
       const { status, headers } = response;
-      const retryAfterMs = Number(headers.get("retry-after")) * 1000 || undefined;
-      this.refusal = { status, body: await response.text(), retryAfterMs };
+      this.refusal = { status, body: await response.text(), retryAfterMs: retryAfterMs(headers) };
       throw new Error(`HTTP ${status}`);
     };
   }

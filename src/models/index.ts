@@ -8,8 +8,9 @@ import type {
   PullEvent,
   Readiness,
 } from "../wire/models.ts";
-import { HOSTED, HOSTED_CONTEXT_TOKENS, HOSTED_IDS, SUGGESTED_LOCAL } from "./catalog.ts";
+import { HOSTED, HOSTED_IDS, SUGGESTED_LOCAL } from "./catalog.ts";
 import type { ChatModel } from "./chat-model.ts";
+import { contextFinder } from "./context-size.ts";
 import { findChatTarget } from "./detect.ts";
 import { cannotCallTools } from "./failures.ts";
 import { createOllamaLibrary, pullModel } from "./ollama.ts";
@@ -37,15 +38,7 @@ export function createModels(config: Config): Models {
   const library = createOllamaLibrary();
   const silenceSeconds = config.MODEL_TIMEOUT_SECONDS;
   const vision = visionFinder(config, library);
-
-  async function contextOf(target: Target): Promise<number> {
-    if (target.api === "compatible") return config.MODEL_CONTEXT_TOKENS;
-    if (target.api !== "ollama") return HOSTED_CONTEXT_TOKENS;
-    // Should Ollama not answer, the request itself will fail and say why.
-    const known = await library.show(target).catch(() => undefined);
-    const wanted = known?.cloud ? HOSTED_CONTEXT_TOKENS : config.MODEL_CONTEXT_TOKENS;
-    return Math.min(wanted, known?.contextTokens ?? config.MODEL_CONTEXT_TOKENS);
-  }
+  const contextOf = contextFinder(config, library);
 
   async function chat(choice?: ModelChoice): Promise<ChatModel> {
     const target = await findChatTarget(choice, config, library);

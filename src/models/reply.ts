@@ -3,15 +3,18 @@ import { AIMessage, type AIMessageChunk, type ToolCallChunk } from "@langchain/c
 import { newCallId } from "../base/ids.ts";
 import { isRecord, parseJson } from "../base/json.ts";
 import type { ChatEvent } from "./chat-model.ts";
-import { dropped, failure } from "./failures.ts";
+import { dropped, failure, malformedCall } from "./failures.ts";
 import { PrintedCallFilter } from "./printed-calls.ts";
-import type { Call, Provider } from "./providers/provider.ts";
+import type { Call, FinishedReply } from "./providers/provider.ts";
 import type { Target } from "./target.ts";
 import { ThinkingFilter } from "./thinking-filter.ts";
 
 const CUT_SHORT = /length|max_(output_)?tokens|context_window/i;
 const DECLINED = /content_filter|refusal|safety|recitation|prohibited|blocklist|spii/i;
-const GARBLED = /error|malformed|unexpected/i;
+const MALFORMED = /malformed/i;
+const GARBLED = /error|unexpected/i;
+
+type Keep = (reply: FinishedReply) => Record<string, unknown>;
 
 /** Turns one reply's chunks into events, and at its end into a message. */
 export class Reply {
@@ -22,12 +25,24 @@ export class Reply {
   readonly #printed: PrintedCallFilter;
   readonly #chunks: AIMessageChunk[] = [];
   readonly #calls: (Call & { json: string })[] = [];
-  #text = "";
+  #text: string;
+  #gap: string;
 
-  constructor(target: Target, names: ReadonlyMap<string, string>) {
+  /** `said` is what an earlier attempt at this reply has already shown. */
+  constructor(target: Target, names: ReadonlyMap<string, string>, said = "") {
+    this.#text = said;
+    this.#gap = said && "\n\n";
     this.#target = target;
     this.#names = names;
     this.#printed = new PrintedCallFilter(names.keys());
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  get hasCalls(): boolean {
+    return this.#calls.length > 0;
   }
 
   *read(chunk: AIMessageChunk): Generator<ChatEvent> {
@@ -36,8 +51,8 @@ export class Reply {
     for (const piece of chunk.tool_call_chunks ?? []) yield* this.#call(piece);
   }
 
-  /** `note` is the one that the request ended with. */
-  *end(provider: Provider, note: string | undefined): Generator<ChatEvent> {
+  /** `keep` gives the fields that the server wants back. */
+  *end(keep: Keep): Generator<ChatEvent> {
     yield* this.#say(this.#printed.push(this.#thinking.end()));
     const held = this.#printed.end();
     yield* this.#say(held.text);
@@ -45,7 +60,11 @@ export class Reply {
     if (!this.#calls.length) {
       for (const { name, json } of held.calls) yield* this.#call({ name, args: json });
     }
+    yield* this.finish(keep);
+  }
 
+  /** Makes a message of what has been read, however the reply ended. */
+  *finish(keep: Keep): Generator<ChatEvent> {
     const invalid_tool_calls = [];
     for (const call of this.#calls) {
       const { id, name } = call;
@@ -58,14 +77,17 @@ export class Reply {
       content: this.#text,
       tool_calls: this.#calls.map(({ id, name, args }) => ({ type: "tool_call", id, name, args })),
       invalid_tool_calls,
-      additional_kwargs: provider.keep?.({ chunks: this.#chunks, calls: this.#calls, note }),
+      additional_kwargs: keep({ chunks: this.#chunks, calls: this.#calls }),
     });
     yield { type: "done", message, usage: this.#usage() };
   }
 
-  *#say(delta: string): Generator<ChatEvent> {
+  *#say(words: string): Generator<ChatEvent> {
+    if (!words) return;
+    const delta = this.#gap + words;
+    this.#gap = "";
     this.#text += delta;
-    if (delta) yield { type: "text", delta };
+    yield { type: "text", delta };
   }
 
   *#call(piece: ToolCallChunk, continued = this.#continuedBy(piece)): Generator<ChatEvent> {
@@ -115,6 +137,7 @@ export class Reply {
         `${label} declined to answer (${reason}). Reword the question.`,
       );
     }
+    if (MALFORMED.test(reason)) throw malformedCall(this.#target);
     if (GARBLED.test(reason)) {
       throw failure("model_unavailable", `${label} failed while answering (${reason}). Try again.`);
     }

@@ -29,7 +29,12 @@ export async function tryToolCalling(model: ChatModel, signal: AbortSignal): Pro
   const results = calls.map(
     ({ id = "" }) => new ToolMessage({ tool_call_id: id, content: "2,850 m" }),
   );
-  await ask(model, [question, reply, ...results], signal);
+  const answer = await ask(model, [question, reply, ...results], signal);
+  if (answer.text.trim() || answer.tool_calls?.length) return;
+  throw failure(
+    "model_cannot_call_tools",
+    `${model.label} called a test tool, but said nothing once it had the result. Update its server, or choose another model.`,
+  );
 }
 
 async function ask(model: ChatModel, messages: BaseMessage[], signal: AbortSignal) {

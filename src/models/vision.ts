@@ -1,15 +1,15 @@
-import { isRecord, parseJson } from "../base/json.ts";
+import { isRecord } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { cleanText } from "../base/text.ts";
 import type { Config } from "../config/index.ts";
-import { request } from "../outbound/request.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import { DEFAULT_LOCAL_MODEL, HOSTED } from "./catalog.ts";
+import { serverProps } from "./context-size.ts";
 import { findChatTarget } from "./detect.ts";
 import { failure } from "./failures.ts";
 import type { OllamaLibrary } from "./ollama.ts";
 import { remembered } from "./remembered.ts";
-import { authorization, ollamaTarget, type Target } from "./target.ts";
+import { ollamaTarget, type Target } from "./target.ts";
 
 export interface Picture {
   bytes: Uint8Array;
@@ -107,12 +107,8 @@ export function visionFinder(config: Config, library: OllamaLibrary): FindVision
 
 /** A server given by address is trusted with a picture only if it says it sees, as llama.cpp does. */
 async function saysItSees(target: Target): Promise<boolean> {
-  const options = { headers: authorization(target), retries: 0, timeoutMs: 3000 };
-  const reply = await request(`${target.url.replace(/\/v1$/, "")}/props`, options).catch(
-    () => undefined,
-  );
-  const props = parseJson(`${reply?.body}`);
-  return isRecord(props) && isRecord(props.modalities) && props.modalities.vision === true;
+  const props = await serverProps(target).catch(() => undefined);
+  return isRecord(props?.modalities) && props.modalities.vision === true;
 }
 
 async function read(

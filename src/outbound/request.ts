@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { VERSION } from "../base/package.ts";
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
+import { describeWait, MAX_WAIT_MS, retryAfterMs, waitFor } from "../base/waiting.ts";
 
 export interface RequestOptions {
   method?: string;
@@ -24,27 +24,33 @@ export interface Reply {
 export const USER_AGENT = `Plumbline/${VERSION}`;
 
 const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
+const MAX_PAUSE_MS = 30_000;
 /** Trying again cannot help, and being offline should be known at once. */
 const HOPELESS = new Set(["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ENETUNREACH"]);
 
 /**
- * Asks a service that the operator configured, with a deadline and back-off.
+ * Asks a service that the operator configured, with a deadline and back-off, and never again
+ * sooner than it allows.
  * Throws the Problem `unreachable`, which names the host but never the query string.
  */
 export async function request(url: string, options: RequestOptions = {}): Promise<Reply> {
   const { signal, retries = 3 } = options;
+  const { host } = new URL(url);
   for (let attempt = 0; ; attempt++) {
-    let pauseMs = FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2);
+    let pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2), MAX_PAUSE_MS);
     try {
       const reply = await requestOnce(url, options);
       if (attempt === retries || (reply.status !== 429 && reply.status < 500)) return reply;
-      pauseMs = Number(reply.headers.get("retry-after")) * 1000 || pauseMs;
+      pauseMs = retryAfterMs(reply.headers) ?? pauseMs;
     } catch (error) {
       signal?.throwIfAborted();
       if (attempt === retries || HOPELESS.has(codeOf(error) ?? "")) throw unreachable(url, error);
     }
-    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal });
+    if (pauseMs > MAX_WAIT_MS) {
+      const detail = `${host} takes no requests for now. Try again in ${describeWait(pauseMs)}.`;
+      throw new Problem("unreachable", detail, { status: 502 });
+    }
+    await waitFor(host, pauseMs, signal);
   }
 }
 

@@ -1,6 +1,17 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { KEY, startFakeProvider } from "../support/providers/index.ts";
+import { cannotAfford } from "../support/providers/openrouter.ts";
 import { ask, connect, modelsWith } from "./asking.ts";
+
+const refusal = (status, message, more) => ({ status, body: { error: { message, ...more } } });
+const geminiQuota = (quotaId, limit) =>
+  refusal(429, `Quota exceeded for metric: free_tier_requests, limit: ${limit}. Retry in 1s.`, {
+    details: [{ violations: [{ quotaId }] }, { retryDelay: "1s" }],
+  });
+const IN_THREE_HOURS = {
+  date: "Wed, 21 Oct 2015 07:00:00 GMT",
+  "retry-after": "Wed, 21 Oct 2015 10:00:00 GMT",
+};
 
 test.each([
   [
@@ -16,7 +27,53 @@ test.each([
     "model_not_found",
     /Check the name/,
   ],
-  ["anthropic", { status: 429, headers: { "retry-after": "600" } }, "model_rate_limited", /Wait/],
+  [
+    "anthropic",
+    { status: 429, headers: { "retry-after": "600" } },
+    "model_rate_limited",
+    /Try again in 10 minutes/,
+  ],
+  ["openai", { status: 503, headers: IN_THREE_HOURS }, "model_unavailable", /in 3 hours/],
+  [
+    "google_genai",
+    geminiQuota("GenerateRequestsPerDayPerProjectPerModel-FreeTier", 20),
+    "model_no_quota",
+    /today's quota \(GenerateRequestsPerDayPerProjectPerModel-FreeTier\).*billing/,
+  ],
+  [
+    "google_genai",
+    geminiQuota("GenerateRequestsPerMinutePerProjectPerModel-FreeTier", 0),
+    "model_no_quota",
+    /no quota for gemini-3.8-flash.*billing/,
+  ],
+  [
+    "openrouter",
+    refusal(429, "Rate limit exceeded: free-models-per-day. Add 10 credits to unlock more."),
+    "model_no_quota",
+    /\(free-models-per-day\)/,
+  ],
+  ["openrouter", cannotAfford(16_000, 312), "model_no_credit", /credit is too low/],
+  [
+    "openrouter",
+    refusal(404, "No endpoints found matching your data policy (Free model training)."),
+    "model_error",
+    /\(No endpoints found matching your data policy/,
+  ],
+  [
+    "openrouter",
+    refusal(404, "No endpoints found that support image input"),
+    "model_error",
+    /support image input/,
+  ],
+  ["anthropic", refusal(404, "model: claude-sonnet-5-5"), "model_not_found", /Check the name/],
+  [
+    "google_genai",
+    refusal(404, "models/gemini-3.8-flash is not found for API version v1beta"),
+    "model_not_found",
+    /Check the name/,
+  ],
+  ["compatible", refusal(404, "The model `scripted` does not exist."), "model_not_found", /name/],
+  ["ollama", { status: 404, body: "404 page not found" }, "model_error", /\(404 page not found\)/],
   [
     "anthropic",
     { status: 413, body: { error: { type: "request_too_large" } } },
@@ -62,9 +119,9 @@ test.each([
   ["google_genai", { finish: "SAFETY" }, "model_declined", /SAFETY/],
   [
     "google_genai",
-    { status: 429, body: { error: { message: "Quota.", details: [{ retryDelay: "58s" }] } } },
+    { status: 429, body: { error: { message: "Quota.", details: [{ retryDelay: "90s" }] } } },
     "model_rate_limited",
-    /\(Quota\)/,
+    /\(Quota\). Try again in 90 seconds/,
   ],
   [
     "openrouter",
@@ -102,7 +159,7 @@ test.each([
     "model_cannot_call_tools",
     /--jinja/,
   ],
-  ["compatible", { status: 404, body: "<html>Not here</html>" }, "model_not_found", /ends in \/v1/],
+  ["compatible", { status: 404, body: "<html>Not here</html>" }, "model_error", /ends in \/v1/],
 ])("%s names the cause and cure of %j, and does not try again", async (api, reply, kind, cure) => {
   const { fake, model } = await connect(api);
   fake.script(reply);

@@ -3,9 +3,16 @@ import { expect, test } from "vitest";
 import { signatureFor } from "../support/providers/anthropic.ts";
 import { THOUGHT_SIGNATURE } from "../support/providers/gemini.ts";
 import { REASONING_DETAILS } from "../support/providers/openrouter.ts";
-import { ask, connect, GEOCODE, geocode, note, resultsFor } from "./asking.ts";
+import { ask, connect, GEOCODE, geocode, modelsWith, note, resultsFor } from "./asking.ts";
 
 const EARLIER = [new HumanMessage("Hello"), new AIMessage("Hello to you.")];
+
+/** As it comes back from a checkpoint. */
+function stored({ content, tool_calls, additional_kwargs }) {
+  const fields = JSON.parse(JSON.stringify({ content, tool_calls, additional_kwargs }));
+  expect(fields.additional_kwargs).toStrictEqual(additional_kwargs);
+  return new AIMessage(fields);
+}
 
 /** A turn of three model calls, each with a new note. Returns the three requests. */
 async function threeSteps(api, lastTools = [GEOCODE]) {
@@ -21,10 +28,13 @@ async function threeSteps(api, lastTools = [GEOCODE]) {
     const { message, problem } = await ask(model, {
       tools,
       messages: [...messages, note(`note ${step}`)],
+      advice: `advice ${step}`,
     });
     expect(problem).toBeNull();
-    messages.push(message, ...resultsFor(message));
+    expect(message.text).toBe(["", "One more.", "Done."][step - 1]);
+    messages.push(stored(message), ...resultsFor(message));
   }
+  expect(fake.faults).toEqual([]);
   return fake.requests;
 }
 
@@ -54,6 +64,18 @@ test("Anthropic still answers when a tool is loaded in the middle of a turn", as
   expect(requests[2].tools).toHaveLength(2);
 });
 
+test("Claude is advised in the user's words after the results, which keep the note", async () => {
+  const [, , { messages }] = await threeSteps("anthropic");
+  expect(messages.at(-1).content).toMatchObject([
+    { type: "tool_result", content: "Found Graz.\n\n<context>\nnote 3\n</context>" },
+    { type: "text", text: "advice 3" },
+  ]);
+  const [, , routed] = await threeSteps("openrouter");
+  expect(routed.messages.at(-1)).toMatchObject({ role: "user", content: "advice 3" });
+  const [, , other] = await threeSteps("mistralai");
+  expect(other.messages.at(-1).content).toContain("<context>\nnote 3\nadvice 3\n</context>");
+});
+
 test("Anthropic's cached tokens are reported", async () => {
   const { fake, model } = await connect("anthropic");
   fake.script("Yes.");
@@ -69,6 +91,52 @@ test("Gemini gets each signature back on its own call, and parallel results in o
     "geocode",
     "geocode",
   ]);
+});
+
+test("Gemini gets its own ids back, on each call and its result", async () => {
+  const [, , { contents }] = await threeSteps("google_genai");
+  expect(contents[3].parts.map((part) => part.functionCall.id)).toEqual(["fc-3-0", "fc-3-1"]);
+  expect(contents[4].parts.map((part) => part.functionResponse.id)).toEqual(["fc-3-0", "fc-3-1"]);
+});
+
+test("DeepSeek gets its reasoning back, and Gemini's compatible endpoint its signature", async () => {
+  const thought = (await threeSteps("deepseek")).at(-1).messages.at(-2);
+  expect(thought.reasoning_content).toBe("Let me see.");
+  const { messages } = (await threeSteps("gemini_compatible")).at(-1);
+  expect(messages.at(-2).tool_calls).toMatchObject([
+    { id: "call_0", extra_content: { google: { thought_signature: THOUGHT_SIGNATURE } } },
+  ]);
+  expect(messages.at(-1).tool_call_id).toBe("call_0");
+});
+
+test.each([
+  ["deepseek", "compatible"],
+  ["deepseek", "gemini_compatible"],
+  ["gemini_compatible", "deepseek"],
+  ["openrouter", "openrouter"],
+  ["google_genai", "google_genai"],
+  ["anthropic", "anthropic"],
+  ["openai", "openai"],
+])("a turn begun at %s goes on at another server (%s), without its fields", async (from, to) => {
+  const [first, second] = [await connect(from), await connect(to)];
+  first.fake.script({ calls: [geocode("Porto")] });
+  second.fake.script("Done.");
+  const { message } = await ask(first.model);
+  const messages = [new HumanMessage("Porto?"), stored(message), ...resultsFor(message)];
+  expect((await ask(second.model, { messages })).text).toBe("Done.");
+  expect(JSON.stringify(second.fake.requests)).not.toMatch(/Let me see|c2lnbmVk|sealed|fc-/);
+});
+
+test("Ollama's models are told not to think, and one that does gets its thinking back", async () => {
+  const { fake } = await connect("ollama");
+  fake.models["gpt-oss:20b"] = ["tools", "thinking"];
+  const model = await modelsWith(fake.env).chat({ model: "ollama:gpt-oss:20b" });
+  fake.script({ calls: [geocode("Porto")] }, "Done.");
+  const { message } = await ask(model);
+  const messages = [new HumanMessage("Porto?"), stored(message), ...resultsFor(message)];
+  expect((await ask(model, { messages })).text).toBe("Done.");
+  expect(fake.requests[1].think).toBe(false);
+  expect(fake.requests[1].messages.at(-2).thinking).toBe("Let me see.");
 });
 
 test("OpenRouter gets its reasoning details back, and stays with one upstream", async () => {

@@ -36,6 +36,14 @@ test("the list has Ollama's models, the providers, and no key", async () => {
   expect(JSON.stringify(body)).not.toContain("server-key");
 });
 
+test("a model that answers a tool's result with nothing fails its test", async () => {
+  anthropic.script(elevation("Quito"), "");
+  expect(await tryModel(CLAUDE)).toMatchObject({
+    ready: false,
+    fault: { detail: expect.stringContaining("said nothing once it had the result") },
+  });
+});
+
 describe("pulling", () => {
   test("reports progress over all layers, and the model answers at once", async () => {
     await app.json("/models");

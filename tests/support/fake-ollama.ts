@@ -9,11 +9,15 @@ const isCloud = (name) => /[:-]cloud$/.test(name);
  * scripted as in model-script.ts. A test may change `models`, `library` (what can be pulled) and
  * `signedIn` (needed by `:cloud` tags, which are never listed).
  */
-export async function startFakeOllama(models = { "qwen3.5:9b": ["tools", "vision"] }) {
+export async function startFakeOllama(models = { "qwen3.5:9b": ["tools", "vision", "thinking"] }) {
   const find = (name) => fake.models[name] ?? fake.models[`${name}:latest`];
   const missing = (name) => refusal(404, `model '${name}' not found`);
 
-  function refuse({ model, messages, tools = [], options, truncate }) {
+  /** A model that can think does unless told not to, and gpt-oss does even then. */
+  const thinks = (model, think) =>
+    find(model).includes("thinking") && (think !== false || model.startsWith("gpt-oss"));
+
+  function refuse({ model, messages, tools = [], options, truncate, think }) {
     if (!find(model)) return missing(model);
     if (isCloud(model) && !fake.signedIn) return refusal(401, "unauthorized");
     if (tools.length && !find(model).includes("tools")) {
@@ -24,6 +28,11 @@ export async function startFakeOllama(models = { "qwen3.5:9b": ["tools", "vision
       ...tools.map((tool) => toolFault(tool.function.name, tool.function.parameters)),
       calls.some((call) => typeof call.function.arguments !== "object") &&
         "cannot unmarshal string",
+      thinks(model, think) &&
+        messages
+          .slice(messages.findLastIndex(({ role }) => role === "user"))
+          .some((message) => message.tool_calls?.length && !message.thinking) &&
+        "a call of this turn came back without its thinking",
       messages.some(({ images }) => images?.some((image) => image.startsWith("data:"))) &&
         "illegal base64 data at input byte 4",
       truncate === false &&
@@ -33,7 +42,9 @@ export async function startFakeOllama(models = { "qwen3.5:9b": ["tools", "vision
     return fault && refusal(400, fault);
   }
 
-  function frames({ chunks, thinking = "", calls, finish = "stop" }, { model }) {
+  function frames(reply, { model, think }) {
+    const { chunks, calls, finish = "stop" } = reply;
+    const { thinking = thinks(model, think) ? "Let me see." : "" } = reply;
     const frame = (fields) => ({
       model,
       message: { role: "assistant", content: "", ...fields },

@@ -1,10 +1,10 @@
 import { argumentText, pieces, serverSentEvent, startScript, toolFault } from "./model-script.ts";
 
 /** A chat-completions server; `env` points an app at it. Replies are described in model-script.ts. */
-export async function startScriptedModel() {
-  const model = await startScript(chatCompletions);
+export async function startScriptedModel(dialect = chatCompletions, name = "scripted") {
+  const model = await startScript(dialect);
   const env = {
-    PROVIDER_MODEL: "openai:scripted",
+    PROVIDER_MODEL: `openai:${name}`,
     PROVIDER_BASE_URL: `${model.url}/v1`,
     // Keeps an Ollama that happens to run on this machine out of the test.
     OLLAMA_BASE_URL: model.url,

@@ -1,17 +1,22 @@
-import { AIMessage, type BaseMessage } from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { ChatGoogleGenerativeAI } from "@langchain/google-genai";
-import { isRecord } from "../../base/json.ts";
+import { isRecord, parseJson } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
 import type { Exchange, Refusal } from "../exchange.ts";
-import { NO_KEY, type Provider, withSystem } from "./provider.ts";
+import { NO_KEY, type Provider, UNSIGNED, withSystem } from "./provider.ts";
 
 /** Where LangChain keeps each call's thought signature, by call id. */
 const SIGNATURES = "__gemini_function_call_thought_signatures__";
-const UNSIGNED = "skip_thought_signature_validator";
+
+interface Part {
+  functionCall?: { id?: string };
+  functionResponse?: { id?: string };
+  thoughtSignature?: string;
+}
 
 interface Turn {
   role: string;
-  parts: unknown[];
+  parts: Part[];
 }
 
 interface Piece {
@@ -37,39 +42,54 @@ class ChatGemini extends ChatGoogleGenerativeAI {
 export const gemini: Provider = {
   open({ model, url, apiKey }, { system, messages, tools }, exchange) {
     const chat = new ChatGemini({ model, apiKey: apiKey ?? NO_KEY, baseUrl: url, maxRetries: 0 });
-    mend(Reflect.get(chat, "client"), exchange);
+    mend(Reflect.get(chat, "client"), messages, exchange);
     const functionDeclarations = tools.map(({ name, description, parameters }) => ({
       name,
       description,
       parametersJsonSchema: parameters,
     }));
-    return chat.stream(withSystem(system, messages.map(signed)), {
+    return chat.stream(withSystem(system, messages), {
       tools: tools.length ? [{ functionDeclarations }] : undefined,
     });
   },
 
   keep({ chunks, calls }) {
     const given = Object.assign({}, ...chunks.map((chunk) => chunk.additional_kwargs[SIGNATURES]));
-    const ours = calls.map(({ id, providerId = "" }) => [id, given[providerId]]);
-    return { [SIGNATURES]: Object.fromEntries(ours) };
+    const own = calls.map(({ id, providerId = "" }) => [
+      id,
+      { id: providerId, signature: given[providerId] },
+    ]);
+    return { calls: Object.fromEntries(own) };
   },
 };
 
-function signed(message: BaseMessage): BaseMessage {
-  if (!AIMessage.isInstance(message)) return message;
-  const { content, tool_calls = [], additional_kwargs } = message;
-  const given = Object(additional_kwargs[SIGNATURES]);
-  const signatures = Object.fromEntries(
-    tool_calls.map(({ id = "" }) => [id, given[id] ?? UNSIGNED]),
+/**
+ * Gives each call and result Gemini's own id, which LangChain leaves out, and each call its
+ * signature. Without the ids, Gemini answers with nothing.
+ */
+function restoreCalls(turns: Turn[], messages: BaseMessage[]): void {
+  const replies = messages.filter(AIMessage.isInstance);
+  const own: Record<string, { id: string; signature?: string }> = Object.assign(
+    {},
+    ...replies.map((reply) => reply.additional_kwargs.calls),
   );
-  return new AIMessage({ content, tool_calls, additional_kwargs: { [SIGNATURES]: signatures } });
+  const callIds = replies.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id));
+  const resultIds = messages.filter(ToolMessage.isInstance).map((result) => result.tool_call_id);
+  for (const part of turns.flatMap((turn) => turn.parts)) {
+    const marked = part.functionCall ?? part.functionResponse;
+    if (!marked) continue;
+    const ours = (part.functionCall ? callIds : resultIds).shift() ?? "";
+    marked.id = own[ours]?.id || ours;
+    if (part.functionCall) part.thoughtSignature = own[ours]?.signature ?? UNSIGNED;
+  }
 }
 
-function mend(client: Client, exchange: Exchange): void {
+function mend(client: Client, messages: BaseMessage[], exchange: Exchange): void {
   const send = client.generateContentStream.bind(client);
   client.generateContentStream = async (request) => {
     try {
       const contents = joinTurns(request.contents);
+      restoreCalls(contents, messages);
       const { stream, response } = await send(
         { ...request, contents },
         { signal: exchange.signal },
@@ -107,8 +127,9 @@ async function* withEndings(pieces: AsyncIterable<Piece>): AsyncGenerator<Piece>
 function refusalOf(error: unknown): Refusal | undefined {
   if (!isRecord(error) || typeof error.status !== "number") return undefined;
   // The client writes `…: [429 Too Many Requests] The message. [{"the": "details"}]`.
-  const [, body = "", details = ""] =
+  const [, message = "", details = ""] =
     /\[\d{3} [^\]]*\] (.*?)( \[\{.*)?$/s.exec(messageOf(error)) ?? [];
   const seconds = /"retryDelay":"([\d.]+)s"/.exec(details)?.[1];
+  const body = JSON.stringify({ error: { message, details: parseJson(details) } });
   return { status: error.status, body, retryAfterMs: Number(seconds) * 1000 || undefined };
 }

@@ -9,7 +9,10 @@ const refusal = (message) => ({
 });
 const partsWith = (turn, field) => turn?.parts.filter((part) => field in part) ?? [];
 
-/** Gemini's streamGenerateContent, with a model that signs the first call of every reply. */
+/**
+ * Gemini's streamGenerateContent, with a model that signs the first call of every reply. As the real
+ * one does, it answers with nothing when a call or a result lacks the id that it gave.
+ */
 export const generateContent = (key) => ({
   path: /^\/v1beta\/models\/[^/]+:streamGenerateContent$/,
   encode: serverSentEvent,
@@ -30,14 +33,21 @@ export const generateContent = (key) => ({
     return fault && refusal(fault);
   },
 
-  frames({ chunks, thinking, calls, finish }) {
+  frames(reply, { contents }) {
+    const { chunks, thinking, calls, finish } = contents.every(hasIds)
+      ? reply
+      : { chunks: [], calls: [] };
     const usageMetadata = { promptTokenCount: 100, totalTokenCount: 100 };
     const frame = (parts) => ({
       candidates: [{ content: { role: "model", parts }, index: 0 }],
       usageMetadata,
     });
     const called = calls.map((call, at) => ({
-      functionCall: { name: call.name, args: JSON.parse(argumentText(call)) },
+      functionCall: {
+        id: `fc-${contents.length}-${at}`,
+        name: call.name,
+        args: JSON.parse(argumentText(call)),
+      },
       ...(at === 0 && { thoughtSignature: THOUGHT_SIGNATURE }),
     }));
     const ending = finish
@@ -63,6 +73,16 @@ export const generateContent = (key) => ({
     };
   },
 });
+
+function hasIds(turn, at, all) {
+  const calls = partsWith(turn, "functionCall");
+  const results = partsWith(all[at + 1], "functionResponse");
+  const isOwn = calls[0]?.thoughtSignature === THOUGHT_SIGNATURE;
+  return calls.every(
+    ({ functionCall: { id } }, n) =>
+      id && id === results[n].functionResponse.id && (!isOwn || id.startsWith("fc-")),
+  );
+}
 
 function turnFault(turn, at, all) {
   if (!turn.parts.length) return "contents.parts must not be empty.";
