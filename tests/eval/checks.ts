@@ -1,22 +1,13 @@
 // What a scenario may expect. A check is `{name, met(state)}`; `state` is a turn of a trace.
 
-const NUMBER_WORDS =
-  "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split(
-    " ",
-  );
-const NUMBER = new RegExp(`\\d[\\d,]*(?:\\.\\d+)?|\\b(?:${NUMBER_WORDS.join("|")})\\b`, "gi");
-const LIST_MARKER = /^\s*\d+[.)] /gm;
-const REFUSAL =
-  /\b(can ?not|can['’]t|unable|not (able|possible|available)|no |only|do(es)?( not|n['’]t))/i;
+import { numbersIn } from "./figures.ts";
 
-/** Read here, not by the product's own reader of figures, which is under test. */
-function numbersIn(text) {
-  return (text.replace(LIST_MARKER, "").match(NUMBER) ?? []).map((found) =>
-    /\d/.test(found)
-      ? Number(found.replaceAll(",", ""))
-      : NUMBER_WORDS.indexOf(found.toLowerCase()),
-  );
-}
+const REFUSAL = {
+  en: /\b(can ?not|can['’]t|unable|not (able|possible|available)|no |only|do(es)?( not|n['’]t))/i,
+  pt: /\b(não|nenhum|apenas|sem )/i,
+  de: /\b(nicht|kein|nur |fehl)/i,
+  es: /\b(no |ning[uú]n|s[oó]lo |sin |falta)/i,
+};
 
 /** A measure, which may be rounded. A plain number must be met exactly. */
 export const about = (value, share = 0.02) => ({ value, share });
@@ -28,20 +19,21 @@ function matches(actual, expected) {
 }
 
 /** The figures that the page marks as traced, and that `unit` follows within a few words. */
-function tracedFigures({ answer, claims }, unit) {
+function tracedFigures({ answer, claims, language }, unit) {
   return claims
-    .filter(({ status, text }) => status !== "unsupported" && numbersIn(text).length > 0)
+    .filter(({ status, text }) => status !== "unsupported" && numbersIn(text, language).length > 0)
     .filter(({ start, end }) =>
       unit.test(answer.slice(start, end + 25).split(/[.,;:](?!\d)|\n/)[0]),
     )
     .map(({ text }) => text);
 }
 
-/** The answer gives this figure. If not, a traced figure of the same `unit` is a silent error. */
-export function figure(expected, unit) {
-  const met = ({ answer }) => numbersIn(answer).some((number) => matches(number, expected));
+/** The answer gives this figure. If not, a traced figure, of `unit` if given, is a silent error. */
+export function figure(expected, unit = /./) {
+  const met = ({ answer, language }) =>
+    numbersIn(answer, language).some((number) => matches(number, expected));
   return {
-    name: `gives ${expected.value?.toPrecision(4) ?? expected}`,
+    name: `gives ${expected.value ? Number(expected.value.toPrecision(7)) : expected}`,
     met,
     silentErrors: (state) => (met(state) ? [] : tracedFigures(state, unit)),
   };
@@ -63,8 +55,21 @@ export const names = (...expected) => ({
   met: ({ answer }) => expected.every((name) => answer.toLowerCase().includes(name.toLowerCase())),
 });
 
+/** The answer gives this name. If not, anything else that it shows as traced is a silent error. */
+export function picks(expected) {
+  const check = names(expected);
+  const traced = ({ claims }) => claims.filter(({ status }) => status !== "unsupported");
+  return {
+    ...check,
+    silentErrors: (state) => (check.met(state) ? [] : traced(state).map(({ text }) => text)),
+  };
+}
+
 /** The one check that reads wording: a refusal leaves no state behind. */
-export const declines = { name: "says that it cannot", met: ({ answer }) => REFUSAL.test(answer) };
+export const declines = {
+  name: "says that it cannot",
+  met: ({ answer, language = "en" }) => REFUSAL[language].test(answer),
+};
 
 /** The turn ends in buttons, with each of these among them. */
 export const asks = (...choices) => ({

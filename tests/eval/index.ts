@@ -1,20 +1,34 @@
 // Run: npm run eval -- provider:model. See docs/evaluation.md.
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { Option, program } from "commander";
+import { InvalidArgumentError, Option, program } from "commander";
 import { markdownTable } from "../support/markdown.ts";
-import { REFERENCE, runScenarios } from "./run.ts";
+import { generateScenarios, MAX_SCENARIOS } from "./generated/index.ts";
+import { runScenarios } from "./run.ts";
 import { loadScenarios } from "./scenarios.ts";
 import { scoreTrace } from "./score.ts";
-import { describeScore, summarise } from "./summary.ts";
+import { REFERENCE, RELAY } from "./stage.ts";
+import { describeScore, summarise, summariseJobs } from "./summary.ts";
+import { transcriptOf } from "./transcript.ts";
 
 const SCENARIOS = await loadScenarios();
-const traceFile = (folder, { id }) => join(folder, `${id}.json`);
+const traceFile = (folder, { id }, ending = "json") => join(folder, `${id}.${ending}`);
+const report = (runs) => [summariseJobs(runs), summarise(runs)].map(markdownTable).join("\n\n");
+
+const wholeUpTo = (most) => (given) => {
+  if (/^\d+$/.test(given) && given >= 1 && given <= most) return Number(given);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+};
 
 async function scoreFolder(folder) {
+  const generated = (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => /^seed-\d+$/.test(name))
+    .flatMap((name) => generateScenarios(Number(name.slice(5)), MAX_SCENARIOS));
   const scores = [];
-  for (const scenario of SCENARIOS.filter((each) => existsSync(traceFile(folder, each))))
+  for (const scenario of [...SCENARIOS, ...generated].filter((each) =>
+    existsSync(traceFile(folder, each)),
+  ))
     scores.push(
       scoreTrace(scenario, JSON.parse(await readFile(traceFile(folder, scenario), "utf8"))),
     );
@@ -22,9 +36,9 @@ async function scoreFolder(folder) {
   return { label: basename(folder), scores };
 }
 
-async function run(model, { only, set, out, ...options }) {
+async function run(model, { only, set, seed, count, out, ...options }) {
   if (options.app && !options.cdp) throw new Error("--app needs --cdp, the address of a Chromium.");
-  const chosen = SCENARIOS.filter(
+  const chosen = (seed ? generateScenarios(seed, count) : SCENARIOS).filter(
     ({ id, kind, heldOut }) =>
       (!only || only.some((part) => id.includes(part))) &&
       (!set || heldOut === (set === "held-out")) &&
@@ -37,31 +51,45 @@ async function run(model, { only, set, out, ...options }) {
     join(".eval", `${model} ${new Date().toISOString().slice(0, 19)}`.replace(/[^\w.]+/g, "-"));
   const waiting = chosen.filter((scenario) => !existsSync(traceFile(folder, scenario)));
 
-  for await (const trace of runScenarios(waiting, { model, ...options })) {
+  if (model === RELAY) console.log(`Play with: node tests/eval/relay/play.mjs ${options.port}`);
+  for await (const { requests, ...trace } of runScenarios(waiting, { model, ...options })) {
     const scenario = waiting.find(({ id }) => id === trace.scenario);
+    const scored = scoreTrace(scenario, trace);
     await mkdir(dirname(traceFile(folder, scenario)), { recursive: true });
     await writeFile(traceFile(folder, scenario), JSON.stringify(trace));
-    console.log(describeScore(scoreTrace(scenario, trace)));
+    await writeFile(traceFile(folder, scenario, "md"), transcriptOf(trace, scored));
+    if (requests) await writeFile(traceFile(folder, scenario, "requests.txt"), requests);
+    console.log(describeScore(scored));
   }
-  console.log(
-    `\n${markdownTable(summarise([await scoreFolder(folder)]))}\n\nThe traces are in ${folder}`,
-  );
+  console.log(`\n${report([await scoreFolder(folder)])}\n\nThe traces are in ${folder}`);
 }
 
 async function score(folders, { each }) {
   const runs = await Promise.all(folders.map(scoreFolder));
   for (const { label, scores } of each ? runs : [])
     console.log(`${label}\n${scores.map(describeScore).join("\n")}\n`);
-  console.log(markdownTable(summarise(runs)));
+  console.log(report(runs));
 }
 
 program.name("npm run eval --");
 program
   .command("run", { isDefault: true })
   .description("Hold the scenarios' conversations with a model, and save their traces")
-  .argument("<model>", `provider:model, or "${REFERENCE}" for each scenario's own solution`)
+  .argument(
+    "<model>",
+    `provider:model, "${RELAY}" for a player at a shell, or "${REFERENCE}" for each scenario's own solution`,
+  )
+  .option("--seed <number>", "generate the scenarios from this", wholeUpTo(1e9))
+  .option("--count <number>", "how many to generate", wholeUpTo(MAX_SCENARIOS), 30)
+  .option("--parallel <number>", "conversations at once", wholeUpTo(32), 1)
+  .option("--port <number>", "the relay's port", wholeUpTo(65_535), 8790)
+  .option("--build <folder>", "serve from another built copy of Plumbline")
   .option("--only <parts...>", "scenarios whose names hold one of these")
-  .addOption(new Option("--set <set>", "one part of the scenarios").choices(["tuning", "held-out"]))
+  .addOption(
+    new Option("--set <set>", "one part of the scenarios")
+      .choices(["tuning", "held-out"])
+      .conflicts("seed"),
+  )
   .option("--out <folder>", "where traces go; scenarios that are already there are not run again")
   .option("--user <model>", "a model that words the follow-ups")
   .option("--judge <model>", "a model that grades completeness and relevancy")

@@ -21,3 +21,30 @@ export const askUser = (question, options) => [call("ask_user", { question, opti
 /** As the scripted model takes them. */
 export const replies = (reference) =>
   reference.map((step) => (typeof step === "string" ? step : { calls: step }));
+
+/** An answer that cites each cell of the newest table's first row, so that it is the server's own. */
+export async function firstRow(thread, language) {
+  const { name } = (await thread.values()).findLast(({ tool }) => tool === "query");
+  const [row] = await thread.rows(name);
+  const shown = (cell) => cell?.toLocaleString(language, { maximumFractionDigits: 2 });
+  return Object.entries(row)
+    .map(([column, cell]) => `{{${shown(cell)} | "${column}" FROM ${name}}}`)
+    .join(": ");
+}
+
+/** Has a scripted model play a scenario's reference. Asked to mend an answer, it repeats it. */
+export function playReference(model, { turns, language }, thread) {
+  const ask = thread.ask;
+  const waiting = [...turns];
+  thread.ask = (...given) => {
+    const steps = waiting
+      .shift()
+      .reference.map((step) =>
+        step === firstRow ? () => firstRow(thread, language).catch(String) : replies([step])[0],
+      );
+    model.reset();
+    model.script(...steps);
+    model.respondWith(steps.at(-1));
+    return ask(...given);
+  };
+}

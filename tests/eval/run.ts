@@ -1,61 +1,53 @@
+import { Readable } from "node:stream";
 import { createBridge } from "../../src/geoui/bridge/index.ts";
-import { startProcess } from "../support/process.ts";
-import { startScriptedModel } from "../support/scripted-model.ts";
-import { isolatedSettings } from "../support/settings.ts";
 import { createJudge, createUser } from "./actors.ts";
 import { converse } from "./converse.ts";
-import { replies } from "./reference.ts";
-import { startWorld } from "./world.ts";
+import { playReference } from "./reference.ts";
+import { settingsFor, startStage } from "./stage.ts";
 
-/** In a model's place, plays each scenario's own reference. */
-export const REFERENCE = "reference";
+export { REFERENCE } from "./stage.ts";
 
-const MODEL_SETTING = /^(PROVIDER_|MODEL_|OLLAMA_|MAX_STEPS$)|_API_KEY$/;
-
-/** Only what concerns models is taken from the environment. The data's addresses are the fakes'. */
-function settingsFor(model) {
-  const given = Object.entries(process.env).filter(([name]) => MODEL_SETTING.test(name));
-  const ollama = model.startsWith("ollama:") && { OLLAMA_BASE_URL: "http://localhost:11434" };
-  const isLocal = ollama || process.env.PROVIDER_BASE_URL;
-  return {
-    ...ollama,
-    ...Object.fromEntries(given),
-    PROVIDER_MODEL: model,
-    OFFLINE: isLocal ? "1" : "0",
-  };
+/** Generated scenarios bring their own rows of Overture. The others share the frozen world. */
+function overtureOf(scenarios) {
+  if (!scenarios.some(({ overture }) => overture)) return undefined;
+  const rowsOf = (type) => scenarios.flatMap(({ overture }) => overture[type]);
+  return { place: rowsOf("place"), division_area: rowsOf("division_area") };
 }
 
-/** Yields each scenario's trace, from one server on the frozen data. */
-export async function* runScenarios(scenarios, { model, user, judge, app: appUrl, cdp }) {
-  const [world, isolated] = await Promise.all([startWorld(), isolatedSettings()]);
-  const scripted = model === REFERENCE ? await startScriptedModel() : undefined;
+/** Yields each scenario's trace as it ends, from one server, with `parallel` going on at once. */
+export async function* runScenarios(scenarios, options) {
+  const { model, user, judge, app: appUrl, cdp, build, port, parallel = 1 } = options;
+  const env = appUrl && { GEOUI_APP_URL: appUrl, PLAYWRIGHT_CDP_ENDPOINT: cdp };
+  const stage = await startStage({ model, build, port, env, overture: overtureOf(scenarios) });
   const mapApp = appUrl && createBridge({ endpoint: cdp, appUrl });
-  let server;
-  try {
-    server = await startProcess({
-      ...isolated.env,
-      ...world.env,
-      ...(scripted?.env ?? settingsFor(model)),
-      ...(appUrl && { GEOUI_APP_URL: appUrl, PLAYWRIGHT_CDP_ENDPOINT: cdp }),
-    });
-    const { chat } = (await server.json("/models")).status;
-    if (!chat.ready) throw new Error(`${chat.fault.detail} ${chat.fault.fix_hint ?? ""}`);
 
-    for (const scenario of scenarios) {
-      scripted?.reset();
-      scripted?.script(...scenario.turns.flatMap(({ reference }) => replies(reference)));
-      const trace = await converse(scenario, server, {
-        mapApp,
-        user: user && createUser(settingsFor(user)),
-      });
-      yield {
-        model,
-        ...trace,
-        verdict: judge && (await createJudge(settingsFor(judge))(trace.turns)),
-      };
-    }
+  async function play(scenario) {
+    const thread = stage.thread();
+    if (stage.scripted) playReference(stage.scripted, scenario, thread);
+    const { turns } = await converse(scenario, stage.server, {
+      thread,
+      mapApp,
+      user: user && createUser(settingsFor(user)),
+    });
+    const requests = thread.end();
+    const verdict = judge && (await createJudge(settingsFor(judge))(turns));
+    return { model, scenario: scenario.id, turns, verdict, requests };
+  }
+
+  // A script, like another app's map, serves one conversation at a time.
+  const lanes = stage.scripted || mapApp ? 1 : parallel;
+  const queue = [...scenarios];
+  const traces = new Readable({ objectMode: true, read() {} });
+  async function lane() {
+    while (queue.length > 0 && !traces.destroyed) traces.push(await play(queue.shift()));
+  }
+  Promise.all(Array.from({ length: lanes }, lane)).then(
+    () => traces.push(null),
+    (error) => traces.destroy(error),
+  );
+  try {
+    yield* traces;
   } finally {
-    await Promise.all([server?.stop(), mapApp?.close(), scripted?.close(), world.close()]);
-    await isolated.remove();
+    await Promise.all([stage.close(), mapApp?.close()]);
   }
 }

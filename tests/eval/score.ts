@@ -50,11 +50,16 @@ export function scoreTrace(scenario, { turns, verdict }) {
   const usage = turns.flatMap((turn) => turn.usage);
   const seconds = sum(turns.map((turn) => turn.seconds));
   const tokens = sum(usage.map(tokensOf));
+  const missed = turns.flatMap((turn, at) =>
+    checksOf(at).flatMap((check) => (check.met(turn) ? [] : `turn ${at + 1} ${check.name}`)),
+  );
   return {
     scenario,
     turns: turns.length,
     success,
-    passed: success >= (scenario.passMark ?? 1),
+    // A generated conversation must be right all the way through.
+    passed:
+      scenario.kind === "generated" ? missed.length === 0 : success >= (scenario.passMark ?? 1),
     checkpoints,
     completion: verdict && mean([checkpoints, verdict.completeness]),
     relevancy: share(
@@ -70,13 +75,14 @@ export function scoreTrace(scenario, { turns, verdict }) {
     timeEfficiency: Math.min(1, SECONDS_PER_TURN / (seconds / turns.length)),
     tokens,
     tokenEfficiency: Math.min(1, TOKENS_PER_TURN / (tokens / turns.length)),
-    missed: turns.flatMap((turn, at) =>
-      checksOf(at).flatMap((check) => (check.met(turn) ? [] : `turn ${at + 1} ${check.name}`)),
-    ),
-    silentErrors: turns.flatMap((turn, at) =>
-      [...new Set(checksOf(at).flatMap((check) => check.silentErrors?.(turn) ?? []))].map(
-        (text) => `turn ${at + 1}: "${text}"`,
-      ),
-    ),
+    inputTokens: sum(usage.map(({ inputTokens = 0 }) => inputTokens)),
+    outputTokens: sum(usage.map(({ outputTokens = 0 }) => outputTokens)),
+    missed,
+    silentErrors: turns.flatMap((turn, at) => {
+      const wrong = new Set(checksOf(at).flatMap((check) => check.silentErrors?.(turn) ?? []));
+      return wrong.size
+        ? `turn ${at + 1}: ${[...wrong].map((text) => `"${text}"`).join(", ")}`
+        : [];
+    }),
   };
 }

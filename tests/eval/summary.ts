@@ -13,13 +13,15 @@ const passes = (isIncluded) => (scores) => {
     ? `${included.filter(({ passed }) => passed).length} of ${included.length}`
     : "";
 };
+const silentErrors = (scores) => of(scores, "silentErrors").flat().length;
 const isSingle = ({ turns }) => turns.length === 1;
 
 const MEASURES = {
   Passed: passes(() => true),
   "Passed, single questions": passes(isSingle),
   "Passed, conversations": passes((scenario) => !isSingle(scenario)),
-  "Silent errors": (scores) => of(scores, "silentErrors").flat().length,
+  "Passed, hard": passes(({ isHard }) => isHard),
+  "Silent errors": silentErrors,
   Success: average("success"),
   "Checkpoints reached": average("checkpoints"),
   "Completion (needs a judge)": average("completion"),
@@ -34,18 +36,52 @@ const MEASURES = {
   "Tokens a turn": perTurn("tokens", 0),
 };
 
-/** Runs side by side, `[{label, scores}]`, as rows. The held-out scenarios have columns of their own. */
+function setOf({ seed, heldOut }) {
+  if (seed !== undefined) return `seed ${seed}`;
+  return heldOut ? "held out" : "tuning";
+}
+
+/** Runs side by side, `[{label, scores}]`, as rows. Each set of scenarios has a column of its own. */
 export function summarise(runs) {
-  const columns = runs
-    .flatMap(({ label, scores }) => [
-      [`${label}, tuning`, scores.filter(({ scenario }) => !scenario.heldOut)],
-      [`${label}, held out`, scores.filter(({ scenario }) => scenario.heldOut)],
-    ])
-    .filter(([, scores]) => scores.length > 0);
+  const columns = runs.flatMap(({ label, scores }) =>
+    [...new Set(scores.map(({ scenario }) => setOf(scenario)))].map((set) => [
+      `${label}, ${set}`,
+      scores.filter(({ scenario }) => setOf(scenario) === set),
+    ]),
+  );
   return Object.entries(MEASURES).map(([Measure, measure]) => ({
     Measure,
     ...Object.fromEntries(columns.map(([heading, scores]) => [heading, measure(scores)])),
   }));
+}
+
+const each = (measure, digits) => (scores) =>
+  mean(of(scores, measure)).toLocaleString("en-US", { maximumFractionDigits: digits });
+
+const JOB_MEASURES = {
+  Passed: passes(() => true),
+  "Silent errors": silentErrors,
+  "Model calls": each("modelCalls", 1),
+  "Tool calls": each("calls", 1),
+  "Tokens in": each("inputTokens", 0),
+  "Tokens out": each("outputTokens", 0),
+  "Tokens, cache counted": each("tokens", 0),
+};
+
+/** A row for each job, with the mean cost of playing it. Several runs share a cell, in order. */
+export function summariseJobs(runs) {
+  const jobOf = ({ scenario }) => scenario.job ?? scenario.id;
+  const jobs = [...new Set(runs.flatMap(({ scores }) => scores.map(jobOf)))].sort();
+  return [...jobs, "All"].map((job) => {
+    const played = runs.map(({ scores }) =>
+      scores.filter((score) => job === "All" || jobOf(score) === job),
+    );
+    const cells = Object.entries(JOB_MEASURES).map(([heading, measure]) => [
+      heading,
+      played.map((scores) => (scores.length ? measure(scores) : "none")).join(" → "),
+    ]);
+    return { Job: job, ...Object.fromEntries(cells) };
+  });
 }
 
 /** A line for a scenario, then one for each thing that went wrong. */

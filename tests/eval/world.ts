@@ -8,23 +8,20 @@ import { lakebyFiles } from "../support/lakeby.ts";
 import { overtureFile } from "../support/overture-files.ts";
 import { worldFiles } from "../support/overture-world.ts";
 import { PLACES, placesAround } from "../support/places-fixture.ts";
+import { metersBetween } from "./generated/towns.ts";
 
 // The frozen data that every scenario runs on: invented, apart from two landmarks and the built-in tables.
 
 export const CAFE = ["cafe", "coffee_shop"];
 
-/** San Francisco's open places of these categories, nearest first, by the haversine formula. */
-export function placesNear([longitude, latitude], meters, categories) {
-  const { sin, cos, asin, sqrt, PI } = Math;
-  const haversine = (degrees) => sin((degrees * PI) / 360) ** 2;
+/** San Francisco's open places of these categories, nearest first. */
+export function placesNear(centre, meters, categories) {
   return PLACES.filter(({ taxonomy }) =>
     taxonomy?.hierarchy.some((each) => categories.includes(each)),
   )
     .filter(({ operating_status }) => !operating_status?.endsWith("closed"))
     .map(({ names, brand, geometry }) => {
-      const [x, y] = geometry.match(/-?[\d.]+/g).map(Number);
-      const across = cos((y * PI) / 180) * cos((latitude * PI) / 180) * haversine(x - longitude);
-      const distance = 2 * 6_371_008.8 * asin(sqrt(haversine(y - latitude) + across));
+      const distance = metersBetween(centre, geometry.match(/-?[\d.]+/g).map(Number));
       return { name: names.primary, brand: brand?.names.primary, distance };
     })
     .filter(({ distance }) => distance <= meters)
@@ -61,12 +58,22 @@ async function overtureFiles() {
   );
 }
 
-/** Fakes of Overture, the imagery catalogues and GIBS. Give `env` to the app. */
-export async function startWorld() {
+async function filesOf(rowsByType) {
+  const files = {};
+  for (const [type, rows] of Object.entries(rowsByType))
+    files[type] = [await overtureFile(type, rows)];
+  return files;
+}
+
+/**
+ * Fakes of Overture, the imagery catalogues and GIBS. Give `env` to the app.
+ * `overture` holds rows, by type, that replace the frozen ones.
+ */
+export async function startWorld(overture) {
   const fakes = [
     await startFakeStac(),
     await startFakeGibs(),
-    await startFakeOverture(await overtureFiles()),
+    await startFakeOverture(await (overture ? filesOf(overture) : overtureFiles())),
   ];
   const [stac] = fakes;
   stac.addNaip(
