@@ -28,6 +28,9 @@ export async function* runScenarios(scenarios, options) {
       thread,
       mapApp,
       user: user && createUser(settingsFor(user)),
+    }).catch((error) => {
+      thread.end();
+      throw new Error(`${scenario.id} could not be played: ${error.message}`);
     });
     const requests = thread.end();
     const verdict = judge && (await createJudge(settingsFor(judge))(turns));
@@ -38,15 +41,20 @@ export async function* runScenarios(scenarios, options) {
   const lanes = stage.scripted || mapApp ? 1 : parallel;
   const queue = [...scenarios];
   const traces = new Readable({ objectMode: true, read() {} });
+  // One that breaks does not stop the others, which a player may be half way through.
+  const faults = [];
   async function lane() {
-    while (queue.length > 0 && !traces.destroyed) traces.push(await play(queue.shift()));
+    while (queue.length > 0 && !traces.destroyed) {
+      await play(queue.shift()).then(
+        (trace) => traces.push(trace),
+        (error) => faults.push(error.message),
+      );
+    }
   }
-  Promise.all(Array.from({ length: lanes }, lane)).then(
-    () => traces.push(null),
-    (error) => traces.destroy(error),
-  );
+  void Promise.all(Array.from({ length: lanes }, lane)).then(() => traces.push(null));
   try {
     yield* traces;
+    if (faults.length > 0) throw new Error(faults.join("\n"));
   } finally {
     await Promise.all([stage.close(), mapApp?.close()]);
   }
