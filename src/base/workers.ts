@@ -35,6 +35,13 @@ function loaderArguments(): string[] {
   return ["--import", `data:text/javascript,${encodeURIComponent(script)}`];
 }
 
+/** How a thread or a process starts one of our modules, from the source or from the build. */
+export function runnable(module: URL): { filename: string; execArgv: string[] } {
+  return FROM_SOURCE
+    ? { filename: module.href, execArgv: loaderArguments() }
+    : { filename: module.href.replace(/\.ts$/, ".js"), execArgv: [] };
+}
+
 /**
  * Workers start on demand and leave when idle. Errors lose their class on the way back.
  *
@@ -42,8 +49,7 @@ function loaderArguments(): string[] {
  */
 export function createWorkerPool<Tasks>(module: URL, options: PoolOptions = {}): WorkerPool<Tasks> {
   const pool = new Piscina({
-    filename: FROM_SOURCE ? module.href : module.href.replace(/\.ts$/, ".js"),
-    execArgv: FROM_SOURCE ? loaderArguments() : [],
+    ...runnable(module),
     minThreads: 0,
     maxThreads: 2,
     idleTimeout: 30_000,

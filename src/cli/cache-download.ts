@@ -51,7 +51,7 @@ export async function downloadArea(
     return { area, source: release, bytes };
   } finally {
     await Promise.all([overture.close(), gazetteer.close()]);
-    engine.close();
+    await engine.close();
   }
 }
 

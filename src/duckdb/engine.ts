@@ -1,18 +1,36 @@
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from "@duckdb/node-api";
-import pLimit from "p-limit";
-import { newId } from "../base/ids.ts";
+import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
-import { batchesOf, type Row } from "./rows.ts";
+import { type Load, Pool } from "./pool.ts";
+import type { Row } from "./rows.ts";
+import { createSandbox, type Sandbox } from "./sandbox.ts";
+import { readSpool } from "./spool.ts";
+import type { Cell, Parameter, SharedPaths } from "./worker/protocol.ts";
+import type { WorkerProcess } from "./worker-process.ts";
+
+/** Reading or writing the largest file takes longer than a query may. */
+const DEADLINE_IN_QUERY_TIMEOUTS = 10;
 
 export interface QueryOptions {
   /** For `$name` in the SQL. */
-  parameters?: Record<string, DuckDBValue>;
+  parameters?: Record<string, Parameter>;
   signal?: AbortSignal;
+  /** Past this it fails as `timeout`. Default: ten times QUERY_TIMEOUT_SECONDS. */
+  seconds?: number;
 }
 
-/** Runs the SQL that we wrote. A model's or a user's SQL never comes here. */
+/** Statements that share temporary tables. Await each before the next. */
+export interface Session {
+  run(sql: string): Promise<void>;
+  rows<Shape = Row>(sql: string): Promise<Shape[]>;
+  batches(sql: string): AsyncGenerator<Row[]>;
+  append(table: string, rows: Cell[][]): Promise<void>;
+}
+
+/**
+ * Runs the SQL that we wrote, in child processes with a deadline and a cap on memory, since its data
+ * may be anyone's. Calls share nothing but files, and a slow `run` or `rows` may be started over.
+ */
 export interface Engine {
   /** Whether the spatial extension is loaded. */
   spatial: boolean;
@@ -20,104 +38,66 @@ export interface Engine {
   rows<Shape = Row>(sql: string, options?: QueryOptions): Promise<Shape[]>;
   /** For results too large to hold. A slow reader keeps no other query waiting. */
   batches(sql: string, options?: QueryOptions): AsyncGenerator<Row[]>;
-  /** For several statements that share temporary tables. Do not call the engine from inside. */
+  /** Holds a worker throughout, so do not call the engine from inside. */
   connected<Result>(
-    work: (connection: DuckDBConnection) => Promise<Result>,
+    work: (session: Session) => Promise<Result>,
     signal?: AbortSignal,
   ): Promise<Result>;
-  close(): void;
-}
-
-/** A query occupies one of Node's four pool threads, and file reads need one left over. */
-const slots = pLimit(3);
-
-/** Runs `work` in a free slot, and stops whatever the connection is doing when `signal` aborts. */
-export async function interruptible<Result>(
-  connection: DuckDBConnection,
-  signal: AbortSignal | undefined,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  let repeat: NodeJS.Timeout | undefined;
-  // An interrupt that arrives before the query has started is lost.
-  const stop = () => {
-    repeat = setInterval(() => connection.interrupt(), 10);
-  };
-  signal?.addEventListener("abort", stop);
-  try {
-    return await slots(() => {
-      signal?.throwIfAborted();
-      return work();
-    });
-  } catch (error) {
-    throw signal?.aborted ? signal.reason : error;
-  } finally {
-    signal?.removeEventListener("abort", stop);
-    clearInterval(repeat);
-  }
-}
-
-/** An instance that never fetches an extension, works in UTC, and has longitude first. */
-export async function createInstance(
-  config: Config,
-  options: Record<string, string> = {},
-): Promise<{ instance: DuckDBInstance; spatial: boolean }> {
-  await mkdir(config.DATA_DIR, { recursive: true });
-  const instance = await DuckDBInstance.create(":memory:", {
-    autoinstall_known_extensions: "false",
-    autoload_known_extensions: "false",
-    extension_directory: config.DUCKDB_EXTENSION_DIR,
-    temp_directory: join(config.DATA_DIR, `spill-${newId()}`),
-    ...options,
-  });
-  const connection = await instance.connect();
-  await connection.run("SET GLOBAL TimeZone = 'UTC'");
-  const spatial = await connection.run("LOAD spatial; SET GLOBAL geometry_always_xy = true").then(
-    () => true,
-    () => false,
-  );
-  connection.closeSync();
-  return { instance, spatial };
+  /** For the SQL that a model or a user wrote. */
+  sandbox(shared: SharedPaths): Sandbox;
+  load(): Load;
+  close(): Promise<void>;
 }
 
 export async function openEngine(config: Config): Promise<Engine> {
-  const { instance, spatial } = await createInstance(config);
+  await mkdir(config.DATA_DIR, { recursive: true });
+  const pool = new Pool(config);
+  const limits = ({
+    signal,
+    seconds = config.QUERY_TIMEOUT_SECONDS * DEADLINE_IN_QUERY_TIMEOUTS,
+  }: QueryOptions) => ({ signal, deadline: { seconds, problem: () => tooSlow(seconds) } });
+  const perform = (name: "run" | "rows", sql: string, options: QueryOptions) =>
+    pool.lease({ ...limits(options), repeatable: true }, (worker, signal) =>
+      worker.perform(name, { sql, parameters: options.parameters }, { signal }),
+    );
 
-  const connected: Engine["connected"] = async (work, signal) => {
-    const connection = await instance.connect();
-    try {
-      return await interruptible(connection, signal, () => work(connection));
-    } finally {
-      connection.closeSync();
-    }
-  };
-
+  const { spatial } = await pool.lease(limits({}), (worker, signal) =>
+    worker.perform("start", null, { signal }),
+  );
   return {
     spatial,
-    connected,
-    run: (sql, { parameters, signal } = {}) =>
-      connected(async (connection) => void (await connection.run(sql, parameters)), signal),
-    rows: <Shape>(sql: string, { parameters, signal }: QueryOptions = {}) =>
-      connected(async (connection) => {
-        const batches: Row[][] = [];
-        for await (const batch of batchesOf(await connection.run(sql, parameters))) {
-          batches.push(batch);
-        }
-        return batches.flat() as Shape[];
-      }, signal),
-    async *batches(sql, { parameters, signal } = {}) {
-      const connection = await instance.connect();
-      const step = <Result>(work: () => Promise<Result>) => interruptible(connection, signal, work);
-      try {
-        const batches = batchesOf(await step(() => connection.stream(sql, parameters)));
-        for (;;) {
-          const next = await step(() => batches.next());
-          if (next.done) return;
-          yield next.value;
-        }
-      } finally {
-        connection.closeSync();
-      }
-    },
-    close: () => instance.closeSync(),
+    run: async (sql, options = {}) => void (await perform("run", sql, options)),
+    rows: async (sql, options = {}) => JSON.parse(String(await perform("rows", sql, options))),
+    batches: (sql, { parameters, ...options } = {}) =>
+      readSpool(config.cacheDir, options.signal, (file, signal, onSpooled) =>
+        pool.lease(limits({ ...options, signal }), (worker, signal) =>
+          worker.perform("spool", { sql, parameters, file }, { signal, onSpooled }),
+        ),
+      ),
+    connected: (work, signal) =>
+      pool.lease(limits({ signal }), (worker, signal) =>
+        work(sessionOn(worker, config.cacheDir, signal)),
+      ),
+    sandbox: (shared) => createSandbox(pool, { config, spatial, shared }),
+    load: () => pool.load,
+    close: () => pool.close(),
   };
+}
+
+function sessionOn(worker: WorkerProcess, cacheDir: string, signal: AbortSignal): Session {
+  return {
+    run: (sql) => worker.perform("run", { sql }, { signal }),
+    rows: async (sql) => JSON.parse(await worker.perform("rows", { sql }, { signal })),
+    batches: (sql) =>
+      readSpool(cacheDir, signal, (file, signal, onSpooled) =>
+        worker.perform("spool", { sql, file }, { signal, onSpooled }),
+      ),
+    append: (table, rows) => worker.perform("append", { table, rows }, { signal }),
+  };
+}
+
+function tooSlow(seconds: number): Problem {
+  return new Problem("timeout", `Working on that data was stopped after ${seconds} s.`, {
+    fixHint: "Use fewer rows or simpler shapes. QUERY_TIMEOUT_SECONDS raises the limit.",
+  });
 }

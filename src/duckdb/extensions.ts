@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { DuckDBInstance } from "@duckdb/node-api";
 import { writeAtomically } from "../base/files.ts";
 import { messageOf, Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
-import { createInstance } from "./engine.ts";
 
 const FILE = "spatial.duckdb_extension";
 const WHEEL_PROJECT = "duckdb-extension-spatial";
@@ -97,12 +95,14 @@ export async function installSpatial(
 }
 
 async function loads(config: Config): Promise<boolean> {
+  const { createInstance } = await import("./instance.ts");
   const { instance, spatial } = await createInstance(config);
   instance.closeSync();
   return spatial;
 }
 
 async function thisBuild(): Promise<Build> {
+  const { DuckDBInstance } = await import("@duckdb/node-api");
   const instance = await DuckDBInstance.create();
   const connection = await instance.connect();
   const reader = await connection.runAndReadAll(

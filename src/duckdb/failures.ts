@@ -19,10 +19,7 @@ const HINTS: [RegExp, string][] = [
 ];
 
 /** DuckDB's own words, which name the place and the candidates, and a next move where one is known. */
-export function explainFailure(
-  message: string,
-  { spatial, memoryMb }: { spatial: boolean; memoryMb: number },
-): Problem {
+export function explainFailure(message: string, { spatial }: { spatial: boolean }): Problem {
   const [headline = ""] = message.split("\n");
   const lacksFunction = /^Catalog Error/.test(headline);
   if (
@@ -31,11 +28,6 @@ export function explainFailure(
     (/\bst_|spatial/i.test(headline) || MACRO_NAMES.test(headline))
   ) {
     return needsSpatial("This SQL");
-  }
-  if (/^Out of Memory Error/.test(headline)) {
-    return new Problem("query_failed", `The query needs more than ${memoryMb} MB of memory.`, {
-      fixHint: "Filter or aggregate before joining and sorting. QUERY_MEMORY_MB sets the limit.",
-    });
   }
   const detail = cut(message.replace(/\n\s*\^\s*$/, "").replace(/\s*\n\s*/g, " "), 700);
   return new Problem("query_failed", detail, {

@@ -1,4 +1,5 @@
 import {
+  type DuckDBDataChunk,
   DuckDBDecimalValue,
   DuckDBGeometryValue,
   type DuckDBResult,
@@ -6,6 +7,7 @@ import {
   DuckDBTypeId,
   type DuckDBValueConverter,
   JsonDuckDBValueConverter,
+  ResultReturnType,
 } from "@duckdb/node-api";
 import { wkbToGeojson } from "hyparquet/src/wkb.js";
 import type { Json } from "../base/json.ts";
@@ -44,12 +46,19 @@ function geometryOf(wkb: Uint8Array): Json {
   return wkbToGeojson({ view, offset: 0 }) as unknown as Json;
 }
 
-/** A result's rows, about 2,000 at a time. Repeated column names are made unique. */
-export async function* batchesOf(result: DuckDBResult): AsyncGenerator<Row[]> {
+/** A result's chunks, whose rows are converted one at a time. Repeated column names are made unique. */
+export async function* rowsOf(result: DuckDBResult): AsyncGenerator<Iterable<Row>> {
   const names = result.deduplicatedColumnNames();
-  for await (const chunk of result) {
-    yield chunk
-      .convertRows(toJson)
-      .map((cells) => Object.fromEntries(names.map((name, index) => [name, cells[index] ?? null])));
+  for await (const chunk of result) yield rowsIn(chunk, names);
+  // The driver ends a stream that failed as it does any other, and keeps the reason to itself.
+  if (result.returnType === ResultReturnType.INVALID) {
+    throw new Error("DuckDB failed part way through the rows.");
+  }
+}
+
+function* rowsIn(chunk: DuckDBDataChunk, names: string[]): Generator<Row> {
+  for (let row = 0, rows = chunk.rowCount; row < rows; row++) {
+    const cells = chunk.convertRowValues(row, toJson);
+    yield Object.fromEntries(names.map((name, index) => [name, cells[index] ?? null]));
   }
 }

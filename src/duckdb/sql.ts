@@ -11,6 +11,11 @@ export function readParquet(file: string, { rowNumbers = false } = {}): string {
   return `read_parquet(${literal(file)}, hive_partitioning = false, file_row_number = ${rowNumbers})`;
 }
 
+export function readTable(table: { file: string } | { sharedFiles: string[] }): string {
+  if ("file" in table) return readParquet(table.file);
+  return `read_parquet([${table.sharedFiles.map(literal).join(", ")}], union_by_name = true)`;
+}
+
 /** `BOTH` keeps the geometry's type even when no row has one, and still writes GeoParquet 1.0. */
 const PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, GEOPARQUET_VERSION 'BOTH'";
 

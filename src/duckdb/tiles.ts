@@ -1,4 +1,3 @@
-import { DuckDBBlobValue } from "@duckdb/node-api";
 import { TILE_COUNT_FIELD, TILE_LAYER } from "../map/tiles.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
@@ -110,13 +109,12 @@ export async function drawTile(
         WHEN 1 THEN ST_MakeLine(ST_Point(w, n), ST_Point(e, s))
         ELSE ST_Reverse(ST_MakeEnvelope(w, n, e, s)) END
       FROM merged)
-    SELECT ST_AsMVT(
+    SELECT to_base64(ST_AsMVT(
       {plumbline_shape: drawn, ${ROW}: ${ROW}, ${TILE_COUNT_FIELD}: stands_for${properties.join("")}},
-      '${TILE_LAYER}', ${EXTENT}, 'plumbline_shape', '${ROW}')
+      '${TILE_LAYER}', ${EXTENT}, 'plumbline_shape', '${ROW}')) AS tile
     FROM features WHERE NOT ST_IsEmpty(drawn)`;
-  const reader = await engine.connected((connection) => connection.runAndReadAll(sql), signal);
-  const tile = reader.value(0, 0);
-  return tile instanceof DuckDBBlobValue ? tile.bytes : new Uint8Array();
+  const [drawn] = await engine.rows<{ tile: string | null }>(sql, { signal });
+  return Buffer.from(drawn?.tile ?? "", "base64");
 }
 
 /** A tile cannot hold a mixed collection. */

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { compress } from "hono/compress";
 import { cors } from "hono/cors";
 import { HTTPException } from "hono/http-exception";
+import { asUser } from "../base/fair-queue.ts";
 import type { Log } from "../base/log.ts";
 import { Problem } from "../base/problem.ts";
 import { explainFailure } from "../postgres/database.ts";
@@ -35,7 +36,7 @@ export function createHttp(services: HttpServices): Hono<HttpEnv> {
     http.use(cors({ origin, exposeHeaders: ["Mcp-Session-Id", "Content-Disposition"] }));
   }
   http.use(requireLogin(config, users), limitBodies(config), compress(), async (c, next) => {
-    await next();
+    await asUser(c.var.owner, next);
     c.header("X-Content-Type-Options", "nosniff");
   });
   return http

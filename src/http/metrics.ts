@@ -2,18 +2,23 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import { statusOf } from "../runs/store.ts";
 import { createRouter, type HttpServices, type Router, repliesWith } from "./router.ts";
 
-export function metricsRoutes({ runs }: HttpServices): Router {
+export function metricsRoutes({ runs, engine }: HttpServices): Router {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
-  new Gauge({
-    name: "plumbline_runs_live",
-    help: "Runs going on in this process",
-    registers,
-    collect() {
-      this.set(runs.liveCount);
-    },
-  });
+  const gauge = (name: string, help: string, read: () => number) =>
+    new Gauge({
+      name,
+      help,
+      registers,
+      collect() {
+        this.set(read());
+      },
+    });
+  gauge("plumbline_runs_live", "Runs going on in this process", () => runs.liveCount);
+  gauge("plumbline_workers", "Child processes that hold DuckDB", () => engine.load().workers);
+  gauge("plumbline_workers_busy", "Workers that are at work", () => engine.load().busy);
+  gauge("plumbline_queries_waiting", "Queries that wait for a worker", () => engine.load().waiting);
   const durations = new Histogram({
     name: "plumbline_run_seconds",
     help: "How long runs took, by how they ended",

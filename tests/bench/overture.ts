@@ -180,7 +180,7 @@ async function anotherQuestion(fake, env) {
     }),
   );
   await overture.close();
-  engine.close();
+  await engine.close();
   const theirs = await theirNext(fake);
   return [
     tableRow("Another question, the same query", queries, theirs),

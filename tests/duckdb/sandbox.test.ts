@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { createSandbox } from "../../src/duckdb/sandbox.ts";
 import { startApp, useApp } from "../support/app.ts";
-import { readFrames } from "../support/events.ts";
 import { startLoopback } from "../support/loopback.ts";
+import { UNINTERRUPTIBLE } from "../support/runaways.ts";
 import { select, table, useFolder } from "../support/sql.ts";
 
 const ENDLESS = "SELECT sum(a.range * b.range) FROM range(100000000) a, range(100000000) b";
@@ -82,17 +81,16 @@ describe("the lock, should SQL get past the parser", () => {
   it("opens only the files that were lent to this query", async () => {
     const thread = app.thread();
     await table(thread, "SELECT 'swordfish' AS word");
-    const { config } = app.services;
+    const { config, engine } = app.services;
     const file = join(config.cacheDir, "values", (await thread.values())[0].hash);
-    const sandbox = createSandbox(config, { files: [], folders: [] });
-    onTestFinished(() => sandbox.close());
+    const sandbox = engine.sandbox({ files: [], folders: [] });
     const { signal } = new AbortController();
     const run = (sql, tables = []) =>
       sandbox.run({
         sql,
         tables,
         signal,
-        mostRows: 9,
+        maxRows: 9,
         output: join(config.cacheDir, "out.parquet"),
       });
 
@@ -114,29 +112,63 @@ describe("limits", () => {
   it("stops a query at its deadline", async () => {
     const hurried = await startApp({ QUERY_TIMEOUT_SECONDS: "1" });
     onTestFinished(() => hurried.close());
-    const result = await hurried.thread().attempt("query", { sql: ENDLESS });
+    const sql = hurried.services.engine.spatial ? UNINTERRUPTIBLE : ENDLESS;
+    const result = await hurried.thread().attempt("query", { sql });
     expect(result).toMatchObject({ error: "timeout", detail: "The query was stopped after 1 s." });
+    await expect.poll(() => hurried.services.engine.load().busy).toBe(0);
   });
 
-  it("serves rows during four endless queries, and really stops them on Stop", async () => {
-    const bystander = app.thread();
-    const name = await table(bystander, "SELECT 1 AS n");
-    const threads = Array.from({ length: 4 }, () => app.thread());
-    const streams = await Promise.all(
-      threads.map((thread) =>
-        thread.start(`/query sql="${ENDLESS}"`, { runId: `run-${thread.id}` }),
-      ),
-    );
-    const idle = process.cpuUsage();
-    await expect
-      .poll(() => process.cpuUsage(idle).user, { timeout: 30_000 })
-      .toBeGreaterThan(1.5e6);
-    expect(await bystander.rows(name)).toEqual([{ n: 1 }]);
+  it("gives a few rows with no file, under a deadline of their own", async () => {
+    const sandbox = app.services.engine.sandbox({ files: [], folders: [] });
+    const query = { tables: [], maxRows: 2 };
+    expect(
+      await sandbox.rows({ ...query, sql: "SELECT range AS n FROM range(5) -- five" }),
+    ).toEqual({
+      columns: [{ name: "n", type: "BIGINT" }],
+      rows: [{ n: 0 }, { n: 1 }],
+    });
+    await expect(sandbox.rows({ ...query, sql: ENDLESS, seconds: 0.1 })).rejects.toMatchObject({
+      kind: "timeout",
+      message: "The query was stopped after 0.1 s.",
+    });
+  });
+});
 
-    for (const { path, id } of threads)
-      await app.request(`${path}/runs/run-${id}/cancel`, { method: "POST" });
-    await Promise.all(streams.map((stream) => readFrames(stream)));
-    // Only two run at once, so this would wait for ever behind any that were still going.
-    expect(await select(bystander, "SELECT 2 AS n")).toEqual([{ n: 2 }]);
+describe("the engine", () => {
+  it("frees a worker while its rows are unread, and stops one whose reader leaves", async () => {
+    const { engine } = app.services;
+    const unread = engine.batches("SELECT range AS n FROM range(10000)");
+    const rows = (await unread.next()).value;
+    await expect.poll(() => engine.load().busy).toBe(0);
+    for await (const batch of unread) rows.push(...batch);
+    expect(rows.map(({ n }) => n)).toEqual(Array.from({ length: 10_000 }, (_, n) => n));
+
+    for await (const _ of engine.batches("FROM range(1e12::BIGINT)")) break;
+    expect(engine.load().busy).toBe(0);
+  });
+
+  it("fails a stream that breaks part way, rather than ending it early", async () => {
+    const sql = "SELECT if(range < 300000, range, error('Broken')) AS n FROM range(400000)";
+    const read = async () => {
+      for await (const _ of app.services.engine.batches(sql));
+    };
+    await expect(read()).rejects.toThrow(/part way/);
+  });
+
+  it("keeps temporary tables to their session", async () => {
+    const { engine } = app.services;
+    const rows = await engine.connected(async (session) => {
+      await session.run("CREATE TEMP TABLE kept (n INTEGER, word VARCHAR)");
+      await session.append("kept", [
+        [1, "one"],
+        [2, undefined],
+      ]);
+      return session.rows("FROM kept");
+    });
+    expect(rows).toEqual([
+      { n: 1, word: "one" },
+      { n: 2, word: null },
+    ]);
+    await expect(engine.rows("FROM kept")).rejects.toThrow(/does not exist/);
   });
 });

@@ -3,7 +3,7 @@ import { DuckDBScalarFunction, VARCHAR } from "@duckdb/node-api";
 import iconv from "iconv-lite";
 import { messageOf } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
-import { createInstance } from "../../duckdb/engine.ts";
+import { createInstance } from "../../duckdb/instance.ts";
 import { copyToParquet, identifier, literal } from "../../duckdb/sql.ts";
 import { MAX_PARTS } from "../reading/table.ts";
 

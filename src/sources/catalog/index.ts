@@ -1,6 +1,6 @@
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
-import { createSandbox, type Sandbox } from "../../duckdb/sandbox.ts";
+import type { Sandbox } from "../../duckdb/sandbox.ts";
 import { CachedFiles } from "../cached-files.ts";
 import { BUILT_IN, type BuiltInName } from "../gazetteer/catalog.ts";
 import type { Gazetteer } from "../gazetteer/index.ts";
@@ -28,7 +28,7 @@ type OvertureType = keyof typeof OVERTURE_EXAMPLES;
 
 export function createCatalog({ config, engine, gazetteer, overture }: CatalogServices): Catalog {
   const cache = new CachedFiles();
-  const sandbox = createSandbox(config, declaredPaths(config));
+  const sandbox = engine.sandbox(declaredPaths(config));
   const all = [
     ...(Object.keys(OVERTURE_EXAMPLES) as OvertureType[]).map((type) =>
       fromOverture(type, overture),
@@ -40,10 +40,7 @@ export function createCatalog({ config, engine, gazetteer, overture }: CatalogSe
     // A declared source takes the place of one of ours with the same name.
     sources: [...new Map(all.map((source) => [source.name, source])).values()],
     sandbox,
-    async close() {
-      sandbox.close();
-      await cache.close();
-    },
+    close: () => cache.close(),
   };
 }
 

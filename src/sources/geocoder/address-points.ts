@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { listValue } from "@duckdb/node-api";
 import { Problem } from "../../base/problem.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import type { Bbox, Source } from "../../wire/values.ts";
@@ -46,7 +45,7 @@ export async function addressPoints(
      FROM ${sql} WHERE street IN (SELECT unnest($names)) AND longitude IS NOT NULL
      GROUP BY number, street, postcode, locality, round(longitude, 2), round(latitude, 2)
      ORDER BY count(*) DESC, 1, 2, 3, 4, 5`,
-    { parameters: { names: listValue(["", ...names]) }, signal },
+    { parameters: { names: ["", ...names] }, signal },
   );
   const byStreet = groupBy(points, ({ street }) => street);
   return {

@@ -1,9 +1,7 @@
-import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Geometry } from "geojson";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
-import type { Engine } from "../../duckdb/engine.ts";
-import { batchesOf } from "../../duckdb/rows.ts";
+import type { Engine, Session } from "../../duckdb/engine.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { indexPolygons, type PolygonIndex } from "../../geometry/polygon-index.ts";
 
@@ -73,31 +71,22 @@ export interface AreaFilter<Cells> {
 export const SIFTED = `(SELECT candidates.*, area_feature, area_meters
   FROM candidates JOIN placed ON candidates.rowid = placed.candidate)`;
 
-/** Fills the connection's temporary tables that `SIFTED` reads. */
+/** Fills the session's temporary tables that `SIFTED` reads. */
 export async function sift<Cells>(
-  connection: DuckDBConnection,
+  session: Session,
   { candidates, columns, place }: AreaFilter<Cells>,
-  signal?: AbortSignal,
 ): Promise<void> {
-  const result = await connection.run(
+  const batches = session.batches(
     `CREATE TEMP TABLE candidates AS ${candidates};
      CREATE TEMP TABLE placed (candidate INTEGER, area_feature INTEGER, area_meters DOUBLE);
      SELECT rowid, ${columns.join(", ")} FROM candidates`,
   );
-  const appender = await connection.createAppender("placed");
-  try {
-    for await (const batch of batchesOf(result)) {
-      signal?.throwIfAborted();
-      for (const row of batch) {
-        const placement = place(row as Cells);
-        if (!placement) continue;
-        appender.appendInteger(Number(row.rowid));
-        appender.appendInteger(placement.feature);
-        appender.appendDouble(placement.meters);
-        appender.endRow();
-      }
+  const placed: number[][] = [];
+  for await (const batch of batches) {
+    for (const row of batch) {
+      const placement = place(row as Cells);
+      if (placement) placed.push([Number(row.rowid), placement.feature, placement.meters]);
     }
-  } finally {
-    appender.closeSync();
   }
+  await session.append("placed", placed);
 }

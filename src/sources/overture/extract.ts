@@ -24,18 +24,14 @@ export async function writeRowsInArea(
   const belongs = arePoints
     ? ({ longitude, latitude }: Cells) => area.containing(longitude, latitude).length > 0
     : shapeRule(name, area);
-  await engine.connected(async (connection) => {
-    await sift<Cells>(
-      connection,
-      {
-        candidates: `FROM ${sql}`,
-        columns: arePoints ? ["longitude", "latitude"] : ["geometry"],
-        place: (cells) => (belongs(cells) ? { feature: 0, meters: 0 } : undefined),
-      },
-      signal,
-    );
+  await engine.connected(async (session) => {
+    await sift<Cells>(session, {
+      candidates: `FROM ${sql}`,
+      columns: arePoints ? ["longitude", "latitude"] : ["geometry"],
+      place: (cells) => (belongs(cells) ? { feature: 0, meters: 0 } : undefined),
+    });
     const select = `SELECT * EXCLUDE (area_feature, area_meters) FROM ${SIFTED} ORDER BY id`;
-    await connection.run(copyToParquet(select, file));
+    await session.run(copyToParquet(select, file));
   }, signal);
   return file;
 }

@@ -1,6 +1,4 @@
-import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Job } from "../../../duckdb/parquet.ts";
-import { batchesOf } from "../../../duckdb/rows.ts";
 import { copyToParquet } from "../../../duckdb/sql.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
@@ -44,25 +42,19 @@ export async function runSearch<Summary>(
   const file = await scratch("parquet");
   const areaRow = area.geometries.length > 1 ? ", area_feature + 1 AS area_row" : "";
   const result = search.result(`round(area_meters, 1) AS distance_m${areaRow}`);
-  const summary = await engine.connected(async (connection) => {
-    await sift<{ longitude: number; latitude: number }>(
-      connection,
-      { candidates: search.candidates, columns: ["longitude", "latitude"], place: placer(area) },
-      signal,
-    );
-    return firstRow(
-      connection,
+  const [summary] = await engine.connected(async (session) => {
+    await sift<{ longitude: number; latitude: number }>(session, {
+      candidates: search.candidates,
+      columns: ["longitude", "latitude"],
+      place: placer(area),
+    });
+    return session.rows(
       `CREATE TEMP TABLE result AS ${result} ORDER BY area_meters, id;
        ${copyToParquet("FROM result", file)};
        SELECT ${search.summary} FROM result`,
     );
   }, signal);
   return { file, summary: summary as Summary };
-}
-
-async function firstRow(connection: DuckDBConnection, sql: string): Promise<unknown> {
-  for await (const [row] of batchesOf(await connection.run(sql))) return row;
-  return undefined;
 }
 
 function placer(area: Area) {

@@ -22,23 +22,15 @@ export async function withShapes(
     .map(({ name }) => `original.${identifier(name)}, `);
   const declared = Object.entries(columns).map(([name, type]) => `${name} ${type}`);
 
-  await context.engine.connected(async (connection) => {
-    await connection.run(`CREATE TEMP TABLE added (${declared.join(", ")}, shape BLOB)`);
-    const appender = await connection.createAppender("added");
-    for (const { cells, shape } of rows) {
-      for (const cell of cells) {
-        if (cell === undefined) appender.appendNull();
-        else if (typeof cell === "number") appender.appendDouble(cell);
-        else appender.appendVarchar(cell);
-      }
-      if (shape) appender.appendBlob(shape);
-      else appender.appendNull();
-      appender.endRow();
-    }
-    appender.closeSync();
+  await context.engine.connected(async (session) => {
+    await session.run(`CREATE TEMP TABLE added (${declared.join(", ")}, shape BLOB)`);
+    await session.append(
+      "added",
+      rows.map(({ cells, shape }) => [...cells, shape]),
+    );
     const select = `SELECT ${kept.join("")} added.* EXCLUDE (shape), ST_GeomFromWKB(added.shape) AS geometry
       FROM ${readParquet(from)} AS original POSITIONAL JOIN added`;
-    await connection.run(copyToParquet(select, to));
+    await session.run(copyToParquet(select, to));
   }, context.signal);
   return to;
 }

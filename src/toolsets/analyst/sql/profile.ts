@@ -1,8 +1,7 @@
 import { count, cut } from "../../../base/text.ts";
 import type { Job } from "../../../duckdb/parquet.ts";
 import type { SandboxTable } from "../../../duckdb/sandbox.ts";
-import { readTable } from "../../../duckdb/sandbox.ts";
-import { identifier } from "../../../duckdb/sql.ts";
+import { identifier, readTable } from "../../../duckdb/sql.ts";
 import { typeOf } from "../../../duckdb/stored-table.ts";
 import type { Column } from "../../../wire/values.ts";
 

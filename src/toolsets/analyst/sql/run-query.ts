@@ -55,7 +55,7 @@ export async function runQuery(
   const cap = config.MAX_QUERY_ROWS;
   let output = await scratch("parquet");
   const rows = await catalog.sandbox
-    .run({ sql, tables: opened.map(({ table }) => table), output, mostRows: cap + 1, signal })
+    .run({ sql, tables: opened.map(({ table }) => table), output, maxRows: cap + 1, signal })
     .catch((error) => Promise.reject(withColumns(error, opened)));
   if (rows > cap) {
     const kept = `FROM ${readParquet(output)} LIMIT ${cap}`;

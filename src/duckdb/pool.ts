@@ -1,0 +1,192 @@
+import { addAbortListener, setMaxListeners } from "node:events";
+import { availableParallelism } from "node:os";
+import { FairQueue, SLOW_MS } from "../base/fair-queue.ts";
+import { Problem } from "../base/problem.ts";
+import type { Config } from "../config/index.ts";
+import { WorkerProcess } from "./worker-process.ts";
+
+const SIZE = 4;
+/** Starting a worker takes half a second, so it is worth waiting this long for one to come free. */
+const PATIENCE_MS = 200;
+const IDLE_MS = 120_000;
+
+export interface LeaseOptions {
+  signal?: AbortSignal;
+  /** From when the work starts, and what it fails with after that. */
+  deadline: { seconds: number; problem(): Problem };
+  /** It may be stopped and started over, to let others' work through. */
+  repeatable?: boolean;
+}
+
+export interface Load {
+  workers: number;
+  busy: number;
+  /** Calls that have no worker yet. */
+  waiting: number;
+}
+
+type Work<Result> = (worker: WorkerProcess, signal: AbortSignal) => Promise<Result>;
+
+/** Warm child processes, shared fairly. It starts with one, and grows while work has to wait. */
+export class Pool {
+  readonly #config: Config;
+  readonly #queue = new FairQueue(SIZE);
+  readonly #closing = new AbortController();
+  readonly #all = new Set<WorkerProcess>();
+  /** The most recently used last. */
+  readonly #idle = new Map<WorkerProcess, NodeJS.Timeout>();
+  readonly #busySince = new Map<WorkerProcess, number>();
+  readonly #waiting = new Set<(given: WorkerProcess | Error) => void>();
+
+  constructor(config: Config) {
+    this.#config = config;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  get load(): Load {
+    const waiting = this.#queue.waiting + this.#waiting.size;
+    return { workers: this.#all.size, busy: this.#busySince.size, waiting };
+  }
+
+  /** Lends `work` a worker of its own, and a signal to hand to each task. */
+  async lease<Result>(options: LeaseOptions, work: Work<Result>): Promise<Result> {
+    for (let slow = false; ; slow = true) {
+      const stop = new AbortController();
+      const { signal } = stop;
+      const unlink = link(stop, options.signal, this.#closing.signal);
+      const evict = options.repeatable ? () => stop.abort(EVICTED) : undefined;
+      try {
+        const release = await this.#queue.acquire({ signal, evict, slow });
+        const worker = await this.#take(signal).catch((error) => {
+          release();
+          throw error;
+        });
+        const { seconds, problem } = options.deadline;
+        const timers = [
+          setTimeout(() => stop.abort(problem()), seconds * 1000),
+          setTimeout(() => this.#grow(), SLOW_MS),
+        ];
+        try {
+          return await work(worker, signal);
+        } finally {
+          timers.forEach(clearTimeout);
+          // Work that costs a worker keeps its slot until the next is warm, so nobody else waits.
+          void this.#giveBack(worker).then(release);
+        }
+      } catch (error) {
+        if (error !== EVICTED) throw error;
+      } finally {
+        unlink();
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort(new Problem("shutting_down", "The server is stopping.", { status: 503 }));
+    for (const worker of this.#all) worker.kill();
+    await Promise.all([...this.#all].map(({ ended }) => ended));
+  }
+
+  #take(signal: AbortSignal): Promise<WorkerProcess> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const growing = setInterval(() => this.#grow(), PATIENCE_MS);
+      const leave = () => receive(signal.reason, true);
+      const receive = (given: WorkerProcess | Error, hasLeft = false) => {
+        clearInterval(growing);
+        signal.removeEventListener("abort", leave);
+        this.#waiting.delete(receive);
+        if (hasLeft || given instanceof Error) return reject(given);
+        this.#leaveIdle(given);
+        this.#busySince.set(given, performance.now());
+        given.keepAlive(true);
+        resolve(given);
+      };
+      const warmest = [...this.#idle.keys()].at(-1);
+      if (warmest) return receive(warmest);
+      signal.addEventListener("abort", leave);
+      this.#waiting.add(receive);
+      if (this.#sound().length === 0) this.#grow();
+    });
+  }
+
+  async #giveBack(worker: WorkerProcess): Promise<void> {
+    this.#busySince.delete(worker);
+    if (worker.isSound) {
+      worker.reset();
+      return this.#offer(worker);
+    }
+    worker.kill();
+    await this.#start();
+  }
+
+  #offer(worker: WorkerProcess): void {
+    const [next] = this.#waiting;
+    if (next) next(worker);
+    else this.#rest(worker);
+  }
+
+  #rest(worker: WorkerProcess): void {
+    const retire = () => {
+      if (this.#idle.size === 1) return;
+      this.#leaveIdle(worker);
+      worker.kill();
+    };
+    this.#idle.set(worker, setTimeout(retire, IDLE_MS).unref());
+    worker.keepAlive(false);
+  }
+
+  #leaveIdle(worker: WorkerProcess): void {
+    clearTimeout(this.#idle.get(worker));
+    this.#idle.delete(worker);
+  }
+
+  /** Quick work gains nothing from more workers than cores. Slow work must not keep it waiting. */
+  #grow(): void {
+    const workers = this.#sound();
+    const starting = workers.length - this.#busySince.size - this.#idle.size;
+    if (this.#idle.size > 0 || starting >= Math.max(1, this.#waiting.size)) return;
+    const held = [...this.#busySince.values()].filter(
+      (since) => performance.now() - since > PATIENCE_MS,
+    );
+    if (workers.length - held.length < availableParallelism()) void this.#start();
+  }
+
+  async #start(): Promise<void> {
+    const { signal } = this.#closing;
+    if (signal.aborted || this.#sound().length >= SIZE) return;
+    const worker = new WorkerProcess(this.#config);
+    this.#all.add(worker);
+    void worker.ended.then(() => {
+      this.#all.delete(worker);
+      this.#leaveIdle(worker);
+    });
+    try {
+      await worker.perform("start", null, { signal });
+      this.#offer(worker);
+    } catch (cause) {
+      worker.kill();
+      if (this.#sound().length > 0) return;
+      for (const receive of this.#waiting) {
+        receive(new Error("A process for DuckDB could not be started.", { cause }));
+      }
+    }
+  }
+
+  #sound(): WorkerProcess[] {
+    return [...this.#all].filter(({ isSound }) => isSound);
+  }
+}
+
+const EVICTED = new Error("Evicted");
+
+/** `AbortSignal.any` would leave a trace of every query on signals that last as long as the server. */
+function link(target: AbortController, ...sources: (AbortSignal | undefined)[]): () => void {
+  const links = sources.flatMap((source) => {
+    if (source?.aborted) target.abort(source.reason);
+    return source ? addAbortListener(source, () => target.abort(source.reason)) : [];
+  });
+  return () => {
+    for (const each of links) each[Symbol.dispose]();
+  };
+}

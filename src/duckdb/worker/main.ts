@@ -1,0 +1,157 @@
+// A child process that holds DuckDB, so that the server can end what DuckDB cannot interrupt.
+import { renameSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type DuckDBConnection, type DuckDBInstance, listValue } from "@duckdb/node-api";
+import { codeOf, messageOf } from "../../base/problem.ts";
+import { createInstance } from "../instance.ts";
+import { copyToParquet } from "../sql.ts";
+import { openBox, withTables } from "./box.ts";
+import type {
+  BoxedQuery,
+  InputOf,
+  Reply,
+  Request,
+  ResultOf,
+  Statement,
+  TaskName,
+  WorkerSettings,
+} from "./protocol.ts";
+import { spoolResult, wholeResult } from "./results.ts";
+
+const WATCH_EVERY_MS = 10;
+/** DuckDB spills at its limit, but counts neither all of its own memory nor Node's. */
+const withUncounted = (limitMb: number) => limitMb * 1.125 + 128;
+/** Allocators keep what was freed, so a worker that has grown past this gives way to a new one. */
+const MAX_IDLE_MB = 512;
+
+const settings: WorkerSettings = JSON.parse(process.argv[2] ?? "");
+const { memoryMb, folders } = settings;
+const residentMb = () => process.memoryUsage.rss() / 2 ** 20;
+const send = (reply: Reply, then?: () => void) => process.send?.(reply, () => then?.());
+
+const own = createInstance(
+  { DUCKDB_EXTENSION_DIR: settings.extensionDir },
+  {
+    memory_limit: `${memoryMb.own}MiB`,
+    temp_directory: folders.spill,
+    enable_external_file_cache: "false",
+  },
+);
+const boxes = new Map<string, DuckDBInstance>();
+let connection: DuckDBConnection | undefined;
+let isInterrupted = false;
+
+async function connect(): Promise<DuckDBConnection> {
+  connection ??= await (await own).instance.connect();
+  return connection;
+}
+
+function reset(): void {
+  connection?.closeSync();
+  connection = undefined;
+}
+
+async function execute(how: "run" | "stream", { sql, parameters }: Statement) {
+  const values = Object.entries(parameters ?? {}).map(([name, value]) => [
+    name,
+    Array.isArray(value) ? listValue(value) : value,
+  ]);
+  return (await connect())[how](sql, parameters && Object.fromEntries(values));
+}
+
+async function enterBox({ shared }: BoxedQuery): Promise<DuckDBConnection> {
+  const key = JSON.stringify(shared);
+  const box = boxes.get(key) ?? (await openBox(settings, shared, (await own).spatial));
+  boxes.set(key, box);
+  reset();
+  connection = await box.connect();
+  return connection;
+}
+
+const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Name>> } = {
+  start: async () => ({ spatial: (await own).spatial }),
+  run: async (statement) => void (await execute("run", statement)),
+  rows: async (statement) => wholeResult(await execute("run", statement)),
+  async spool({ file, ...statement }) {
+    const spool = { file, maxBytes: memoryMb.own * 4 * 2 ** 20 };
+    await spoolResult(await execute("stream", statement), spool, (bytes) => {
+      if (isInterrupted) throw new Error("Interrupted");
+      send({ type: "spooled", bytes });
+    });
+  },
+  async append({ table, rows }) {
+    const appender = await (await connect()).createAppender(table);
+    for (const cells of rows) {
+      for (const cell of cells) {
+        if (cell == null) appender.appendNull();
+        else if (typeof cell === "number") appender.appendDouble(cell);
+        else if (typeof cell === "string") appender.appendVarchar(cell);
+        else appender.appendBlob(cell);
+      }
+      appender.endRow();
+    }
+    appender.closeSync();
+  },
+  async writeBoxed(query) {
+    const boxed = await enterBox(query);
+    const result = join(folders.box, "result.parquet");
+    return withTables(boxed, query, folders.box, async (select) => {
+      const { rowsChanged } = await boxed.run(copyToParquet(select, result));
+      renameSync(result, query.output);
+      return rowsChanged;
+    });
+  },
+  async readBoxed(query) {
+    const boxed = await enterBox(query);
+    return withTables(boxed, query, folders.box, async (select, columns) => ({
+      columns,
+      rows: await wholeResult(await boxed.run(select)),
+    }));
+  },
+};
+
+async function perform(name: TaskName, input: unknown): Promise<Reply> {
+  const limit = name === "writeBoxed" || name === "readBoxed" ? memoryMb.box : memoryMb.own;
+  const ceiling = residentMb() + withUncounted(limit);
+  isInterrupted = false;
+  // DuckDB works on other threads, so this one is free to watch it.
+  const watch = setInterval(() => {
+    if (residentMb() > ceiling) send({ type: "out_of_memory" }, die);
+    // An interrupt that arrives before a statement has started is lost, so it is repeated.
+    if (isInterrupted) connection?.interrupt();
+  }, WATCH_EVERY_MS);
+  try {
+    const result = await TASKS[name](input as never);
+    return { type: "done", result, spent: residentMb() > MAX_IDLE_MB };
+  } catch (error) {
+    const message = messageOf(error);
+    const spent = /(FATAL|INTERNAL) Error/.test(message) || residentMb() > MAX_IDLE_MB;
+    return { type: "failed", message, code: codeOf(error), spent };
+  } finally {
+    clearInterval(watch);
+  }
+}
+
+/** An ordinary exit would wait for DuckDB's threads. */
+function die(): void {
+  process.kill(process.pid, "SIGKILL");
+}
+
+process.on("message", async (request: Request) => {
+  if (request.type === "interrupt") isInterrupted = true;
+  else if (request.type === "reset") reset();
+  else send(await perform(request.name, request.input));
+});
+// The channel closes however the server ends, even by SIGKILL.
+process.on("disconnect", () => {
+  try {
+    for (const folder of Object.values(folders)) rmSync(folder, { recursive: true, force: true });
+  } finally {
+    die();
+  }
+});
+// These reach a whole process group, and the server still needs its workers to finish its runs.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+// If the machine or container runs out of memory, Linux should take this process, not the server.
+writeFile("/proc/self/oom_score_adj", "1000", { flag: "r+" }).catch(() => {});

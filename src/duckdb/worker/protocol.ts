@@ -1,0 +1,67 @@
+import type { Column } from "../../wire/values.ts";
+
+/** A worker's one argument, as JSON. */
+export interface WorkerSettings {
+  extensionDir: string;
+  /** For the server's own SQL, and for SQL in the box. */
+  memoryMb: { own: number; box: number };
+  /** The worker's alone, and removed when it ends. */
+  folders: { spill: string; boxSpill: string; box: string };
+}
+
+export type Parameter = string | number | boolean | null | string[];
+
+export type Cell = string | number | Uint8Array | null | undefined;
+
+export interface Statement {
+  sql: string;
+  parameters?: Record<string, Parameter>;
+}
+
+/** One Parquet file that is lent to a single query, or files among the sandbox's shared paths. */
+export type SandboxTable = { name: string } & ({ file: string } | { sharedFiles: string[] });
+
+/** Files and folders that every query may read. */
+export interface SharedPaths {
+  files: string[];
+  folders: string[];
+}
+
+export interface BoxedQuery {
+  shared: SharedPaths;
+  sql: string;
+  tables: SandboxTable[];
+  maxRows: number;
+}
+
+/** What a worker can be asked, one thing at a time. Rows travel as JSON text. */
+export interface Tasks {
+  start(input: null): { spatial: boolean };
+  run(input: Statement): void;
+  rows(input: Statement): string;
+  /** Writes batches of rows to `file`, and reports the bytes of each as it goes. */
+  spool(input: Statement & { file: string }): void;
+  append(input: { table: string; rows: Cell[][] }): void;
+  writeBoxed(input: BoxedQuery & { output: string }): number;
+  readBoxed(input: BoxedQuery): { columns: Column[]; rows: string };
+}
+
+export type TaskName = keyof Tasks;
+export type InputOf<Name extends TaskName> = Parameters<Tasks[Name]>[0];
+export type ResultOf<Name extends TaskName> = ReturnType<Tasks[Name]>;
+
+export type Request =
+  | { type: "task"; name: TaskName; input: unknown }
+  | { type: "interrupt" }
+  /** Drops the temporary tables of the tasks so far. */
+  | { type: "reset" };
+
+export type Reply =
+  | { type: "spooled"; bytes: number }
+  /** A worker that is `spent` must not be used again. */
+  | { type: "done"; result: unknown; spent: boolean }
+  | { type: "failed"; message: string; code?: string; spent: boolean }
+  | { type: "out_of_memory" };
+
+/** The `code` of a failure whose result was more than the server takes. */
+export const TOO_LARGE = "RESULT_TOO_LARGE";
