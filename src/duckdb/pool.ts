@@ -147,7 +147,7 @@ export class Pool {
     const starting = workers.length - this.#busySince.size - this.#idle.size;
     if (this.#idle.size > 0 || starting >= Math.max(1, this.#waiting.size)) return;
     const held = [...this.#busySince.values()].filter(
-      (since) => performance.now() - since > PATIENCE_MS,
+      (since) => performance.now() - since >= SLOW_MS,
     );
     if (workers.length - held.length < availableParallelism()) void this.#start();
   }

@@ -3,12 +3,9 @@ import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { newId } from "../base/ids.ts";
 import type { Row } from "./rows.ts";
+import type { Batch } from "./worker/protocol.ts";
 
-type Writer = (
-  file: string,
-  signal: AbortSignal,
-  onSpooled: (bytes: number) => void,
-) => Promise<void>;
+type Writer = (file: string, signal: AbortSignal, onBatch: (batch: Batch) => void) => Promise<void>;
 
 /** Reads batches of rows from a file while a worker is writing them. Leaving early stops it. */
 export async function* readSpool(
@@ -20,22 +17,26 @@ export async function* readSpool(
   const left = new AbortController();
   const writer = new EventEmitter();
   const batches = on(writer, "batch", { close: ["end"] });
-  const writing = write(
-    file,
-    signal ? AbortSignal.any([signal, left.signal]) : left.signal,
-    (bytes) => writer.emit("batch", bytes),
-  );
+  const leave = () => left.abort(signal?.reason);
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", leave);
+  const writing = write(file, left.signal, (batch) => writer.emit("batch", batch));
   const ended = writing.catch(() => {}).then(() => writer.emit("end"));
   let spool: FileHandle | undefined;
   try {
-    for await (const [bytes] of batches) {
+    for await (const [batch] of batches as AsyncIterable<[Batch]>) {
       signal?.throwIfAborted();
-      spool ??= await open(file);
-      const { buffer } = await spool.read(Buffer.allocUnsafe(bytes), 0, bytes);
-      yield JSON.parse(buffer.toString());
+      if ("text" in batch) {
+        yield JSON.parse(batch.text);
+      } else {
+        spool ??= await open(file);
+        const { buffer } = await spool.read(Buffer.allocUnsafe(batch.bytes), 0, batch.bytes);
+        yield JSON.parse(buffer.toString());
+      }
     }
     await writing;
   } finally {
+    signal?.removeEventListener("abort", leave);
     left.abort();
     await ended;
     await spool?.close();

@@ -6,6 +6,7 @@ import { Problem } from "../base/problem.ts";
 import { runnable } from "../base/workers.ts";
 import type { Config } from "../config/index.ts";
 import {
+  type Batch,
   type InputOf,
   type Reply,
   type Request,
@@ -22,7 +23,7 @@ const MIN_OWN_MEMORY_MB = 2048;
 
 export interface TaskOptions {
   signal: AbortSignal;
-  onSpooled?(bytes: number): void;
+  onBatch?(batch: Batch): void;
 }
 
 /** The server's end of one child process. */
@@ -75,7 +76,7 @@ export class WorkerProcess {
   perform<Name extends TaskName>(
     name: Name,
     input: InputOf<Name>,
-    { signal, onSpooled }: TaskOptions,
+    { signal, onBatch }: TaskOptions,
   ): Promise<ResultOf<Name>> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
@@ -97,7 +98,7 @@ export class WorkerProcess {
       signal.addEventListener("abort", stop, { once: true });
       this.#onExit = () => settle(death());
       this.#onReply = (reply) => {
-        if (reply.type === "spooled") return onSpooled?.(reply.bytes);
+        if (reply.type === "batch") return onBatch?.(reply.batch);
         if (reply.type === "out_of_memory") {
           death = outOfMemory;
           return this.kill();

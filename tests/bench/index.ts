@@ -6,6 +6,7 @@ const BENCHMARKS = {
   overture: async () => (await import("./overture.ts")).benchmarkOverture(1),
   "overture-tenth": async () => (await import("./overture.ts")).benchmarkOverture(0.1),
   turns: async () => (await import("./turns.ts")).benchmarkTurns(),
+  checkout: async () => (await import("./checkout.ts")).benchmarkCheckout(),
   "long-thread": async () => (await import("./long-thread.ts")).benchmarkLongThread(),
   responsiveness: async () => (await import("./responsiveness.ts")).benchmarkResponsiveness(),
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),

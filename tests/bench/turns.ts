@@ -26,7 +26,7 @@ async function findings({ server, ask }) {
   return found;
 }
 
-async function crowd({ server, ask }) {
+export async function crowd({ server, ask }) {
   const [started, cpuBefore] = [performance.now(), cpuMilliseconds(server.pids())];
   const conversations = Array.from({ length: CONVERSATIONS }, async () => {
     const threadId = newId();

@@ -75,9 +75,9 @@ const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Na
   rows: async (statement) => wholeResult(await execute("run", statement)),
   async spool({ file, ...statement }) {
     const spool = { file, maxBytes: memoryMb.own * 4 * 2 ** 20 };
-    await spoolResult(await execute("stream", statement), spool, (bytes) => {
+    await spoolResult(await execute("stream", statement), spool, (batch) => {
       if (isInterrupted) throw new Error("Interrupted");
-      send({ type: "spooled", bytes });
+      send({ type: "batch", batch });
     });
   },
   async append({ table, rows }) {

@@ -34,12 +34,15 @@ export interface BoxedQuery {
   maxRows: number;
 }
 
+/** A JSON list of rows, or how many bytes of one were just added to the spool file. */
+export type Batch = { text: string } | { bytes: number };
+
 /** What a worker can be asked, one thing at a time. Rows travel as JSON text. */
 export interface Tasks {
   start(input: null): { spatial: boolean };
   run(input: Statement): void;
   rows(input: Statement): string;
-  /** Writes batches of rows to `file`, and reports the bytes of each as it goes. */
+  /** Reports batches of rows as it goes, with `file` as the spool. */
   spool(input: Statement & { file: string }): void;
   append(input: { table: string; rows: Cell[][] }): void;
   writeBoxed(input: BoxedQuery & { output: string }): number;
@@ -57,7 +60,7 @@ export type Request =
   | { type: "reset" };
 
 export type Reply =
-  | { type: "spooled"; bytes: number }
+  | { type: "batch"; batch: Batch }
   /** A worker that is `spent` must not be used again. */
   | { type: "done"; result: unknown; spent: boolean }
   | { type: "failed"; message: string; code?: string; spent: boolean }

@@ -1,13 +1,14 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DuckDBResult } from "@duckdb/node-api";
 import { rowsOf } from "../rows.ts";
-import { TOO_LARGE } from "./protocol.ts";
+import { type Batch, TOO_LARGE } from "./protocol.ts";
 
 /** The server holds a result several times over while it parses it and writes an answer. */
 const MAX_RESULT_CHARACTERS = 128e6;
 const BATCH_CHARACTERS = 2e6;
 const BATCH_ROWS = 2048;
+const UNSPOOLED_BYTES = 100_000;
 
 /** Every row, as a JSON list. */
 export async function wholeResult(result: DuckDBResult): Promise<string> {
@@ -21,25 +22,25 @@ export async function wholeResult(result: DuckDBResult): Promise<string> {
   return `[${rows.join(",")}]`;
 }
 
-/** Through a file, so that neither side waits for the other, or holds more than a batch. */
+/** Past its first rows, a result goes through a file, so that neither side waits for the other. */
 export async function spoolResult(
   result: DuckDBResult,
   { file, maxBytes }: { file: string; maxBytes: number },
-  onBatch: (bytes: number) => void,
+  onBatch: (batch: Batch) => void,
 ): Promise<void> {
-  mkdirSync(dirname(file), { recursive: true });
-  const spool = openSync(file, "w");
-  let written = 0;
-  try {
-    for await (const batch of batchesOf(result)) {
-      const bytes = Buffer.from(`[${batch}]`);
-      written += bytes.length;
-      if (written > maxBytes) throw tooLarge(maxBytes);
-      writeFileSync(spool, bytes);
-      onBatch(bytes.length);
+  let total = 0;
+  for await (const rows of batchesOf(result)) {
+    const text = `[${rows}]`;
+    const bytes = Buffer.byteLength(text);
+    total += bytes;
+    if (total > maxBytes) throw tooLarge(maxBytes);
+    if (total <= UNSPOOLED_BYTES) {
+      onBatch({ text });
+    } else {
+      mkdirSync(dirname(file), { recursive: true });
+      appendFileSync(file, text);
+      onBatch({ bytes });
     }
-  } finally {
-    closeSync(spool);
   }
 }
 

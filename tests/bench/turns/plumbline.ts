@@ -3,20 +3,24 @@ import { join } from "node:path";
 import pg from "pg";
 import { startCluster } from "../../support/cluster.ts";
 import { startProcess } from "../../support/process.ts";
+import { childrenOf } from "../../support/runaways.ts";
 import { isolatedSettings } from "../../support/settings.ts";
 
 /** A server on a Postgres of its own, which syncs every commit to disk. */
-export async function startPlumbline({ model, places }, settings = {}) {
+export async function startPlumbline({ model, places, command }, settings = {}) {
   const [cluster, isolated] = await Promise.all([startCluster(), isolatedSettings("none")]);
   const remove = () => Promise.all([cluster.remove(), isolated.remove()]);
-  const server = await startProcess({
-    ...isolated.env,
-    DATABASE_URL: cluster.url,
-    OVERTURE_PLACES: places,
-    PROVIDER_MODEL: "openai:scripted",
-    PROVIDER_BASE_URL: model.url,
-    ...settings,
-  }).catch((error) => remove().then(() => Promise.reject(error)));
+  const server = await startProcess(
+    {
+      ...isolated.env,
+      DATABASE_URL: cluster.url,
+      OVERTURE_PLACES: places,
+      PROVIDER_MODEL: "openai:scripted",
+      PROVIDER_BASE_URL: model.url,
+      ...settings,
+    },
+    { command },
+  ).catch((error) => remove().then(() => Promise.reject(error)));
 
   async function query(sql, parameters) {
     const client = new pg.Client(cluster.url);
@@ -40,7 +44,12 @@ export async function startPlumbline({ model, places }, settings = {}) {
   return {
     ...server,
     query,
-    pids: () => [server.pid, postmaster, ...backends()],
+    pids: () => [
+      server.pid,
+      ...childrenOf(server.pid).map(({ pid }) => pid),
+      postmaster,
+      ...backends(),
+    ],
     stop,
   };
 }
