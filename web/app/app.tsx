@@ -7,6 +7,7 @@ import { watchAddress } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Failed, Loading } from "../ui/status.tsx";
 import { Layout } from "./layout.tsx";
+import { takeTab } from "./tab-user.ts";
 import { Toaster } from "./toaster.tsx";
 import "./app.css";
 
@@ -38,6 +39,11 @@ function Workbench() {
 function Gate() {
   const [signedOut, setSignedOut] = useState(false);
   const workbench = useWorkbench();
+  const user = workbench.data?.user;
+  const [admitted, setAdmitted] = useState<string>();
+  useEffect(() => {
+    if (user && takeTab(user)) setAdmitted(user);
+  }, [user]);
   useEffect(() => {
     const onSignedOut = () => setSignedOut(true);
     login.addEventListener("signed-out", onSignedOut);
@@ -51,7 +57,7 @@ function Gate() {
   }
 
   if (signedOut) return <SignIn onSignedIn={onSignedIn} />;
-  if (workbench.data) return <Workbench />;
+  if (workbench.data && (!user || user === admitted)) return <Workbench />;
   if (!workbench.error) return <Loading>Starting…</Loading>;
   return <Failed onRetry={workbench.refetch}>{workbench.error.message}</Failed>;
 }

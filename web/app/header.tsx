@@ -1,7 +1,6 @@
 import { Database, Ellipsis, LogOut, PanelLeft, SquarePen } from "lucide-react";
 import { useEffect } from "react";
 import { offerMessage } from "../chat/message-input.tsx";
-import { request } from "../client/api.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { showDialog } from "../store/dialog.ts";
 import { chooseTheme, useTheme } from "../store/theme.ts";
@@ -12,19 +11,13 @@ import { Menu, MenuChoices, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { ValueItems } from "../values/value-items.tsx";
 import { WorkItems } from "../work/work-items.tsx";
 import logo from "./logo.svg";
+import { signOut } from "./tab-user.ts";
 
 const THEMES = [
   { value: "system", label: "As the system" },
   { value: "light", label: "Light" },
   { value: "dark", label: "Dark" },
 ] as const;
-
-async function signOut(): Promise<void> {
-  await request("DELETE /auth/session", {});
-  // It holds any key that was typed, and the unsent message.
-  sessionStorage.clear();
-  location.assign("/");
-}
 
 function MoreMenu() {
   const theme = useTheme((state) => state.choice);
