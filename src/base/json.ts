@@ -18,3 +18,10 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
 }
+
+/** A copy of JSON data with `change` applied to each of its strings. */
+export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {
+  return JSON.parse(JSON.stringify(data), (_key, item) =>
+    typeof item === "string" ? change(item) : item,
+  );
+}
