@@ -13,6 +13,7 @@ const ROWS = [
   ["replay"],
   ["runs"],
   ["agent"],
+  ["citations"],
   ["toolsets"],
   ["tools"],
   ["models", "sources"],

@@ -127,17 +127,16 @@ async function report(
   { server, threadId, path, options }: Conversation,
   turn: TurnDigest,
 ): Promise<void> {
-  const { answer, unsupported, stored } = turn;
+  const { answer, unsupported, claims, stored } = turn;
   const failure = turn.failure ?? turn.lastCallFailure;
   const listed =
     stored.length > 0 ? await (await succeed(server, `${path}/values`)).json() : { values: [] };
   const values = valuesSchema.parse(listed).values.filter(({ name }) => stored.includes(name));
   if (failure) process.exitCode = 1;
-  if (options.json) return printJson({ threadId, answer, unsupported, values, ...failure });
+  if (options.json) return printJson({ threadId, answer, unsupported, claims, values, ...failure });
   if (turn.failure) return fail(turn.failure.detail);
 
-  print(answer);
-  if (unsupported.length > 0) print(`\nNo tool result bears out: ${unsupported.join("; ")}`);
+  print(turn.markedAnswer);
   const last = values.findLast(({ table }) => table?.rows);
   if (!last) return;
   const page = await succeed(

@@ -8,6 +8,23 @@ const MAX_CHARACTERS = 100_000;
 /** A node of the tree that DuckDB's `json_serialize_sql` gives. */
 export type SqlNode = Record<string, unknown>;
 
+export const node = (item: unknown): SqlNode => (isRecord(item) ? item : {});
+export const nodes = (list: unknown): SqlNode[] =>
+  Array.isArray(list) ? list.filter(isRecord) : [];
+export const names = (list: unknown): string[] =>
+  Array.isArray(list) ? list.map((name) => String(name).toLowerCase()) : [];
+
+/** Undefined for NULL, and for anything but a literal. */
+export function constantOf(item: SqlNode): number | string | undefined {
+  const { type, value } = node(item.class === "CONSTANT" ? item.value : undefined);
+  if (typeof value === "string" || value === undefined) return value;
+  // Past 64 bits, a number comes in two halves.
+  const whole = isRecord(value)
+    ? Number(value.upper) * 2 ** 64 + Number(value.lower)
+    : Number(value);
+  return whole / 10 ** Number(node(node(type).type_info).scale ?? 0);
+}
+
 interface Serialized {
   error_type?: string;
   error_message?: string;

@@ -1,5 +1,6 @@
 import type { ExtractSchema } from "hono/types";
 import type { loginRoutes } from "./access/login.ts";
+import { citationRoutes } from "./citations.ts";
 import { fileRoutes } from "./files.ts";
 import { gibsRoutes } from "./gibs.ts";
 import { mapRoutes } from "./map.ts";
@@ -24,6 +25,7 @@ export const RESOURCES = [
   mapRoutes,
   fileRoutes,
   rowRoutes,
+  citationRoutes,
   tileRoutes,
   styleRoutes,
   recipeRoutes,

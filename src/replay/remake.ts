@@ -11,7 +11,8 @@ import { type Authorship, byUser } from "../state/lineage.ts";
 import { publish } from "../state/publish.ts";
 import type { Thread } from "../state/threads.ts";
 import { TABULAR } from "../state/values.ts";
-import { type InvokeServices, invoke } from "../tools/invoke.ts";
+import { invoke } from "../tools/invoke.ts";
+import type { ToolServices } from "../tools/services.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
 import { readingSchema } from "../wire/files.ts";
@@ -23,7 +24,7 @@ import { resultPath, type SavedFiles, uploadPath } from "./saved-files.ts";
 
 /** What making a step's outputs again takes. Each is stored under its recorded name, which SQL relies on. */
 export interface RemakeJob extends Job {
-  services: InvokeServices;
+  services: ToolServices;
   toolbox: Toolbox;
   signal: AbortSignal;
   recipe: Recipe;

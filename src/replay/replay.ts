@@ -1,5 +1,6 @@
 import { messageOf } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
+import { CitedTables } from "../citations/tables.ts";
 import { describeTable } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { isOutside } from "../tools/outside.ts";
@@ -51,15 +52,13 @@ export async function replay(job: Replay): Promise<ReplayReport> {
   const results: Results = {
     messages,
     isSame: (name) => made.get(name)?.isSame ?? false,
-    async table(name) {
-      const value = made.get(name)?.value;
-      return value?.table && storedTable(job.thread.values, value);
-    },
+    isMade: (name) => made.has(name),
+    tables: new CitedTables({ ...job, values: job.thread.values }),
   };
   const figures: FigureReport[] = [];
   for (const { turn, question, figures: recorded } of job.recipe.answers) {
     for (const figure of recorded) {
-      figures.push({ turn, question, ...(await recheckFigure(figure, results, job)) });
+      figures.push({ turn, question, ...(await recheckFigure(figure, results)) });
     }
   }
   const same = [...steps, ...figures].every(
@@ -182,7 +181,11 @@ function summarise(same: boolean, steps: StepReport[], figures: FigureReport[]):
     skipped: "skipped",
     restored: "taken from saved results",
   });
-  const ofFigures = tally(figures, { same: "the same", moved: "moved", unsure: "to check" });
+  const ofFigures = tally(figures, {
+    same: "still true",
+    moved: "no longer true",
+    unsure: "to check",
+  });
   return [
     same ? "Nothing changed." : "The results differ.",
     steps.length > 0 && `${count(steps.length, "step")}: ${ofSteps.join(", ")}.`,

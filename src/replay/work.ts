@@ -1,12 +1,14 @@
 import type { Message } from "@ag-ui/core";
 import type { Database } from "../postgres/database.ts";
-import { readMessages } from "../runs/store.ts";
+import { questionsOf } from "../runs/endings.ts";
+import { type RunRecord, readMessages, selectRuns } from "../runs/store.ts";
 import type { Thread, Threads } from "../state/threads.ts";
 import type { ToolServices } from "../tools/services.ts";
 import type { ToolTraits } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import { activitiesIn, callsIn } from "../transcript/calls.ts";
-import type { Claim } from "../wire/claims.ts";
+import { callsIn } from "../transcript/calls.ts";
+import { type Passage, passagesOf } from "../transcript/passages.ts";
+import type { TurnStatus } from "../wire/threads.ts";
 import type { Origin, Value } from "../wire/values.ts";
 
 export interface RecipeServices extends ToolServices {
@@ -31,11 +33,12 @@ export interface Action {
   said?: string;
 }
 
+/** A question, and what the agent said to it: an answer, a part of one, or a question back. */
 export interface Answer {
   turn: number;
   question: string;
-  text: string;
-  claims: Claim[];
+  status: TurnStatus;
+  passages: Passage[];
 }
 
 /** What was done in a thread, in an order in which it can be done again, and what was answered. */
@@ -48,14 +51,17 @@ export interface Work {
 }
 
 export async function readWork(services: RecipeServices, thread: Thread): Promise<Work> {
-  const [turns, list] = await Promise.all([
+  const [turns, runs, list] = await Promise.all([
     readMessages(services.database, thread.id, thread.endedTurns),
+    selectRuns(services.database, "thread_id = $1 AND turn <= $2 ORDER BY turn", [
+      thread.id,
+      thread.endedTurns,
+    ]),
     thread.values.list(),
   ]);
   const toolbox = services.profiles.everything;
   const values = new Map(list.map((value) => [value.name, value]));
-  const answers = turns.flatMap((messages, index) => answerIn(messages, index + 1) ?? []);
-  const cited = new Set(answers.flatMap(({ claims }) => claims.map((c) => c.source?.toolCallId)));
+  const answers = runs.map((run) => answerOf(run, turns[run.turn - 1]));
 
   const storing = new Map<string, Action>();
   for (const value of list) {
@@ -76,8 +82,7 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
     if (stored) stored.said = call.said;
     const touched = stored?.values ?? call.inputs.flatMap((name) => values.get(name) ?? []);
     reached = Math.max(reached, lastSeq(touched));
-    const matters = !call.traits.looksUp || cited.has(call.callId);
-    if (!stored && matters) placed.push({ action: call, at: reached + 0.5 });
+    if (!stored && !call.traits.looksUp) placed.push({ action: call, at: reached + 0.5 });
   }
   const actions = placed.sort((a, b) => a.at - b.at).map(({ action }) => action);
   return { thread, actions, answers, values };
@@ -87,14 +92,21 @@ function lastSeq(values: Value[]): number {
   return Math.max(0, ...values.map(({ seq }) => seq));
 }
 
-/** A turn's last words. A draft that was mended comes before them. */
-function answerIn(messages: Message[], turn: number): Answer | undefined {
-  const last = messages.findLast(({ role }) => role === "assistant");
-  if (last?.role !== "assistant" || !last.content || last.toolCalls?.length) return undefined;
-  const claims = activitiesIn(messages, "answer.grounding").flatMap(({ messageId, claims }) =>
-    messageId === last.id ? claims : [],
+function answerOf(run: RunRecord, messages: Message[] = []): Answer {
+  const { turn, question, status } = run;
+  const passages = passagesOf({ text: question, status, messages }).filter(
+    ({ isDraft }) => !isDraft,
   );
-  return { turn, question: String(messages[0]?.content ?? ""), text: last.content, claims };
+  const unsaid = questionsOf(run).filter(
+    ({ message }) => !passages.some(({ text }) => text.includes(message)),
+  );
+  const asked = unsaid.map(({ id, message }) => ({
+    id,
+    text: message,
+    claims: [],
+    isDraft: false,
+  }));
+  return { turn, question, status, passages: [...passages, ...asked] };
 }
 
 /** The calls that succeeded, of tools that are still here. */

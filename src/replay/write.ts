@@ -49,7 +49,7 @@ export async function writeRecipe(work: Work, job: Job): Promise<Recipe> {
   for (const action of actions) steps.push(await stepOf(action, outputs, thread.values));
   const answers: Recipe["answers"] = [];
   for (const answer of work.answers) {
-    const figures = await recordFigures(work, answer, job);
+    const figures = recordFigures(work, answer.passages);
     if (figures.length > 0) answers.push({ turn: answer.turn, question: answer.question, figures });
   }
   return {

@@ -3,6 +3,8 @@ import { micromark } from "micromark";
 import { gfmTable, gfmTableHtml } from "micromark-extension-gfm-table";
 import { withoutSecrets } from "../replay/secrets.ts";
 import type { Answer } from "../replay/work.ts";
+import { figuresOf, flagOf, lookOf, type Note, notesOf, verdictOf } from "../transcript/marks.ts";
+import { type Passage, withMarks } from "../transcript/passages.ts";
 import type { Claim } from "../wire/claims.ts";
 import type { Markup } from "./map-layer.ts";
 
@@ -26,43 +28,57 @@ export function renderMarkdown(markdown: string): string {
   });
 }
 
-/** A question and its answer, with each claim marked and a numbered note of where it comes from. */
-export function answerSection({ turn, question, text, claims }: Answer, extras: Markup[]): Markup {
-  const notes = [...new Set(claims.flatMap(({ source }) => source?.how ?? []))];
-  const noteId = (how: string) => `note-${turn}-${notes.indexOf(how) + 1}`;
-  const mark = ({ source }: Claim, inner: string) =>
-    source
-      ? html`<a class="traced" href="#${noteId(source.how)}" title="Traced to data: ${source.how}">${raw(inner)}<sup>${notes.indexOf(source.how) + 1}</sup></a>`
-      : html`<mark>${raw(inner)} <small>not traced</small></mark>`;
+const ENDINGS: Partial<Record<Answer["status"], string>> = {
+  cancelled: "This answer was stopped before it finished.",
+  failed: "This answer did not finish.",
+};
 
-  const body = renderMarkdown(withoutSecrets(withMarkers(text, claims)))
-    .replace(MARKED, (_all, inner: string, index: string) => {
-      const claim = claims[Number(index)];
-      return claim ? String(mark(claim, inner)) : inner;
-    })
-    .replace(/\uE000|\uE001\d+\uE001/g, "");
+/** A question and its answer. Marks are plain text, so that they survive being copied. */
+export function answerSection(
+  { turn, question, status, passages }: Answer,
+  extras: Markup[],
+): Markup {
+  const claims = passages.flatMap((passage) => passage.claims);
+  const { notes, doubts } = notesOf(claims);
+  const mark = (claim: Claim, inner: string) => {
+    const number = notes.findIndex((note) => note.claims.includes(claim)) + 1;
+    const flag = flagOf(claim);
+    // Emphasis may open or close inside a figure, as in **5** km.
+    const pieces = inner
+      .split(/(<[^>]*>)/)
+      .map((piece, at) =>
+        at % 2 || !piece
+          ? raw(piece)
+          : html`<span class="${lookOf(claim)}" title="${verdictOf(claim)}">${raw(piece)}</span>`,
+      );
+    return html`${pieces}${flag && html` <mark class="${lookOf(claim)}">${flag}</mark>`}${number > 0 && html`<a class="note" href="#note-${turn}-${number}"> [${number}]</a>`}`;
+  };
+  const bodyOf = (passage: Passage) => {
+    const text = passage.text.replace(/[\uE000\uE001]/g, "\uFFFD");
+    const marked = withMarks(
+      { ...passage, text },
+      (claim, shown) => `${OPEN}${shown}${CLOSE}${claims.indexOf(claim)}${CLOSE}`,
+    );
+    return renderMarkdown(withoutSecrets(marked))
+      .replace(MARKED, (_all, inner: string, index: string) => {
+        const claim = claims[Number(index)];
+        return claim ? String(mark(claim, inner)) : inner;
+      })
+      .replace(/\uE000|\uE001\d+\uE001/g, "");
+  };
+
   const isCommand = question.startsWith("/");
   const asked = withoutSecrets(question);
-  const noteOf = (how: string) => {
-    const { status, source } = claims.find((claim) => claim.source?.how === how) ?? {};
-    const rows = source?.name && html` <a href="#result-${source.name}">See ${source.name}</a>`;
-    return html`<li id="${noteId(how)}">${status === "derived" ? "Worked out from data" : "Traced to data"}: ${how}.${rows}</li>`;
+  const noteOf = (note: Note, index: number) => {
+    const name = note.claims[0].source?.name;
+    return html`<li id="note-${turn}-${index + 1}">[${index + 1}] <b>${figuresOf(note)}</b>: ${withoutSecrets(note.text)}${name && html` <a href="#result-${name}">See the table</a>`}</li>`;
   };
+  const doubtOf = ([doubt, numbers]: (typeof doubts)[number]) =>
+    html`<li class="doubt">Doubt on [${numbers.join(", ")}]: ${withoutSecrets(doubt)}</li>`;
   return html`<article>
     <h3>${isCommand ? html`<code>${asked}</code>` : asked}</h3>
-    <div class="answer">${isCommand ? html`<p>${withoutSecrets(text)}</p>` : raw(body)}</div>
-    ${notes.length > 0 && html`<ol class="notes">${notes.map(noteOf)}</ol>`}${extras}
+    <div class="answer">${passages.map((passage) => (isCommand ? html`<p>${withoutSecrets(passage.text)}</p>` : raw(bodyOf(passage))))}</div>
+    ${ENDINGS[status] && html`<p class="about"><mark>${ENDINGS[status]}</mark></p>`}
+    ${notes.length > 0 && html`<ul class="notes">${notes.map(noteOf)}${doubts.map(doubtOf)}</ul>`}${extras}
   </article>`;
-}
-
-function withMarkers(original: string, claims: Claim[]): string {
-  const text = original.replace(/[\uE000\uE001]/g, "\uFFFD");
-  let written = "";
-  let done = 0;
-  for (const [index, { start, end }] of claims.entries()) {
-    if (start < done) continue;
-    written += `${text.slice(done, start)}${OPEN}${text.slice(start, end)}${CLOSE}${index}${CLOSE}`;
-    done = end;
-  }
-  return written + text.slice(done);
 }

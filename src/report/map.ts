@@ -11,6 +11,7 @@ import { partsOf, pathsOf } from "../geometry/shapes.ts";
 import { extentOf } from "../map/extent.ts";
 import type { Work } from "../replay/work.ts";
 import type { Gazetteer } from "../sources/gazetteer/index.ts";
+import type { MapIntent } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
 import { type Frame, frameAround, pathOf, pathsIn, scaleBar, WIDTH } from "./map-frame.ts";
 import {
@@ -27,13 +28,27 @@ import { sourcesOf } from "./method.ts";
 const OUTLINES_FROM_METERS_PER_PIXEL = 400;
 const LETTER = { width: 6.4, height: 13 };
 
-/** The layers and images that the thread's map shows, as SVG with a legend. Undefined if there are none. */
-export async function drawMap(
+/** The map as each turn left it, where that differs from the one before. The last is the present one. */
+export async function drawMaps(work: Work, gazetteer: Gazetteer, job: Job) {
+  const maps: { turn: number; markup: Markup }[] = [];
+  let before = "";
+  for (let turn = 1; turn <= work.thread.endedTurns + 1; turn++) {
+    const { intent } = await work.thread.map.read(turn);
+    const drawn = JSON.stringify(intent["plumbline:layers"].filter(({ visible }) => visible));
+    const markup = drawn === before ? undefined : await drawMap(work, intent, gazetteer, job);
+    if (markup) maps.push({ turn, markup });
+    before = drawn;
+  }
+  return maps;
+}
+
+/** The layers and images that a map shows, as SVG with a legend. Undefined if there are none. */
+async function drawMap(
   { thread, values }: Work,
+  intent: MapIntent,
   gazetteer: Gazetteer,
   job: Job,
 ): Promise<Markup | undefined> {
-  const { intent } = await thread.map.read();
   const shown = intent["plumbline:layers"].flatMap(({ id, visible, title }) => {
     const value = values.get(id);
     const extent = value?.hash && visible && extentOf(value);

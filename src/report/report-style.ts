@@ -45,11 +45,14 @@ article h3 { color: var(--accent); white-space: pre-line; }
 .answer { max-width: 42em; font: 18px/1.6 var(--serif); }
 .answer p, .answer ul, .answer ol { margin: 8px 0; }
 .answer :is(h1, h2, h3) { margin: 16px 0 4px; padding: 0; border: 0; color: inherit; font: 600 18px var(--serif); }
-.traced { display: inline-block; line-height: 1.2; border-bottom: 2px solid #9ccbc7; color: inherit; text-decoration: none; }
-.traced sup { margin-left: 2px; color: var(--accent); font: 600 10px/0 var(--sans); }
-.traced sup::before { content: "["; }
-.traced sup::after { content: "]"; }
-.notes { margin: 12px 0 0; padding-left: 20px; }
+span.traced { border-bottom: 2px solid #9ccbc7; }
+span.unchecked { border-bottom: 2px dotted #b47a14; }
+span.wrong { color: #ad2e24; text-decoration: line-through; }
+.answer mark { font: 13px var(--sans); white-space: nowrap; }
+mark.unchecked { background: #fcf0da; color: #85500a; }
+.note { font: 600 11px/0 var(--sans); text-decoration: none; vertical-align: 0.45em; white-space: nowrap; }
+.notes { margin: 12px 0 0; padding: 0; list-style: none; }
+.notes .doubt { color: #85500a; }
 .notes :target { background: #fdf1cf; }
 
 .about { margin: 0 0 8px; }

@@ -9,7 +9,7 @@ import { withoutSecrets } from "../replay/secrets.ts";
 import type { RecipeServices, Work } from "../replay/work.ts";
 import type { Column, Value } from "../wire/values.ts";
 import { answerSection, renderMarkdown } from "./answers.ts";
-import { dataUrl, drawMap } from "./map.ts";
+import { dataUrl, drawMaps } from "./map.ts";
 import type { Markup } from "./map-layer.ts";
 import { methodNote } from "./method.ts";
 import { REPORT_STYLE } from "./report-style.ts";
@@ -27,8 +27,8 @@ export async function writeReport(
   const { thread, answers, actions } = work;
   const values = [...work.values.values()].filter(({ hash }) => hash);
   const title = withoutSecrets(thread.title) || "Untitled work";
-  const claims = answers.flatMap((answer) => answer.claims);
-  const untraced = claims.filter(({ source }) => !source).length;
+  const claims = answers.flatMap(({ passages }) => passages.flatMap((passage) => passage.claims));
+  const untraced = claims.filter(({ status }) => status === "unsupported").length;
 
   const pictures: { value: Value; markup: Markup }[] = [];
   for (const value of values) {
@@ -44,6 +44,10 @@ export async function writeReport(
   }
   const picturesOf = (isOwn: (turn: number) => boolean) =>
     pictures.filter(({ value }) => isOwn(value.turn)).map(({ markup }) => markup);
+
+  const maps = await drawMaps(work, services.gazetteer, job);
+  const mapsOf = (isOwn: (turn: number) => boolean) =>
+    maps.filter(({ turn }) => isOwn(turn)).map(({ markup }) => markup);
 
   const cited = new Set(claims.map(({ source }) => source?.name));
   const usedLater = new Set(values.flatMap(({ origin }) => origin.inputs));
@@ -71,21 +75,20 @@ export async function writeReport(
     <h1>${title}</h1>
     ${
       claims.length > 0 &&
-      html`<p class="lede"><b>${claims.length - untraced} of ${count(claims.length, "figure or name", "figures and names")} traced to data.</b>
+      html`<p class="lede"><b>${claims.length - untraced} of ${count(claims.length, "figure")} traced to data.</b>
       ${untraced > 0 && html`<mark>${untraced} not traced</mark>, and marked so below.`}
-      A language model wrote the answers; code then looked for each figure in the results.
+      A language model wrote the answers; each figure is traced by a query that code ran on the results.
       Tracing shows where a figure comes from. The data itself may still be wrong or incomplete.</p>`
     }
   </header>
-  ${await drawMap(work, services.gazetteer, job)}
   ${answers.length > 0 && html`<h2>Questions and answers</h2>`}
   ${answers.map((answer) =>
-    answerSection(
-      answer,
-      picturesOf((turn) => turn === answer.turn),
-    ),
+    answerSection(answer, [
+      ...mapsOf((turn) => turn === answer.turn),
+      ...picturesOf((turn) => turn === answer.turn),
+    ]),
   )}
-  ${picturesOf((turn) => !answers.some((answer) => answer.turn === turn))}
+  ${mapsOf((turn) => turn > answers.length)}${picturesOf((turn) => turn > answers.length)}
   ${tables.length > 0 && html`<h2>Results</h2>${tables}`}
   <h2>Method</h2>
   <div class="method">${raw(renderMarkdown(methodNote(actions, 3)))}</div>

@@ -1,7 +1,9 @@
 import { type Event, EventType } from "@ag-ui/core";
 import { isRecord } from "../base/json.ts";
 import type { ProblemBody } from "../base/problem.ts";
+import type { Claim } from "../wire/claims.ts";
 import { activitiesIn, type Call, callsIn } from "./calls.ts";
+import { markedText } from "./marks.ts";
 import { Transcript } from "./transcript.ts";
 
 /** What a turn came to, for callers that have no screen to follow it on. */
@@ -26,14 +28,22 @@ export class TurnDigest {
     return this.#question ?? this.#lastWords?.content?.trim() ?? "";
   }
 
-  /** The answer's figures that no tool result bears out. */
+  /** The same, with its numbered sources, and a flag beside each figure that is not traced. */
+  get markedAnswer(): string {
+    const text = this.#lastWords?.content ?? "";
+    const isAsked = this.#question?.startsWith(text) === true;
+    if (this.#question && !isAsked) return this.#question;
+    return markedText([{ text: isAsked ? this.answer : text, claims: this.claims }]);
+  }
+
+  get claims(): Claim[] {
+    const verdicts = activitiesIn(this.#transcript.messages, "answer.grounding");
+    return verdicts.findLast(({ messageId }) => messageId === this.#lastWords?.id)?.claims ?? [];
+  }
+
+  /** The answer's figures that are not traced to data. */
   get unsupported(): string[] {
-    const checked = activitiesIn(this.#transcript.messages, "answer.grounding").findLast(
-      ({ messageId }) => messageId === this.#lastWords?.id,
-    );
-    return (checked?.claims ?? [])
-      .filter(({ status }) => status === "unsupported")
-      .map(({ text }) => text);
+    return this.claims.filter(({ status }) => status === "unsupported").map(({ text }) => text);
   }
 
   get calls(): Call[] {

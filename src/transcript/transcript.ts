@@ -50,6 +50,7 @@ export class Transcript {
       case EventType.ACTIVITY_SNAPSHOT: {
         const { messageId: id, activityType, content } = event;
         this.#put({ id, role: "activity", activityType, content });
+        if (activityType === "answer.grounding" && content.replaces) this.#drop(content.replaces);
         break;
       }
     }
@@ -57,6 +58,13 @@ export class Transcript {
 
   #put(message: Message): void {
     this.#messages.set(message.id, message);
+  }
+
+  #drop(draftId: string): void {
+    for (const [id, message] of this.#messages) {
+      const isAbout = message.role === "activity" && message.content.messageId === draftId;
+      if (id === draftId || isAbout) this.#messages.delete(id);
+    }
   }
 
   #assistant(id: string): AssistantMessage {

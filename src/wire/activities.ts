@@ -21,7 +21,8 @@ export interface ActivityContents {
   "map.changed": { revision: number };
   "tool.progress": { toolCallId: string; done: number; total: number };
   "answer.citations": { ids: string[] };
-  "answer.grounding": { messageId: string; claims: Claim[] };
+  /** `replaces`: the draft that this message mends, which then leaves the thread with its claims. */
+  "answer.grounding": { messageId: string; claims: Claim[]; replaces?: string };
 }
 
 export type ActivityType = keyof ActivityContents;

@@ -1,40 +1,66 @@
 import { z } from "zod";
+import { columnSchema } from "./values.ts";
 
-/** How a figure is read from its value, for a program that reads it again from newer data. */
-export const readingSchema = z.object({
-  /**
-   * `count`: the rows. `cell`: `column` in one row.
-   * `sum` to `max`: of `column`. `remark`: a tool's own words. `arithmetic`: from other figures.
-   */
-  step: z.enum(["count", "cell", "sum", "mean", "median", "min", "max", "remark", "arithmetic"]),
-  /** Only the rows whose `column`, as text, is `label`. For a cell, the name of its row. */
+/** A constant in the arithmetic or the filters behind a figure. */
+export const assumptionSchema = z.object({ value: z.number(), from: z.enum(["user", "model"]) });
+
+export const citedValueSchema = z.union([z.number(), z.string(), z.boolean()]);
+
+/** How a mark that was stored before citations says that its figure was read. */
+const readingSchema = z.object({
+  step: z.string(),
   subset: z.object({ column: z.string(), label: z.string() }).optional(),
-  /** The figure as the data has it, before any rounding or change of unit. */
   value: z.number(),
 });
 
-export type Reading = z.output<typeof readingSchema>;
+const claimSourceSchema = z.object({
+  /** The short name of the first value that it reads. */
+  name: z.string().optional(),
+  toolCallId: z.string().optional(),
+  column: z.string().optional(),
+  /** Its table's title, filter and source, in words that code wrote. Or why its query failed. */
+  how: z.string(),
+  sql: z.string().optional(),
+  value: citedValueSchema.optional(),
+  /** `value`, in the unit that the figure is shown in. */
+  gives: z.string().optional(),
+  assumptions: z.array(assumptionSchema).optional(),
+  doubts: z.array(z.string()).optional(),
+  /** Only in marks that were stored before citations: row numbers from 0. */
+  rows: z.array(z.number()).optional(),
+  reading: readingSchema.optional(),
+});
 
-/** One figure or name in an answer. `start` and `end` index the message's text. */
+/** One citation, or one figure that has none. `start` and `end` index the message's text. */
 export const claimSchema = z.object({
   text: z.string(),
   start: z.number(),
   end: z.number(),
   status: z.enum(["supported", "derived", "unsupported"]),
-  source: z
-    .object({
-      /** The short name of the value that it was traced to, unless only a tool's message has it. */
-      name: z.string().optional(),
-      toolCallId: z.string().optional(),
-      /** Row numbers from 0. Absent when the figure is about all of them. */
-      rows: z.array(z.number()).optional(),
-      column: z.string().optional(),
-      /** In words: "the number of rows in places_1". */
-      how: z.string(),
-      /** Absent for a name or a date. */
-      reading: readingSchema.optional(),
-    })
-    .nullable(),
+  reason: z.enum(["failed", "not_data", "contradicted", "other_row", "uncited"]).optional(),
+  source: claimSourceSchema.nullable(),
 });
 
+/** The rows behind a citation: those of its FROM and WHERE, or each table that it names. */
+export const citedRowsSchema = z.object({
+  parts: z.array(
+    z.object({
+      title: z.string(),
+      /** Set when they are rows of one stored table. */
+      name: z.string().optional(),
+      /** Their places in that table, unless they are all of it. */
+      rowNumbers: z.array(z.number()).optional(),
+      total: z.number(),
+      columns: z.array(columnSchema),
+      /** The first 1,000, with no geometry. */
+      rows: z.array(z.record(z.string(), z.unknown())),
+    }),
+  ),
+});
+
+export type Reading = z.output<typeof readingSchema>;
+export type Assumption = z.output<typeof assumptionSchema>;
+export type CitedValue = z.output<typeof citedValueSchema>;
+export type ClaimSource = z.output<typeof claimSourceSchema>;
 export type Claim = z.output<typeof claimSchema>;
+export type CitedRows = z.output<typeof citedRowsSchema>;

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { citedValueSchema } from "./claims.ts";
 import { imageFactsSchema } from "./images.ts";
 import { bboxSchema, sourceSchema, valueKindSchema } from "./values.ts";
 
 export const RECIPE_FORMAT = "plumbline-recipe";
-export const RECIPE_VERSION = 1;
+export const RECIPE_VERSION = 2;
 export const MAX_RECIPE_STEPS = 2000;
 
 /** Saved files are found by these two, so neither can be a path. */
@@ -59,9 +60,12 @@ const figureSchema = z.object({
   how: z.string(),
   /** The values that it rests on, the one that it was read from first. */
   from: z.array(z.string()),
-  /** How to read it again, and what that gave. */
+  sentence: z.string().optional(),
+  /** Its query, and what that gave. */
+  citation: z.object({ sql: z.string(), value: citedValueSchema }).optional(),
+  /** Version 1: how to read it again, and what that gave. */
   measure: measureSchema.extend({ was: z.number() }).optional(),
-  /** For a figure in a tool's message: the step, from 1, and its words. */
+  /** Version 1, for a figure in a tool's message: the step, from 1, and its words. */
   quote: z.object({ step: z.number(), words: z.string().max(400) }).optional(),
 });
 
@@ -78,7 +82,7 @@ const savedReadSchema = z.union([
 
 export const recipeSchema = z.object({
   format: z.literal(RECIPE_FORMAT),
-  version: z.literal(RECIPE_VERSION),
+  version: z.literal([1, RECIPE_VERSION]),
   title: z.string(),
   madeBy: z.string(),
   madeAt: z.string(),
@@ -132,11 +136,12 @@ const figureReportSchema = z.object({
   question: z.string(),
   text: z.string(),
   how: z.string(),
-  /** `unsure`: it cannot be read again by itself, and what it rests on changed or was not made. */
+  sentence: z.string().optional(),
+  /** `moved`: its sentence no longer holds. `unsure`: it could not be worked out again. */
   status: z.enum(["same", "moved", "unsure"]),
-  was: z.union([z.number(), z.string()]).optional(),
+  was: citedValueSchema.optional(),
   /** Null when its row is gone. */
-  now: z.union([z.number(), z.string()]).nullish(),
+  now: citedValueSchema.nullish(),
   /** One line: "“7” (the number of rows in places_1) was 7, now 8". */
   display: z.string(),
 });

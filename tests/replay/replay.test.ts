@@ -43,7 +43,7 @@ describe("a recipe", () => {
 
     const text = await (await app.request(`${thread.path}/recipe`)).text();
     const { format, version, steps, answers } = JSON.parse(text);
-    expect([format, version]).toEqual(["plumbline-recipe", 1]);
+    expect([format, version]).toEqual(["plumbline-recipe", 2]);
     expect(steps).toMatchObject([
       { tool: "get_place", inputs: {} },
       { tool: "get_search_area", arguments: { place: "@state:place_1" } },

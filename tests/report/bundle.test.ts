@@ -221,7 +221,7 @@ describe("plumbline replay", { timeout: 120_000 }, () => {
   it("refuses a recipe of a later version", async () => {
     const path = await saved(
       "later.json",
-      JSON.stringify({ format: "plumbline-recipe", version: 2 }),
+      JSON.stringify({ format: "plumbline-recipe", version: 3 }),
     );
     expect(await replay([path])).toMatchObject({
       code: 1,

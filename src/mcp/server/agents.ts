@@ -17,7 +17,7 @@ const input = z.object({
 const output = z.looseObject({
   content: z.string().optional().describe("The answer"),
   session_id: z.string().optional(),
-  unsupported: z.array(z.string()).optional().describe("Figures that no tool result bears out"),
+  unsupported: z.array(z.string()).optional().describe("Figures that are not traced to data"),
 });
 
 export function exposedAgents({ MCP_EXPOSED_AGENTS, file }: Config): string[] {
@@ -82,18 +82,14 @@ async function converse(
   if (signal.aborted) await runs.cancel(thread, run.runId);
   if (turn.failure) throw new Problem(turn.failure.error, turn.failure.detail);
 
-  const { answer, unsupported } = turn;
+  const { answer, markedAnswer, unsupported, claims } = turn;
   const made = await Promise.all(turn.stored.map((name) => thread.values.get(name)));
-  const remarks = [
-    ...(unsupported.length > 0 ? [`No tool result bears out: ${unsupported.join("; ")}`] : []),
-    ...made.map((value) => announce(thread, value)),
-    `session_id: ${sessionId}`,
-  ];
+  const remarks = [...made.map((value) => announce(thread, value)), `session_id: ${sessionId}`];
   const values = Object.fromEntries(
     made.map((value) => [value.name, describeValue(thread, value)]),
   );
   return {
-    content: [answer, remarks.join("\n")].map((text) => ({ type: "text", text })),
-    structuredContent: { content: answer, session_id: sessionId, unsupported, values },
+    content: [markedAnswer, remarks.join("\n")].map((text) => ({ type: "text", text })),
+    structuredContent: { content: answer, session_id: sessionId, unsupported, claims, values },
   };
 }

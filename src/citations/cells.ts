@@ -1,0 +1,62 @@
+import { identifier, readParquet } from "../duckdb/sql.ts";
+import type { CitedTable, CitedTables } from "./tables.ts";
+
+export interface Mention {
+  start: number;
+  end: number;
+  cell: string;
+}
+
+/** In lower case and without accents, with every character where it was. */
+const fold = (text: string) =>
+  text.replace(/\p{L}/gu, (letter) => {
+    const base = letter.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
+    return base.length === letter.length ? base : letter;
+  });
+
+/** The different cells of some text columns that a text holds, in any letter case. */
+export async function cellsIn(
+  text: string,
+  { file }: CitedTable,
+  columns: string[],
+  { job }: CitedTables,
+  pattern = ".",
+): Promise<string[]> {
+  if (columns.length === 0) return [];
+  const cells = columns.map(
+    (name) =>
+      `SELECT DISTINCT ${identifier(name)}::VARCHAR AS cell FROM ${readParquet(file)} WHERE regexp_matches(cell, $pattern)`,
+  );
+  const rows = await job.engine.rows<{ cell: string }>(
+    `FROM (${cells.join(" UNION ALL ")}) WHERE contains(strip_accents(lower($text)), strip_accents(lower(cell)))`,
+    { parameters: { text, pattern }, signal: job.signal },
+  );
+  return rows.map(({ cell }) => cell);
+}
+
+/** Where a text has each cell as whole words. "West Virginia" is no mention of Virginia. */
+export function mentionsOf(cells: string[], text: string): Mention[] {
+  const folded = fold(text);
+  const found: Mention[] = [];
+  for (const cell of cells.filter((each) => each.trim()).toSorted((a, b) => b.length - a.length)) {
+    // A code such as IN or OR is a word in any other case.
+    const [within, sought] = cell.length <= 3 ? [text, cell] : [folded, fold(cell)];
+    for (
+      let start = within.indexOf(sought);
+      start >= 0;
+      start = within.indexOf(sought, start + 1)
+    ) {
+      const end = start + sought.length;
+      const isPart =
+        [start, end].some((at) =>
+          /^[\p{sc=Latn}\p{sc=Cyrl}\d]{2}/u.test(text.slice(Math.max(at - 1, 0), at + 1)),
+        ) || /^\d[.,]\d/.test(text.slice(Math.max(start - 2, 0), start + 1));
+      const isInside = found.some(
+        (other) =>
+          other.start <= start && end <= other.end && other.end - other.start > sought.length,
+      );
+      if (!isPart && !isInside) found.push({ start, end, cell });
+    }
+  }
+  return found;
+}
