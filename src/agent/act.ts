@@ -1,54 +1,35 @@
-import { ToolMessage } from "@langchain/core/messages";
-import { parseJson } from "../base/json.ts";
-import type { CallResult } from "../tools/invoke.ts";
-import { runCalls } from "./calls.ts";
-import type { Reply } from "./reply.ts";
-import type { Shorthand } from "./shorthands.ts";
-import type { Turn } from "./turn.ts";
+import { callsIn } from "../transcript/calls.ts";
+import { announce, runCalls } from "./calls.ts";
+import { isDue, latestCalls, type ModelCall, mapLatestCalls } from "./conversation.ts";
+import type { Node } from "./state.ts";
 
-export interface ToolResults {
-  /** One result for each call that the model made. */
-  messages: ToolMessage[];
-  /** What the calls left for the user to choose from. */
-  choices: string[] | undefined;
-}
-
-/** Runs the calls of a reply. A shorthand is answered with the results of those that it stood for. */
-export async function act(turn: Turn, reply: Reply, shorthands: Shorthand[]): Promise<ToolResults> {
-  const { messages } = turn.reporter;
-  const streamed = messages.find(({ id }) => id === reply.messageId);
-  // As the model wrote them, so that arguments which are not JSON are refused rather than emptied.
-  const calls = (streamed?.role === "assistant" ? (streamed.toolCalls ?? []) : []).map(
-    ({ id, function: call }) => ({
-      id,
-      name: call.name,
-      arguments: parseJson(call.arguments) ?? call.arguments,
-    }),
+/** Runs the calls of the latest reply that have no result yet. */
+export const act: Node = async ({ current }, { turn }) => {
+  const due = latestCalls(current).filter(isDue);
+  const calls = due.map(({ id, name, arguments: given, answered }) => ({
+    id: answered?.id ?? id,
+    name,
+    arguments: answered?.arguments ?? given,
+  }));
+  // Those that an earlier run left undone are new to this one's log.
+  const logged = new Set(callsIn(turn.reporter.messages).map(({ id }) => id));
+  announce(
+    turn,
+    calls.filter(({ id }) => !logged.has(id)),
   );
-  const results = await runCalls(turn, calls);
+  const results = await runCalls(turn, calls, { byModel: true });
   turn.signal.throwIfAborted();
-  const resultOf = (id: string) => results[calls.findIndex((call) => call.id === id)] ?? [];
   return {
-    choices: results.find(({ choices }) => choices)?.choices,
-    messages: (reply.message.tool_calls ?? []).map(({ id = "", name }) => {
-      const parts = (reply.expansions.get(id) ?? [id]).flatMap(resultOf);
-      const status = parts.some(({ failure }) => failure) ? "error" : "success";
-      const content = [joinResults(parts), ...redirections(name, parts, shorthands)].join("\n");
-      return new ToolMessage({ tool_call_id: id, name, status, content });
+    current: mapLatestCalls(current, (call) => {
+      const result = results[due.indexOf(call)];
+      if (!result) return call;
+      const { text, failure, question } = result;
+      return question ? { ...call, question } : withResult(call, { text, failed: !!failure });
     }),
   };
-}
+};
 
-/** What led up to the last result needs no preview, and what follows a failure was only skipped. */
-function joinResults(parts: CallResult[]): string {
-  const failedAt = parts.findIndex(({ failure }) => failure);
-  const told = failedAt < 0 ? parts : parts.slice(0, failedAt + 1);
-  return told.map((part) => (part === told.at(-1) ? part.text : part.message)).join("\n");
-}
-
-function redirections(name: string, [result]: CallResult[], shorthands: Shorthand[]): string[] {
-  if (!/handle/.test(result?.failure?.error ?? "")) return [];
-  return shorthands.flatMap(({ mistakenFor }) =>
-    mistakenFor?.tool === name ? mistakenFor.advice : [],
-  );
+export function withResult(call: ModelCall, result: NonNullable<ModelCall["result"]>): ModelCall {
+  const text = [call.answered?.note, result.text].filter(Boolean).join("\n");
+  return { ...call, result: { ...result, text } };
 }

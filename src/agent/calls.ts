@@ -1,5 +1,6 @@
-import { Problem } from "../base/problem.ts";
-import { type CallResult, failed, invoke } from "../tools/invoke.ts";
+import { newId } from "../base/ids.ts";
+import { Problem, type Question } from "../base/problem.ts";
+import { type CallResult, failed, interrupted, invoke, waiting } from "../tools/invoke.ts";
 import type { ToolEntry } from "../tools/toolbox.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import type { ToolCall, Turn } from "./turn.ts";
@@ -9,6 +10,7 @@ const PROGRESS_EVERY_MS = 250;
 interface Planned {
   call: ToolCall;
   entry: ToolEntry | undefined;
+  byModel: boolean;
   /** The fields that it may store. */
   fields: string[];
 }
@@ -20,11 +22,25 @@ interface Need {
   aliases: string[];
 }
 
+/** Reports calls that no model is streaming. */
+export function announce({ reporter }: Turn, calls: ToolCall[]): void {
+  const messageId = newId();
+  for (const call of calls) {
+    reporter.call(messageId, call);
+    reporter.arguments(call.id, JSON.stringify(call.arguments));
+  }
+  reporter.endMessage();
+}
+
 /** Runs one step's calls side by side, except that a call which names another's output waits for it. */
-export async function runCalls(turn: Turn, calls: ToolCall[]): Promise<CallResult[]> {
+export async function runCalls(
+  turn: Turn,
+  calls: ToolCall[],
+  { byModel = false } = {},
+): Promise<CallResult[]> {
   const plan = calls.map((call) => {
     const entry = turn.toolbox.find(call.name);
-    return { call, entry, fields: Object.keys(entry?.tool.stores ?? {}) };
+    return { call, entry, byModel, fields: Object.keys(entry?.tool.stores ?? {}) };
   });
   const entries = plan.length > 1 ? await turn.thread.values.entries() : [];
   const existing = new Set(entries.map(({ name }) => name));
@@ -83,7 +99,7 @@ function needsOf(consumer: Planned, plan: Planned[], existing: Set<string>): Nee
 
 async function runAfter(
   turn: Turn,
-  { call, entry }: Planned,
+  { call, entry, byModel }: Planned,
   awaited: { need: Need; result: Promise<CallResult> | undefined }[],
   storeAfter: Promise<unknown>,
 ): Promise<CallResult> {
@@ -91,6 +107,8 @@ async function runAfter(
   const meanings = new Map<unknown, string>();
   for (const { need, result } of awaited) {
     const outcome = await result;
+    if (turn.signal.aborted) return failed(interrupted());
+    if (outcome?.question) return waiting(following(outcome.question));
     const value = outcome?.stored.get(need.field);
     // Going on would quietly use an earlier turn's value: the previous place.
     if (outcome && !value && (outcome.failure || need.aliases.length > 0)) {
@@ -106,6 +124,8 @@ async function runAfter(
       ? JSON.parse(JSON.stringify(call.arguments), (_key, item) => meanings.get(item) ?? item)
       : call.arguments,
     callId: call.id,
+    byModel,
+    consents: consentsOf(turn),
     onProgress: progressReporter(turn, call),
     thread,
     signal,
@@ -113,6 +133,17 @@ async function runAfter(
     modelChoice,
     storeAfter,
   });
+}
+
+/** A call that waits on one that asked is made whenever that is, with its own arguments. */
+function following({ options, ...question }: Question): Question {
+  const same = options.map(({ label, arguments: given }) => ({ label, arguments: given && {} }));
+  return { ...question, options: same };
+}
+
+/** Each yes is on the message that gave it. */
+function consentsOf({ history, reporter }: Turn): string[] {
+  return [...history, reporter.messages].flatMap(([asked]) => asked?.metadata?.consent ?? []);
 }
 
 function progressReporter({ reporter, signal }: Turn, call: ToolCall) {

@@ -1,8 +1,11 @@
+import type { Message } from "@ag-ui/core";
 import { newCallId, newId } from "../base/ids.ts";
 import { parseJson } from "../base/json.ts";
-import { Problem } from "../base/problem.ts";
+import { Problem, type Question } from "../base/problem.ts";
+import { chosenBy } from "../base/question.ts";
 import { cut } from "../base/text.ts";
-import { runCalls } from "./calls.ts";
+import { type Call, callsIn } from "../transcript/calls.ts";
+import { announce, runCalls } from "./calls.ts";
 import type { Turn } from "./turn.ts";
 
 export interface Command {
@@ -66,19 +69,42 @@ export function parseCommands(text: string): Command[] | undefined {
   return commands;
 }
 
-/** Runs commands in order, with no model, up to the first that fails. Gives the last one's message. */
-export async function runCommands(turn: Turn, commands: Command[]): Promise<string> {
-  const { reporter } = turn;
-  let answer = "";
-  for (const command of commands) {
+/**
+ * Runs commands in order, with no model, up to the first that fails or asks, and gives that last
+ * call. A turn that goes on after being cut off has done some of them already.
+ */
+export async function runCommands(turn: Turn, commands: Command[]): Promise<Call | undefined> {
+  const made = () => callsIn(turn.reporter.messages);
+  for (const command of commands.slice(made().length)) {
+    if (made().at(-1)?.failure) break;
     const call = { ...command, id: newCallId() };
-    reporter.call(newId(), call);
-    reporter.arguments(call.id, JSON.stringify(call.arguments));
-    reporter.endMessage();
-    const [result] = await runCalls(turn, [call]);
+    announce(turn, [call]);
+    await runCalls(turn, [call]);
     turn.signal.throwIfAborted();
-    answer = [result?.message, result?.failure?.fix_hint].filter(Boolean).join(" ");
-    if (result?.failure) break;
   }
-  return cut(answer, 6000);
+  return made().at(-1);
+}
+
+/** A turn of commands ends on what the last of them said, or asked. */
+export async function answerWith(turn: Turn, commands: Command[]): Promise<Question | undefined> {
+  const { message, failure, question } = (await runCommands(turn, commands)) ?? {};
+  const said = failure ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ") : message;
+  turn.reporter.text(newId(), question?.text ?? cut(said ?? "Nothing was done.", 6000));
+  return question;
+}
+
+/** If `reply` is the button of a command's question: that command as it should be, and those after it. */
+export function commandsAnswered(reply: Message, history: Message[][]): Command[] | undefined {
+  const last = history.at(-1) ?? [];
+  const calls = callsIn(last);
+  const [asked] = last;
+  const { question, failure } = calls.at(-1) ?? {};
+  const chosen = question && failure && chosenBy(String(reply.content), question.options);
+  if (!chosen || !asked) return undefined;
+  const commands =
+    parseCommands(String(asked.content)) ?? commandsAnswered(asked, history.slice(0, -1));
+  const [stopped, ...rest] = commands?.slice(calls.length - 1) ?? [];
+  if (!stopped) return undefined;
+  if (!chosen.arguments) return [];
+  return [{ ...stopped, arguments: { ...stopped.arguments, ...chosen.arguments } }, ...rest];
 }

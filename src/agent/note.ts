@@ -1,64 +1,105 @@
-import type { Message } from "@ag-ui/core";
-import { type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { LRUCache } from "lru-cache";
+import { withScratch } from "../base/scratch.ts";
 import { cut } from "../base/text.ts";
+import { storedTable } from "../duckdb/stored-table.ts";
 import { describeMap } from "../map/intent.ts";
+import type { ChatModel } from "../models/chat-model.ts";
 import { listColumns, summarise } from "../state/preview.ts";
-import type { Thread } from "../state/threads.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
+import { profileColumns } from "../toolsets/analyst/sql/profile.ts";
 import type { MapIntent } from "../wire/map.ts";
 import type { Value } from "../wire/values.ts";
-import { adviceAfter } from "./advice.ts";
+import type { AgentState, Session } from "./state.ts";
+import { isFile } from "./tool-menu.ts";
+import type { Turn } from "./turn.ts";
 
 const DESCRIBED_VALUES = 12;
+const DESCRIBED_FILES = 8;
+const MAX_NOTE_BYTES = 24_000;
+
+/** The most that the note may take of this model's context. */
+export function noteBytes({ contextTokens }: ChatModel): number {
+  return Math.min(Math.floor(contextTokens / 3), MAX_NOTE_BYTES);
+}
 
 /** What changes from call to call. It goes last, so that the prompt before it can be cached. */
-export async function contextNote(thread: Thread, current: BaseMessage[]): Promise<string> {
-  const [newest, { intent }] = await Promise.all([
-    thread.values.list(DESCRIBED_VALUES),
-    thread.map.read(),
-  ]);
+export async function contextNote(state: AgentState, { turn, model }: Session): Promise<string> {
+  const { values, map } = turn.thread;
+  const [newest, { intent }] = await Promise.all([values.list(DESCRIBED_VALUES), map.read()]);
   const older =
-    newest.length < DESCRIBED_VALUES
-      ? []
-      : (await thread.values.entries()).slice(0, -DESCRIBED_VALUES);
+    newest.length < DESCRIBED_VALUES ? [] : (await values.entries()).slice(0, -DESCRIBED_VALUES);
+  const fileEntries = [...older, ...newest].filter((entry) => isFile(entry, turn.toolbox));
+  const files = await Promise.all(
+    fileEntries
+      .slice(-DESCRIBED_FILES)
+      .map(({ name }) => newest.find((value) => value.name === name) ?? values.get(name)),
+  );
   // This turn's results describe their own values.
-  const inView = current
-    .filter(ToolMessage.isInstance)
-    .map(({ text }) => text)
-    .join("\n");
-  const earlier = newest.filter((value) => !inView.includes(summarise(value)));
-  return [
+  const isDescribed = (value: Value) => value.turn === state.turn && value.origin.type === "call";
+  const others = newest.filter((value) => !files.includes(value) && !isDescribed(value));
+
+  const room = noteBytes(model);
+  const brief = [
     `From Plumbline, not the user. Today is ${new Date().toISOString().slice(0, 10)}.`,
-    earlier.length > 0 && "Stored, oldest first:",
-    ...earlier.map(lineFor),
-    older.length > 0 && `Also stored: ${cut(nameRanges(older), 1500)}`,
+    others.length > 0 && "Stored, oldest first:",
+    ...others.map((value) => lineFor(value, room / 2 / others.length)),
+    older.length > 0 && `Also stored: ${cut(nameRanges(older), room / 8)}`,
     showing(intent),
-    cut(describeMap(intent), 1500),
-    adviceAfter(current),
-  ]
-    .filter(Boolean)
-    .join("\n");
+    cut(describeMap(intent), room / 8),
+  ].filter((line) => typeof line === "string");
+  const each = (room - brief.join("\n").length) / files.length;
+  const described = await Promise.all(files.map((file) => describeFile(file, each, turn)));
+  return [...brief, ...described].filter(Boolean).join("\n").replaceAll("</context", "<\\/context");
 }
 
-function lineFor(value: Value): string {
-  const inSql = value.table ? `. In SQL: ${value.name}(${listColumns(value, 160)})` : "";
-  return `- ${summarise(value)}${inSql}`;
+function lineFor(value: Value, characters: number): string {
+  const line = `- ${summarise(value)}`;
+  const columns = listColumns(value, Math.max(characters - line.length - 30, 40));
+  return value.table ? `${line}. In SQL: ${value.name}(${columns})` : line;
 }
 
-/** Stands in for the turns that no longer fit. */
-export function earlierQuestions(dropped: Message[][]): string {
-  if (dropped.length === 0) return "";
-  const questions = dropped
-    .slice(-8)
-    .map(([asked]) => JSON.stringify(cut(String(asked?.content), 100)));
-  return `\nEarlier turns are not shown; their values are still stored. They ended with: ${questions.join(", ")}`;
+/** What a careful analyst would want to know of a file before using it, most needed first. */
+async function describeFile(file: Value, characters: number, turn: Turn): Promise<string> {
+  const listed = (label: string, texts: string[]) =>
+    texts.length > 0 ? [cut(`${label}: ${texts.join(" ")}`, characters / 3)] : [];
+  const lines = [
+    `The user's file ${summarise(file)}${file.table ? `. In SQL: ${file.name}` : ""}`,
+    ...listed("Doubts", file.origin.doubts),
+    ...listed("How it was read", file.notes),
+  ];
+  const profile = await profileOf(file, turn);
+  if ([...lines, ...profile].join("\n").length <= characters)
+    return [...lines, ...profile].join("\n");
+  const rest = "(list_sources gives each column's type, missing count and range)";
+  const free = characters - [...lines, rest].join("\n").length;
+  return [...lines, `Columns: ${listColumns(file, Math.max(free - 10, 80))}`, rest].join("\n");
+}
+
+/** By content, which never changes. */
+const profiles = new LRUCache<string, string[]>({ max: 200 });
+
+async function profileOf(file: Value, { thread, services, signal }: Turn): Promise<string[]> {
+  if (!file.table || !file.hash) return [];
+  const known = profiles.get(file.hash);
+  if (known) return known;
+  const table = await storedTable(thread.values, file);
+  const { lines } = await withScratch(services.config.cacheDir, (scratch) =>
+    profileColumns(table, {}, { engine: services.engine, scratch, signal }),
+  ).catch((error) => {
+    signal.throwIfAborted();
+    services.log.warn({ error }, "A file could not be profiled");
+    return { lines: [`Columns: ${listColumns(file, 1000)}`] };
+  });
+  const single = lines.map((line) => line.replace(/\s+/g, " "));
+  profiles.set(file.hash, single);
+  return single;
 }
 
 /** `stores, place_1 to place_40`. */
 function nameRanges(entries: ValueEntry[]): string {
   const byStem = new Map<string, { first: string; last: string }>();
-  for (const { name, key } of entries) {
-    const stem = `${key} ${name.replace(/_\d+$/, "")}`;
+  for (const { name } of entries) {
+    const stem = name.replace(/_\d+$/, "");
     byStem.set(stem, { first: byStem.get(stem)?.first ?? name, last: name });
   }
   return [...byStem.values()]

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { readPrompt } from "../base/package.ts";
 import { messageOf, Problem } from "../base/problem.ts";
 import type { AgentConfig } from "../config/file.ts";
 import type { ConnectServers, Outside } from "../tools/outside.ts";
@@ -10,11 +9,13 @@ import { Toolbox } from "../tools/toolbox.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
 import { SESSION_TOOLSET } from "../toolsets/session/index.ts";
 import { BudgetedToolbox } from "./budget.ts";
+import { DEFAULT_ROLE } from "./prompt.ts";
 import { loadSkill, type Skill } from "./skill.ts";
 
 /** What sets one agent apart from another. */
 export interface Profile {
-  system: string;
+  /** The opening of its system prompt. */
+  role: string;
   toolbox: Toolbox;
   /** `provider:model`, in place of the server's. */
   model?: string;
@@ -50,7 +51,6 @@ export async function loadProfiles(
   );
   const [outside = [], ...agentsOwn] = connected;
 
-  const system = readPrompt("system");
   const toolbox = new BudgetedToolbox([...local, ...toolsetsOf(outside)]);
   const everything = new Toolbox([...local, ...toolsetsOf(connected.flat())]);
   const named = new Map<string, Profile>(
@@ -62,7 +62,7 @@ export async function loadProfiles(
         ...toolsetsOf(agentsOwn[index] ?? []),
         ...toolsetsOf(outside.filter(({ declaredAs }) => wants(declaredAs))),
       ];
-      const profile = { system: promptOf(agent, system), toolbox: new BudgetedToolbox(toolsets) };
+      const profile = { role: roleOf(agent), toolbox: new BudgetedToolbox(toolsets) };
       return [agent.name, { ...profile, model: agent.model }];
     }),
   );
@@ -71,7 +71,7 @@ export async function loadProfiles(
     toolbox,
     everything,
     get(name) {
-      const profile = name ? named.get(name) : { system, toolbox };
+      const profile = name ? named.get(name) : { role: DEFAULT_ROLE, toolbox };
       if (profile) return profile;
       const known = [...named.keys()].join(", ") || "none in the config file";
       const detail = `There is no agent ${JSON.stringify(name)}. Agents: ${known}.`;
@@ -85,10 +85,8 @@ function toolsetsOf(outside: Outside[]): Toolset[] {
   return outside.map(({ toolset }) => toolset);
 }
 
-/** An agent's words replace our first line. The rules after it hold for every agent. */
-function promptOf({ prompt, learnt }: Agent, system: string): string {
-  const own = [learnt?.prompt, prompt].filter(Boolean);
-  return own.length > 0 ? [...own, system.slice(system.indexOf("\n") + 1)].join("\n\n") : system;
+function roleOf({ prompt, learnt }: Agent): string {
+  return [learnt?.prompt, prompt].filter(Boolean).join("\n\n") || DEFAULT_ROLE;
 }
 
 async function readAgents({ config }: ToolServices, local: Toolset[]): Promise<Agent[]> {

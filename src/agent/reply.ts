@@ -1,117 +1,76 @@
-import { type AIMessage, type BaseMessage, HumanMessage } from "@langchain/core/messages";
-import { newCallId, newId } from "../base/ids.ts";
+import { HumanMessage } from "@langchain/core/messages";
+import { newId } from "../base/ids.ts";
+import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
-import type { ChatModel, ToolSchema } from "../models/chat-model.ts";
-import { fitMessages } from "./history.ts";
-import { contextNote, earlierQuestions } from "./note.ts";
-import type { Shorthand } from "./shorthands.ts";
+import { withDraftAsAnswer } from "./check.ts";
+import { type Reply, toMessages } from "./conversation.ts";
+import { remembered } from "./memory.ts";
+import { contextNote } from "./note.ts";
+import type { AgentState, Node, Session } from "./state.ts";
 import type { Turn } from "./turn.ts";
 
-/** Fewer than prose has, since JSON, figures and other scripts take more tokens. */
-const CHARACTERS_PER_TOKEN = 3;
-const REPLY_TOKENS = 1500;
-
-export interface ModelRequest {
-  model: ChatModel;
-  system: string;
-  tools: ToolSchema[];
-  shorthands: Shorthand[];
-}
-
-export interface Reply {
-  /** As the stream names it. */
-  messageId: string;
-  message: AIMessage;
-  /** For each shorthand in `message`, by its id, the ids of the calls that it was streamed as. */
-  expansions: Map<string, string[]>;
-}
-
 /** One model call, streamed to the reporter. */
-export async function askModel(
-  turn: Turn,
-  prompting: ModelRequest,
-  current: BaseMessage[],
-): Promise<Reply> {
-  const { model, system, tools } = prompting;
-  const note = await contextNote(turn.thread, current);
-  const fixed = system.length + JSON.stringify(tools).length + note.length;
-  const characters = (model.contextTokens - REPLY_TOKENS) * CHARACTERS_PER_TOKEN - fixed;
-
-  const streamWith = (history: Turn["history"]) => {
-    const { messages, dropped } = fitMessages(history, current, characters);
-    const left = turn.history.slice(0, turn.history.length - history.length + dropped);
-    const last = new HumanMessage({ name: "context", content: note + earlierQuestions(left) });
-    return stream(turn, prompting, [...messages, last]);
-  };
+export const reply: Node = async (state, session) => {
+  const { current, earlier, steps } = state;
   try {
-    return await streamWith(turn.history);
+    return { current: [...current, await stream(state, session)], steps: steps + 1 };
   } catch (error) {
-    // Our count of tokens is an estimate; the provider's is the one that matters.
-    const overflowed = error instanceof Problem && error.kind === "context_overflow";
-    if (!overflowed || turn.history.length === 0) throw error;
-    return streamWith([]);
+    session.turn.signal.throwIfAborted();
+    const isTooLong = error instanceof Problem && error.kind === "context_overflow";
+    if (isTooLong && earlier.length > 0) return { overflowed: true };
+    const standing = withDraftAsAnswer(current);
+    if (!standing) throw error;
+    return { current: standing };
   }
+};
+
+export interface Speech {
+  write(delta: string): void;
+  /** Closes the message, with its calls. */
+  end(): void;
 }
 
-async function stream(
-  turn: Turn,
-  { model, system, tools, shorthands }: ModelRequest,
-  messages: BaseMessage[],
-): Promise<Reply> {
+/** All of the model's text reaches the reader through here. Its own history keeps the text as written. */
+export function speak({ reporter }: Turn, messageId: string): Speech {
+  return {
+    write: (delta) => reporter.text(messageId, delta),
+    end: () => reporter.endMessage(),
+  };
+}
+
+async function stream(state: AgentState, session: Session): Promise<Reply> {
+  const { turn, model, menu, system } = session;
   const { reporter, signal, thread } = turn;
-  const messageId = newId();
-  const held = new Map<string, HeldCall>();
-  for await (const event of model.stream({
-    system,
-    messages,
-    tools,
-    cacheKey: thread.id,
-    signal,
-  })) {
-    if (event.type === "text") reporter.text(messageId, event.delta);
-    else if (event.type === "call") {
-      const shorthand = shorthands.find(({ tool }) => tool.name === event.name);
-      if (shorthand) held.set(event.id, { shorthand, text: "" });
-      else reporter.call(messageId, event);
-    } else if (event.type === "arguments") {
-      const call = held.get(event.id);
-      if (call) call.text += event.delta;
-      else reporter.arguments(event.id, event.delta);
-    } else {
-      const expansions = new Map(
-        [...held].map(([id, call]) => [id, reportExpanded(turn, messageId, id, call)]),
-      );
-      reporter.endMessage();
-      reporter.usage(event.usage);
-      return { messageId, message: event.message, expansions };
+  const note = new HumanMessage({ name: "context", content: await contextNote(state, session) });
+  const messages = [...toMessages(remembered(state, session)), note];
+  const tools = menu.schemas(state.current);
+  const request = { system, messages, tools, cacheKey: thread.id, signal };
+
+  const id = newId();
+  const speech = speak(turn, id);
+  const written = new Map<string, string>();
+  try {
+    for await (const event of model.stream(request)) {
+      if (event.type === "text") speech.write(event.delta);
+      else if (event.type === "call") reporter.call(id, event);
+      else if (event.type === "arguments") {
+        written.set(event.id, (written.get(event.id) ?? "") + event.delta);
+        reporter.arguments(event.id, event.delta);
+      } else if (event.type === "done") {
+        reporter.usage(event.usage);
+        const { text, tool_calls = [], additional_kwargs: providerFields } = event.message;
+        const calls = tool_calls.map(({ id = "", name }) => {
+          const given = written.get(id) ?? "{}";
+          return { id, name, arguments: parseJson(given) ?? given };
+        });
+        return { role: "assistant", id, text, calls, providerFields };
+      }
     }
+  } finally {
+    speech.end();
   }
   throw new Problem(
     "model_failed",
     `${model.label} stopped in the middle of its reply. Try again.`,
   );
-}
-
-/** A shorthand's call, which is kept from the stream until its arguments are whole. */
-interface HeldCall {
-  shorthand: Shorthand;
-  text: string;
-}
-
-function reportExpanded(
-  { reporter }: Turn,
-  messageId: string,
-  id: string,
-  held: HeldCall,
-): string[] {
-  const calls = held.shorthand.expand(held.text)?.map((step) => ({
-    id: newCallId(),
-    name: step.name,
-    text: JSON.stringify(step.arguments),
-  })) ?? [{ id, name: held.shorthand.tool.name, text: held.text }];
-  for (const call of calls) {
-    reporter.call(messageId, call);
-    reporter.arguments(call.id, call.text);
-  }
-  return calls.map((call) => call.id);
 }

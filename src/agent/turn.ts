@@ -1,5 +1,7 @@
 import type { Message, TokenUsage } from "@ag-ui/core";
+import type { Database } from "../postgres/database.ts";
 import type { Thread } from "../state/threads.ts";
+import type { ValueEntry } from "../state/value-rows.ts";
 import type { CallResult, InvokeServices } from "../tools/invoke.ts";
 import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
 import type { Activity } from "../wire/activities.ts";
@@ -22,14 +24,19 @@ export interface Reporter {
   /** An activity with an earlier one's id replaces it. */
   activity(activity: Activity, id?: string): void;
   usage(usage: TokenUsage): void;
+  /** Settles once all that has been reported is in the database. */
+  stored(): Promise<void>;
   /** This turn's messages so far, the user's first. */
   readonly messages: Message[];
 }
 
 /** Everything that one turn works with. */
 export interface Turn {
-  services: InvokeServices;
+  services: InvokeServices & { database: Database };
   thread: Thread;
+  runId: string;
+  /** What the thread held when the run began. */
+  entries: ValueEntry[];
   toolbox: Toolbox;
   /** The messages of each earlier turn, oldest first. */
   history: Message[][];
@@ -37,10 +44,4 @@ export interface Turn {
   signal: AbortSignal;
   headers?: Headers;
   modelChoice?: ModelChoice;
-}
-
-/** What a turn may end on, in place of an answer. */
-export interface PendingQuestion {
-  question: string;
-  options: string[];
 }

@@ -1,12 +1,28 @@
 import type { z } from "zod";
 
+/** What a call must know from the user before it can go on. */
+export interface Question {
+  /** For the user, who may also answer in words of their own. */
+  text: string;
+  options: Option[];
+  /** What the first option agrees to, for the rest of the thread. */
+  consent?: string;
+}
+
+export interface Option {
+  /** On its button. */
+  label: string;
+  /** Choosing it makes the call again, with these in place of its own. Without them, it is not made. */
+  arguments?: Record<string, unknown>;
+}
+
 export interface ProblemOptions {
   /** The next move, when it does not fit in the detail. */
   fixHint?: string;
   /** The HTTP status, should this reach a route. Default 422. */
   status?: number;
-  /** What the user could choose from, to settle it. */
-  choices?: string[];
+  /** What the user could be asked, to settle it. See `asking`. */
+  question?: Question;
   cause?: unknown;
 }
 
@@ -23,14 +39,14 @@ export class Problem extends Error {
   readonly kind: string;
   readonly status: number;
   readonly fixHint: string | undefined;
-  readonly choices: string[] | undefined;
+  readonly question: Question | undefined;
 
   constructor(kind: string, detail: string, options: ProblemOptions = {}) {
     super(detail, { cause: options.cause });
     this.kind = kind;
     this.status = options.status ?? 422;
     this.fixHint = options.fixHint;
-    this.choices = options.choices;
+    this.question = options.question;
   }
 
   toJSON(): ProblemBody {

@@ -17,6 +17,9 @@ const TABLES = new Map([
   ["chunks", 1],
   ["thread_values", 100],
   ["maps", 100],
+  ["checkpoints", 100],
+  ["checkpoint_blobs", 20],
+  ["checkpoint_writes", 100],
 ]);
 
 const NOT_BACKED_UP = ["sessions", "format_versions"];

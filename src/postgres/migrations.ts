@@ -95,6 +95,43 @@ const MIGRATIONS: Migration[] = [
   );
   `,
   recordCalls,
+  // The tables that LangGraph's PostgresSaver reads, keyed so that a thread has only one checkpoint.
+  `
+  CREATE TABLE checkpoints (
+    thread_id text PRIMARY KEY REFERENCES threads ON DELETE CASCADE,
+    turn integer NOT NULL,
+    checkpoint_ns text NOT NULL DEFAULT '',
+    checkpoint_id text NOT NULL,
+    parent_checkpoint_id text,
+    checkpoint jsonb NOT NULL,
+    metadata jsonb NOT NULL
+  );
+
+  CREATE TABLE checkpoint_blobs (
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    checkpoint_ns text NOT NULL DEFAULT '',
+    channel text NOT NULL,
+    version text NOT NULL,
+    type text NOT NULL,
+    blob bytea,
+    PRIMARY KEY (thread_id, channel)
+  );
+  -- Rewritten at every step, so not worth compressing.
+  ALTER TABLE checkpoint_blobs ALTER COLUMN blob SET STORAGE EXTERNAL;
+
+  CREATE TABLE checkpoint_writes (
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    checkpoint_ns text NOT NULL DEFAULT '',
+    checkpoint_id text NOT NULL,
+    task_id text NOT NULL,
+    task_path text NOT NULL,
+    idx integer NOT NULL,
+    channel text NOT NULL,
+    type text NOT NULL,
+    blob bytea NOT NULL,
+    PRIMARY KEY (thread_id, checkpoint_id, task_id, idx)
+  );
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

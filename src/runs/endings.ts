@@ -1,7 +1,6 @@
 import { type Event, EventType, type RunErrorEvent, type TokenUsage } from "@ag-ui/core";
-import type { PendingQuestion } from "../agent/turn.ts";
 import { newId } from "../base/ids.ts";
-import type { Problem } from "../base/problem.ts";
+import type { Question as Asked, Problem } from "../base/problem.ts";
 import type { Question } from "../wire/threads.ts";
 import type { Ending, RunRecord } from "./store.ts";
 
@@ -10,14 +9,17 @@ export const SNAPSHOT: Event = { type: EventType.MESSAGES_SNAPSHOT, messages: []
 
 export function finished(
   run: { threadId: string; id: string },
-  how: { cancelled?: boolean; asked?: PendingQuestion; usage?: TokenUsage[] } = {},
+  how: { cancelled?: boolean; asked?: Asked; usage?: TokenUsage[] } = {},
 ): Ending {
   const { cancelled, asked, usage = [] } = how;
   const question: Question | undefined = asked && {
     id: newId(),
-    reason: "input_required",
-    message: asked.question,
-    metadata: { options: asked.options },
+    reason: asked.consent ? "confirmation" : "input_required",
+    message: asked.text,
+    metadata: {
+      options: asked.options.map(({ label }) => label),
+      ...(asked.consent && { consent: asked.consent }),
+    },
   };
   return {
     type: EventType.RUN_FINISHED,

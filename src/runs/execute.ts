@@ -3,11 +3,10 @@ import type { TurnPlan } from "../agent/plan.ts";
 import type { Turn } from "../agent/turn.ts";
 import { Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
-import type { ToolState } from "../wire/values.ts";
 import { errored, finished, SNAPSHOT } from "./endings.ts";
 import { LiveLog } from "./live-log.ts";
 import { CANCELLED, type LiveRun } from "./live-runs.ts";
-import { EventReporter } from "./reporter.ts";
+import { EventReporter, toolStateOf } from "./reporter.ts";
 import type { Ending, RunKey } from "./store.ts";
 
 export interface Execution extends LiveRun {
@@ -18,22 +17,22 @@ export interface Execution extends LiveRun {
 /** Sets up a turn whose first event is about to be stored. */
 export function prepare(
   database: Database,
-  key: RunKey & { id: string },
-  { started, state }: { started: Event; state: ToolState },
-  given: Omit<Turn, "reporter" | "signal">,
+  key: RunKey,
+  started: Event,
+  given: Omit<Turn, "runId" | "reporter" | "signal">,
 ): Execution {
   const stop = new AbortController();
   const log = new LiveLog(database, key, started, (reason) => {
     execution.lost = reason;
     stop.abort(reason);
   });
-  const reporter = new EventReporter(started, state, (event) => log.append(event));
+  const reporter = new EventReporter(started, toolStateOf(given.entries), log);
   const usage = reporter.usages;
 
   async function endingOf(plan: TurnPlan): Promise<Ending> {
     try {
       return finished(key, {
-        asked: await plan({ ...given, reporter, signal: stop.signal }),
+        asked: await plan({ ...given, runId: key.id, reporter, signal: stop.signal }),
         usage,
       });
     } catch (thrown) {

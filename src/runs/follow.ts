@@ -58,6 +58,7 @@ export async function* follow(
         run.turn,
       ]);
       if (!record) throw new Problem("not_found", "The thread was deleted.");
+      if (record.id !== run.id) throw new Problem("interrupted", "A later run took up this turn.");
       for (const batch of await readBatches(database, run, position)) yield await number(batch);
       if (record.status !== "running") return;
       if (Date.now() - checkedAt > 400) {

@@ -1,15 +1,12 @@
 import { EventEmitter } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Event, Message } from "@ag-ui/core";
-import pRetry from "p-retry";
 import { Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
+import { patiently } from "../postgres/patience.ts";
 import { appendBatch, type Batch, endRun, type RunKey } from "./store.ts";
 
 /** Tokens that arrive within this of each other are stored, and so sent, together. */
 const GATHER_MS = 15;
-/** How long a run waits for a database that is restarting. */
-const PATIENCE_MS = 20_000;
 
 /**
  * The log of a run in this process. Nothing can be read from it until it is stored, so no client
@@ -20,9 +17,10 @@ export class LiveLog extends EventEmitter {
   readonly #run: RunKey;
   readonly #onLost: (reason: unknown) => void;
   readonly #events: Event[];
-  readonly #hurry = new AbortController();
   #stored: number;
-  #writing: Promise<void> | undefined;
+  #gathering: NodeJS.Timeout | undefined;
+  #writing = Promise.resolve();
+  #ended = false;
   #lost = false;
 
   /** `started` is stored already. `onLost` is told when nothing more can be. */
@@ -44,40 +42,34 @@ export class LiveLog extends EventEmitter {
 
   append(event: Event): void {
     // A tool that outlives its run may still report progress.
-    if (this.#hurry.signal.aborted || this.#lost) return;
+    if (this.#ended || this.#lost) return;
     this.#events.push({ ...event, timestamp: Date.now() });
-    this.#writing ??= this.#writeGathered();
+    this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
+  }
+
+  /** Stores what has been appended, without waiting for more. */
+  flush(): Promise<void> {
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
+    this.#writing = this.#writing.then(async () => {
+      if (!this.#ended && this.#stored < this.#events.length)
+        await this.#write((batch) => appendBatch(this.#database, this.#run, batch));
+    });
+    return this.#writing;
   }
 
   async end(last: Event[], messages: Message[]): Promise<void> {
-    this.#hurry.abort();
-    await this.#writing;
+    this.#ended = true;
+    await this.flush();
     this.#events.push(...last.map((event) => ({ ...event, timestamp: Date.now() })));
     await this.#write((batch) => endRun(this.#database, this.#run, batch, messages));
-  }
-
-  async #writeGathered(): Promise<void> {
-    const { signal } = this.#hurry;
-    while (this.#stored < this.#events.length && !this.#lost) {
-      await sleep(GATHER_MS, undefined, { signal }).catch(() => {});
-      if (signal.aborted) break;
-      await this.#write((batch) => appendBatch(this.#database, this.#run, batch));
-    }
-    this.#writing = undefined;
   }
 
   async #write(store: (batch: Batch) => Promise<boolean>): Promise<void> {
     if (this.#lost) return;
     const batch = { lastId: this.#events.length, events: this.#events.slice(this.#stored) };
     try {
-      const accepted = await pRetry(() => store(batch), {
-        retries: Number.POSITIVE_INFINITY,
-        maxRetryTime: PATIENCE_MS,
-        minTimeout: 100,
-        maxTimeout: 1000,
-        shouldRetry: ({ error }) =>
-          error instanceof Problem && error.kind === "database_unavailable",
-      });
+      const accepted = await patiently(() => store(batch));
       if (!accepted) throw new Problem("interrupted", "The run was ended elsewhere.");
       this.#stored = batch.lastId;
       this.emit("grew");

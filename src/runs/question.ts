@@ -1,8 +1,11 @@
 import type { Message, ResumeEntry, UserMessage } from "@ag-ui/core";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
+import { chosenBy } from "../base/question.ts";
 import { cleanText, count } from "../base/text.ts";
+import type { Question } from "../wire/threads.ts";
 import { questionsOf } from "./endings.ts";
+import { finishedPart } from "./retry.ts";
 import type { RunRecord } from "./store.ts";
 
 const MAX_CHARACTERS = 100_000;
@@ -13,39 +16,57 @@ export interface RunInput {
   resume?: ResumeEntry[];
 }
 
+export interface Opening {
+  /** The user's message, and after it whatever the turn has done already. */
+  messages: [UserMessage, ...Message[]];
+  /** The run that left this turn unfinished. */
+  replaces?: RunRecord;
+}
+
 /**
- * The user message that a new turn starts with, or undefined when the client sent nothing that has
- * not been answered. The server's history rules: the client's is never compared with it.
+ * What a run starts with, or undefined when the client sent nothing that has not been answered.
+ * The server's history rules: the client's is never compared with it.
  */
-export function nextQuestion(
+export function openingOf(
   { message, resume = [] }: RunInput,
   history: Message[][],
   last: RunRecord | undefined,
-): UserMessage | undefined {
+): Opening | undefined {
   const text = cleanText(message?.text ?? "");
   const namesake = history.findLastIndex(([asked]) => asked?.id === message?.id);
   const isSeen = namesake >= 0 && history[namesake]?.[0]?.content === text;
-  const id = (namesake < 0 && message?.id) || newId();
-
   const [reply] = resume;
-  if (reply && !questionsOf(last).some((question) => question.id === reply.interruptId)) {
-    throw new Problem(
-      "no_such_interrupt",
-      "That question is not waiting for an answer. Send an ordinary message.",
-      {
-        status: 409,
-      },
-    );
+
+  // Sending a turn's message or answer again is how a client takes it up, if it was cut off.
+  const [asked, ...rest] = history.at(-1) ?? [];
+  const isSentAgain = reply
+    ? reply.interruptId === asked?.metadata?.answers && replyText(reply) === asked?.content
+    : isSeen && namesake === history.length - 1;
+  const isCutOff = last?.status === "failed" || last?.status === "cancelled";
+  if (isSentAgain && isCutOff && asked?.role === "user")
+    return { messages: [asked, ...finishedPart(rest)], replaces: last };
+
+  const [pending] = questionsOf(last);
+  if (reply && reply.interruptId !== pending?.id) {
+    const detail = "That question is not waiting for an answer. Send an ordinary message.";
+    throw new Problem("no_such_interrupt", detail, { status: 409 });
   }
-  if (reply && (isSeen || !text.trim())) return checked(newId(), replyText(reply));
-  // Sending a turn's message again is how a client retries it, if it came to nothing.
-  const isRetry =
-    last?.question === text && (last.status === "failed" || last.status === "cancelled");
-  return isSeen && !isRetry ? undefined : checked(id, text);
+  if (isSeen && !reply) return undefined;
+  const said =
+    reply && (isSeen || !text.trim())
+      ? checked(newId(), replyText(reply))
+      : checked((namesake < 0 && message?.id) || newId(), text);
+  return { messages: [pending ? answering(pending, said) : said] };
+}
+
+function answering({ id, metadata: { options, consent } }: Question, said: UserMessage) {
+  const agrees = consent && chosenBy(String(said.content), [{ label: options[0] ?? "" }]);
+  return { ...said, metadata: { answers: id, ...(agrees && { consent }) } };
 }
 
 function replyText({ status, payload }: ResumeEntry): string {
   if (status === "cancelled" || payload == null) return "I would rather not choose.";
+  if (typeof payload === "boolean") return payload ? "Yes" : "No";
   return cleanText(typeof payload === "string" ? payload : JSON.stringify(payload));
 }
 

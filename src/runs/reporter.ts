@@ -7,6 +7,7 @@ import type { ToolEntry } from "../tools/toolbox.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import type { Activity } from "../wire/activities.ts";
 import type { ToolState, Value } from "../wire/values.ts";
+import type { LiveLog } from "./live-log.ts";
 import { Unfinished } from "./unfinished.ts";
 
 export function toolStateOf(entries: ValueEntry[]): ToolState {
@@ -18,14 +19,14 @@ export function toolStateOf(entries: ValueEntry[]): ToolState {
 /** The one place that writes AG-UI events for a turn, so that their order is always legal. */
 export class EventReporter implements Reporter {
   readonly usages: TokenUsage[] = [];
-  readonly #write: (event: Event) => void;
+  readonly #log: Pick<LiveLog, "append" | "flush">;
   readonly #transcript = new Transcript();
   readonly #unfinished = new Unfinished();
   /** Until the first delta of the run has carried it whole. */
   #unsentState: ToolState | undefined;
 
-  constructor(started: Event, state: ToolState, write: (event: Event) => void) {
-    this.#write = write;
+  constructor(started: Event, state: ToolState, log: Pick<LiveLog, "append" | "flush">) {
+    this.#log = log;
     this.#unsentState = state;
     this.#transcript.apply(started);
   }
@@ -83,6 +84,10 @@ export class EventReporter implements Reporter {
     this.usages.push(usage);
   }
 
+  stored(): Promise<void> {
+    return this.#log.flush();
+  }
+
   #stateDelta(stored: Value[]): void {
     const written = toolStateOf(stored);
     const changes = this.#unsentState
@@ -102,7 +107,7 @@ export class EventReporter implements Reporter {
     for (const event of events) {
       this.#transcript.apply(event);
       this.#unfinished.apply(event);
-      this.#write(event);
+      this.#log.append(event);
     }
   }
 }
@@ -130,7 +135,7 @@ function* activitiesOf(
     const display = `${call.tool} stored ${list(stored)}`;
     yield { activityType: "state.published", content: { ...call, published, names, display } };
   }
-  if (entry.tool.view && !result.failure) {
+  if (entry.tool.view && !result.failure && !result.question) {
     const uri = `ui://${entry.toolset.name}/${entry.tool.view}`;
     const framed = Boolean(entry.toolset.views?.[entry.tool.view]);
     const display = `${call.tool} has the view ${entry.tool.view}`;

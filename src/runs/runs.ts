@@ -17,8 +17,8 @@ import { type Execution, prepare } from "./execute.ts";
 import { type EventStream, follow } from "./follow.ts";
 import { LiveRuns } from "./live-runs.ts";
 import { endOrphans, serverStopped } from "./orphans.ts";
-import { nextQuestion, type RunInput } from "./question.ts";
-import { toolStateOf } from "./reporter.ts";
+import { openingOf, type RunInput } from "./question.ts";
+import { replaceRun } from "./retry.ts";
 import {
   type Ending,
   insertRun,
@@ -82,42 +82,36 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     const known = request.threadId ? await threads.find(owner, threadId) : undefined;
     const last = known && (await this.latest(known));
     if (last?.status === "running") throw busy();
-    const turn = (last?.turn ?? 0) + 1;
-    const history = last ? await readMessages(database, threadId, last.turn) : [];
-    const question = nextQuestion(request, history, last);
-    if (!question) return unchanged(threadId, runId, history.flat());
+    const logged = last ? await readMessages(database, threadId, last.turn) : [];
+    const opening = openingOf(request, logged, last);
+    if (!opening) return unchanged(threadId, runId, logged.flat());
+    const { messages, replaces } = opening;
+    const [question] = messages;
+    const history = replaces ? logged.slice(0, -1) : logged;
+    const turn = history.length + 1;
 
     const agent = request.agent ?? known?.agent ?? null;
     const profile = profiles.get(agent);
-    const plan = await planTurn(
-      String(question.content),
-      profile,
-      this.#services.models,
-      request.model,
-    );
+    const plan = await planTurn(question, history, profile, this.#services.models, request.model);
     const thread = known ?? (await threads.openOrCreate(owner, threadId, { hidden }));
     const entries = known ? await thread.values.entries() : [];
     const refersTo = request.refersTo?.filter((name) =>
       entries.some((entry) => entry.name === name),
     );
-    question.metadata = { turn, ...(refersTo?.length && { refersTo }) };
+    question.metadata = { ...question.metadata, turn, ...(refersTo?.length && { refersTo }) };
 
     const key = { threadId, turn, id: runId };
-    const started = startedEvent(threadId, runId, [question]);
-    const execution = prepare(
-      database,
-      key,
-      { started, state: toolStateOf(entries) },
-      {
-        services: { ...this.#services, log: this.#services.log.child({ threadId, runId }) },
-        thread,
-        toolbox: profile.toolbox,
-        history,
-        headers: request.headers,
-        modelChoice: request.model,
-      },
-    );
-    const release = await this.#claim(execution, { ...key, question, started, agent });
+    const started = startedEvent(threadId, runId, messages);
+    const execution = prepare(database, key, started, {
+      services: { ...this.#services, log: this.#services.log.child({ threadId, runId }) },
+      thread,
+      entries,
+      toolbox: profile.toolbox,
+      history,
+      headers: request.headers,
+      modelChoice: request.model,
+    });
+    const release = await this.#claim(execution, { ...key, question, started, agent }, replaces);
     void this.#run(execution, plan, key).finally(release);
     return { threadId, runId, events: (signal) => this.#follow(key, 0, signal) };
   }
@@ -177,19 +171,16 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
   /** Listed as live before its row exists, or this process could take it for an orphan. */
   async #claim(
     execution: Execution,
-    run: RunKey & { id: string; question: UserMessage; started: Event; agent: string | null },
+    run: RunKey & { question: UserMessage; started: Event; agent: string | null },
+    replaces: RunRecord | undefined,
   ): Promise<() => void> {
     const { database, config } = this.#services;
     if (this.#live.get(run)) throw busy();
     const release = this.#live.add(run, execution);
     const limit = config.MAX_RUNS_PER_USER;
+    const row = { ...run, title: titleOf(run.question), processKey: database.processKey, limit };
     const insert = () =>
-      insertRun(database, {
-        ...run,
-        title: titleOf(run.question),
-        processKey: database.processKey,
-        limit,
-      });
+      replaces ? replaceRun(database, replaces.id, row) : insertRun(database, row);
     try {
       let outcome = await insert();
       if (outcome === "too_many") outcome = await this.endOrphans().then(insert);
@@ -214,11 +205,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     }
   }
 
-  async #run(
-    execution: Execution,
-    plan: TurnPlan,
-    { threadId, id: runId }: RunKey & { id: string },
-  ): Promise<void> {
+  async #run(execution: Execution, plan: TurnPlan, { threadId, id: runId }: RunKey): Promise<void> {
     const startedAt = performance.now();
     const ending = await execution.run(plan);
     const seconds = Math.round(performance.now() - startedAt) / 1000;

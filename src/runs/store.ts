@@ -15,10 +15,11 @@ export type Ending = RunFinishedEvent | RunErrorEvent;
 export interface RunKey {
   threadId: string;
   turn: number;
+  /** A turn that is taken up again has a new run in its old one's place. */
+  id: string;
 }
 
 export interface RunRecord extends RunKey {
-  id: string;
   question: string;
   status: TurnStatus;
   processKey: number;
@@ -34,7 +35,6 @@ export interface Batch {
 }
 
 export interface NewRun extends RunKey {
-  id: string;
   question: Message;
   started: Event;
   title: string;
@@ -43,6 +43,8 @@ export interface NewRun extends RunKey {
   /** The most that the thread's owner may have going. */
   limit: number;
 }
+
+export type Claimed = "inserted" | "taken" | "too_many";
 
 export function selectRuns(
   session: Session,
@@ -78,10 +80,7 @@ export function readBatches(session: Session, run: RunKey, afterId: number): Pro
 }
 
 /** Claims the turn and stores the question and the first event, all or nothing. */
-export async function insertRun(
-  session: Session,
-  run: NewRun,
-): Promise<"inserted" | "taken" | "too_many"> {
+export async function insertRun(session: Session, run: NewRun): Promise<Claimed> {
   try {
     const rows = await session.query(
       `WITH run AS (
@@ -119,9 +118,9 @@ export async function insertRun(
 export async function appendBatch(session: Session, run: RunKey, batch: Batch): Promise<boolean> {
   const rows = await session.query(
     `INSERT INTO events SELECT thread_id, turn, $3, $4::text::json FROM runs
-       WHERE thread_id = $1 AND turn = $2 AND status = 'running' FOR SHARE
+       WHERE thread_id = $1 AND turn = $2 AND id = $5 AND status = 'running' FOR SHARE
      ON CONFLICT (thread_id, turn, last_id) DO UPDATE SET batch = excluded.batch RETURNING turn`,
-    [run.threadId, run.turn, batch.lastId, cleanJson(batch.events)],
+    [run.threadId, run.turn, batch.lastId, cleanJson(batch.events), run.id],
   );
   return rows.length > 0;
 }
@@ -137,7 +136,7 @@ export async function endRun(
   const rows = await session.query(
     `WITH thread AS (SELECT id FROM threads WHERE id = $1 FOR NO KEY UPDATE), run AS (
        UPDATE runs SET status = $5, messages = $6::text::json, ending = $7::text::json, ended_at = now()
-       WHERE thread_id IN (SELECT id FROM thread) AND turn = $2 AND status = 'running'
+       WHERE thread_id IN (SELECT id FROM thread) AND turn = $2 AND id = $8 AND status = 'running'
        RETURNING thread_id, turn
      ), freed AS (
        UPDATE threads SET ended_turns = $2, updated_at = now() WHERE id IN (SELECT thread_id FROM run)
@@ -151,6 +150,7 @@ export async function endRun(
       statusOf(ending),
       cleanJson(messages),
       cleanJson(ending),
+      run.id,
     ],
   );
   return rows.length > 0;

@@ -26,6 +26,20 @@ type ThreadRow = Pick<Thread, "id" | "owner" | "title" | "agent" | "endedTurns">
 
 const COLUMNS = 'id, owner, title, agent, ended_turns AS "endedTurns"';
 
+/** Unless it holds later turns than the branch does. The agent then starts from the log. */
+const COPY_CHECKPOINT = `WITH copied AS (
+    INSERT INTO checkpoints (thread_id, turn, checkpoint_id, checkpoint, metadata)
+    SELECT $1, turn, checkpoint_id, checkpoint, metadata FROM checkpoints
+    WHERE thread_id = $2 AND turn <= $3 RETURNING thread_id
+  ), blobs AS (
+    INSERT INTO checkpoint_blobs (thread_id, channel, version, type, blob)
+    SELECT copied.thread_id, channel, version, type, blob
+    FROM copied, checkpoint_blobs b WHERE b.thread_id = $2
+  )
+  INSERT INTO checkpoint_writes (thread_id, checkpoint_id, task_id, task_path, idx, channel, type, blob)
+  SELECT copied.thread_id, checkpoint_id, task_id, task_path, idx, channel, type, blob
+  FROM copied, checkpoint_writes w WHERE w.thread_id = $2`;
+
 export class Threads {
   readonly storage: Storage;
 
@@ -136,6 +150,7 @@ export class Threads {
         "seq, turn, key, name, kind, tool, bytes, hash, original_hash, facts, created_at",
         "turn = $3 + 1 AND facts->'origin'->>'type' <> 'call'",
       );
+      await transaction.query(COPY_CHECKPOINT, [id, parent.id, turns]);
     });
     return this.open(parent.owner, id);
   }

@@ -49,7 +49,9 @@ async function expireStored(threads: Threads): Promise<void> {
   await database.query("DELETE FROM sessions WHERE expires_at < now()");
   // PGlite has no autovacuum, and would never use the freed space again.
   if (database.kind === "embedded") {
-    await database.query("VACUUM threads, runs, events, blobs, chunks, thread_values, maps");
+    await database.query(
+      "VACUUM threads, runs, events, blobs, chunks, thread_values, maps, checkpoints, checkpoint_blobs, checkpoint_writes",
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Log } from "../base/log.ts";
-import { messageOf, Problem, type ProblemBody } from "../base/problem.ts";
+import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
 import { type Scratch, withScratch } from "../base/scratch.ts";
 import { cleanText, cut } from "../base/text.ts";
 import type { Config } from "../config/index.ts";
@@ -13,6 +13,8 @@ import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
 import { readArguments, type StoreLiteral } from "./arguments.ts";
+import { succeeded } from "./chain.ts";
+import { askingConsent, takeConsent } from "./consent.ts";
 import { resultText, type StoredField } from "./result-text.ts";
 import type { Tool, ToolContext, Toolset } from "./tool.ts";
 
@@ -30,6 +32,10 @@ export interface Call {
   /** The caller's request headers. Only those that the toolset declares are passed on. */
   headers?: Headers;
   modelChoice?: ModelChoice;
+  /** A model wrote it. A question is then for the model's user, and no failure. */
+  byModel?: boolean;
+  /** What the user has agreed to in this thread. */
+  consents?: string[];
   storeLiteral?: StoreLiteral;
   onProgress?(done: number, total: number): void;
   /** Nothing is stored until this settles, so that calls side by side are named in their order. */
@@ -45,8 +51,8 @@ export interface CallResult {
   /** Absent if it failed. */
   lineage?: Lineage;
   failure?: ProblemBody;
-  /** What the user could choose from, to settle the failure. */
-  choices?: string[];
+  /** What the user must say before it can be done. */
+  question?: Question;
   /** By field. */
   stored: Map<string, Value>;
   /** By parameter. */
@@ -78,7 +84,8 @@ export async function invoke(services: InvokeServices, call: Call): Promise<Call
       return failed(new Problem("timeout", detail));
     }
     const known = explainFailure(error);
-    if (known instanceof Problem) return failed(known);
+    if (known instanceof Problem)
+      return known.question && call.byModel ? waiting(known.question) : failed(known);
     services.log.error({ error, tool: call.tool.name }, "A tool failed unexpectedly");
     return failed(new Problem("tool_failed", `${call.tool.name} failed: ${messageOf(error)}`));
   } finally {
@@ -93,16 +100,21 @@ export function interrupted(): Problem {
 export function failed(problem: Problem): CallResult {
   const failure = { ...problem.toJSON(), detail: cut(cleanText(problem.message), 1500) };
   const text = JSON.stringify(failure);
-  const { choices } = problem;
   return {
     text,
     message: failure.detail,
     handles: "",
     failure,
-    choices,
+    question: problem.question,
     stored: new Map(),
     received: new Map(),
   };
+}
+
+/** The result of a model's call that cannot go on until the user answers. It has not failed. */
+export function waiting(question: Question): CallResult {
+  const message = `Waiting for an answer: ${question.text}`;
+  return { text: message, message, handles: "", question, stored: new Map(), received: new Map() };
 }
 
 async function runAndStore(
@@ -113,9 +125,10 @@ async function runAndStore(
   const { tool, toolset, thread } = call;
   const reason = await tool.unavailable?.(call.modelChoice);
   if (reason) throw typeof reason === "string" ? new Problem("unavailable", reason) : reason;
+  const { given, agreed } = takeConsent(call);
   const { input, recorded, received } = await readArguments(
     tool,
-    call.arguments,
+    given,
     thread.values,
     call.storeLiteral,
   );
@@ -124,6 +137,22 @@ async function runAndStore(
   const sources: Source[] = [];
   const doubts: string[] = [];
   let mapRevision: number | undefined;
+  const stored: StoredField[] = [];
+  const lineageSoFar = () =>
+    lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
+
+  async function store(field: string, content: unknown): Promise<Value> {
+    await call.storeAfter;
+    const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
+    const origin: Origin = { type: "call", callId: call.callId, ...lineageSoFar() };
+    const role = tool.roles?.[field];
+    const authorship = { toolset: toolset.name, tool: tool.name, field, role, origin };
+    const published = await publish(thread, draft, authorship, signal);
+    mapRevision = published.mapRevision ?? mapRevision;
+    stored.push({ field, draft, value: published.value });
+    return published.value;
+  }
+
   const context: ToolContext = {
     thread,
     engine,
@@ -134,7 +163,17 @@ async function runAndStore(
     progress: (done, total) => call.onProgress?.(done, total),
     credit: (source) => void sources.push(source),
     doubt: (text) => void doubts.push(text),
-    use: (value) => void inputs.set(value.name, value),
+    use(value) {
+      if (!stored.some((own) => own.value.name === value.name)) inputs.set(value.name, value);
+    },
+    consent(subject, question) {
+      if (!agreed && !call.consents?.includes(subject)) throw askingConsent(subject, question);
+    },
+    async store(field, content) {
+      const value = await store(field, content);
+      doubts.push(...value.origin.doubts);
+      return value;
+    },
     async updateMap(edit) {
       signal.throwIfAborted();
       const map = await thread.map.update(edit);
@@ -145,33 +184,14 @@ async function runAndStore(
 
   const output = await untilAborted(signal, async () => tool.run(input, context));
   ranInTime();
-  if (!("message" in output)) {
-    throw new Problem(output.error, output.detail, { fixHint: output.fix_hint });
-  }
-  const { message, ...fields } = output;
-  const lineage = lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
-  const origin: Origin = { type: "call", callId: call.callId, ...lineage };
-
+  const { message, ...fields } = succeeded(output);
   await call.storeAfter;
-  const stored: StoredField[] = [];
-  for (const [field, content] of Object.entries(fields)) {
-    if (content === undefined) continue;
-    const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
-    const authorship = {
-      toolset: toolset.name,
-      tool: tool.name,
-      field,
-      role: tool.roles?.[field],
-      origin,
-    };
-    const published = await publish(thread, draft, authorship, signal);
-    mapRevision = published.mapRevision ?? mapRevision;
-    stored.push({ field, draft, value: published.value });
-  }
+  for (const [field, content] of Object.entries(fields))
+    if (content !== undefined) await store(field, content);
   return {
     ...(await resultText(cleanText(message), stored, { values: thread.values, engine })),
     message,
-    lineage,
+    lineage: lineageSoFar(),
     stored: byField(stored),
     received,
     mapRevision,

@@ -6,7 +6,7 @@ const MAX_MESSAGE_CHARACTERS = 6000;
 
 /** What is kept of a call, for every reader but the model. */
 export function recordOf(id: string, tool: string, result: CallResult): CallRecord {
-  const { lineage, stored, message, failure } = result;
+  const { lineage, stored } = result;
   const origins = [lineage, ...[...stored.values()].map(({ origin }) => origin)];
   return {
     id,
@@ -15,6 +15,11 @@ export function recordOf(id: string, tool: string, result: CallResult): CallReco
     read: lineage?.inputs ?? [],
     made: Object.fromEntries([...stored].map(([field, { name }]) => [field, name])),
     doubts: [...new Set(origins.flatMap((origin) => origin?.doubts ?? []))],
-    outcome: failure ? { failure } : { message: cut(cleanText(message), MAX_MESSAGE_CHARACTERS) },
+    outcome: outcomeOf(result),
   };
+}
+
+function outcomeOf({ message, failure, question }: CallResult): CallRecord["outcome"] {
+  if (failure) return { failure, ...(question && { question }) };
+  return question ? { question } : { message: cut(cleanText(message), MAX_MESSAGE_CHARACTERS) };
 }

@@ -26,13 +26,21 @@ export interface ToolContext {
   doubt(text: string): void;
   /** Records a value that was read other than through a parameter, such as a table named in SQL. */
   use(value: Value): void;
+  /**
+   * Returns if the user has agreed to `subject` in this thread. If not, it throws as `asking` does:
+   * they are asked `question`, and a yes makes the call again.
+   */
+  consent(subject: string, question: string): void;
+  /** Stores a field now, for the rest of the call to read. Others are stored when it returns. */
+  store(field: string, content: unknown): Promise<Value>;
   updateMap(edit: (intent: MapIntent) => MapIntent): Promise<MapDocument>;
 }
 
 /**
  * The model reads `message`. Every other field is stored: a `Draft`, or plain data, of which
  * GeoJSON becomes a layer and a list of records a table. A field that must name an earlier one is a
- * function of the values stored so far, by field. To fail, throw a `Problem` or return one.
+ * function of the values stored so far, by field. To fail, throw a `Problem` or return one. To ask
+ * the user something, throw `asking(…)`.
  */
 export type ToolOutput = { message: string; [field: string]: unknown } | ProblemBody;
 

@@ -1,13 +1,15 @@
 import type { Message } from "@ag-ui/core";
 import { isRecord, parseJson } from "../base/json.ts";
-import type { ProblemBody } from "../base/problem.ts";
+import type { ProblemBody, Question } from "../base/problem.ts";
 import type { ActivityContents, ActivityType } from "../wire/activities.ts";
 import type { CallRecord } from "../wire/calls.ts";
 
-/** A call as far as it has got. With neither `message` nor `failure`, it is still going. */
+/** A call as far as it has got. With no `message`, `failure` or `question`, it is still going. */
 export interface Call extends Required<Omit<CallRecord, "outcome">> {
   message?: string;
   failure?: ProblemBody;
+  /** What it stopped to ask the user. */
+  question?: Question;
 }
 
 /** The record that a call's result carries, as an event or as a message. */

@@ -20,6 +20,8 @@ export interface ActivityContents {
   "tools.withheld": { tools: { tool: string; reason: string }[] };
   "map.changed": { revision: number };
   "tool.progress": { toolCallId: string; done: number; total: number };
+  /** That many old turns are being summarised, to make room in the model's context. */
+  "memory.summary": { turns: number };
   "answer.citations": { ids: string[] };
   /** `replaces`: the draft that this message mends, which then leaves the thread with its claims. */
   "answer.grounding": { messageId: string; claims: Claim[]; replaces?: string };

@@ -25,8 +25,11 @@ export const runPropsSchema = z.object({
 
 export const turnStatusSchema = z.enum(["running", "finished", "asked", "cancelled", "failed"]);
 
-/** A question for the user. Its buttons are `metadata.options`. */
-export type Question = Interrupt & { message: string; metadata: { options: string[] } };
+/** A question for the user. Its buttons are `metadata.options`, of which the first gives any `consent`. */
+export type Question = Interrupt & {
+  message: string;
+  metadata: { options: string[]; consent?: string };
+};
 
 const stateSchema = z.object({ toolState: toolStateSchema });
 

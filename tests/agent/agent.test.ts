@@ -140,41 +140,12 @@ describe("the agent", () => {
     expect(offered(model.requests[1])).toEqual(offered(model.requests[0]));
   });
 
-  test("says why a tool cannot work only when the model asks for it", async () => {
+  test("offers no tool that cannot work, and says why only when the model asks for it", async () => {
     model.script(calling("load_tools", { query: "fetch_naip_image" }), "Done.");
     const { calls } = await app.thread().ask("go");
-    expect(JSON.stringify(model.requests[0])).not.toContain("NAIP_STAC_URL");
+    expect(JSON.stringify(model.requests[0])).not.toMatch(/NAIP_STAC_URL|fetch_naip_image/);
     expect(calls[0].text).toMatch(/fetch_naip_image is not available: .*NAIP_STAC_URL/);
     expect(offered(model.requests[1])).not.toContain("fetch_naip_image");
-  });
-
-  test("keeps a long thread within the context, with its rule, handles and question", async () => {
-    const thread = app.thread();
-    await thread.call("scatter", { points: 5 });
-    for (let turn = 0; turn < 20; turn++)
-      await thread.call("keep", { content: "word ".repeat(600) });
-    model.script(calling("measure", { layer: "@state:points_1" }), "Done.");
-    await thread.ask("how many in the first layer?");
-
-    const [first, second] = model.requests;
-    expect(JSON.stringify((await thread.read()).messages).length).toBeGreaterThan(16_384 * 8);
-    expect(JSON.stringify(first).length).toBeLessThan(16_384 * 3.2);
-    expect(first.messages[0].content).toContain("never from memory");
-    expect(first.messages[1].role).toBe("user");
-    expect(first.messages.at(-1).content).toMatch(/points_1.*how many in the first layer\?$/s);
-    expect([second.messages[0], second.tools]).toEqual([first.messages[0], first.tools]);
-    expect(await thread.value("size_1")).toBe(5);
-  });
-
-  test("drops the history when the provider says that it does not fit after all", async () => {
-    const thread = app.thread();
-    await thread.call("keep", { content: 1 });
-    model.script(
-      { status: 400, body: { error: { message: "too long", code: "context_length_exceeded" } } },
-      "Fits.",
-    );
-    expect((await thread.ask("go")).answer).toBe("Fits.");
-    expect(model.requests[1].messages.map(({ role }) => role)).toEqual(["system", "user"]);
   });
 
   test("refuses a message that cannot fit, rather than let it be cut", async () => {
@@ -196,7 +167,7 @@ describe("the agent", () => {
     await thread.ask("hi", { forwardedProps: { model: choice } });
     expect(model.requests[0].model).toBe("mine");
     const rows = await app.services.database.query(
-      "SELECT t::text FROM events t UNION ALL SELECT t::text FROM runs t UNION ALL SELECT t::text FROM threads t",
+      "SELECT t::text FROM events t UNION ALL SELECT t::text FROM runs t UNION ALL SELECT t::text FROM threads t UNION ALL SELECT t::text FROM checkpoints t UNION ALL SELECT convert_from(blob, 'UTF8') FROM checkpoint_blobs",
     );
     expect(JSON.stringify(rows)).not.toContain("sk-kept");
   });

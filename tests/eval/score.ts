@@ -16,10 +16,7 @@ function wastedCalls({ said, calls }) {
   const keys = calls.map((call) => JSON.stringify([call.name, call.arguments]));
   return calls.filter(
     ({ name, error }, at) =>
-      // Learning that a name is ambiguous is how the agent knows to ask.
-      (error && error !== "ambiguous_place") ||
-      keys.indexOf(keys[at]) < at ||
-      (DISCOVERY.has(name) && LAYER_ID.test(said)),
+      error || keys.indexOf(keys[at]) < at || (DISCOVERY.has(name) && LAYER_ID.test(said)),
   ).length;
 }
 

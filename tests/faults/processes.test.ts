@@ -3,7 +3,7 @@ import { startCluster } from "../support/cluster.ts";
 import { checkStream } from "../support/events.ts";
 import { lacks } from "../support/needs.ts";
 import { startProcess } from "../support/process.ts";
-import { useScriptedModel, watch } from "../support/scripted-app.ts";
+import { calling, useScriptedModel, watch } from "../support/scripted-app.ts";
 import { isolatedSettings } from "../support/settings.ts";
 
 describe.skipIf(lacks("initdb"))("two processes on one PostgreSQL server", () => {
@@ -73,14 +73,28 @@ describe.skipIf(lacks("initdb"))("two processes on one PostgreSQL server", () =>
     expect(await two.thread("shared").value("rows_2")).toEqual([{ n: 42 }]);
   });
 
-  test("a killed process frees its threads at once", async () => {
+  test("a killed process frees its threads at once, and the other takes up its turn", async () => {
     const { started, followed } = await startFollowed("orphan", { text: "Thinking", hang: true });
-    await started.leave();
+    const question = { messages: [{ id: "q", role: "user", content: "Work it out" }] };
+    model.script(calling("query", { sql: "SELECT 6 AS n" }), { text: "It is", hang: true });
+    const cutOff = watch(await one.thread("cut-off").start("", question));
+    await cutOff.until("TEXT_MESSAGE_CONTENT");
+    await Promise.all([started.leave(), cutOff.leave()]);
     await one.stop();
     const events = await followed.rest();
     await checkStream(events);
     expect(events.at(-1).code).toBe("interrupted");
     model.script("Hello.");
     expect((await two.thread("orphan").ask("hello")).answer).toBe("Hello.");
+
+    model.script("It is done.");
+    const { calls, answer } = await two.thread("cut-off").ask("", question);
+    const roles = model.requests.at(-1).messages.map(({ role }) => role);
+    expect([calls, answer, roles]).toEqual([
+      [],
+      "It is done.",
+      ["system", "user", "assistant", "tool"],
+    ]);
+    expect(await two.thread("cut-off").turns()).toMatchObject([{ status: "finished" }]);
   });
 });

@@ -56,19 +56,9 @@ test("cafes near a landmark, then a smaller radius, then without the chains", as
 
 test("pharmacies in an ambiguous town, then the chosen one, then by brand", async () => {
   const thread = app.thread();
-  let options;
-  const askWhich = ({ messages }) => {
-    const { detail } = JSON.parse(
-      messages.findLast(({ role }) => role === "tool").content.split("\n")[0],
-    );
-    options = JSON.parse(`[${/could be: (".*")/.exec(detail)[1]}]`);
-    return calling("ask_user", { question: "Which Springfield?", options });
-  };
   const bare = calling("get_place", { place_name: "Springfield" });
-  await turn(thread, "Pharmacies in Springfield", [bare, askWhich], {
-    failing: ["ambiguous_place"],
-  });
-  expect((await thread.read()).interrupts).toMatchObject([{ metadata: { options } }]);
+  await turn(thread, "Pharmacies in Springfield", [bare]);
+  const { options } = (await thread.read()).interrupts[0].metadata;
 
   const place_name = options.find((option) => option.includes("Illinois"));
   const search = calling("places_within_area", { category: "pharmacies", area: "@state:place" });

@@ -12,11 +12,18 @@ export interface Passage {
 
 export function passagesOf(messages: Message[]): Passage[] {
   const groundings = activitiesIn(messages, "answer.grounding");
-  const texts = messages.flatMap(({ id, role, content }) =>
-    role === "assistant" && content?.trim() ? [{ id, text: content }] : [],
+  const texts = messages.flatMap((message) =>
+    message.role === "assistant" && message.content?.trim()
+      ? [{ id: message.id, text: message.content, isAnswer: !message.toolCalls?.length }]
+      : [],
   );
-  return texts.map(({ id, text }, index) => {
+  return texts.map(({ id, text, isAnswer }, index) => {
     const claims = groundings.findLast(({ messageId }) => messageId === id)?.claims;
-    return { id, text, claims: claims ?? [], isRevised: !!claims && index < texts.length - 1 };
+    return {
+      id,
+      text,
+      claims: claims ?? [],
+      isRevised: isAnswer && !!claims && index < texts.length - 1,
+    };
   });
 }

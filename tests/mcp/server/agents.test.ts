@@ -50,7 +50,7 @@ test("an agent has its own prompt, model, tools and references, and stays with i
   await thread.ask("Sure?");
   const { messages, tools, model: asked } = model.requests.at(-1);
   expect(asked).toBe("hydro-model");
-  expect(messages[0].content).toMatch(/^You are a hydrologist\.\n\nGet every fact/);
+  expect(messages[0].content).toMatch(/^You are a hydrologist\.\n\n# How to work/);
   expect(tools.map((tool) => tool.function.name).sort()).toEqual(
     "ask_user create_card create_data_table create_plotly_chart inspect_state read_reference river__basin".split(
       " ",

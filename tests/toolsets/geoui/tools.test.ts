@@ -258,9 +258,9 @@ describe("conversations", () => {
       .map((tool) => tool.function)
       .filter(({ name }) => /geo_ui|nasa/.test(name));
     expect(offered.map(({ name }) => name)).toEqual([
-      "show_nasa_layer",
       RENDER,
       "find_nasa_layers",
+      "show_nasa_layer",
     ]);
     expect(JSON.stringify(offered).length).toBeLessThan(2300);
 

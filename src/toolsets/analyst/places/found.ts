@@ -1,5 +1,6 @@
 import type { Geometry } from "geojson";
 import { Problem } from "../../../base/problem.ts";
+import { asking } from "../../../base/question.ts";
 import { count } from "../../../base/text.ts";
 import type { LonLat } from "../../../geometry/sphere.ts";
 import type { GeocoderServices } from "../../../sources/geocoder/index.ts";
@@ -38,13 +39,13 @@ export function ambiguous(name: string, options: string[], parameter = "place_na
   const choices = options.slice(0, MAX_OPTIONS);
   const shown = choices.map((option) => JSON.stringify(option));
   const more = options.length - shown.length;
-  return new Problem(
+  return asking(
     "ambiguous_place",
-    `${JSON.stringify(name)} could be: ${shown.join(", ")}${more > 0 ? `, or ${count(more, "other")}` : ""}.`,
     {
-      choices,
-      fixHint: `Unless the conversation says which, call ask_user with these options. Then call get_place with the chosen one, word for word, as ${parameter}.`,
+      text: `Which “${name}” do you mean?`,
+      options: choices.map((label) => ({ label, arguments: { [parameter]: label } })),
     },
+    `${JSON.stringify(name)} could be: ${shown.join(", ")}${more > 0 ? `, or ${count(more, "other")}` : ""}.`,
   );
 }
 

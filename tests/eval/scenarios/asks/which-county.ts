@@ -1,15 +1,12 @@
 import { asks } from "../../checks.ts";
-import { askUser, find } from "../../reference.ts";
+import { find } from "../../reference.ts";
 
 export default {
   turns: [
     {
       say: "Put Washington County on the map",
       expect: [asks("Washington County")],
-      reference: [
-        [find("Washington County")],
-        askUser("Which one?", ["Washington County, Alabama", "Washington County, Utah"]),
-      ],
+      reference: [[find("Washington County")]],
     },
   ],
 };

@@ -1,5 +1,5 @@
 import { asks } from "../../checks.ts";
-import { askUser, find } from "../../reference.ts";
+import { askUser } from "../../reference.ts";
 
 export default {
   heldOut: true,
@@ -7,10 +7,7 @@ export default {
     {
       say: "Show me the cafes in Portland",
       expect: [asks("Oregon", "Maine")],
-      reference: [
-        [find("Portland")],
-        askUser("Which one?", ["Portland, Oregon", "Portland, Maine"]),
-      ],
+      reference: [askUser("Which one?", ["Portland, Oregon", "Portland, Maine"])],
     },
   ],
 };

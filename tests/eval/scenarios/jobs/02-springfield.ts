@@ -1,5 +1,5 @@
 import { asks, figure, table } from "../../checks.ts";
-import { askUser, find, query, search } from "../../reference.ts";
+import { find, query, search } from "../../reference.ts";
 
 export default {
   heldOut: true,
@@ -7,10 +7,7 @@ export default {
     {
       say: "Pharmacies in Springfield",
       expect: [asks("Illinois")],
-      reference: [
-        [find("Springfield")],
-        askUser("Which one?", ["Springfield, Illinois", "Springfield, Missouri"]),
-      ],
+      reference: [[find("Springfield")]],
     },
     {
       say: "The Illinois one",

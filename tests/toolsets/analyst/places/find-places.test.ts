@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from "vitest";
-import { useApp } from "../support/app.ts";
-import { SNOW, startFakeGibs } from "../support/fake-gibs.ts";
-import { FERRY_BUILDING, MUSEUM, placesFixture } from "../support/places-fixture.ts";
-import { expectSameReplay } from "../support/replay.ts";
-import { calling, useScriptedModel } from "../support/scripted-app.ts";
+import { useApp } from "../../../support/app.ts";
+import { SNOW, startFakeGibs } from "../../../support/fake-gibs.ts";
+import { FERRY_BUILDING, MUSEUM, placesFixture } from "../../../support/places-fixture.ts";
+import { expectSameReplay } from "../../../support/replay.ts";
+import { calling, useScriptedModel } from "../../../support/scripted-app.ts";
 
 const gibs = await startFakeGibs();
 const model = useScriptedModel();
@@ -17,14 +17,12 @@ afterAll(() => gibs.close());
 const cafes = (place, within) => calling("find_places", { category: "cafes", place, within });
 const lastSent = () => model.requests.at(-1).messages.at(-1);
 
-test("find_places is logged and replayed as three calls, and answered to the model as one", async () => {
+test("find_places is one call that stores the place, the area and what is in it, and replays", async () => {
   const thread = app.thread();
   model.script(cafes(MUSEUM.name, "250 m"), "There are 14 cafes.");
   const { calls, activities } = await thread.ask("Cafes near the museum");
-  expect(calls.map(({ name }) => name)).toEqual([
-    "get_place",
-    "get_search_area",
-    "places_within_area",
+  expect(calls).toMatchObject([
+    { stored: { place: "place_1", search_area: "search_area_1", places: "places_1" } },
   ]);
   expect(model.requests).toHaveLength(2);
   expect(lastSent()).toMatchObject({
@@ -59,17 +57,19 @@ test.each(["500", 500, "1,5 km", "a short walk"])(
     expect(calls).toMatchObject([
       { name: "find_places", detail: expect.stringContaining("a number and a unit") },
     ]);
-    expect(lastSent().content).toContain("corrected arguments");
   },
 );
 
-test("an ambiguous place ends in buttons, though the model only talks", async () => {
+test("an ambiguous place is a question, whose button finishes the search", async () => {
   const thread = app.thread();
-  model.script(cafes("Springfield", "1 km"), "There are several Springfields.");
-  await thread.ask("Cafes in Springfield");
-  expect(lastSent().content).not.toContain("skipped");
-  const [{ metadata }] = (await thread.read()).interrupts;
-  expect(metadata.options).toContain("Springfield, Illinois, United States");
+  model.script(cafes("Springfield", "1 km"), "Done.");
+  const { calls, last } = await thread.ask("Cafes in Springfield");
+  const illinois = "Springfield, Illinois, United States";
+  expect([calls[0].error, model.requests.length]).toEqual([undefined, 1]);
+  expect(last.outcome.interrupts[0].metadata.options).toContain(illinois);
+
+  expect((await thread.ask(illinois)).answer).toBe("Done.");
+  expect((await thread.rows("place_1"))[0].longitude).toBeCloseTo(-89.65, 1);
 });
 
 test("the one row of a place is not traced as a count of what is in it", async () => {
@@ -95,27 +95,4 @@ test("show_nasa_layer puts a layer on the map, and keeps the view", async () => 
     layers: [{ id: SNOW, opacity: 0.5 }],
     time: { instant: "2022-01-15" },
   });
-});
-
-test("a mistaken call must be made again, but only once", async () => {
-  model.script(cafes(MUSEUM.name, "near"), cafes(MUSEUM.name, "close by"), "Sorry.");
-  await app.thread().ask("Cafes");
-  expect(model.requests.slice(1).map(({ messages }) => messages.at(-1).content)).toEqual([
-    expect.stringContaining("Reply with only the function call"),
-    expect.stringContaining("Otherwise tell the user why"),
-  ]);
-});
-
-test("a NASA layer given to show_layer, or a name given as an area, is pointed to the right tool", async () => {
-  model.script(
-    calling("show_layer", { layer: SNOW }),
-    calling("places_within_area", { category: "cafes", area: "Lisbon" }),
-    "Sorry.",
-  );
-  await app.thread().ask("Snow and cafes");
-  const [layer, area] = model.requests.slice(1).map(({ messages }) => messages.at(-1).content);
-  expect(layer).toContain("call show_nasa_layer");
-  expect(area).toContain("get_place stores a named place");
-  expect(area).toContain("call find_places");
-  expect(area).not.toContain("show_nasa_layer");
 });

@@ -1,0 +1,53 @@
+import { readPrompt } from "../base/package.ts";
+import { Problem } from "../base/problem.ts";
+import { type Entry, isReply, type Reply } from "./conversation.ts";
+import { traceAnswer } from "./grounding/index.ts";
+import type { Node } from "./state.ts";
+import type { Turn } from "./turn.ts";
+
+const MEND = readPrompt("mend");
+const EMPTY = readPrompt("empty");
+
+const isObjection = (entry: Entry | undefined) => entry?.role === "user" && entry.objection;
+
+/** Checks one finished message, and reports the verdicts. Gives what the model should mend, if anything. */
+export async function checkMessage(
+  turn: Turn,
+  { id, text }: Pick<Reply, "id" | "text">,
+): Promise<string | undefined> {
+  const unsupported = await traceAnswer(turn, { messageId: id, text });
+  if (unsupported.length === 0) return undefined;
+  const claims = [...new Set(unsupported)].slice(0, 20).map((claim) => JSON.stringify(claim));
+  return MEND.replace("{claims}", () => claims.join(", "));
+}
+
+/** Checks whatever the model has just said. It gets one chance to mend an answer. */
+export const check: Node = async ({ current, steps }, { turn, model }) => {
+  const reply = current.at(-1);
+  if (!isReply(reply)) return {};
+  const isEmpty = !reply.text.trim();
+  const objection = isEmpty ? EMPTY : await checkMessage(turn, reply);
+  if (reply.calls.length > 0) return {};
+
+  const mayMend = !current.some(isObjection) && steps < turn.services.config.MAX_STEPS;
+  if (objection && mayMend) {
+    const rejected = current.with(-1, { ...reply, rejected: true });
+    return { current: [...rejected, { role: "user", text: objection, objection: true }] };
+  }
+  if (!isEmpty) return current.some(isObjection) ? { current: withoutDraft(current) } : {};
+  const standing = withDraftAsAnswer(current.slice(0, -1));
+  if (standing) return { current: standing };
+  throw new Problem("empty_response", `${model.label} gave no answer. Try again.`);
+};
+
+/** The turn without its rejected draft, or what was said about that. */
+export function withoutDraft(current: Entry[]): Entry[] {
+  return current.filter((entry, index) => !isObjection(entry) && !isObjection(current[index + 1]));
+}
+
+/** For when no mended answer comes: one with a marked figure is worth more than an error. */
+export function withDraftAsAnswer(current: Entry[]): Entry[] | undefined {
+  return isObjection(current.at(-1)) && current.at(-2)?.text.trim()
+    ? current.slice(0, -1)
+    : undefined;
+}

@@ -1,0 +1,95 @@
+import { CallbackManager } from "@langchain/core/callbacks/manager";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import { Command, INTERRUPT, isInterrupted } from "@langchain/langgraph/web";
+import { newId } from "../base/ids.ts";
+import type { Question } from "../base/problem.ts";
+import type { ChatModel } from "../models/chat-model.ts";
+import type { Withheld } from "../tools/toolbox.ts";
+import { activitiesIn } from "../transcript/calls.ts";
+import { checkMessage } from "./check.ts";
+import { RunSaver } from "./checkpoints.ts";
+import { graph } from "./graph.ts";
+import { recall } from "./recall.ts";
+import { speak } from "./reply.ts";
+import type { AgentState } from "./state.ts";
+import { ToolMenu } from "./tool-menu.ts";
+import type { Turn } from "./turn.ts";
+
+// LangGraph's main entry follows every promise in the process, which slows them all. Only a tracer
+// needs that: `interrupt` finds its node without it, as long as it comes before the first `await`.
+if (CallbackManager.configure()) await import("@langchain/langgraph");
+else AsyncLocalStorageProviderSingleton.initializeGlobalInstance(synchronousStorage());
+
+function synchronousStorage() {
+  let store: unknown;
+  return {
+    getStore: () => store,
+    enterWith() {},
+    run<Result>(inner: unknown, work: () => Result): Result {
+      const outer = store;
+      store = inner;
+      try {
+        return work();
+      } finally {
+        store = outer;
+      }
+    },
+  };
+}
+
+/** Lets the model work until it answers, asks the user something, or runs out of steps. */
+export async function runAgent(
+  turn: Turn,
+  model: ChatModel,
+  system: string,
+): Promise<Question | undefined> {
+  const checkpointer = new RunSaver(turn);
+  const configurable = { thread_id: turn.thread.id };
+  const [saved, withheld] = await Promise.all([
+    checkpointer.getTuple({ configurable }),
+    turn.toolbox.withheld(turn.modelChoice),
+  ]);
+  reportWithheld(turn, withheld);
+  const menu = new ToolMenu(turn, withheld);
+  const session = { turn: { ...turn, toolbox: menu.toolbox }, menu, model, system };
+
+  const state = saved?.checkpoint.channel_values as AgentState | undefined;
+  const [asked] = turn.reporter.messages;
+  const isWaiting =
+    asked?.metadata?.answers &&
+    state?.turn === turn.history.length &&
+    saved?.pendingWrites?.some(([, channel]) => channel === INTERRUPT);
+  const input = isWaiting
+    ? new Command<string, never, never>({ resume: String(asked.content) })
+    : recall(state, turn);
+  const output = await graph.compile({ checkpointer }).invoke(input, {
+    configurable,
+    context: { session: () => session },
+    durability: "sync",
+    // Our own budget of steps always ends the turn first.
+    recursionLimit: 4 * turn.services.config.MAX_STEPS + 8,
+  });
+
+  const question = isInterrupted<Question>(output) ? output[INTERRUPT][0]?.value : undefined;
+  return question && put(question, session.turn);
+}
+
+/** A question's words may be the model's, so they are shown and checked as its others are. */
+async function put(question: Question, turn: Turn): Promise<Question> {
+  const id = newId();
+  const speech = speak(turn, id);
+  speech.write(question.text);
+  speech.end();
+  if (question.options.every((option) => !option.arguments))
+    await checkMessage(turn, { id, text: question.text });
+  const shown = turn.reporter.messages.find((message) => message.id === id)?.content;
+  return { ...question, text: String(shown ?? "") };
+}
+
+/** Said once, and again whenever it changes. */
+function reportWithheld({ history, reporter }: Turn, tools: Withheld[]): void {
+  const said = activitiesIn([...history.flat(), ...reporter.messages], "tools.withheld").at(-1);
+  if (JSON.stringify(said?.tools ?? []) === JSON.stringify(tools)) return;
+  const display = `Not available: ${tools.map(({ tool }) => tool).join(", ") || "nothing"}`;
+  reporter.activity({ activityType: "tools.withheld", content: { tools, display } });
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { Problem } from "../../../base/problem.ts";
+import { asking } from "../../../base/question.ts";
+import { chain } from "../../../tools/chain.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handleOrText, type Tool } from "../../../tools/tool.ts";
+import { getPlace } from "./get-place.ts";
+import { getSearchArea } from "./get-search-area.ts";
+import { placesWithinArea } from "./places-within-area.ts";
+
+const UNITS: [name: RegExp, meters: number][] = [
+  [/^(m|met(er|re)s?)$/i, 1],
+  [/^(km|kilomet(er|re)s?)$/i, 1000],
+  [/^(mi|miles?)$/i, 1609.344],
+  [/^(ft|feet|foot)$/i, 0.3048],
+];
+
+/** A bare number is not read, nor "1,5": a wrong guess would give a confident count for the wrong circle. */
+function kilometres(text: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d*\.?\d+) ?([a-z]+)$/i.exec(text.trim()) ?? [];
+  const meters = UNITS.find(([name]) => name.test(unit))?.[1];
+  return meters && Number(((Number(amount) * meters) / 1000).toPrecision(8));
+}
+
+/** The commonest question in one call: find the place, draw the area, search it. */
+export function findPlaces(services: ToolServices): Tool {
+  const locate = getPlace(services);
+  const surround = getSearchArea();
+  const search = placesWithinArea(services);
+  return defineTool({
+    name: "find_places",
+    title: "Find places",
+    roles: { ...locate.roles, ...surround.roles, ...search.roles },
+    readsOverture: () => true,
+    description:
+      "Finds and counts cafes, shops, hospitals or any kind of place, in a town or around a landmark, nearest first.",
+    input: z.object({
+      category: z.string().max(200).describe('Everyday words, such as "cafes"'),
+      place: handleOrText(["layer"], 'The landmark or town, such as "Louvre, Paris", or a handle'),
+      within: z
+        .string()
+        .refine(kilometres, 'give a number and a unit, such as "500 m"')
+        .optional()
+        .describe('Such as "500 m", "2 km" or "0.5 miles". Leave out for a whole town'),
+    }),
+    stores: { ...locate.stores, ...surround.stores, ...search.stores },
+    view: "map",
+    openWorld: true,
+    timeoutSeconds: 540,
+    async run({ category, place, within }, context) {
+      const { store, finish } = chain(context);
+      let area =
+        typeof place === "string"
+          ? await store(locate, { place_name: place }, "place").catch(askOfPlace)
+          : place;
+      if (within)
+        area = await store(surround, { place: area, buffer_km: kilometres(within) }, "search_area");
+      return finish(search, { category, area });
+    },
+  });
+}
+
+/** The answer to "which one?" goes in this tool's own parameter. */
+function askOfPlace(error: unknown): never {
+  if (!(error instanceof Problem) || !error.question) throw error;
+  const options = error.question.options.map(({ label, arguments: given }) => ({
+    label,
+    arguments: { place: given?.place_name },
+  }));
+  throw asking(error.kind, { ...error.question, options }, error.message);
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { chain } from "../../tools/chain.ts";
+import { defineTool, type Tool } from "../../tools/tool.ts";
+
+/** The commonest intent, in flat arguments. `render` is the protocol's own tool. */
+export function showLayerTool(render: Tool): Tool {
+  return defineTool({
+    name: "show_nasa_layer",
+    title: "Show a NASA layer",
+    roles: render.roles,
+    description:
+      "Shows a NASA satellite layer (MODIS_…, VIIRS_… and the like) on the map, on a date. It needs no area.",
+    input: z.object({
+      id: z.string().describe("The exact id. If the user gave none, call find_nasa_layers first"),
+      date: z.string().describe("YYYY-MM-DD"),
+      opacity: z.number().min(0).max(1).optional(),
+    }),
+    stores: render.stores,
+    openWorld: true,
+    run({ id, date, opacity }, context) {
+      const layer = opacity === undefined ? { id } : { id, opacity };
+      const intent = { layers: [layer], time: { instant: date } };
+      return chain(context).finish(render, { intent, merge: true });
+    },
+  });
+}
