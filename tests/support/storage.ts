@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import {
   cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
@@ -16,9 +18,14 @@ import pg from "pg";
 import { newId } from "../../src/base/ids.ts";
 import { packagePath } from "../../src/base/package.ts";
 import { openEmbedded } from "../../src/postgres/embedded.ts";
+import { migrate } from "../../src/postgres/migrations.ts";
 
 const { dependencies } = createRequire(import.meta.url)(packagePath("package.json"));
-const TEMPLATE = packagePath(`node_modules/.cache/pglite-${dependencies["@electric-sql/pglite"]}`);
+const format = createHash("sha256")
+  .update(dependencies["@electric-sql/pglite"])
+  .update(readFileSync(packagePath("src/postgres/migrations.ts")))
+  .digest("hex");
+const TEMPLATE = packagePath(`node_modules/.cache/pglite-${format.slice(0, 12)}`);
 
 export const temporaryFolder = () => mkdtempSync(join(tmpdir(), "plumbline-test-"));
 
@@ -26,7 +33,10 @@ export const temporaryFolder = () => mkdtempSync(join(tmpdir(), "plumbline-test-
 async function copyEmptyDatabase(dataDir) {
   if (!existsSync(TEMPLATE)) {
     const made = `${TEMPLATE}-${newId()}`;
-    await (await openEmbedded(made)).close();
+    const database = await openEmbedded(made);
+    await migrate(database).finally(() => database.close());
+    // Postgres's two template databases are most of the files, and only CREATE DATABASE reads them.
+    for (const oid of ["1", "4"]) rmSync(join(made, "postgres/base", oid), { recursive: true });
     if (existsSync(TEMPLATE)) rmSync(made, { recursive: true });
     else renameSync(made, TEMPLATE);
   }

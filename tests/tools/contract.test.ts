@@ -12,13 +12,19 @@ import { callerOf, useFolders, useMcpClients } from "../support/mcp.ts";
 const service = await startLoopback(() => new Response("", { status: 404 }));
 afterAll(() => service.close());
 const [connect, write] = [useMcpClients(), useFolders()];
-// Configured, so that every toolset is served.
+// Configured, so that every tool gets as far as reading its arguments.
 const app = useApp({
   OPENAI_API_KEY: "key",
   OPENAI_BASE_URL: service.url,
   GOOGLE_SERVICE_ACCOUNT_INFO: "{}",
   GOOGLE_DRIVE_URL: service.url,
   GOOGLE_TOKEN_URL: service.url,
+  OPENROUTER_API_KEY: "key",
+  OPENROUTER_BASE_URL: service.url,
+  NAIP_STAC_URL: service.url,
+  NAIP_SAS_URL: service.url,
+  SENTINEL_STAC_URL: service.url,
+  PROVIDER_MODEL: "openai:gpt-4o",
 });
 
 test("our toolsets pass the checks that a user's must", () => {
@@ -42,9 +48,8 @@ test("every tool has sound schemas, hints and a view that exists, and refuses a 
     expect([name, isError, structuredContent.detail]).toEqual([
       name,
       true,
-      expect.stringMatching(/\w+ \w+/),
+      expect.stringContaining("has no parameter stray"),
     ]);
-    expect(structuredContent.error, name).not.toBe("tool_failed");
   }
 });
 

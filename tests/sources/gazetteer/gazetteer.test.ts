@@ -134,8 +134,11 @@ describe("built-in tables", () => {
     expect(zipped.headers.get("cache-control")).toContain("max-age");
     expect(zipped.headers.get("content-encoding")).toBe("gzip");
     expect((await zipped.json()).features).toHaveLength(56);
-    const towns = await app.json("/outlines/towns", { headers: { "accept-encoding": "identity" } });
-    expect(towns.features[0].properties.name).toBe("Tokyo");
+    const plain = await app.request("/outlines/towns", {
+      headers: { "accept-encoding": "identity" },
+    });
+    expect(plain.headers.get("content-encoding")).toBeNull();
+    expect((await plain.json()).features[0].properties.name).toBe("Tokyo");
     expect((await app.request("/outlines/rivers")).status).toBe(422);
   });
 });
