@@ -69,9 +69,9 @@ export async function openEngine(config: Config): Promise<Engine> {
     run: async (sql, options = {}) => void (await perform("run", sql, options)),
     rows: async (sql, options = {}) => JSON.parse(String(await perform("rows", sql, options))),
     batches: (sql, { parameters, ...options } = {}) =>
-      readSpool(config.cacheDir, options.signal, (file, signal, onBatch) =>
+      readSpool(config.cacheDir, options.signal, (folder, signal, onBatch) =>
         pool.lease(limits({ ...options, signal }), (worker, signal) =>
-          worker.perform("spool", { sql, parameters, file }, { signal, onBatch }),
+          worker.perform("spool", { sql, parameters, folder }, { signal, onBatch }),
         ),
       ),
     connected: (work, signal) =>
@@ -89,8 +89,8 @@ function sessionOn(worker: WorkerProcess, cacheDir: string, signal: AbortSignal)
     run: (sql) => worker.perform("run", { sql }, { signal }),
     rows: async (sql) => JSON.parse(await worker.perform("rows", { sql }, { signal })),
     batches: (sql) =>
-      readSpool(cacheDir, signal, (file, signal, onBatch) =>
-        worker.perform("spool", { sql, file }, { signal, onBatch }),
+      readSpool(cacheDir, signal, (folder, signal, onBatch) =>
+        worker.perform("spool", { sql, folder }, { signal, onBatch }),
       ),
     append: (table, rows) => worker.perform("append", { table, rows }, { signal }),
   };

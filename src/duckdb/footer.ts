@@ -1,8 +1,11 @@
-import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
+import { asyncBufferFromFile, type FileMetaData, parquetMetadataAsync } from "hyparquet";
 import { LRUCache } from "lru-cache";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { readParquet } from "./sql.ts";
+
+/** An error this small changes nothing that is decided by size. */
+const UNMEASURED_BYTES = 1e6;
 
 /** What GeoParquet records of a geometry column. */
 interface Shapes {
@@ -15,6 +18,8 @@ export interface Footer {
   /** With DuckDB's types. */
   columns: Column[];
   shapes: Record<string, Shapes | undefined>;
+  /** About how large the `geometry` column is once read, which a file's size says little of. */
+  shapeBytes: number;
 }
 
 /** A tool writes the same columns each time, and asking DuckDB costs more than all the rest. */
@@ -42,5 +47,30 @@ export async function readFooter(
       { signal },
     ));
   columnsBySchema.set(schema, columns);
-  return { rows: Number(metadata.num_rows), columns: [...columns], shapes };
+  const shapeBytes = shapes.geometry ? await measureShapes(file, metadata, engine, signal) : 0;
+  return { rows: Number(metadata.num_rows), columns: [...columns], shapes, shapeBytes };
+}
+
+/** A dictionary holds a repeated shape once, so a large column that has one must be read. */
+async function measureShapes(
+  file: string,
+  { row_groups }: FileMetaData,
+  engine: Engine,
+  signal?: AbortSignal,
+): Promise<number> {
+  const chunks = row_groups
+    .flatMap(({ columns }) => columns.flatMap(({ meta_data }) => meta_data ?? []))
+    .filter(({ path_in_schema }) => path_in_schema[0] === "geometry");
+  let [least, most] = [0, 0];
+  for (const { total_uncompressed_size: bytes, num_values, encodings } of chunks) {
+    const mayRepeat = encodings.some((encoding) => encoding.endsWith("DICTIONARY"));
+    least += Number(bytes);
+    most += Number(mayRepeat ? bytes * num_values : bytes);
+  }
+  if (most - least < UNMEASURED_BYTES) return least;
+  const [measured] = await engine.rows<{ bytes: number | null }>(
+    `SELECT sum(octet_length(ST_AsWKB(geometry))) AS bytes FROM ${readParquet(file)}`,
+    { signal },
+  );
+  return measured?.bytes ?? 0;
 }

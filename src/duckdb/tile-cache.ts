@@ -2,12 +2,11 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { LRUCache } from "lru-cache";
-import pLimit from "p-limit";
 import { touch, writeAtomically } from "../base/files.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import type { StoredTable } from "./stored-table.ts";
-import { drawTile, type TileAddress, writeTileIndex } from "./tiles.ts";
+import { drawTile, INDEX_VERSION, type TileAddress, writeTileIndex } from "./tiles.ts";
 
 const CACHE_BYTES = 64e6;
 
@@ -31,12 +30,10 @@ export function createTiles(engine: Engine, cacheDir: string): Tiles {
     sizeCalculation: (tile, key) => tile.length + key.length,
   });
   const indexing = new Map<string, Promise<void>>();
-  // A map asks for many tiles at once. They must not take every slot of the engine.
-  const turns = pLimit(2);
 
   /** Shared by all who wait for it, so it is not stopped when one of them leaves. */
   async function indexOf({ hash, table }: TileLayer): Promise<string> {
-    const file = join(cacheDir, "tiles", `${hash}.parquet`);
+    const file = join(cacheDir, "tiles", `${hash}.${INDEX_VERSION}.parquet`);
     const ensure = async () => {
       if (await touch(file)) return;
       await writeAtomically(file, (path) => writeTileIndex(engine, table, path));
@@ -55,7 +52,7 @@ export function createTiles(engine: Engine, cacheDir: string): Tiles {
     const known = drawn.get(key);
     if (known) return known;
     const index = await indexOf(layer);
-    const plain = await turns(() => drawTile(engine, { ...layer, index }, address, signal));
+    const plain = await drawTile(engine, { ...layer, index }, address, signal);
     const tile = new Uint8Array(plain.length ? await promisify(gzip)(plain) : []);
     drawn.set(key, tile);
     return tile;

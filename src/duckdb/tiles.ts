@@ -1,6 +1,7 @@
 import { TILE_COUNT_FIELD, TILE_LAYER } from "../map/tiles.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
+import { readFooter } from "./footer.ts";
 import { identifier, literal, readParquet } from "./sql.ts";
 import { drawnCell, numbered, ROW, type StoredTable, typeOf } from "./stored-table.ts";
 
@@ -14,6 +15,13 @@ const MARGIN = 8 * PIXEL;
 /** Past this many features, one stands for all that are this near to it. */
 const CROWDED = 12_000;
 const NEIGHBOURHOOD = 4 * PIXEL;
+/** A layer with this much in its shapes, and this much in each, is searched for repeats. */
+const HEAVY_BYTES = 32e6;
+const HEAVY_SHAPE_BYTES = 1000;
+const COPIES = "plumbline_copies";
+
+/** Indexes outlast an upgrade in the cache. Raise this when their columns change. */
+export const INDEX_VERSION = 2;
 
 export interface TileAddress {
   z: number;
@@ -25,7 +33,11 @@ export interface TileAddress {
  * Projects a layer once, and sorts it along a Hilbert curve into small row groups. Parquet's own
  * statistics on each row's box then let a tile skip nearly all of the file.
  */
-export function writeTileIndex(engine: Engine, table: StoredTable, file: string): Promise<void> {
+export async function writeTileIndex(
+  engine: Engine,
+  table: StoredTable,
+  file: string,
+): Promise<void> {
   const cells = table.columns.flatMap((column, index) =>
     typeOf(column) === "shape" ? [] : [`${drawnCell(column)} AS c${index}`],
   );
@@ -33,24 +45,44 @@ export function writeTileIndex(engine: Engine, table: StoredTable, file: string)
   const turns = [0, ...(east > 180 ? [-1] : []), ...(west < -180 ? [1] : [])];
   const moved =
     turns.length > 1 ? `ST_Translate(shape, unnest([${turns}]) * ${WORLD}, 0)` : "shape";
-  return engine.run(`COPY (
+  await engine.run(`COPY (
     WITH flat AS (
-      SELECT ${[ROW, ...cells].join(", ")}, CASE
+      SELECT ${[ROW, `${COPIES} AS copies`, ...cells].join(", ")}, CASE
         WHEN greatest(ST_YMax(geometry), -ST_YMin(geometry)) <= ${LAST_LATITUDE} THEN ST_Force2D(geometry)
         ELSE ST_Intersection(ST_MakeValid(ST_Force2D(geometry)),
           ST_MakeEnvelope(-540, -${LAST_LATITUDE}, 540, ${LAST_LATITUDE})) END AS shape
-      FROM ${numbered(table)}),
+      FROM ${await drawnRows(engine, table)}),
     projected AS (
       SELECT * REPLACE (ST_Transform(shape, '+proj=longlat +R=6378137 +over', '+proj=merc +R=6378137 +over') AS shape)
       FROM flat WHERE NOT ST_IsEmpty(shape)),
     mended AS (
-      SELECT * REPLACE (if(ST_Dimension(shape) < 2, shape, ST_MakeValid(shape)) AS shape) FROM projected),
+      SELECT * REPLACE (CASE
+        WHEN ST_Dimension(shape) = 2 THEN ST_MakeValid(shape)
+        WHEN ST_Dimension(shape) = 0 AND ST_GeometryType(shape) <> 'POINT' THEN ST_Points(shape)
+        ELSE shape END AS shape) FROM projected),
     unmixed AS (SELECT * REPLACE (${ofOneDimension("shape", "ST_Dimension(shape)")} AS shape) FROM mended)
     SELECT *, ST_Dimension(shape) AS dimension,
       ST_XMin(shape) AS west, ST_YMin(shape) AS south, ST_XMax(shape) AS east, ST_YMax(shape) AS north
     FROM (SELECT * REPLACE (${moved} AS shape) FROM unmixed)
     ORDER BY ST_Hilbert(west, south, ${box(-WORLD, -WORLD, WORLD, WORLD)})
   ) TO ${literal(file)} (FORMAT parquet, ROW_GROUP_SIZE 16384)`);
+}
+
+/**
+ * The rows whose every coordinate is a number. A join can repeat one outline on thousands of rows,
+ * so in a heavy layer the last row with a shape stands for all that have it.
+ */
+async function drawnRows(engine: Engine, table: StoredTable): Promise<string> {
+  const { shapeBytes } = await readFooter(table.file, engine);
+  const isHeavy = shapeBytes > HEAVY_BYTES && shapeBytes / table.rows > HEAVY_SHAPE_BYTES;
+  const rows = isHeavy
+    ? `FROM ${numbered(table)} JOIN (SELECT max(${ROW}) AS ${ROW}, count(*) AS ${COPIES}
+         FROM ${numbered(table)} GROUP BY hash(geometry)) USING (${ROW})`
+    : `SELECT *, 1 AS ${COPIES} FROM ${numbered(table)}`;
+  // One coordinate that is not finite makes the mean of them all so.
+  const mean = "ST_Centroid(ST_Points(geometry))";
+  // Tied to the join's own column, or DuckDB would work it out for every copy before joining.
+  return `(FROM (${rows}) WHERE CASE WHEN ${COPIES} > 0 THEN isfinite(ST_X(${mean}) + ST_Y(${mean})) END)`;
 }
 
 /** One Mapbox Vector Tile from an index, with `fields` as properties. Empty when nothing is there. */
@@ -87,22 +119,22 @@ export async function drawTile(
   // Small shapes are drawn as their box, so that nothing vanishes and no geometry has to be read.
   const sql = `
     WITH small AS (
-      SELECT ${cells}, dimension,
+      SELECT ${cells}, dimension, copies,
         (west - ${double(left)}) / ${double(unit)} AS x0, (${double(top)} - north) / ${double(unit)} AS y0,
         (east - ${double(left)}) / ${double(unit)} AS x1, (${double(top)} - south) / ${double(unit)} AS y1
       ${from} AND ${small}),
     merged AS (
-      SELECT unnest(arg_min(struct_pack(${cells}, x0, y0), hash(${ROW}))), dimension, count(*) AS stands_for,
+      SELECT unnest(arg_min(struct_pack(${cells}, x0, y0), hash(${ROW}))), dimension, sum(copies)::BIGINT AS stands_for,
         floor(min(x0)) AS w, floor(min(y0)) AS n,
         greatest(ceil(max(x1)), w + ${PIXEL}) AS e, greatest(ceil(max(y1)), n + ${PIXEL}) AS s
       FROM small GROUP BY dimension, ${crowded ? cell : ROW}),
     large AS (
-      SELECT ${cells}, dimension, CASE
+      SELECT ${cells}, dimension, copies, CASE
         WHEN ${inside} THEN ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, false)
         ELSE ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, true) END AS drawn
       ${from} AND NOT ${small}),
     features AS (
-      SELECT ${cells}, 1 AS stands_for, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large
+      SELECT ${cells}, copies AS stands_for, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large
       UNION ALL
       SELECT ${cells}, stands_for, CASE dimension
         WHEN 0 THEN ST_Point(round(x0), round(y0))

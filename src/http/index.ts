@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { compress } from "hono/compress";
 import { cors } from "hono/cors";
 import { HTTPException } from "hono/http-exception";
 import { asUser } from "../base/fair-queue.ts";
@@ -10,6 +9,7 @@ import { limitBodies } from "./access/bodies.ts";
 import { loginRoutes, requireLogin } from "./access/login.ts";
 import { refuseOtherSites } from "./access/origins.ts";
 import { Users } from "./access/users.ts";
+import { compress } from "./compress.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { metricsRoutes } from "./metrics.ts";
 import { pageRoutes } from "./page.ts";
@@ -35,7 +35,7 @@ export function createHttp(services: HttpServices): Hono<HttpEnv> {
     const origin = config.CORS_ORIGINS.includes("*") ? "*" : config.CORS_ORIGINS;
     http.use(cors({ origin, exposeHeaders: ["Mcp-Session-Id", "Content-Disposition"] }));
   }
-  http.use(requireLogin(config, users), limitBodies(config), compress(), async (c, next) => {
+  http.use(requireLogin(config, users), limitBodies(config), compress, async (c, next) => {
     await asUser(c.var.owner, next);
     c.header("X-Content-Type-Options", "nosniff");
   });

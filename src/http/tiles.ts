@@ -62,7 +62,7 @@ export function tileRoutes(services: HttpServices) {
       }),
       async (c) => {
         const { layer, caching } = await layerOf(c, c.req.valid("query"));
-        const pieces = featureCollection(engine, layer.table, layer.fields, c.req.raw.signal);
+        const pieces = await featureCollection(engine, layer.table, layer.fields, c.req.raw.signal);
         c.header("Cache-Control", caching);
         c.header("Content-Type", "application/geo+json");
         return stream(

@@ -96,4 +96,34 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
     );
     expect(await Promise.all(counts)).toEqual([1, 1, 0]);
   });
+
+  it("leaves out shapes with a coordinate that is no number, and draws the rest", async () => {
+    const shapes = [
+      "POINT(nan 1)",
+      "POINT(inf 1)",
+      "MULTIPOINT(0 0, nan 1)",
+      "LINESTRING(0 0, 1 nan, 20 20)",
+      "POLYGON((0 0, 5 nan, 20 20, 0 20, 0 0))",
+      "GEOMETRYCOLLECTION(POINT(nan 1), POINT(30 30))",
+      "MULTIPOINT(0 0, EMPTY, 30 30)",
+      "POINT(1 1)",
+    ];
+    const { tile, path } = await layerOf(
+      `SELECT unnest(['${shapes.join("', '")}'])::GEOMETRY AS geometry, 'nan'::DOUBLE AS v`,
+    );
+    expect((await tile([0, 0, 0], "?field=v")).map(({ id }) => id).sort()).toEqual([6, 7]);
+    const { features } = await app.json(`${path}/features?field=v`);
+    expect(features.at(-1)).toMatchObject({ id: 7, properties: { v: null } });
+    expect(JSON.stringify(features.map(({ geometry }) => geometry))).not.toContain("null");
+  });
+
+  it("draws a shape once that a join repeated, and refuses to send every copy", async () => {
+    // 4,001 corners of 16 bytes on each of 2,000 rows, in a file of a few kilobytes.
+    const { tile, path } = await layerOf(`SELECT range AS n, geometry FROM range(2000),
+      (SELECT ST_MakeLine(list(ST_Point(range / 100, range % 2))) AS geometry FROM range(4001))`);
+    const refusal = await (await app.request(`${path}/features`)).json();
+    expect(refusal).toMatchObject({ error: "too_large", detail: expect.stringMatching(/128 MB/) });
+    const drawn = await tile([0, 0, 0]);
+    expect(drawn.map(({ properties }) => properties[TILE_COUNT_FIELD])).toEqual([2000]);
+  });
 });

@@ -40,7 +40,8 @@ const own = createInstance(
 );
 const boxes = new Map<string, DuckDBInstance>();
 let connection: DuckDBConnection | undefined;
-let isInterrupted = false;
+let lastSpool: string | undefined;
+let task = new AbortController();
 
 async function connect(): Promise<DuckDBConnection> {
   connection ??= await (await own).instance.connect();
@@ -73,12 +74,10 @@ const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Na
   start: async () => ({ spatial: (await own).spatial }),
   run: async (statement) => void (await execute("run", statement)),
   rows: async (statement) => wholeResult(await execute("run", statement)),
-  async spool({ file, ...statement }) {
-    const spool = { file, maxBytes: memoryMb.own * 4 * 2 ** 20 };
-    await spoolResult(await execute("stream", statement), spool, (batch) => {
-      if (isInterrupted) throw new Error("Interrupted");
-      send({ type: "batch", batch });
-    });
+  async spool({ folder, ...statement }) {
+    lastSpool = folder;
+    const result = await execute("stream", statement);
+    await spoolResult(result, folder, (batch) => send({ type: "batch", batch }), task.signal);
   },
   async append({ table, rows }) {
     const appender = await (await connect()).createAppender(table);
@@ -114,12 +113,12 @@ const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Na
 async function perform(name: TaskName, input: unknown): Promise<Reply> {
   const limit = name === "writeBoxed" || name === "readBoxed" ? memoryMb.box : memoryMb.own;
   const ceiling = residentMb() + withUncounted(limit);
-  isInterrupted = false;
+  task = new AbortController();
   // DuckDB works on other threads, so this one is free to watch it.
   const watch = setInterval(() => {
     if (residentMb() > ceiling) send({ type: "out_of_memory" }, die);
     // An interrupt that arrives before a statement has started is lost, so it is repeated.
-    if (isInterrupted) connection?.interrupt();
+    if (task.signal.aborted) connection?.interrupt();
   }, WATCH_EVERY_MS);
   try {
     const result = await TASKS[name](input as never);
@@ -139,14 +138,16 @@ function die(): void {
 }
 
 process.on("message", async (request: Request) => {
-  if (request.type === "interrupt") isInterrupted = true;
+  if (request.type === "interrupt") task.abort();
   else if (request.type === "reset") reset();
   else send(await perform(request.name, request.input));
 });
 // The channel closes however the server ends, even by SIGKILL.
 process.on("disconnect", () => {
   try {
-    for (const folder of Object.values(folders)) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [...Object.values(folders), lastSpool]) {
+      if (folder) rmSync(folder, { recursive: true, force: true });
+    }
   } finally {
     die();
   }

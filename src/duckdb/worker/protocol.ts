@@ -34,16 +34,16 @@ export interface BoxedQuery {
   maxRows: number;
 }
 
-/** A JSON list of rows, or how many bytes of one were just added to the spool file. */
-export type Batch = { text: string } | { bytes: number };
+/** A JSON list of rows, or the file that holds one. */
+export type Batch = { text: string } | { file: string };
 
 /** What a worker can be asked, one thing at a time. Rows travel as JSON text. */
 export interface Tasks {
   start(input: null): { spatial: boolean };
   run(input: Statement): void;
   rows(input: Statement): string;
-  /** Reports batches of rows as it goes, with `file` as the spool. */
-  spool(input: Statement & { file: string }): void;
+  /** Reports batches of rows as it goes, the later ones as files in `folder`. */
+  spool(input: Statement & { folder: string }): void;
   append(input: { table: string; rows: Cell[][] }): void;
   writeBoxed(input: BoxedQuery & { output: string }): number;
   readBoxed(input: BoxedQuery): { columns: Column[]; rows: string };

@@ -1,5 +1,6 @@
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { DuckDBResult } from "@duckdb/node-api";
 import { rowsOf } from "../rows.ts";
 import { type Batch, TOO_LARGE } from "./protocol.ts";
@@ -8,7 +9,8 @@ import { type Batch, TOO_LARGE } from "./protocol.ts";
 const MAX_RESULT_CHARACTERS = 128e6;
 const BATCH_CHARACTERS = 2e6;
 const BATCH_ROWS = 2048;
-const UNSPOOLED_BYTES = 100_000;
+const UNSPOOLED_CHARACTERS = 100_000;
+const MAX_UNREAD_CHARACTERS = 256e6;
 
 /** Every row, as a JSON list. */
 export async function wholeResult(result: DuckDBResult): Promise<string> {
@@ -16,30 +18,42 @@ export async function wholeResult(result: DuckDBResult): Promise<string> {
   let characters = 0;
   for await (const batch of batchesOf(result)) {
     characters += batch.length;
-    if (characters > MAX_RESULT_CHARACTERS) throw tooLarge(MAX_RESULT_CHARACTERS);
+    if (characters > MAX_RESULT_CHARACTERS) throw tooLarge();
     rows.push(batch);
   }
   return `[${rows.join(",")}]`;
 }
 
-/** Past its first rows, a result goes through a file, so that neither side waits for the other. */
+/**
+ * Past its first rows, a result goes through files in `folder`, which the server removes as it reads
+ * them. So only a reader that is very far behind keeps the worker waiting.
+ */
 export async function spoolResult(
   result: DuckDBResult,
-  { file, maxBytes }: { file: string; maxBytes: number },
+  folder: string,
   onBatch: (batch: Batch) => void,
+  signal: AbortSignal,
 ): Promise<void> {
-  let total = 0;
+  const unread = new Map<string, number>();
+  let [written, read] = [0, 0];
   for await (const rows of batchesOf(result)) {
+    signal.throwIfAborted();
     const text = `[${rows}]`;
-    const bytes = Buffer.byteLength(text);
-    total += bytes;
-    if (total > maxBytes) throw tooLarge(maxBytes);
-    if (total <= UNSPOOLED_BYTES) {
+    written += text.length;
+    if (written <= UNSPOOLED_CHARACTERS) {
       onBatch({ text });
-    } else {
-      mkdirSync(dirname(file), { recursive: true });
-      appendFileSync(file, text);
-      onBatch({ bytes });
+      continue;
+    }
+    const file = join(folder, String(written));
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(file, text);
+    unread.set(file, written);
+    onBatch({ file });
+    for (const [oldest, end] of unread) {
+      if (written - read <= MAX_UNREAD_CHARACTERS) break;
+      while (existsSync(oldest)) await sleep(50, undefined, { signal });
+      unread.delete(oldest);
+      read = end;
     }
   }
 }
@@ -55,12 +69,14 @@ async function* batchesOf(result: DuckDBResult): AsyncGenerator<string> {
       if (batch.push(text) < BATCH_ROWS && characters < BATCH_CHARACTERS) continue;
       yield batch.join(",");
       [batch, characters] = [[], 0];
+      // One chunk of large shapes can take minutes, and the worker must go on watching itself.
+      await setImmediate();
     }
   }
   if (batch.length > 0) yield batch.join(",");
 }
 
-function tooLarge(limit: number): Error {
-  const message = `That is more than ${Math.round(limit / 1e6).toLocaleString("en-US")} MB of rows at once.`;
+function tooLarge(): Error {
+  const message = `That is more than ${MAX_RESULT_CHARACTERS / 1e6} MB of rows at once.`;
   return Object.assign(new Error(message), { code: TOO_LARGE });
 }
