@@ -24,7 +24,7 @@ export const act: Node = async ({ current }, { turn }) => {
       const result = results[due.indexOf(call)];
       if (!result) return call;
       const { text, failure, question } = result;
-      return question ? { ...call, question } : withResult(call, { text, failed: !!failure });
+      return question ? { ...call, question } : withResult(call, { text, error: failure?.error });
     }),
   };
 };

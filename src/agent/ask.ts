@@ -42,7 +42,7 @@ function answer(call: ModelCall, question: Question, reply: string): ModelCall {
   const chosen = chosenBy(reply, question.options);
   const note = `Asked ${JSON.stringify(question.text)}, the user chose ${JSON.stringify(chosen?.label)}.`;
   const { question: _, answered: before, ...asked } = call;
-  if (!chosen?.arguments) return { ...asked, result: { text: note, failed: false } };
+  if (!chosen?.arguments) return { ...asked, result: { text: note } };
   const given = before?.arguments ?? call.arguments;
   return {
     ...asked,

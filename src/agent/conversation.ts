@@ -2,6 +2,7 @@ import type { Message } from "@ag-ui/core";
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { isRecord, parseJson } from "../base/json.ts";
 import type { Question } from "../base/problem.ts";
+import { OBJECTION } from "../models/chat-model.ts";
 import { failed, interrupted } from "../tools/invoke.ts";
 import { failureIn } from "../transcript/calls.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
@@ -35,7 +36,8 @@ export interface ModelCall {
   name: string;
   /** The text itself if that is not JSON, so that it is refused rather than emptied. */
   arguments: unknown;
-  result?: { text: string; failed: boolean };
+  /** `error` is the kind of a failure. */
+  result?: { text: string; error?: string };
   /** What it is waiting for the user to say. */
   question?: Question;
   /** What the user's answer made of it: a call of its own in the log, and a line before its result. */
@@ -62,7 +64,7 @@ export function resultsIn(messages: Message[]): Map<string, NonNullable<ModelCal
   return new Map(
     messages.flatMap((message) => {
       if (message.role !== "tool") return [];
-      const result = { text: String(message.content), failed: Boolean(failureIn(message)) };
+      const result = { text: String(message.content), error: failureIn(message)?.error };
       return [[message.toolCallId, result]];
     }),
   );
@@ -90,10 +92,15 @@ function withReferences({ content, metadata }: Message): string {
   return `${content}\n(This refers to ${names.map((name) => HANDLE_PREFIX + name).join(", ")}.)`;
 }
 
+const NEVER_FINISHED = { text: failed(interrupted()).text, error: interrupted().kind };
+
 /** Every call is followed by a result, as providers require. */
 export function toMessages(entries: Entry[]): BaseMessage[] {
   return entries.flatMap((entry): BaseMessage[] => {
-    if (!isReply(entry)) return [new HumanMessage(entry.text)];
+    if (!isReply(entry))
+      return [
+        new HumanMessage({ content: entry.text, ...(entry.objection && { name: OBJECTION }) }),
+      ];
     const { text, calls, providerFields } = entry;
     return [
       new AIMessage({
@@ -105,9 +112,9 @@ export function toMessages(entries: Entry[]): BaseMessage[] {
         })),
         additional_kwargs: providerFields,
       }),
-      ...calls.map(({ id, name, result = { text: failed(interrupted()).text, failed: true } }) => {
-        const status = result.failed ? "error" : "success";
-        return new ToolMessage({ tool_call_id: id, name, status, content: result.text });
+      ...calls.map(({ id, name, result: { text: content, error } = NEVER_FINISHED }) => {
+        const status = error ? "error" : "success";
+        return new ToolMessage({ tool_call_id: id, name, content, status, artifact: { error } });
       }),
     ];
   });

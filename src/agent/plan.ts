@@ -31,6 +31,6 @@ export async function planTurn(
   const { runAgent } = await import("./run.ts");
   return async (turn) => {
     await runCommands(turn, opening);
-    return runAgent(turn, model, systemPrompt(profile.role));
+    return runAgent(turn, model, systemPrompt(profile.role, model));
   };
 }

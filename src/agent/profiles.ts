@@ -8,7 +8,6 @@ import type { Toolset } from "../tools/tool.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
 import { SESSION_TOOLSET } from "../toolsets/session/index.ts";
-import { BudgetedToolbox } from "./budget.ts";
 import { DEFAULT_ROLE } from "./prompt.ts";
 import { loadSkill, type Skill } from "./skill.ts";
 
@@ -51,7 +50,7 @@ export async function loadProfiles(
   );
   const [outside = [], ...agentsOwn] = connected;
 
-  const toolbox = new BudgetedToolbox([...local, ...toolsetsOf(outside)]);
+  const toolbox = new Toolbox([...local, ...toolsetsOf(outside)]);
   const everything = new Toolbox([...local, ...toolsetsOf(connected.flat())]);
   const named = new Map<string, Profile>(
     agents.map((agent, index) => {
@@ -62,7 +61,7 @@ export async function loadProfiles(
         ...toolsetsOf(agentsOwn[index] ?? []),
         ...toolsetsOf(outside.filter(({ declaredAs }) => wants(declaredAs))),
       ];
-      const profile = { role: roleOf(agent), toolbox: new BudgetedToolbox(toolsets) };
+      const profile = { role: roleOf(agent), toolbox: new Toolbox(toolsets) };
       return [agent.name, { ...profile, model: agent.model }];
     }),
   );

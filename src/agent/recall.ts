@@ -68,5 +68,5 @@ export function closed(current: Entry[]): Entry[] {
 function standIn(call: ModelCall): ModelCall["result"] {
   if (!call.question && !call.answered) return undefined;
   const text = call.question ? `The user was asked: ${call.question.text}` : "It was not run.";
-  return withResult(call, { text, failed: false }).result;
+  return withResult(call, { text }).result;
 }

@@ -50,7 +50,7 @@ export async function runAgent(
     turn.toolbox.withheld(turn.modelChoice),
   ]);
   reportWithheld(turn, withheld);
-  const menu = new ToolMenu(turn, withheld);
+  const menu = new ToolMenu(turn, withheld, model);
   const session = { turn: { ...turn, toolbox: menu.toolbox }, menu, model, system };
 
   const state = saved?.checkpoint.channel_values as AgentState | undefined;

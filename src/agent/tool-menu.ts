@@ -2,13 +2,15 @@ import { z } from "zod";
 import { isRecord } from "../base/json.ts";
 import { asking } from "../base/question.ts";
 import { cut } from "../base/text.ts";
-import type { ToolSchema } from "../models/chat-model.ts";
+import type { ChatModel, ToolSchema } from "../models/chat-model.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
 import { defineTool, HANDLE_KEYWORD, type Tool } from "../tools/tool.ts";
 import { Toolbox, type Withheld } from "../tools/toolbox.ts";
 import { callsIn } from "../transcript/calls.ts";
 import { USER_ORIGINS } from "../wire/values.ts";
 import { type Entry, isReply } from "./conversation.ts";
+import { offersOf } from "./offers.ts";
+import { showResultIn } from "./present.ts";
 import type { Turn } from "./turn.ts";
 
 const LOADED_AT_ONCE = 5;
@@ -53,18 +55,21 @@ export class ToolMenu {
   readonly #onDemand: Tool[];
   readonly #withheld: Withheld[];
 
-  constructor(turn: Turn, withheld: Withheld[]) {
+  constructor(turn: Turn, withheld: Withheld[], model: ChatModel) {
     this.#withheld = withheld;
-    const working = turn.toolbox.entries
-      .map(({ tool }) => tool)
-      .filter(({ name }) => !withheld.some(({ tool }) => tool === name));
+    const offers = offersOf(turn.toolbox, model);
+    const show = showResultIn(turn);
+    if (turn.toolbox.entries.some(({ tool }) => tool.isScratch))
+      offers.set(show, model.lean ? "on_demand" : "always");
+    const working = [...offers.keys()].filter(({ name }) => !withheld.some((w) => w.tool === name));
     const recent = callsIn(turn.history.slice(-REMEMBERED_TURNS).flat());
     const hasFiles = turn.entries.some((entry) => isFile(entry, turn.toolbox));
-    const constant = working.filter(({ offered = "always" }) => offered === "always");
+    const constant = working.filter((tool) => offers.get(tool) === "always");
     const passing = working.filter(
       (tool) =>
         !constant.includes(tool) &&
-        ((tool.offered === "with_files" && hasFiles) || recent.some((c) => c.tool === tool.name)),
+        ((offers.get(tool) === "with_files" && hasFiles) ||
+          recent.some((c) => c.tool === tool.name)),
     );
     this.#onDemand = working.filter((tool) => !constant.includes(tool) && !passing.includes(tool));
 
@@ -77,7 +82,7 @@ export class ToolMenu {
     this.#offered = [...constant, askUser, ...(this.#onDemand.length ? [load] : []), ...passing];
     this.toolbox = new Toolbox([
       ...turn.toolbox.toolsets,
-      { name: "agent", description: "", tools: [askUser, load] },
+      { name: "agent", description: "", tools: [askUser, load, show] },
     ]);
   }
 

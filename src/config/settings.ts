@@ -83,6 +83,10 @@ export const SETTINGS = {
     OLLAMA_BASE_URL: httpUrl.default("http://localhost:11434").describe("Where Ollama listens."),
     OLLAMA_IMAGE_MODEL: text("The vision model. Default: detected."),
     MODEL_CONTEXT_TOKENS: whole(16_384, "The context given to a local or self-hosted model.", 2048),
+    SMALL_MODEL: z
+      .enum(["auto", "on", "off"], { error: "auto, on or off" })
+      .default("auto")
+      .describe("The repairs for small models. `auto`: for those known to be under 9B."),
     MODEL_TIMEOUT_SECONDS: whole(300, "How long a model may stay silent."),
   },
   Data: {
@@ -161,7 +165,7 @@ export const SETTINGS = {
     MAX_NESTING: whole(64, "How deep a JSON request may nest.", 16, 1000),
     MAX_UPLOAD_MB: whole(500, "The size of a file, uploaded or fetched."),
     MAX_RUNS_PER_USER: whole(64, "Runs that one user may have going at once."),
-    MAX_STEPS: whole(16, "Model calls in one turn."),
+    MAX_STEPS: whole(30, "Model calls in one turn."),
     MAX_STORED_MB: whole(20_000, "Stored values per user."),
     MAX_CACHE_MB: whole(5000, "The disk cache; the least recently used files go first."),
     MAX_QUERY_ROWS: whole(5_000_000, "Rows in the result of a query."),

@@ -9,11 +9,14 @@ export interface ToolSchema {
   parameters: Record<string, unknown>;
 }
 
+/** The name of a user message that is our own objection to the reply before it. */
+export const OBJECTION = "objection";
+
 export interface ChatRequest {
   system: string;
   /**
    * Replies as `stream` returned them, or without their `additional_kwargs` once their turn is over.
-   * Every tool call is followed by its result. Not changed by the model.
+   * Every tool call is followed by its result, whose `artifact.error` is the kind of any failure.
    */
   messages: BaseMessage[];
   /** What we ask the model to do next. It may be sent as the user's words, so it quotes no data. */
@@ -36,6 +39,8 @@ export interface ChatModel {
   label: string;
   /** What the model really holds. The prompt, tools included, and the reply must fit in it. */
   contextTokens: number;
+  /** It does better with the short prompt, and only the essential tools. */
+  lean?: boolean;
   /**
    * One reply, without its thinking. `done` comes last, with every announced call in
    * `message.tool_calls`. Throws a Problem that names cause and cure; `context_overflow` is its

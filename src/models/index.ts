@@ -14,6 +14,7 @@ import { contextFinder } from "./context-size.ts";
 import { findChatTarget } from "./detect.ts";
 import { cannotCallTools } from "./failures.ts";
 import { createOllamaLibrary, pullModel } from "./ollama.ts";
+import { isSmall } from "./small/size.ts";
 import { ollamaTarget, serverKey, type Target } from "./target.ts";
 import { type VisionModel, visionFinder } from "./vision.ts";
 
@@ -44,11 +45,13 @@ export function createModels(config: Config): Models {
     const target = await findChatTarget(choice, config, library);
     const contextTokens = await contextOf(target);
     const { streamChat } = await import("./chat.ts");
-    return {
+    const model: ChatModel = {
       label: target.label,
       contextTokens,
       stream: (request) => streamChat(target, { contextTokens, silenceSeconds }, request),
     };
+    if (!(await isSmall(target, config, library))) return model;
+    return (await import("./small/index.ts")).withRepairs(model);
   }
 
   async function checkLocal(target: Target): Promise<void> {

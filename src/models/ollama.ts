@@ -15,6 +15,8 @@ export interface Capabilities {
   vision: boolean;
   cloud: boolean;
   contextTokens: number | undefined;
+  /** Such as "3.2B". */
+  parameters: string | undefined;
 }
 
 /** What Ollama servers have. Both look-ups throw a Problem, which is remembered like an answer. */
@@ -111,6 +113,7 @@ async function abilitiesOf(target: Target): Promise<Capabilities> {
     vision: capabilities.includes("vision"),
     cloud: "remote_host" in shown || /[:-]cloud$/i.test(target.model),
     contextTokens: Number(context) || undefined,
+    parameters: shown.details?.parameter_size,
   };
 }
 

@@ -4,7 +4,6 @@ import { newCallId } from "../base/ids.ts";
 import { isRecord, parseJson } from "../base/json.ts";
 import type { ChatEvent } from "./chat-model.ts";
 import { dropped, failure, malformedCall } from "./failures.ts";
-import { PrintedCallFilter } from "./printed-calls.ts";
 import type { Call, FinishedReply } from "./providers/provider.ts";
 import type { Target } from "./target.ts";
 import { ThinkingFilter } from "./thinking-filter.ts";
@@ -22,7 +21,6 @@ export class Reply {
   /** Each tool's own name, by the name the model was given. */
   readonly #names: ReadonlyMap<string, string>;
   readonly #thinking = new ThinkingFilter();
-  readonly #printed: PrintedCallFilter;
   readonly #chunks: AIMessageChunk[] = [];
   readonly #calls: (Call & { json: string })[] = [];
   #text: string;
@@ -34,7 +32,6 @@ export class Reply {
     this.#gap = said && "\n\n";
     this.#target = target;
     this.#names = names;
-    this.#printed = new PrintedCallFilter(names.keys());
   }
 
   get text(): string {
@@ -47,19 +44,14 @@ export class Reply {
 
   *read(chunk: AIMessageChunk): Generator<ChatEvent> {
     this.#chunks.push(chunk);
-    yield* this.#say(this.#printed.push(this.#thinking.push(textOf(chunk))));
+    yield* this.#say(this.#thinking.push(textOf(chunk)));
     for (const piece of chunk.tool_call_chunks ?? []) yield* this.#call(piece);
   }
 
   /** `keep` gives the fields that the server wants back. */
   *end(keep: Keep): Generator<ChatEvent> {
-    yield* this.#say(this.#printed.push(this.#thinking.end()));
-    const held = this.#printed.end();
-    yield* this.#say(held.text);
+    yield* this.#say(this.#thinking.end());
     this.#checkEnding();
-    if (!this.#calls.length) {
-      for (const { name, json } of held.calls) yield* this.#call({ name, args: json });
-    }
     yield* this.finish(keep);
   }
 

@@ -135,7 +135,7 @@ function* activitiesOf(
     const display = `${call.tool} stored ${list(stored)}`;
     yield { activityType: "state.published", content: { ...call, published, names, display } };
   }
-  if (entry.tool.view && !result.failure && !result.question) {
+  if (entry.tool.view && !result.failure && !result.question && !result.scratch) {
     const uri = `ui://${entry.toolset.name}/${entry.tool.view}`;
     const framed = Boolean(entry.toolset.views?.[entry.tool.view]);
     const display = `${call.tool} has the view ${entry.tool.view}`;

@@ -17,7 +17,8 @@ export function finishedPart(messages: Message[]): Message[] {
     if (message.role === "tool") return kept.has(message.toolCallId) ? [message] : [];
     if (message.role === "activity") {
       const { toolCallId, messageId } = message.content;
-      return kept.has(toolCallId ?? messageId) ? [message] : [];
+      const lasts = message.activityType === "state.presented" || kept.has(toolCallId ?? messageId);
+      return lasts ? [message] : [];
     }
     if (message.role !== "assistant") return [message];
     const toolCalls = message.toolCalls?.filter(({ id }) => kept.has(id)) ?? [];

@@ -8,7 +8,7 @@ import type { Engine } from "../duckdb/engine.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
 import { lineageFrom } from "../state/lineage.ts";
-import { publish } from "../state/publish.ts";
+import { type Published, publish } from "../state/publish.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
@@ -53,6 +53,8 @@ export interface CallResult {
   failure?: ProblemBody;
   /** What the user must say before it can be done. */
   question?: Question;
+  /** What it stored is not shown to the user. */
+  scratch?: boolean;
   /** By field. */
   stored: Map<string, Value>;
   /** By parameter. */
@@ -138,6 +140,7 @@ async function runAndStore(
   const doubts: string[] = [];
   let mapRevision: number | undefined;
   const stored: StoredField[] = [];
+  const isScratch = tool.isScratch?.(input);
   const lineageSoFar = () =>
     lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
 
@@ -147,7 +150,9 @@ async function runAndStore(
     const origin: Origin = { type: "call", callId: call.callId, ...lineageSoFar() };
     const role = tool.roles?.[field];
     const authorship = { toolset: toolset.name, tool: tool.name, field, role, origin };
-    const published = await publish(thread, draft, authorship, signal);
+    const published: Published = isScratch
+      ? { value: await thread.values.add(draft, authorship, signal) }
+      : await publish(thread, draft, authorship, signal);
     mapRevision = published.mapRevision ?? mapRevision;
     stored.push({ field, draft, value: published.value });
     return published.value;
@@ -192,6 +197,7 @@ async function runAndStore(
     ...(await resultText(cleanText(message), stored, { values: thread.values, engine })),
     message,
     lineage: lineageSoFar(),
+    scratch: isScratch,
     stored: byField(stored),
     received,
     mapRevision,

@@ -79,7 +79,7 @@ export function checkToolset(given: unknown, others: readonly Toolset[]): assert
     throw new Error(`the name ${toolset.name} is taken.`);
 
   const taken = new Set(others.flatMap(({ tools }) => tools.map(({ name }) => name)));
-  taken.add("ask_user").add("load_tools").add("read_reference");
+  taken.add("ask_user").add("load_tools").add("show_result").add("read_reference");
   for (const [index, declared] of toolset.tools.entries()) {
     const label = (isRecord(declared) && declared.name) || `number ${index + 1}`;
     const fault = (what: string) => new Error(`tool ${label}: ${what}.`);

@@ -14,6 +14,7 @@ export function recordOf(id: string, tool: string, result: CallResult): CallReco
     ...(lineage && { arguments: lineage.arguments }),
     read: lineage?.inputs ?? [],
     made: Object.fromEntries([...stored].map(([field, { name }]) => [field, name])),
+    ...(result.scratch && { scratch: true }),
     doubts: [...new Set(origins.flatMap((origin) => origin?.doubts ?? []))],
     outcome: outcomeOf(result),
   };

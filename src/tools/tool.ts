@@ -64,6 +64,8 @@ export interface ToolTraits {
   usesModel?: boolean;
   /** It only informs the model, and is no step of the work. */
   looksUp?: boolean;
+  /** Whether a call only looks. What it stores is then no card or layer, until it is presented. */
+  isScratch?(given: Record<string, unknown>): boolean;
   /** What it stores is a file of the user's, as an upload is. */
   bringsFiles?: boolean;
   /** Whether a call may read Overture. A download keeps those rows, and repeats the call on them. */
@@ -100,6 +102,8 @@ export interface Toolset {
   name: string;
   description: string;
   tools: Tool[];
+  /** The only ones that a small model is told of at once. Default: all. */
+  essential?: string[];
   /** Request headers whose values reach this toolset's tools, and nothing else. */
   credentialHeaders?: string[];
   /** Self-contained HTML by view name. */

@@ -35,7 +35,7 @@ export function callsIn(messages: Message[]): Call[] {
       const { outcome, ...record } = records.get(id) ?? { outcome: undefined };
       const given = parseJson(written);
       const asked = { id, tool: name, arguments: isRecord(given) ? given : {} };
-      return { ...asked, read: [], made: {}, doubts: [], ...record, ...outcome };
+      return { ...asked, read: [], made: {}, scratch: false, doubts: [], ...record, ...outcome };
     });
 }
 
@@ -48,4 +48,19 @@ export function activitiesIn<Type extends ActivityType>(
       ? [message.content as ActivityContents[Type]]
       : [],
   );
+}
+
+/** The short names of the values that these messages show the user, in order. */
+export function presentedIn(messages: Message[]): string[] {
+  return [
+    ...callsIn(messages).flatMap(({ made, scratch }) => (scratch ? [] : Object.values(made))),
+    ...activitiesIn(messages, "state.presented").flatMap(({ names }) => names),
+  ];
+}
+
+/** The short names of the values that they made and have not shown. */
+export function scratchIn(messages: Message[]): Set<string> {
+  const presented = new Set(presentedIn(messages));
+  const made = callsIn(messages).flatMap((call) => Object.values(call.made));
+  return new Set(made.filter((name) => !presented.has(name)));
 }

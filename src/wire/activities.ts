@@ -10,6 +10,8 @@ export interface ActivityContents {
     /** The short name of each field in `published`. */
     names: Record<string, string>;
   };
+  /** Scratch values that are to be shown after all. */
+  "state.presented": { names: string[] };
   "state.consumed": {
     toolCallId: string;
     tool: string;

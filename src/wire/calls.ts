@@ -19,6 +19,8 @@ export const callRecordSchema = z.object({
   read: z.array(z.string()),
   /** The short name of each field that it stored. */
   made: z.record(z.string(), z.string()),
+  /** What it stored is no card or layer, unless a `state.presented` names it. */
+  scratch: z.boolean().optional(),
   doubts: z.array(z.string()),
   outcome: z.union([
     /** The tool's own words, without the handles and previews that a model is also given. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { PrintedCallFilter } from "../../src/models/printed-calls.ts";
+import { PrintedCallFilter } from "../../src/models/small/printed-calls.ts";
 import { ThinkingFilter } from "../../src/models/thinking-filter.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { ask, modelsWith } from "./asking.ts";
@@ -9,7 +9,7 @@ let fake = null;
 let model = null;
 beforeAll(async () => {
   fake = await startScriptedModel();
-  model = await modelsWith(fake.env).chat();
+  model = await modelsWith({ ...fake.env, SMALL_MODEL: "on" }).chat();
 });
 beforeEach(() => fake.reset());
 afterAll(() => fake.close());
@@ -81,6 +81,8 @@ describe("a call printed as text", () => {
     '{"name":"geocode","population":300000}',
     "[Graz](https://example.org) is in Styria.",
   ])("stays text when it is quoted or is no call of an offered tool: %j", async (printed) => {
+    // For those that it is asked to make after all.
+    fake.respondWith("");
     expect(await replyTo(printed)).toMatchObject({ text: printed, calls: [] });
   });
 });

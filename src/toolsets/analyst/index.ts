@@ -10,5 +10,17 @@ export function analystToolset(services: ToolServices): Toolset {
     name: "duckdb-analyst",
     description: "Places from Overture, spatial SQL over any table, maps and charts.",
     tools: [placeTools, sqlTools, displayTools, fileTools].flatMap((tools) => tools(services)),
+    essential: [
+      "find_places",
+      "get_place",
+      "get_search_area",
+      "places_within_area",
+      "geocode_table",
+      "list_sources",
+      "query",
+      "chart",
+      "show_layer",
+      "join_table",
+    ],
   };
 }

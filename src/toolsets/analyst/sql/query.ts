@@ -16,12 +16,14 @@ export function queryTool(services: ToolServices): Tool {
     method: "Ran a query",
     terse: true,
     readsOverture: namesOverture,
+    isScratch: ({ scratch }) => scratch === true,
     description: `Run one DuckDB SELECT over the sources and stored tables (FROM places_1), and store the result as a new table. ${spatial}`,
     input: z.object({
       sql: z.string(),
       limit: z.number().int().min(0).optional().describe("Rows to preview; all are stored"),
       area: handle(["layer"], "Where to read overture_ tables").optional(),
       title: z.string().optional(),
+      scratch: z.boolean().optional().describe("Only to look: no card or layer"),
     }),
     stores: { rows: "table" },
     view: "table",
@@ -31,7 +33,7 @@ export function queryTool(services: ToolServices): Tool {
       const sentences = [
         `${count(table.rows, "row")}.`,
         table.rows === 0 &&
-          "Before reporting none, check the spelling of values with list_sources.",
+          "A value spelt otherwise in the data also gives none; list_sources shows the real ones.",
         ...remarks,
       ];
       return {

@@ -1,5 +1,5 @@
-import { isRecord, parseJson } from "../base/json.ts";
-import { unfinishedMarker } from "./thinking-filter.ts";
+import { isRecord, parseJson } from "../../base/json.ts";
+import { unfinishedMarker } from "../thinking-filter.ts";
 
 export interface PrintedCall {
   name: string;
