@@ -1,14 +1,14 @@
 import { childText, eachElement, type XmlElement } from "../base/xml.ts";
 import { decode } from "./reading/decode.ts";
 import { Features } from "./reading/features.ts";
-import type { ParseJob } from "./reading/stage.ts";
+import type { TextJob } from "./reading/stage.ts";
 import type { Table } from "./reading/table.ts";
 
 type Position = (string | undefined)[];
 
 /** Waypoints, tracks and routes are layers, and so are a track's points, which hold its times. */
-export async function parseGpx(job: ParseJob): Promise<Table[]> {
-  const layer = () => new Features(job, { typed: false });
+export async function parseGpx(job: TextJob): Promise<Table[]> {
+  const layer = () => new Features(job.folder, { typed: false });
   const layers = { waypoints: layer(), tracks: layer(), routes: layer(), track_points: layer() };
   let line: Position[] = [];
   let lines: Position[][] = [];
@@ -18,8 +18,7 @@ export async function parseGpx(job: ParseJob): Promise<Table[]> {
   };
 
   const names = ["wpt", "trk", "trkseg", "trkpt", "rte", "rtept"];
-  const source = { file: job.file, encoding: job.reading.encoding };
-  await eachElement(decode(source.file, source.encoding).chunks, names, (element, ancestors) => {
+  await eachElement(decode(job.file, job.encoding), names, (element, ancestors) => {
     const coordinates = [element.attributes.lon, element.attributes.lat];
     const point = { type: "Point", coordinates };
     switch (element.name) {

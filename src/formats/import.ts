@@ -1,14 +1,19 @@
-import { Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
+import { Draft } from "../state/drafts.ts";
 import { byUser, lineageFrom } from "../state/lineage.ts";
 import { sqlName } from "../state/names.ts";
 import { publish } from "../state/publish.ts";
+import { replace } from "../state/replacements.ts";
 import type { Thread } from "../state/threads.ts";
-import { type Imported, type Reading, readingSchema, type UploadReply } from "../wire/files.ts";
+import type { Imported, UploadReply } from "../wire/files.ts";
+import type { Reading } from "../wire/reading.ts";
 import type { Source, Value } from "../wire/values.ts";
-import { type LocalFile, readFile, tidyFileName } from "./reading/read.ts";
+import { unzip } from "./archive.ts";
+import type { ImportJob } from "./reading/job.ts";
+import { type LocalFile, type Part, readFile, tidyFileName } from "./reading/read.ts";
+import { missingParts, sameShapefile, shapefilePart, zipParts } from "./shapefile-parts.ts";
 
 export interface ImportServices {
   config: Config;
@@ -22,6 +27,8 @@ export interface ImportOptions {
   part?: string;
   /** The short name to start from. Default: the file's. */
   name?: string;
+  /** The earlier reading of the same file, whose place it takes. */
+  replaces?: string;
   /** Where the file came from. Default: the user. */
   sources?: Source[];
   signal?: AbortSignal;
@@ -34,72 +41,78 @@ export function importFile(
   given: LocalFile,
   options: ImportOptions = {},
 ): Promise<UploadReply> {
-  const file = { ...given, name: tidyFileName(given.name) };
-  const { reading = {}, signal, sources = [{ name: file.name, note: "Your file" }] } = options;
+  const { reading = {}, signal } = options;
   return withScratch(config.cacheDir, async (scratch) => {
-    const parts = await readFile(file, { config, engine, scratch, signal, reading }, options.part);
+    const tidy = { ...given, name: tidyFileName(given.name) };
+    const job = { config, engine, scratch, signal, reading };
+    const { file, waiting, replaces = options.replaces } = await gathered(tidy, thread, job);
+    const { sources = [{ name: file.name, note: "Your file" }] } = options;
+    const parts = waiting ? [waiting] : await readFile(file, job, options.part);
     const imported: Imported[] = [];
-    for (const { draft, part, reading: used } of parts) {
-      if (options.name && imported.length === 0) draft.options.name = options.name;
+    for (const { draft, part } of parts) {
+      if (imported.length === 0)
+        Object.assign(draft.options, options.name && { name: options.name }, { replaces });
       const field = sqlName(draft.options.name ?? "", new Set());
       const lineage = lineageFrom([], {
         arguments: { file: file.name, part, ...reading },
         sources,
       });
       const { value } = await publish(thread, draft, byUser("upload", field, lineage), signal);
-      const { key, name, kind, notes, table } = value;
-      imported.push({
-        key,
-        name,
-        kind,
-        rows: table?.rows ?? 0,
-        columns: table?.columns ?? [],
-        notes,
-        part,
-        reading: used,
-      });
+      if (value.replaces) await replace(thread, await thread.values.get(value.replaces), value);
+      imported.push(replyFor(value));
     }
     const [first, ...others] = imported as [Imported, ...Imported[]];
     return { ...first, others };
   });
 }
 
-/** Reads an upload again with corrections. The new value takes the old one's place on the map. */
-export async function rereadFile(
-  services: ImportServices,
-  thread: Thread,
-  value: Value,
-  corrections: Reading,
-  signal?: AbortSignal,
-): Promise<UploadReply> {
-  const { file, part, ...earlier } = value.origin.arguments;
-  if (value.origin.type !== "upload" || typeof file !== "string") {
-    throw new Problem(
-      "wrong_kind",
-      `${value.name} is not an upload, so there is no file to read again.`,
-    );
-  }
-  const reading = readingSchema.parse(earlier);
-  // Naming one kind of location withdraws an earlier choice of the other.
-  if (corrections.longitude || corrections.latitude) delete reading.geometry;
-  else if (corrections.geometry) reading.longitude = reading.latitude = undefined;
+export function replyFor({ key, name, kind, table, notes, origin, file }: Value): Imported {
+  const { part, reading = {}, questions = [], setAside = { total: 0, rows: [] } } = file ?? {};
+  const { rows = 0, columns = [] } = table ?? {};
+  const { doubts } = origin;
+  return { key, name, kind, rows, columns, notes, doubts, questions, setAside, part, reading };
+}
 
-  const path = await thread.values.originalFile(value);
-  const reply = await importFile(
-    services,
-    thread,
-    { path, name: file },
+/**
+ * A shapefile's parts may come one by one, in any order. Each waits in the thread as a value of its
+ * own until there are enough. A .prj or .cpg that comes later has the shapefile read again.
+ */
+async function gathered(
+  file: LocalFile,
+  { values }: Thread,
+  job: ImportJob,
+): Promise<{ file: LocalFile; waiting?: Part; replaces?: string }> {
+  const part = shapefilePart(file.name);
+  if (!part) return { file };
+  const uploads = (await values.list()).filter(({ origin }) => origin.type === "upload");
+  const nameOf = ({ origin }: Value) => String(origin.arguments.file);
+  const read = uploads.findLast(
+    (value) => nameOf(value) === `${part.stem}.zip` && !value.replacedBy,
+  );
+  const isLate = read !== undefined && ["prj", "cpg"].includes(part.ending);
+  const held = uploads.filter(
+    (value) => value.seq > (read?.seq ?? 0) && sameShapefile(nameOf(value), file.name),
+  );
+  const parts = [file];
+  for (const value of held.toReversed())
+    parts.unshift({ name: nameOf(value), path: await values.originalFile(value) });
+
+  const missing = missingParts(parts.map(({ name }) => name));
+  if (missing.length === 0) return { file: await zipParts(parts, job.scratch) };
+  if (isLate && missing.length === 3) {
+    const { members } = await unzip(await values.originalFile(read), /./, job);
+    const earlier = [...members].map(([name, path]) => ({ name, path }));
+    return { file: await zipParts([...earlier, ...parts], job.scratch), replaces: read.name };
+  }
+  const note = `This is one part of a shapefile, which will be read once its ${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} here too.`;
+  const draft = Draft.json(
+    { waitingFor: missing },
     {
-      reading: { ...reading, ...corrections },
-      part: typeof part === "string" ? part : undefined,
-      name: value.key.split("/").at(-1),
-      sources: value.origin.sources,
-      signal,
+      name: `${part.stem} ${part.ending}`,
+      title: file.name,
+      notes: [note],
+      originalFile: file.path,
     },
   );
-  await thread.map.update((intent) => ({
-    ...intent,
-    "plumbline:layers": intent["plumbline:layers"].filter(({ id }) => id !== value.name),
-  }));
-  return reply;
+  return { file, waiting: { draft } };
 }

@@ -2,7 +2,7 @@ import { count } from "../base/text.ts";
 import { child, childText, descendants, eachElement, type XmlElement } from "../base/xml.ts";
 import { decode } from "./reading/decode.ts";
 import { Features } from "./reading/features.ts";
-import type { ParseJob } from "./reading/stage.ts";
+import type { TextJob } from "./reading/stage.ts";
 import type { Table } from "./reading/table.ts";
 
 const NOT_DATA = ["GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink"];
@@ -14,11 +14,10 @@ interface Shape {
 }
 
 /** Every placemark is a row, whatever its folder. GDAL's reader drops their ExtendedData. */
-export async function parseKml(job: ParseJob): Promise<Table[]> {
-  const features = new Features(job, { typed: false });
+export async function parseKml(job: TextJob): Promise<Table[]> {
+  const features = new Features(job.folder, { typed: false });
   const skipped = new Map<string, number>();
-  const source = { file: job.file, encoding: job.reading.encoding };
-  const { chunks } = decode(source.file, source.encoding);
+  const chunks = decode(job.file, job.encoding);
   await eachElement(chunks, ["Placemark", ...NOT_DATA], (element, ancestors) => {
     if (element.name !== "Placemark") {
       skipped.set(element.name, (skipped.get(element.name) ?? 0) + 1);
@@ -89,7 +88,23 @@ function positionsOf(element: XmlElement): string[][] {
   const tuples = (childText(element, "coordinates") ?? "")
     .replace(/\s+/g, " ")
     .replace(/ ?, ?/g, ",");
-  return tuples.split(" ").map((tuple) => tuple.split(","));
+  return tuples.split(" ").flatMap((tuple) => inTuples(tuple.split(",").filter(Boolean)));
+}
+
+/** Some writers put commas between points too. A height is told from a longitude by how near it is. */
+function inTuples(numbers: string[]): string[][] {
+  if (numbers.length < 4) return [numbers];
+  const split = (size: number) =>
+    Array.from({ length: numbers.length / size }, (_, at) =>
+      numbers.slice(at * size, (at + 1) * size),
+    );
+  const length = (points: string[][]) =>
+    points.reduce((sum, [x, y], at) => {
+      const [lastX, lastY] = points[at - 1] ?? [x, y];
+      return sum + Math.hypot(Number(x) - Number(lastX), Number(y) - Number(lastY));
+    }, 0);
+  const ways = [3, 2].filter((size) => numbers.length % size === 0).map(split);
+  return ways.sort((a, b) => length(a) - length(b))[0] ?? [[]];
 }
 
 function combined(shapes: Shape[]): Shape | null {

@@ -1,14 +1,10 @@
-import { createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
-import { Busboy } from "@fastify/busboy";
 import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
-import { codeOf, describeIssues, Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
-import type { Config } from "../config/index.ts";
-import { importFile, rereadFile } from "../formats/import.ts";
-import { atMost, fileTooLarge } from "../outbound/download.ts";
-import { type Reading, readingSchema, uploadReplySchema } from "../wire/files.ts";
+import { importFile } from "../formats/import.ts";
+import { previewReading, rereadFile, undoReread } from "../formats/reread.ts";
+import { readingPreviewSchema, uploadReplySchema } from "../wire/files.ts";
+import { readingSchema } from "../wire/reading.ts";
 import {
   createRouter,
   type HttpServices,
@@ -18,9 +14,7 @@ import {
   threadParams,
   valueParams,
 } from "./router.ts";
-
-/** Room for the form's boundaries and its other fields. */
-const FORM_BYTES = 64_000;
+import { receiveUpload } from "./upload-form.ts";
 
 // Plain JSON Schema, which is not validated: a validator would hold the whole file in memory.
 const uploadForm = {
@@ -41,20 +35,19 @@ export function fileRoutes(services: HttpServices) {
         method: "post",
         path: "/threads/{id}/files",
         tags: ["Files"],
-        summary: "Upload a file. Makes the thread if it is new.",
+        summary: "Upload a file, or all the parts of a shapefile. Makes the thread if it is new.",
         request: {
           params: threadParams,
           body: { content: { "multipart/form-data": { schema: uploadForm } } },
         },
-        responses: replies("What was stored, and what was guessed", uploadReplySchema),
+        responses: replies("What was stored, and what was guessed or is asked", uploadReplySchema),
       }),
       (c) =>
         withScratch(config.cacheDir, async (scratch) => {
-          const path = await scratch("upload");
-          const { name, reading } = await receive(c.req.raw, path, config);
+          const { file, reading } = await receiveUpload(c.req.raw, scratch, config);
           const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
           const options = { reading, signal: c.req.raw.signal };
-          return c.json(await importFile(services, thread, { path, name }, options), 200);
+          return c.json(await importFile(services, thread, file, options), 200);
         }),
     )
     .openapi(
@@ -74,53 +67,39 @@ export function fileRoutes(services: HttpServices) {
           200,
         );
       },
+    )
+    .openapi(
+      createRoute({
+        method: "post",
+        path: "/threads/{id}/files/{name}/preview",
+        tags: ["Files"],
+        summary: "See what reading it again would give. Nothing is stored.",
+        request: { params: valueParams, body: jsonBody(readingSchema.strict()) },
+        responses: replies("Its first rows, and what would be guessed", readingPreviewSchema),
+      }),
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const value = await thread.values.get(c.req.valid("param").name);
+        const corrections = c.req.valid("json");
+        return c.json(
+          await previewReading(services, thread, value, corrections, c.req.raw.signal),
+          200,
+        );
+      },
+    )
+    .openapi(
+      createRoute({
+        method: "post",
+        path: "/threads/{id}/files/{name}/undo",
+        tags: ["Files"],
+        summary: "Go back to the reading that this one corrected",
+        request: { params: valueParams },
+        responses: replies("The earlier value, now in use again", uploadReplySchema),
+      }),
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const value = await thread.values.get(c.req.valid("param").name);
+        return c.json(await undoReread(thread, value), 200);
+      },
     );
-}
-
-/** Streams the form's file to `path`. */
-async function receive(
-  request: Request,
-  path: string,
-  config: Config,
-): Promise<{ name: string; reading: Reading }> {
-  const { headers } = request;
-  const limit = config.MAX_UPLOAD_MB * 1e6 + FORM_BYTES;
-  if (Number(headers.get("content-length")) > limit) throw fileTooLarge(config);
-  const malformed = (cause?: unknown) =>
-    new Problem("invalid_request", "Send one file, as the field `file` of a multipart form.", {
-      cause,
-    });
-  const { body } = request;
-  if (!body) throw malformed();
-
-  const fields = new Map<string, string>();
-  const names: string[] = [];
-  const stopped = new AbortController();
-  let saved: Promise<unknown> | undefined;
-  try {
-    const form = new Busboy({
-      headers: { "content-type": headers.get("content-type") ?? "" },
-      limits: { fields: 32, fieldSize: 8000 },
-    });
-    form.on("field", (field, text) => void (text && fields.set(field, text)));
-    form.on("file", (field, stream, name) => {
-      if (field !== "file" || names.push(name ?? "") > 1)
-        return void stream.on("error", () => {}).resume();
-      saved = pipeline(stream, createWriteStream(path), { signal: stopped.signal });
-      saved.catch((error) => form.destroy(error));
-    });
-    // Cancelling the body would close the connection before the refusal could be sent.
-    await pipeline(body.values({ preventCancel: true }), atMost(limit, fileTooLarge(config)), form);
-    await saved;
-  } catch (error) {
-    stopped.abort();
-    // A client hears the refusal only if someone takes what it is still sending.
-    body.pipeTo(new WritableStream()).catch(() => {});
-    throw error instanceof Problem || codeOf(error) === "ENOSPC" ? error : malformed(error);
-  }
-  const [name, second] = names;
-  if (name === undefined || second !== undefined) throw malformed();
-  const { data: reading, error } = readingSchema.safeParse(Object.fromEntries(fields));
-  if (error) throw new Problem("invalid_request", describeIssues(error));
-  return { name, reading };
 }

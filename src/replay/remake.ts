@@ -15,7 +15,7 @@ import { invoke } from "../tools/invoke.ts";
 import type { ToolServices } from "../tools/services.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
-import { readingSchema } from "../wire/files.ts";
+import { readingSchema } from "../wire/reading.ts";
 import type { Output, Recipe, RecipeStep } from "../wire/recipes.ts";
 import { rowChoiceSchema } from "../wire/rows.ts";
 import { type Origin, USER_ORIGINS, type UserOrigin } from "../wire/values.ts";
@@ -71,6 +71,8 @@ function withNames(tool: Tool, outputs: Output[]): Tool {
     // A field that the first run lacked must not take a name that a later step is counting on.
     draft.options.name =
       outputs.find(({ key }) => key.endsWith(`/${field}`))?.name ?? `new_${field}`;
+    // A correction may have been undone, so later steps may rest on either reading.
+    draft.options.replaces = undefined;
     return draft;
   };
   return {

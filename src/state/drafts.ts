@@ -1,6 +1,7 @@
 import { isRecord } from "../base/json.ts";
 import { isGeoJson } from "../geometry/geojson.ts";
 import type { ImageFacts } from "../wire/images.ts";
+import type { FileFacts } from "../wire/reading.ts";
 import type { LayerStyle } from "../wire/style.ts";
 import type { Bbox } from "../wire/values.ts";
 
@@ -15,6 +16,10 @@ export interface DraftOptions {
   name?: string;
   /** A file to keep with it: an upload as it came, or an image's GeoTIFF. */
   originalFile?: string;
+  /** How that file was read. */
+  file?: FileFacts;
+  /** The short name of an earlier reading of that file, whose place it takes. */
+  replaces?: string;
   /** Layers and placed images go on the map unless this is false. */
   show?: boolean;
   style?: LayerStyle;

@@ -57,6 +57,24 @@ export async function insertValue(
   }
 }
 
+export async function amendValue(
+  session: Session,
+  threadId: string,
+  name: string,
+  changes: Partial<Value>,
+): Promise<void> {
+  const where = "WHERE thread_id = $1 AND name = $2";
+  const [row] = await session.query<{ facts: Facts }>(`SELECT facts FROM thread_values ${where}`, [
+    threadId,
+    name,
+  ]);
+  await session.query(`UPDATE thread_values SET facts = $3::text::json ${where}`, [
+    threadId,
+    name,
+    cleanJson({ ...row?.facts, ...changes }),
+  ]);
+}
+
 /** Holds the thread until the transaction ends, and gives the turn that a write now belongs to. */
 export async function lockThread(transaction: Session, threadId: string): Promise<number> {
   const [thread] = await transaction.query<{ turn: number }>(LOCK_THREAD, [threadId]);

@@ -16,7 +16,13 @@ import type { Draft, DraftContent } from "./drafts.ts";
 import type { Authorship } from "./lineage.ts";
 import { type ReservedWords, sqlName } from "./names.ts";
 import { checkQuota } from "./quota.ts";
-import { ENTRY_COLUMNS, insertValue, selectValues, type ValueEntry } from "./value-rows.ts";
+import {
+  amendValue,
+  ENTRY_COLUMNS,
+  insertValue,
+  selectValues,
+  type ValueEntry,
+} from "./value-rows.ts";
 
 export interface Storage {
   config: Config;
@@ -33,7 +39,7 @@ export interface Page {
 
 export const TABULAR: readonly ValueKind[] = ["table", "layer"];
 
-/** One thread's values. None is ever changed or replaced. */
+/** One thread's values. None is ever changed or removed. */
 export class ThreadValues {
   readonly #storage: Storage;
   readonly #threadId: string;
@@ -140,10 +146,10 @@ export class ThreadValues {
     const { config, database, engine, blobs, reservedWords } = this.#storage;
     const { toolset, tool, field, role } = authorship;
     const { name, title, notes = [], doubts = [], originalFile, single } = draft.options;
-    const origin = {
-      ...authorship.origin,
-      doubts: [...new Set([...authorship.origin.doubts, ...doubts])],
-    };
+    const { file: fileFacts, replaces } = draft.options;
+    // A correction is made to be rid of the earlier reading's doubts.
+    const inherited = fileFacts ? [] : authorship.origin.doubts;
+    const origin = { ...authorship.origin, doubts: [...new Set([...inherited, ...doubts])] };
     const naming = {
       stem: sqlName(name ?? field, name ? reservedWords : new Set()),
       bareFirst: name !== undefined,
@@ -156,7 +162,7 @@ export class ThreadValues {
         const { hash, bytes } = await blobs.put(file, signal);
         const originalHash = originalFile ? (await blobs.put(originalFile, signal)).hash : null;
         const key = cleanText(`${toolset}/${tool}/${field}`);
-        const facts = { ...described, role, title, notes, origin };
+        const facts = { ...described, role, title, notes, origin, file: fileFacts, replaces };
         const value = { ...facts, key, tool, hash, originalHash, bytes };
         signal?.throwIfAborted();
         return insertValue(database, this.#threadId, value, naming);
@@ -165,6 +171,11 @@ export class ThreadValues {
       const shouldRetry = ({ error }: { error: Error }) => codeOf(error) === FOREIGN_KEY_VIOLATION;
       return pRetry(store, { retries: 2, minTimeout: 0, shouldRetry });
     });
+  }
+
+  /** Content never changes. Only what a correction says of a value does. */
+  async amend(name: string, changes: Pick<Value, "origin" | "replacedBy">): Promise<void> {
+    await amendValue(this.#storage.database, this.#threadId, name, changes);
   }
 
   #select(clause: string, ...parameters: unknown[]): Promise<Value[]> {

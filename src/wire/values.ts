@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { imageFactsSchema } from "./images.ts";
+import { fileFactsSchema } from "./reading.ts";
 
 export const HANDLE_PREFIX = "@state:";
 
@@ -82,6 +83,12 @@ export const valueSchema = z.object({
   origin: originSchema,
   table: tableFactsSchema.optional(),
   image: imageFactsSchema.optional(),
+  /** For a table that was read from a file. */
+  file: fileFactsSchema.optional(),
+  /** The earlier reading of the same file, which this one corrected. */
+  replaces: z.string().optional(),
+  /** The reading of its file that is now in use. Tools refuse this one. */
+  replacedBy: z.string().optional(),
 });
 
 export const stateEntrySchema = valueSchema.pick({

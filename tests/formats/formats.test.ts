@@ -285,7 +285,7 @@ describe("what cannot be read says why", () => {
       "neither KML nor GPX",
     ],
     ["an old spreadsheet", Buffer.from("d0cf11e0a1b11ae1", "hex"), "Save it as XLSX"],
-    ["a lone .shp", Buffer.from("0000270a00000000", "hex"), "Zip the .shp"],
+    ["a lone .shp", Buffer.from("0000270a00000000", "hex"), "one part of a shapefile"],
     [
       "noise",
       Buffer.from(Array.from({ length: 4000 }, (_, at) => (at * 37 + 11) % 256)),

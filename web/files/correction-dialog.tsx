@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { FormEvent } from "react";
-import type { Reading } from "../../src/wire/files.ts";
+import type { Reading } from "../../src/wire/reading.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { readableColumns } from "../table/cells.ts";
 import { useThread } from "../threads/current.ts";

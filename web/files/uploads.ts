@@ -1,7 +1,8 @@
 import { create } from "zustand";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
-import type { Reading, UploadReply } from "../../src/wire/files.ts";
+import type { UploadReply } from "../../src/wire/files.ts";
+import type { Reading } from "../../src/wire/reading.ts";
 import { api, apiUrl, problemOf, unreachable } from "../client/api.ts";
 import { currentThread } from "../threads/current.ts";
 import { formatBytes } from "../ui/format.ts";

@@ -1,4 +1,6 @@
+import { Problem } from "../../base/problem.ts";
 import { cleanText, cut } from "../../base/text.ts";
+import { quoted, someNames } from "../reading/table.ts";
 
 /** Tidy, and unique whatever their letter case, as SQL needs. */
 export function columnNames(given: readonly string[], reserved: readonly string[] = []): string[] {
@@ -14,8 +16,22 @@ export function columnNames(given: readonly string[], reserved: readonly string[
   });
 }
 
+/** The column that the user means, in any letter case. */
+export function columnNamed<Named extends { name: string }>(name: string, columns: Named[]): Named {
+  const column = columns.find((other) => other.name.toLowerCase() === name.trim().toLowerCase());
+  if (column) return column;
+  const names = someNames(
+    columns.map((other) => other.name),
+    30,
+  );
+  throw new Problem(
+    "unknown_column",
+    `There is no column ${quoted(name)}. The columns are ${names}.`,
+  );
+}
+
 /** "pickupLat (°)" gives `pickup`, `lat`. */
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   const spaced = name.normalize("NFKC").replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ");
   return spaced.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
 }
@@ -30,39 +46,44 @@ export function namesCode(name: string): boolean {
   return words.some((word) => CODE.test(word)) && !words.some((word) => MEASURE.test(word));
 }
 
+const IDENTIFIER =
+  /^(u?id|fid|objectid|key|ref|no|nr|number|house(number)?|version|state|county|district|place|block|route|room)$/;
+
+/** Digits under such a name may name something. That is weaker evidence than `namesCode`. */
+export function namesIdentifier(name: string): boolean {
+  return namesCode(name) || IDENTIFIER.test(wordsOf(name).at(-1) ?? "");
+}
+
+export function namesYear(name: string): boolean {
+  return /^(year|yr|jahr|année|annee|año|ano|anno|jaar|rok|år|год|年)$/i.test(name);
+}
+
+const DATE =
+  /^(\p{L}*datum|(start|end|edit|creation)?date|datetime|timestamp|dt|fecha|dato|дата|日付|日期)$/u;
+/** "Raised to date", "amount due by date", "ventas a la fecha". */
+const AMOUNT_BY_DATE =
+  /\b(to|by|per|bis|zum|hasta|la) (date|datum|fecha)\b|\b(amount|total|sum|count|days|value|cost|price|betrag|importe)\b/;
+
 export function namesDate(name: string): boolean {
-  return wordsOf(name).some((word) => /^(date|datum|fecha)$/.test(word));
+  const words = wordsOf(name);
+  return words.some((word) => DATE.test(word)) && !AMOUNT_BY_DATE.test(words.join(" "));
 }
 
-const DEGREES = {
-  x: /^(lon|lng|long|longitude?|longitudine|längengrad|laengengrad|intptlong?|经度|経度|долгота)$/,
-  y: /^(lat|latitude?|latitudine|breitengrad|intptlat|纬度|緯度|широта)$/,
-};
-const GRID = { x: /^(x|xcoord|easting)$/, y: /^(y|ycoord|northing)$/ };
-const GRID_QUALIFIER = /^(point|coord|coordinate|utm|m|ft|wgs|84| )*$/;
+const PAST =
+  /^(birth\p{L}*|born|dob|built|opened|founded|established|created|hired|installed|issued|died|death|geb\p{L}*|naissance|nacimiento|nascimento)$/u;
+const FUTURE =
+  /^(expir\p{L}*|due|maturity|deadline|until|renewal|planned|ablauf|vencimiento|échéance)$/u;
 
-export interface CoordinatePair {
-  longitude: string;
-  latitude: string;
+/** Whether the name is of something that has happened, or that is still to come. */
+export function tenseOf(name: string): "past" | "future" | undefined {
+  const words = wordsOf(name);
+  if (words.some((word) => FUTURE.test(word))) return "future";
+  return words.some((word) => PAST.test(word)) ? "past" : undefined;
 }
 
-/** Columns whose names differ only in the axis, likeliest first. */
-export function coordinatePairs(names: readonly string[]): CoordinatePair[] {
-  const along = (axis: RegExp) =>
-    names.flatMap((name) => {
-      const words = wordsOf(name);
-      const rest = words.filter((word) => !axis.test(word) && !/^[nexy]$/.test(word));
-      return words.some((word) => axis.test(word)) ? [{ name, rest: rest.join(" ") }] : [];
-    });
-  const pairs = (axes: typeof DEGREES) => {
-    const ys = along(axes.y);
-    return along(axes.x)
-      .flatMap(({ name, rest }) => {
-        const y = ys.find((other) => other.rest === rest && other.name !== name);
-        return y ? [{ longitude: name, latitude: y.name, rest }] : [];
-      })
-      .sort((a, b) => Number(a.rest !== "") - Number(b.rest !== ""));
-  };
-  const grid = pairs(GRID).filter(({ rest }) => GRID_QUALIFIER.test(rest));
-  return [...pairs(DEGREES), ...grid].map(({ longitude, latitude }) => ({ longitude, latitude }));
+/** A name that dates are often kept under, though amounts are too. */
+export function namesEvent(name: string): boolean {
+  const isTime = (word: string) =>
+    /^(time|day|when|start|end|closed|updated|modified|data)$/.test(word);
+  return tenseOf(name) !== undefined || wordsOf(name).some(isTime);
 }

@@ -1,58 +1,124 @@
-import { MISSING, SPELLINGS, type Spelling, UNIT } from "./spellings.ts";
+import type { Job } from "../../duckdb/parquet.ts";
+import { literal } from "../../duckdb/sql.ts";
+import { shareOf } from "../reading/table.ts";
+import type { Body } from "../rows/body.ts";
+import type { Form } from "./form.ts";
+import { FORMS, type FormName, formOf, kindOf, WORD } from "./forms.ts";
+import { isMark } from "./marks.ts";
+import { columnNames } from "./names.ts";
 
-export interface Trial {
-  spelling: Spelling;
-  misfits: number;
-  firstMisfit?: string;
+/** The cells of one column that share a form and a tag. A word is its own tag. */
+export interface Tally {
+  form: FormName;
+  tag: string;
+  cells: number;
+  example: string;
+  hasClock: boolean;
 }
 
-/** After this many misfits, a spelling that most cells contradict is no longer tried. */
-const PATIENCE = 200;
+/** A column of text, with every one of its cells accounted for. */
+export interface Profile {
+  name: string;
+  /** As the file has it, before it was made unique. */
+  heading: string;
+  /** SQL for its text. */
+  cell: string;
+  /** The sample's cells that are not empty. */
+  sample: string[];
+  /** Empty if the sample already shows it to be text. */
+  tallies: Tally[];
+  /** What the file itself says that its cells are. */
+  declared?: "number" | "string";
+  /** A record's own number, which a spreadsheet's is not: that may be a code that lost its zeros. */
+  isExact: boolean;
+}
 
-/** What every cell of a column has in common, learnt as they stream past. */
-export class ColumnProfile {
-  /** Cells that hold something other than a mark for "missing". */
-  filled = 0;
-  trials: Trial[] = SPELLINGS.map((spelling) => ({ spelling, misfits: 0 }));
-  /** Such as "n/a", with how often each was seen. */
-  readonly missing = new Map<string, number>();
-  readonly units = new Set<string>();
-  readonly has = { ".": false, ",": false, ":": false, exponent: false };
+/** More different words than this make a column text, whatever else it holds. */
+const MAX_WORDS = 100;
 
-  see(cell: string): void {
-    if (cell.length <= 10 && MISSING.test(cell)) {
-      this.missing.set(cell, (this.missing.get(cell) ?? 0) + 1);
-      return;
-    }
-    this.filled++;
-    if (this.trials.length === 0) return;
-    for (const trial of this.trials) {
-      if (trial.spelling.fits(cell)) continue;
-      trial.firstMisfit ??= cell;
-      if (++trial.misfits > PATIENCE && trial.misfits > this.filled / 2) {
-        this.trials = this.trials.filter((other) => other !== trial);
-      }
-    }
-    const { has } = this;
-    has["."] ||= cell.includes(".");
-    has[","] ||= cell.includes(",");
-    has[":"] ||= cell.includes(":");
-    has.exponent ||= /\de/i.test(cell);
-    const unit = UNIT.exec(cell)?.[0];
-    if (unit) this.units.add(unit);
-  }
+/** Has DuckDB sort every cell into its form. A column with neither name nor content is left out. */
+export async function profileColumns(body: Body, job: Job, typed: string[]): Promise<Profile[]> {
+  const { grid } = body.table;
+  const headings = Array.from({ length: grid.width }, (_, at) => body.names[at] ?? "");
+  const rows = body.sample;
+  const profiles = columnNames(headings, grid.shapes ? ["geometry"] : []).map(
+    (name, at): Profile => ({
+      name,
+      heading: headings[at] ?? "",
+      cell: `c${at}`,
+      sample: rows.flatMap(({ cells }) => cells[at] || []),
+      tallies: [],
+      isExact: Boolean(grid.names && grid.numeric?.includes(at)),
+      declared: grid.quoted?.includes(at)
+        ? "string"
+        : grid.numeric?.includes(at)
+          ? "number"
+          : undefined,
+    }),
+  );
+  const open = profiles.filter(
+    ({ name, sample }) => typed.includes(name.toLowerCase()) || !isPlainlyText(sample),
+  );
+  const byCell = new Map(open.map((profile) => [profile.cell, profile]));
+  // Compiling every pattern takes longer than reading a small table.
+  const seen = body.isSmall && new Set<string>(open.flatMap(({ sample }) => sample.map(formOf)));
+  const forms = Object.entries<Form>(FORMS).filter(([name]) => !seen || seen.has(name));
+  for (const { cell, ...tally } of await countForms(body, [...byCell.keys()], forms, job))
+    byCell.get(cell)?.tallies.push(tally);
+  return profiles.filter(
+    ({ heading, sample, tallies }, at) =>
+      at !== grid.unused && (heading || sample.length || tallies.length),
+  );
+}
 
-  /** The file itself says that this is text, so "12" is not a number. Dates have no other form. */
-  seeText(cell: string): void {
-    if (this.trials[0]?.spelling.kind !== "date" && !MISSING.test(cell)) {
-      this.trials = this.trials.filter(({ spelling }) => spelling.kind === "date");
-    }
-    this.see(cell);
-  }
+function isPlainlyText(sample: string[]): boolean {
+  const cells = sample.slice(0, 100).filter((cell) => !isMark(cell));
+  return shareOf(cells, (cell) => !kindOf(formOf(cell))) > 0.9;
+}
 
-  /** The spellings that every cell fits, simplest first. */
-  fitting(): Spelling[] {
-    if (this.filled === 0) return [];
-    return this.trials.filter(({ misfits }) => misfits === 0).map(({ spelling }) => spelling);
-  }
+async function countForms(
+  { select }: Body,
+  cells: string[],
+  forms: [string, Form][],
+  { engine, signal }: Job,
+): Promise<(Tally & { cell: string })[]> {
+  if (cells.length === 0) return [];
+  const tests = forms.map(([name, { pattern, check }]) => {
+    const form = check ? `if(${check("text")}, '${name}', 'other')` : `'${name}'`;
+    return `WHEN regexp_full_match(text, ${literal(pattern)}, 'i') THEN ${form}`;
+  });
+  const tags = forms.flatMap(([name, { tag }]) =>
+    tag ? [`WHEN '${name}' THEN ${tag("text")}`] : [],
+  );
+  return engine.rows(
+    `WITH cells AS (UNPIVOT (SELECT ${cells} FROM (${select})) ON ${cells} INTO NAME cell VALUE text),
+     sorted AS (SELECT *, CASE ${tests.join(" ")}
+       WHEN regexp_matches(text, '${WORD}') THEN 'word' ELSE 'other' END AS form FROM cells),
+     tallies AS (
+       SELECT cell, form, CASE form WHEN 'whole' THEN '' WHEN 'point' THEN '' WHEN 'word' THEN text ${tags.join(" ")} ELSE '' END AS tag,
+         count(*) AS cells, left(min(text), 100) AS example, bool_or(contains(text, ':')) AS "hasClock"
+       FROM sorted GROUP BY ALL)
+     SELECT * EXCLUDE (place) REPLACE (if(place > ${MAX_WORDS}, 'other', form) AS form)
+     FROM (SELECT *, row_number() OVER (PARTITION BY cell, form ORDER BY cells DESC, tag) AS place FROM tallies)
+     WHERE place <= ${MAX_WORDS + 1} ORDER BY cell, form, place`,
+    { signal },
+  );
+}
+
+export const cellsIn = (tallies: Tally[]): number =>
+  tallies.reduce((sum, { cells }) => sum + cells, 0);
+
+export const ofKind = ({ tallies }: Profile, kind: Form["kind"]): Tally[] =>
+  tallies.filter(({ form }) => kindOf(form) === kind);
+
+export const has = ({ tallies }: Profile, ...forms: FormName[]): boolean =>
+  tallies.some(({ form }) => forms.includes(form));
+
+/** Up to three different cells of those forms. */
+export function examplesOf({ sample, tallies }: Profile, ...forms: FormName[]): string[] {
+  const cells = [
+    ...sample.slice(0, 100).filter((cell) => forms.includes(formOf(cell))),
+    ...tallies.filter(({ form }) => forms.includes(form)).map(({ example }) => example),
+  ];
+  return [...new Set(cells)].slice(0, 3);
 }

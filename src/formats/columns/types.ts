@@ -1,152 +1,103 @@
-import { count } from "../../base/text.ts";
-import { identifier, literal } from "../../duckdb/sql.ts";
-import type { Reading } from "../../wire/files.ts";
-import { quoted, someNames } from "../reading/table.ts";
-import { coordinatePairs, namesCode, namesDate } from "./names.ts";
-import type { ColumnProfile } from "./profile.ts";
-import type { Spelling } from "./spellings.ts";
+import type { Reading } from "../../wire/reading.ts";
+import { coordinatePairs } from "../location/pairs.ts";
+import { shareOf } from "../reading/table.ts";
+import type { Term } from "../rows/totals.ts";
+import { asDates } from "./dates.ts";
+import { type DecimalEvidence, decimalOf, fileMark } from "./decimals.ts";
+import { isMark } from "./marks.ts";
+import { namesCode, namesIdentifier, namesYear } from "./names.ts";
+import { asNumbers, toNumber } from "./numbers.ts";
+import { cellsIn, has, ofKind, type Profile } from "./profile.ts";
+import { forColumn, type Verdict } from "./verdict.ts";
 
-export interface StagedColumn {
-  name: string;
-  /** SQL for its text. */
-  cell: string;
-  profile: ColumnProfile;
+type Recogniser = (column: Profile, evidence: DecimalEvidence) => Verdict | undefined;
+
+function asCorrected(column: Profile, evidence: DecimalEvidence): Verdict | undefined {
+  const type = forColumn(evidence.reading.types, column.name);
+  if (!type) return undefined;
+  if (type === "text") return {};
+  // Dates that are written as numbers are read as such first.
+  return (type === "date" && asDates(column, evidence, true)) || asNumbers(column, evidence, true);
 }
 
-export interface TypingHints {
-  reading: Reading;
-  /** The file spells numbers one way only, and says which values are numbers. */
-  typed?: boolean;
+/** Digits that name something, and are never added up. */
+function asCodes(column: Profile, { columns }: DecimalEvidence): Verdict | undefined {
+  const { name, declared, sample } = column;
+  const digits = cellsIn([...ofKind(column, "number"), ...ofKind(column, "code")]);
+  if (digits * 2 <= cellsIn(column.tallies)) return undefined;
+  // JSON that has true numbers elsewhere means its quotes, at least round digits of one length.
+  const isQuoted =
+    declared === "string" &&
+    (namesIdentifier(name) ||
+      (columns.some((other) => other.declared === "number") &&
+        sample.every((cell) => /^\d+$/.test(cell) && cell.length === sample[0]?.length)));
+  if (isQuoted) return {};
+  const isCode = has(column, "code") || (namesCode(name) && !column.isExact);
+  return isCode ? { notes: ["Kept as text, being codes"] } : undefined;
 }
 
-/** Sentences that end in a list of the columns that they are true of. */
-type Remarks = Map<string, string[]>;
+function asBooleans(column: Profile): Verdict | undefined {
+  const fits = column.tallies.every(
+    ({ form, tag }) => form === "boolean" || (form === "word" && isMark(tag)),
+  );
+  if (!fits || !has(column, "boolean") || column.declared === "string") return undefined;
+  return { sql: `if(lower(${column.cell}) IN ('true', 'false'), ${column.cell}, NULL)::BOOLEAN` };
+}
 
-const MARKS = { ".": "point", ",": "comma" };
-const ORDERS = { dmy: "day first", mdy: "month first" };
+function asFigures(column: Profile, evidence: DecimalEvidence): Verdict | undefined {
+  const isDates = cellsIn(ofKind(column, "date")) > cellsIn(ofKind(column, "number"));
+  return (isDates ? asDates : asNumbers)(column, evidence, false);
+}
 
-/** A column gets a type only if every cell fits it. Otherwise it stays text, and a note says why. */
-export function typeColumns(
-  columns: StagedColumn[],
-  { reading, typed }: TypingHints,
-): { expressions: string[]; notes: string[]; reading: Reading } {
-  const evidence = columns.filter(({ name }) => !namesCode(name));
-  // In a workbook, a true number has a point whatever the text beside it has.
-  const decimal = reading.decimal ?? (reading.separator ? settled(evidence, "decimal") : undefined);
-  const dateOrder = reading.dateOrder ?? settled(evidence, "dateOrder");
+/** The first that has something to say decides. A column that none claims is text. */
+const RECOGNISERS: Recogniser[] = [asCorrected, asCodes, asBooleans, asFigures];
+
+function evidenceOf(columns: Profile[], reading: Reading): DecimalEvidence {
+  return { columns, reading, fileMark: fileMark(columns) };
+}
+
+/** A column gets a type only if every cell fits it, or stands for a missing value. */
+export function typeColumns(columns: Profile[], reading: Reading): Map<string, Verdict> {
+  const evidence = evidenceOf(columns, reading);
+  const verdictOn = (column: Profile) => {
+    for (const recognise of RECOGNISERS) {
+      const verdict = recognise(column, evidence);
+      if (verdict) return verdict;
+    }
+    return {};
+  };
+  return new Map(columns.map((column) => [column.name, verdictOn(column)]));
+}
+
+/** The columns that a total would add up, and those that would label it, before any has a type. */
+export function termsOf(
+  columns: Profile[],
+  reading: Reading,
+): Record<"figures" | "labels", Term[]> {
+  const evidence = evidenceOf(columns, reading);
   const coordinates = coordinatePairs(columns.map(({ name }) => name)).flatMap(Object.values);
-  const remarks: Remarks = new Map();
-  const used: Reading = {};
-
-  const expressions = columns.map(({ name, cell, profile }) => {
-    const remark = (sentence: string) =>
-      remarks.set(sentence, [...(remarks.get(sentence) ?? []), name]);
-    const as = (sql: string) => `${sql} AS ${identifier(name)}`;
-    const isSerial = !typed && namesDate(name) && profile.fitting().some(({ serial }) => serial);
-    let options = profile.fitting().filter(({ serial = false }) => serial === isSerial);
-    if (isSerial) remark("Read as a spreadsheet's numbers for dates");
-    if (options[0]?.kind === "number") {
-      if (!typed && namesCode(name)) {
-        remark("Kept as text, being codes");
-        return as(cell);
-      }
-      if (profile.units.size > 1) {
-        remark("Kept as text, as the cells have different units");
-        return as(cell);
-      }
-      if (!typed)
-        options = options.filter((one) => one.decimal === (reading.decimal ?? one.decimal));
-    }
-    let [spelling] = options;
-    if (!spelling) {
-      const reason = whyText(profile, reading);
-      if (reason) remark(reason);
-      return as(cell);
-    }
-
-    const marked = profile.has["."] || profile.has[","];
-    if (spelling.decimal && marked && !typed) {
-      if (differ(options, "decimal") && !coordinates.includes(name)) {
-        const mark = decimal ?? (reading.separator === ";" && profile.has[","] ? "," : ".");
-        spelling = options.find((one) => one.decimal === mark) ?? spelling;
-        if (!decimal && (profile.has[","] || reading.separator === ";")) {
-          remark(
-            `The decimal mark could be either, and was taken to be a ${MARKS[mark]} (set decimal to change that)`,
-          );
-        }
-      }
-      used.decimal ??= spelling.decimal;
-      if (spelling.decimal === ",") remark("Read with decimal commas");
-    }
-    if (spelling.dateOrder) {
-      spelling = differ(options, "dateOrder")
-        ? options.find((one) => one.dateOrder === dateOrder)
-        : spelling;
-      used.dateOrder ??= spelling?.dateOrder;
-      if (!spelling?.dateOrder) {
-        remark(
-          "Kept as text, as the dates could be day first or month first (set dateOrder to dmy or mdy)",
-        );
-        return as(cell);
-      }
-      remark(`Dates were read ${ORDERS[spelling.dateOrder]}`);
-    }
-    const [unit] = profile.units;
-    if (spelling.dressed)
-      remark(
-        `Read as numbers, without ${unit ? `the ${unit}` : "thousands separators and the like"}`,
-      );
-    const marks = [...profile.missing].filter(([mark]) => mark);
-    if (marks.length) {
-      const cells = count(
-        marks.reduce((sum, [, times]) => sum + times, 0),
-        "cell",
-      );
-      remark(`Read as missing, ${cells} of ${someNames(marks.map(([mark]) => mark))}`);
-    }
-    const missing = [...profile.missing.keys()].map(literal);
-    const present = missing.length ? `if(${cell} IN (${missing}), NULL, ${cell})` : cell;
-    return as(`(${spelling.convert(present)})::${typeOf(spelling, profile)}`);
+  const figures = columns.filter((column) => {
+    const { name, tallies, sample } = column;
+    const counts = shareOf(sample, (cell) => cell === String(sample.indexOf(cell) + 1)) > 0.7;
+    return (
+      cellsIn(ofKind(column, "number")) * 2 > cellsIn(tallies) &&
+      !(
+        has(column, "code") ||
+        counts ||
+        namesCode(name) ||
+        namesYear(name) ||
+        coordinates.includes(name)
+      )
+    );
   });
-
-  const notes = [...remarks].map(([sentence, names]) => `${sentence}: ${someNames(names)}.`);
-  return { expressions, notes, reading: used };
-}
-
-function typeOf({ kind, zoned, decimal = "." }: Spelling, { has }: ColumnProfile): string {
-  if (kind === "boolean") return "BOOLEAN";
-  if (kind === "number") return has[decimal] || has.exponent ? "DOUBLE" : "BIGINT";
-  if (zoned) return "TIMESTAMPTZ";
-  return has[":"] ? "TIMESTAMP" : "DATE";
-}
-
-function differ(spellings: Spelling[], choice: "decimal" | "dateOrder"): boolean {
-  return new Set(spellings.map((spelling) => spelling[choice])).size > 1;
-}
-
-/** The choice on which all the columns that allow only one agree. */
-function settled<Choice extends "decimal" | "dateOrder">(
-  columns: StagedColumn[],
-  choice: Choice,
-): Spelling[Choice] | undefined {
-  const sure = columns.flatMap(({ profile }) => {
-    const options = profile.fitting();
-    const marked = choice === "dateOrder" || profile.has["."] || profile.has[","];
-    return marked && !differ(options, choice) && options[0]?.[choice] ? [options[0]] : [];
-  });
-  return differ(sure, choice) ? undefined : sure[0]?.[choice];
-}
-
-/** Only a column that looks like numbers or dates needs an explanation. */
-function whyText({ trials, filled }: ColumnProfile, { decimal }: Reading): string | undefined {
-  const [nearest] = trials
-    .filter(
-      ({ spelling }) => !spelling.serial && (!decimal || (spelling.decimal ?? decimal) === decimal),
-    )
-    .toSorted((a, b) => a.misfits - b.misfits);
-  if (!nearest?.firstMisfit) return undefined;
-  if (/^0\d+$/.test(nearest.firstMisfit)) return "Kept as text, being codes";
-  if (nearest.misfits > filled / 2) return undefined;
-  const { misfits, firstMisfit, spelling } = nearest;
-  return `Kept as text, with no ${spelling.kind} in ${count(misfits, "cell")} such as ${quoted(firstMisfit)}`;
+  const isLabel = (column: Profile) =>
+    column.tallies.length === 0 ||
+    column.tallies.some(({ form, tag }) => form === "other" || (form === "word" && !isMark(tag)));
+  return {
+    figures: figures.map((column) => ({
+      name: column.name,
+      sql: toNumber(column.cell, decimalOf(column, evidence)?.mark ?? "."),
+    })),
+    labels: columns.filter(isLabel).map(({ name, cell }) => ({ name, sql: cell })),
+  };
 }

@@ -1,10 +1,10 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
+import { literal } from "../../duckdb/sql.ts";
 import { decode } from "../reading/decode.ts";
-import { Grid } from "../reading/grid.ts";
-import type { ParseJob } from "../reading/stage.ts";
-import { someRows, type Table } from "../reading/table.ts";
+import { Stage, type TextJob, tidied } from "../reading/stage.ts";
+import { MAX_COLUMNS, newTable, type Table } from "../reading/table.ts";
 
 const SEPARATORS = new Map([
   ["\t", "tabs"],
@@ -13,6 +13,7 @@ const SEPARATORS = new Map([
   ["|", "bars"],
 ]);
 const HEAD_CHARACTERS = 1 << 16;
+const MAX_GAPS = 20;
 const EXCEL_HINT = /^"?sep=(.)"?(?=[\r\n])/i;
 
 const dialect = (delimiter: string): Options => ({
@@ -24,15 +25,16 @@ const dialect = (delimiter: string): Options => ({
   max_record_size: 64 << 20,
 });
 
-/** CSV and its kin. DuckDB's own reader drops every row after a quote that is never closed. */
-export async function parseDelimited({ file, folder, reading }: ParseJob): Promise<Table[]> {
-  const text = decode(file, reading.encoding);
-  const chunks = text.chunks[Symbol.asyncIterator]();
+/**
+ * CSV and its kin. DuckDB reads a long, regular file of UTF-8 by itself, and strictly. Whatever it
+ * cannot read, or would read otherwise, goes through a parser that forgives what people type.
+ */
+export async function parseDelimited(job: TextJob): Promise<Table[]> {
+  const { file, encoding, reading } = job;
   let head = "";
-  while (head.length < HEAD_CHARACTERS) {
-    const { done, value } = await chunks.next();
-    if (done) break;
-    head += value;
+  for await (const chunk of decode(file, encoding)) {
+    head += chunk;
+    if (head.length > HEAD_CHARACTERS) break;
   }
   if ((head.match(/[^\P{Cc}\s]/gu)?.length ?? 0) > Math.max(4, head.length / 20)) {
     throw new Error(
@@ -40,17 +42,52 @@ export async function parseDelimited({ file, folder, reading }: ParseJob): Promi
     );
   }
   const separator = reading.separator ?? EXCEL_HINT.exec(head)?.[1] ?? guessSeparator(head);
+  const isLong = head.length > HEAD_CHARACTERS;
+  const table =
+    (isLong && encoding === "utf-8" && !job.irregular && leftToDuckDb(file, head, separator)) ||
+    (await parseRows(job, head, separator));
+  if (!table) return [];
+  table.notes.unshift(
+    `Read as ${encoding} text, separated by ${SEPARATORS.get(separator) ?? JSON.stringify(separator)}.`,
+  );
+  return [{ ...table, reading: { separator } }];
+}
 
-  const grid = new Grid(folder, { ...reading, separator });
-  const spanning: number[] = [];
+function leftToDuckDb(file: string, head: string, separator: string): Table | undefined {
+  const rows: string[][] = parseAll(head, { ...dialect(separator), skip_records_with_error: true });
+  const lines = head.split(/\r\n?|\n/);
+  const width = rows.reduce((widest, { length }) => Math.max(widest, length), 0);
+  // DuckDB passes over an empty line without counting it.
+  const gaps = rows
+    .slice(0, -1)
+    .flatMap((cells, index) => (cells.length === 1 && !cells[0] ? [index] : []));
+  const isUnusual =
+    EXCEL_HINT.test(head) ||
+    head.includes(`${separator} "`) ||
+    lines.some((line) => /^\s+$/.test(line));
+  if (isUnusual || width < 2 || width > MAX_COLUMNS || gaps.length > MAX_GAPS) return undefined;
+
+  const names = Array.from({ length: width }, (_, at) => `c${at}`);
+  // Padding short rows is refused where a cell holds a line break, so it is asked for only if needed.
+  const pads = !rows.some((cells) => cells.some((cell) => cell.includes("\n")));
+  const select = `SELECT ${names.map((name) => `${tidied(name)} AS ${name}`)}
+    FROM read_csv(${literal(file)}, auto_detect = false, header = false, delim = ${literal(separator)},
+      quote = '"', escape = '"', strict_mode = true, null_padding = ${pads}, hive_partitioning = false,
+      columns = {${names.map((name) => `${name}: 'VARCHAR'`)}})`;
+  return newTable(select, { grid: { width, gaps } });
+}
+
+/** Undefined if every row is empty. */
+async function parseRows(
+  { file, folder, encoding }: TextJob,
+  head: string,
+  separator: string,
+): Promise<Table | undefined> {
+  const stage = new Stage(folder);
   let number = -1;
   const parser = parse(dialect(separator)).on("data", (cells: string[]) => {
-    number++;
-    // A stray quote swallows the rows after it, separators and all.
-    if (cells.some((cell) => cell.includes("\n") && cell.includes(separator)))
-      spanning.push(number);
     try {
-      grid.add(number, cells);
+      stage.addLine(++number, cells);
     } catch (error) {
       parser.destroy(error as Error);
     }
@@ -59,33 +96,18 @@ export async function parseDelimited({ file, folder, reading }: ParseJob): Promi
     // The parser is slow on every row that is not as wide as the first, which may be a title.
     // So an empty row 0 goes before it.
     yield `${separator.repeat(usualWidth(head, separator).width - 1)}\r\n`;
-    yield head.replace(EXCEL_HINT, "");
-    yield* { [Symbol.asyncIterator]: () => chunks };
+    let isFirst = true;
+    for await (const chunk of decode(file, encoding)) {
+      yield isFirst ? chunk.replace(EXCEL_HINT, "") : chunk;
+      isFirst = false;
+    }
   }, parser).catch((error) => {
     const isUnclosed = error instanceof CsvError && /QUOTE_NOT_CLOSED|MAX_RECORD/.test(error.code);
     throw isUnclosed
       ? new Error(`A quote opens in row ${number + 1} and never closes. Close it or remove it.`)
       : error;
   });
-
-  const table = grid.finish();
-  if (!table) return [];
-  const encoding = text.encoding().toLowerCase().replace("utf8", "utf-8");
-  const notes = [
-    `Read as ${encoding} text, separated by ${SEPARATORS.get(separator) ?? JSON.stringify(separator)}.`,
-  ];
-  if (spanning.length) {
-    notes.push(
-      `A quoted cell runs over several lines in ${someRows(spanning.length, spanning.slice(0, 5))} of the file. Check that no quote was left open.`,
-    );
-  }
-  return [
-    {
-      ...table,
-      notes: [...notes, ...table.notes],
-      reading: { separator, encoding, ...table.reading },
-    },
-  ];
+  return stage.rows ? stage.finish() : undefined;
 }
 
 /** The separator that gives the most rows the same number of cells. */

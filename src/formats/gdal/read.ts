@@ -1,13 +1,14 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { copyFile, readFile } from "node:fs/promises";
+import { copyFile, open, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
 import { readParquet } from "../../duckdb/sql.ts";
+import { encodingOf } from "../reading/decode.ts";
 import { type ImportJob, newFolder, requireSpatial } from "../reading/job.ts";
-import { quoted, type Table } from "../reading/table.ts";
+import { newTable, type Table } from "../reading/table.ts";
 import type { GdalReply, GdalRequest } from "./gdal-process.ts";
 
 const DEADLINE_MS = 10 * 60_000;
@@ -32,7 +33,7 @@ export async function readShapefile(
   requireSpatial(job, "Reading a shapefile");
   const [shp, shx, dbf, prj, cpg] = ["shp", "shx", "dbf", "prj", "cpg"].map(sibling);
   if (!shx)
-    throw new Error("The shapefile has no .shx. Zip its .shp, .shx, .dbf and .prj together.");
+    throw new Error("The shapefile has no .shx. Bring its .shp, .shx, .dbf and .prj together.");
   const declared =
     cpg &&
     (await readFile(cpg, "latin1"))
@@ -40,25 +41,29 @@ export async function readShapefile(
       .replace(/^ANSI/i, "")
       .replace(/^8859/, "iso-8859-")
       .trim();
-  const encoding = job.reading.encoding ?? (declared || "windows-1252");
-  const { default: iconv } = await import("iconv-lite");
-  if (!iconv.encodingExists(encoding))
-    throw new Error(
-      `There is no encoding ${quoted(encoding)}. Set encoding, to utf-8 for example.`,
-    );
-
+  const given = job.reading.encoding ?? (declared || undefined);
+  const encoding = dbf ? await encodingOf(dbf, given, await recordsOffset(dbf)) : "utf-8";
   const tables = await readLayers(
     { shp, shx, dbf, prj },
     { driver: "ESRI Shapefile", encoding },
     job,
   );
-  const notes = [
-    ...(dbf ? [] : ["The archive has no .dbf, so the shapes have no attributes."]),
-    ...(declared || job.reading.encoding
-      ? []
-      : [`There is no .cpg, so text was read as ${encoding}.`]),
-  ];
-  return tables.map((table) => ({ ...table, notes, reading: { encoding } }));
+  for (const table of tables) {
+    table.reading.encoding = encoding;
+    if (!dbf) table.notes.push("There is no .dbf, so the shapes have no attributes.");
+    else if (!given)
+      table[encoding === "utf-8" ? "notes" : "doubts"].push(
+        `There is no .cpg, so text was read as ${encoding}.`,
+      );
+  }
+  return tables;
+}
+
+/** Where a .dbf's binary header ends, and its text starts. */
+async function recordsOffset(dbf: string): Promise<number> {
+  const handle = await open(dbf);
+  const { buffer } = await handle.read(Buffer.alloc(10)).finally(() => handle.close());
+  return buffer.readUInt16LE(8);
 }
 
 /**
@@ -79,13 +84,9 @@ async function readLayers(
     ask({ ...options, config: job.config, folder, file }, job.signal),
   );
   if ("failure" in reply) throw new Error(reply.failure);
-  return reply.layers.map(({ name, file, crs }) => ({
-    select: `FROM ${readParquet(file)}`,
-    part: name || undefined,
-    crs,
-    notes: [],
-    reading: {},
-  }));
+  return reply.layers.map(({ name, file, crs }) =>
+    newTable(`FROM ${readParquet(file)}`, { part: name || undefined, crs }),
+  );
 }
 
 async function ask(request: GdalRequest, signal?: AbortSignal): Promise<GdalReply> {

@@ -4,69 +4,95 @@ import { messageOf } from "../../base/problem.ts";
 import { isGeoJson } from "../../geometry/geojson.ts";
 import { decode } from "../reading/decode.ts";
 import { Features } from "../reading/features.ts";
-import type { ParseJob } from "../reading/stage.ts";
-import { quoted, someNames, type Table } from "../reading/table.ts";
+import { Stage, type TextJob } from "../reading/stage.ts";
+import type { Table } from "../reading/table.ts";
+import { contentsOf } from "./documents.ts";
+import { addItem, declaredCrs, isFeature } from "./records.ts";
 
 const MAX_NESTING = 64;
+/** Stands before each text of a JSON sequence (RFC 7464). */
+const RECORD_SEPARATOR = "\u001e";
 
-/** GeoJSON of any type, a list of records, or one of either on each line. */
-export async function parseJsonFile(job: ParseJob): Promise<Table[]> {
-  const features = new Features(job, { typed: true });
+/** Gathers a list's items: records and features, or lists, which are the rows of a grid. */
+class Items {
+  readonly #features: Features;
+  readonly #lines: Stage;
+  readonly #numeric = new Set<number>();
+
+  constructor(folder: string) {
+    this.#features = new Features(folder, { typed: true });
+    this.#lines = new Stage(folder);
+  }
+
+  get rows(): number {
+    return this.#features.rows + this.#lines.rows;
+  }
+
+  add(item: unknown): void {
+    if (Array.isArray(item) && this.#features.rows === 0) this.#addLine(item);
+    else addItem(this.#features, item);
+  }
+
+  #addLine(item: unknown[]): void {
+    const cells = item.map((cell, column) => {
+      if (typeof cell === "number") this.#numeric.add(column);
+      return typeof cell === "object" && cell ? JSON.stringify(cell) : cell?.toString();
+    });
+    this.#lines.addLine(this.#lines.rows + 1, cells);
+  }
+
+  finish(part?: string): Table {
+    if (this.#lines.rows && this.#features.rows)
+      throw new Error("Its list holds both lists and records. Keep one kind.");
+    const table = this.#lines.rows
+      ? this.#lines.finish({ numeric: [...this.#numeric] })
+      : this.#features.finish();
+    return { ...table, part };
+  }
+}
+
+/** GeoJSON, Esri JSON, TopoJSON, or a table in any usual layout; one document or a sequence. */
+export async function parseJsonFile(job: TextJob): Promise<Table[]> {
+  const items = new Items(job.folder);
   let crs: string | undefined;
+  let isPartial = false;
   let rowsBefore = 0;
-  /** The last plain record, which is an envelope if it turns out to be the only one. */
+  /** The last plain record, which may hold the table if it turns out to be the only one. */
   let held: Record<string, unknown> | undefined;
 
   const parser = new TokenParser({ paths: ["$", "$.*", "$.features.*"], separator: "" });
   parser.onValue = ({ value, parent, stack }) => {
     if (Array.isArray(parent) && (stack.length === 1 || isFeature(value))) {
-      addItem(features, value);
+      items.add(value);
       parent.pop();
     }
     if (stack.length > 0 || !isRecord(value)) return;
-    if (value.type === "Topology") throw new Error("It is TopoJSON. Save it as GeoJSON.");
-    crs ??= declaredCrs(value.crs);
-    const isCollection = features.rows > rowsBefore || value.type === "FeatureCollection";
-    if (held) addItem(features, held);
+    const isCollection = items.rows > rowsBefore || value.type === "FeatureCollection";
+    if (isCollection || isGeoJson(value) || value.type === "Topology") crs ??= declaredCrs(value);
+    isPartial ||= [value, value.properties].some(
+      (one) => isRecord(one) && one.exceededTransferLimit,
+    );
+    if (held) items.add(held);
     held = isCollection ? undefined : value;
     if (isCollection && Array.isArray(value.features))
-      for (const item of value.features) addItem(features, item);
-    rowsBefore = features.rows;
+      for (const item of value.features) items.add(item);
+    rowsBefore = items.rows;
   };
   await feed(parser, job);
 
-  const notes: string[] = [];
-  const lists =
-    held && features.rows === 0 && !isGeoJson(held)
-      ? Object.entries(held).filter(([, list]) => isRecords(list))
-      : [];
-  const [[key, list] = []] = lists;
-  if (key && lists.length === 1 && isRecords(list)) {
-    const others = Object.keys(held ?? {}).filter((other) => other !== key);
-    notes.push(
-      `Read the list under ${quoted(key)}${others.length ? `, and left out ${someNames(others)}` : ""}.`,
-    );
-    for (const item of list) addItem(features, item);
-  } else if (held) addItem(features, held);
-  const table = features.finish();
-  return [{ ...table, crs, notes: [...notes, ...table.notes] }];
-}
-
-const isRecords = (list: unknown): list is object[] =>
-  Array.isArray(list) && list.length > 0 && list.every(isRecord);
-
-const isFeature = (item: unknown): boolean =>
-  isRecord(item) && (item.type === "Feature" || ("geometry" in item && "properties" in item));
-
-function addItem(features: Features, item: unknown): void {
-  const record = isRecord(item) ? item : { value: item };
-  const { geometry, ...others } = record;
-  if (isFeature(record)) {
-    const properties = isRecord(record.properties) ? record.properties : {};
-    features.add({ id: record.id ?? undefined, ...properties }, geometry ?? null);
-  } else if (isGeoJson(item)) features.add({}, item);
-  else if (isGeoJson(geometry)) features.add(others, geometry);
-  else features.add(record);
+  if (held && items.rows === 0 && !isGeoJson(held)) {
+    return contentsOf(held).map(({ items: list, part, note }) => {
+      const inner = new Items(job.folder);
+      for (const item of list) inner.add(item);
+      const table = inner.finish(part);
+      return { ...table, crs, notes: [...(note ? [note] : []), ...table.notes] };
+    });
+  }
+  if (held) items.add(held);
+  const table = items.finish();
+  if (isPartial)
+    table.doubts.push("The service that wrote this file says that it holds only some of the rows.");
+  return [{ ...table, crs }];
 }
 
 /** Keeps the digits of an id that is too long for a JavaScript number. */
@@ -76,7 +102,7 @@ class ExactTokenizer extends Tokenizer {
   }
 }
 
-async function feed(parser: TokenParser, { file, reading }: ParseJob): Promise<void> {
+async function feed(parser: TokenParser, { file, encoding }: TextJob): Promise<void> {
   const tokenizer = new ExactTokenizer();
   let depth = 0;
   let offset = 0;
@@ -89,7 +115,8 @@ async function feed(parser: TokenParser, { file, reading }: ParseJob): Promise<v
     parser.write(found);
   };
   try {
-    for await (const chunk of decode(file, reading.encoding).chunks) tokenizer.write(chunk);
+    for await (const chunk of decode(file, encoding))
+      tokenizer.write(chunk.replaceAll(RECORD_SEPARATOR, " "));
   } catch (error) {
     const found = /^Unexpected [A-Z_ (]*(".*?")/.exec(messageOf(error))?.[1];
     if (!found) throw error;
@@ -100,12 +127,4 @@ async function feed(parser: TokenParser, { file, reading }: ParseJob): Promise<v
   }
   if (depth > 0)
     throw new Error("The JSON stops before its end. The file may have been cut short.");
-}
-
-/** GeoJSON's 2008 edition let a file name its CRS, and GIS programs still do. */
-function declaredCrs(crs: unknown): string | undefined {
-  const name = isRecord(crs) && isRecord(crs.properties) ? crs.properties.name : undefined;
-  return typeof name === "string"
-    ? name.replace(/^urn:ogc:def:crs:(\w+):[\d.]*:/i, "$1:")
-    : undefined;
 }

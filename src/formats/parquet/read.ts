@@ -2,7 +2,7 @@ import { isRecord, parseJson } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { literal, readParquet } from "../../duckdb/sql.ts";
 import type { ImportJob } from "../reading/job.ts";
-import type { Table } from "../reading/table.ts";
+import { newTable, type Table } from "../reading/table.ts";
 
 /** Parquet can hold billions of repeated rows in a few kilobytes. */
 const MAX_ROWS = 100_000_000;
@@ -21,5 +21,5 @@ export async function readParquetFile(
   const geo = parseJson(footer?.geo ?? "");
   const primary =
     isRecord(geo) && typeof geo.primary_column === "string" ? geo.primary_column : undefined;
-  return [{ select: `FROM ${readParquet(file)}`, notes: [], reading: { geometry: primary } }];
+  return [newTable(`FROM ${readParquet(file)}`, { reading: { geometry: primary } })];
 }

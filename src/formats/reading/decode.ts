@@ -1,22 +1,29 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
-import AutoDetectDecoderStream from "autodetect-decoder-stream";
+import chardet from "chardet";
 import iconv from "iconv-lite";
+import { quoted } from "./table.ts";
 
-export interface Text {
-  chunks: AsyncIterable<string>;
-  /** Known once the text has been read. */
-  encoding(): string;
+const SAMPLE_BYTES = 1 << 20;
+
+/** A sample shows only part of an encoding's characters, so these stand for the whole set. */
+const WHOLE_SETS: Record<string, string> = {
+  ascii: "utf-8",
+  utf8: "utf-8",
+  "iso-8859-1": "windows-1252",
+};
+
+/** The user's choice, or else chardet's. `offset` passes over a binary header. */
+export async function encodingOf(file: string, given?: string, offset = 0): Promise<string> {
+  const name = given ?? (await chardet.detectFile(file, { sampleSize: SAMPLE_BYTES, offset }));
+  const lower = (name ?? "utf-8").toLowerCase();
+  if (iconv.encodingExists(lower)) return WHOLE_SETS[lower] ?? lower;
+  throw new Error(`There is no encoding ${quoted(name ?? "")}. Try utf-8 or windows-1252.`);
 }
 
-/** The only place where a file's bytes become text. `encoding` is the user's own choice. */
-export function decode(file: string, encoding?: string): Text {
-  const decoder = encoding
-    ? iconv.decodeStream(encoding as iconv.Encoding)
-    : new AutoDetectDecoderStream({ consumeSize: 1024 * 1024 });
+/** The only place where a file's bytes become text. */
+export function decode(file: string, encoding: string): AsyncIterable<string> {
+  const decoder = iconv.decodeStream(encoding as iconv.Encoding);
   pipeline(createReadStream(file), decoder, () => {});
-  return {
-    chunks: decoder as AsyncIterable<string>,
-    encoding: () => String(encoding ?? Reflect.get(decoder, "_detectedEncoding")),
-  };
+  return decoder as AsyncIterable<string>;
 }

@@ -5,6 +5,7 @@ import { createWorkerPool, type WorkerPool } from "../../base/workers.ts";
 import { gunzip, unzip } from "../archive.ts";
 import { readFlatGeobuf, readGeoPackage, readShapefile } from "../gdal/read.ts";
 import { readParquetFile } from "../parquet/read.ts";
+import { stored } from "./grid.ts";
 import { type ImportJob, newFolder } from "./job.ts";
 import { MAX_PARTS, quoted, someNames, type Table } from "./table.ts";
 
@@ -18,14 +19,16 @@ const SIGNATURES = {
   image: /^(89504e47|ffd8ff|49492[ab]00|4d4d002[ab])/,
   shp: /^0000270a/,
   xls: /^d0cf11e0/,
+  sequence: /^1e7b/,
   pdf: /^25504446/,
 };
 
 export type Format = keyof typeof SIGNATURES | "text";
 
-const DATA_MEMBER = /\.(shp|csv|tsv|xlsx|(geo)?jsonl?|ndjson|(geo)?parquet|gpkg|km[lz]|gpx|fgb)$/i;
+const DATA_MEMBER =
+  /\.(shp|csv|tsv|xlsx?|ods|(geo|topo)?json[ls]?|ndjson|(geo)?parquet|gpkg|km[lz]|gpx|fgb)$/i;
 const WANTED_MEMBER = new RegExp(
-  String.raw`${DATA_MEMBER.source}|\.(shx|dbf|prj|cpg|txt)$|^xl/(\w+\.xml|_rels/.*|worksheets/[^/]*)$`,
+  String.raw`${DATA_MEMBER.source}|\.(shx|dbf|prj|cpg|txt)$|^content\.xml$|^xl/(\w+\.xml|_rels/.*|worksheets/[^/]*)$`,
   "i",
 );
 /** A spreadsheet is an archive, and may itself come in one. */
@@ -52,17 +55,15 @@ export async function formatOf(file: string): Promise<Format> {
 /** Every sheet or layer of a file. An error's message completes "… cannot be read." */
 export async function readTables(file: string, job: ImportJob, depth = 0): Promise<Table[]> {
   const format = await formatOf(file);
-  const { reading, signal } = job;
   if ((format === "zip" || format === "gzip") && depth === MAX_ARCHIVE_DEPTH) {
     throw new Error("It has archives within archives. Unpack it first.");
   }
   switch (format) {
     case "text":
-      return parsers().run(
-        "parseText",
-        { file, folder: await newFolder(job), reading },
-        { signal },
-      );
+      return readText(file, job);
+    case "sequence":
+      // RFC 7464 allows no other encoding.
+      return readText(file, { ...job, reading: { encoding: "utf-8", ...job.reading } });
     case "zip":
       return readZip(file, job, depth + 1);
     case "gzip":
@@ -74,9 +75,11 @@ export async function readTables(file: string, job: ImportJob, depth = 0): Promi
     case "flatgeobuf":
       return readFlatGeobuf(file, job);
     case "shp":
-      throw new Error("It is one part of a shapefile. Zip the .shp, .shx, .dbf and .prj together.");
+      throw new Error(
+        "It is one part of a shapefile. Bring its .shp, .shx, .dbf and .prj together.",
+      );
     case "xls":
-      throw new Error("It is an old or password-protected Office file. Save it as XLSX or CSV.");
+      return readSpreadsheet(file, "xls", job);
     default:
       throw new Error(
         `It is ${format === "pdf" ? "a PDF" : "a packed image"}. Bring its table as CSV or XLSX.`,
@@ -84,13 +87,37 @@ export async function readTables(file: string, job: ImportJob, depth = 0): Promi
   }
 }
 
+const allStored = (tables: Table[], job: ImportJob) =>
+  Promise.all(tables.map((table) => stored(table, job)));
+
+async function readText(file: string, job: ImportJob, irregular = false): Promise<Table[]> {
+  const { reading, signal } = job;
+  const text = { file, folder: await newFolder(job), reading, irregular };
+  const tables = await parsers().run("parseText", text, { signal });
+  return allStored(tables, job).catch((error) => {
+    const isRefused = tables[0]?.grid?.gaps && !signal?.aborted;
+    return isRefused ? readText(file, job, true) : Promise.reject(error);
+  });
+}
+
+async function readSpreadsheet(
+  file: string,
+  format: "xls" | "ods",
+  job: ImportJob,
+): Promise<Table[]> {
+  const { reading, signal } = job;
+  const book = { file, format, folder: await newFolder(job), reading };
+  return allStored(await parsers().run("parseSpreadsheet", book, { signal }), job);
+}
+
 async function readZip(file: string, job: ImportJob, depth: number): Promise<Table[]> {
   const { members, skipped } = await unzip(file, WANTED_MEMBER, job);
   const { reading, signal } = job;
   if (members.has("xl/workbook.xml")) {
     const workbook = { members, folder: await newFolder(job), reading };
-    return parsers().run("parseWorkbook", workbook, { signal });
+    return allStored(await parsers().run("parseWorkbook", workbook, { signal }), job);
   }
+  if (members.has("content.xml")) return readSpreadsheet(file, "ods", job);
   const names = [...members.keys()];
   const data = names.filter((name) => DATA_MEMBER.test(name));
   // Beside other data, a .txt file is a read-me. Alone, it is the data.
@@ -100,9 +127,7 @@ async function readZip(file: string, job: ImportJob, depth: number): Promise<Tab
   if (chosen.length === 0) {
     const holds = [...unread, ...names];
     throw new Error(
-      skipped.includes("content.xml")
-        ? "It is an OpenDocument file. Save it as XLSX or CSV."
-        : `The archive holds no kind of data that can be read${holds.length ? `, only ${someNames(holds)}` : ""}.`,
+      `The archive holds no kind of data that can be read${holds.length ? `, only ${someNames(holds)}` : ""}.`,
     );
   }
   if (chosen.length > MAX_PARTS) throw new Error(`It holds more than ${MAX_PARTS} data files.`);

@@ -1,22 +1,24 @@
 import { geojsonToWkb } from "hyparquet-writer";
 import { count } from "../../base/text.ts";
+import { isMark } from "../columns/marks.ts";
 import { type ShapeRepairs, tidyGeometry } from "./geometry.ts";
-import { type ParseJob, Stage } from "./stage.ts";
+import { Stage } from "./stage.ts";
 import type { Table } from "./table.ts";
 
 /** Gathers records, each with its own keys and perhaps a shape, into one table. */
 export class Features {
-  readonly #job: ParseJob;
   readonly #stage: Stage;
   readonly #typed: boolean;
   readonly #columns = new Map<string, number>();
+  readonly #numeric = new Set<number>();
+  readonly #quoted = new Set<number>();
   readonly #counts = { malformed: 0, closed: 0, crossing: 0, raised: 0, flattened: 0 };
   #shapes = false;
+  #hasOwnZ = false;
 
   /** `typed`: the format tells numbers from text, as JSON does and XML does not. */
-  constructor(job: ParseJob, { typed }: { typed: boolean }) {
-    this.#job = job;
-    this.#stage = new Stage(job.folder);
+  constructor(folder: string, { typed }: { typed: boolean }) {
+    this.#stage = new Stage(folder);
     this.#typed = typed;
   }
 
@@ -33,9 +35,10 @@ export class Features {
     if (shape != null && !geometry) counts.malformed++;
     if (done.closedRing) counts.closed++;
     if (done.crossedDateLine) counts.crossing++;
+    this.#hasOwnZ ||= "z" in properties;
     const entries = Object.entries(properties);
     if (typeof done.height === "number" && !("z" in properties)) {
-      counts.raised++;
+      if (done.height) counts.raised++;
       entries.push(["z", done.height]);
     } else if (done.height) counts.flattened++;
 
@@ -45,17 +48,29 @@ export class Features {
       const column = this.#columns.get(key) ?? this.#columns.size;
       this.#columns.set(key, column);
       if (value === null) continue;
-      const text = typeof value === "object" ? JSON.stringify(value) : String(value);
-      const isText = this.#typed && typeof value === "string";
-      cells[column] = this.#stage.cell(column, text, { isText });
+      cells[column] = typeof value === "object" ? JSON.stringify(value) : String(value);
+      if (typeof value === "number") this.#numeric.add(column);
+      else if (
+        this.#typed &&
+        typeof value === "string" &&
+        !this.#quoted.has(column) &&
+        !isMark(value)
+      )
+        this.#quoted.add(column);
     }
-    this.#stage.add(cells, geometry && geojsonToWkb(geometry));
+    this.#stage.add(this.rows + 1, cells, geometry && geojsonToWkb(geometry));
   }
 
   finish(part?: string): Table {
     const shapes = this.#shapes || this.#columns.size === 0;
-    const hints = { reading: this.#job.reading, typed: this.#typed, shapes };
-    const table = this.#stage.finish([...this.#columns.keys()], hints);
+    const table = this.#stage.finish({
+      names: [...this.#columns.keys()],
+      // Heights that are all 0 are only a format's padding.
+      unused: this.#counts.raised || this.#hasOwnZ ? undefined : this.#columns.get("z"),
+      numeric: [...this.#numeric],
+      quoted: [...this.#quoted],
+      shapes,
+    });
     const { malformed, closed, crossing, raised, flattened } = this.#counts;
     const notes = [
       malformed &&

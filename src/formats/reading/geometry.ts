@@ -33,7 +33,8 @@ function geometry(given: unknown, done: ShapeRepairs, depth: number): GeoJSON.Ge
   if (!isRecord(given) || depth > 8) throw new Malformed();
   const position = (item: unknown): Position => {
     const [x = 0, y = 0, z] = list(item, coordinate, 2);
-    if (z) done.height = given.type === "Point" && depth === 0 ? z : true;
+    if (given.type === "Point" && depth === 0) done.height = Number.isNaN(z) ? undefined : z;
+    else if (z) done.height = true;
     return [x, y];
   };
   const line = (item: unknown) => unwrapped(list(item, position, 2), done);
@@ -83,7 +84,7 @@ function list<Item>(given: unknown, read: (item: unknown) => Item, least = 1): I
 function coordinate(given: unknown, axis?: number): number {
   const number = typeof given === "string" && given.trim() ? Number(given) : given;
   if (typeof number === "number" && Number.isFinite(number)) return number;
-  if (axis !== undefined && axis > 1) return 0;
+  if (axis !== undefined && axis > 1) return Number.NaN;
   throw new Malformed();
 }
 

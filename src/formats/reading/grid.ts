@@ -1,138 +1,73 @@
-import { count } from "../../base/text.ts";
-import type { Reading } from "../../wire/files.ts";
-import { filledCells, findHeader, type GridRow, looksNumeric, startsWithUnits } from "./header.ts";
-import { Stage } from "./stage.ts";
-import { quoted, someRows, type Table } from "./table.ts";
+import type { Job } from "../../duckdb/parquet.ts";
+import { literal, readParquet } from "../../duckdb/sql.ts";
+import type { Grid, Table } from "./table.ts";
 
-const HEAD_ROWS = 100;
-const FOOT_ROWS = 10;
-const TOTAL = /^((grand |sub)?totals?|totale|totaal|sum|summe|gesamt|insgesamt):?$/i;
-const FOOTNOTE = /^((data )?sources?|notes?|quelle|fuente|fonte)\s?:|^(\*+ ?\p{L}|©|# |```)/iu;
+export type GridTable = Table & { grid: Grid };
 
-/** Finds the table in rows of cells as people lay them out: titles, gaps, totals and footnotes. */
-export class Grid {
-  readonly #stage: Stage;
-  readonly #reading: Reading;
-  readonly #notes: string[] = [];
-  readonly #sums: number[] = [];
-  readonly #overlong = { total: 0, first: [] as number[] };
-  /** The first rows until the header is found, and from then on the last ones. */
-  #held: GridRow[] = [];
-  #header: GridRow | undefined;
-  #width = 0;
-
-  constructor(folder: string, reading: Reading) {
-    this.#stage = new Stage(folder);
-    this.#reading = reading;
-  }
-
-  add(number: number, untrimmed: string[]): void {
-    const cells = untrimmed.map((cell) => cell.trim());
-    if (!cells.some(Boolean)) return;
-    this.#held.push({ number, cells });
-    if (!this.#header) {
-      if (this.#held.length < HEAD_ROWS || number <= (this.#reading.headerRow ?? 0)) return;
-      this.#takeHeader();
-    }
-    if (this.#held.length > HEAD_ROWS) this.#release(FOOT_ROWS);
-  }
-
-  /** Undefined if every row was empty. */
-  finish(): Table | undefined {
-    if (!this.#header && this.#held.length === 0) return undefined;
-    const header = this.#header ?? this.#takeHeader();
-    this.#takeFooter();
-    const { total, first } = this.#overlong;
-    if (total) {
-      this.#notes.push(
-        `There are more cells than column names in ${someRows(total, first)} of the file, so values there may have shifted.`,
-      );
-    }
-    const table = this.#stage.finish(header.cells, { reading: this.#reading });
-    return {
-      ...table,
-      notes: [...this.#notes, ...table.notes],
-      reading: { headerRow: header.number, ...table.reading },
-    };
-  }
-
-  #takeHeader(): GridRow {
-    const { headerRow } = this.#reading;
-    const { index, isHeader } =
-      headerRow === undefined
-        ? findHeader(this.#held)
-        : {
-            index: headerRow && this.#held.findIndex(({ number }) => number === headerRow),
-            isHeader: headerRow > 0,
-          };
-    if (index < 0) throw new Error(`Row ${headerRow} is empty, so it cannot be the header.`);
-    const above = this.#held.splice(0, index);
-    if (above[0]) {
-      this.#notes.push(
-        `Left out ${count(above.length, "row")} above the table, starting ${quoted(filledCells(above[0]).join(" "))}.`,
-      );
-    }
-    if (!isHeader) this.#notes.push("No row names the columns, so they are numbered.");
-    this.#header = (isHeader && this.#held.shift()) || { number: 0, cells: [] };
-    const units =
-      isHeader && headerRow === undefined && startsWithUnits(this.#held) && this.#held.shift();
-    if (units)
-      this.#notes.push(
-        `Left out row ${units.number}, which gives units: ${quoted(filledCells(units).join(", "))}.`,
-      );
-    this.#width = this.#header.cells.findLastIndex(Boolean) + 1;
-    return this.#header;
-  }
-
-  #takeFooter(): void {
-    const isFootnote = (row: GridRow) => {
-      const [text = "", ...others] = filledCells(row);
-      return this.#width > 1 && others.length === 0 && FOOTNOTE.test(text);
-    };
-    const footnotes = this.#held.splice(this.#held.findLastIndex((row) => !isFootnote(row)) + 1);
-    this.#release(1);
-    const [last] = this.#held;
-    if (last?.cells.some((cell) => TOTAL.test(cell))) {
-      const addsUp = last.cells.some((cell, column) => {
-        const sum = this.#sums[column];
-        return sum && Math.abs(roughValue(cell) / sum - 1) < 1e-4;
-      });
-      if (addsUp) this.#held = [];
-      this.#notes.push(
-        addsUp
-          ? `Left out row ${last.number}, which is the total of the others.`
-          : `Row ${last.number} may be a total, but was kept: it is not the sum of the others.`,
-      );
-    }
-    this.#release(0);
-    if (footnotes[0]) {
-      this.#notes.push(
-        `Left out ${count(footnotes.length, "row")} below the table, starting ${quoted(filledCells(footnotes[0]).join(" "))}.`,
-      );
-    }
-  }
-
-  /** Passes on all but the last `keeping` rows. */
-  #release(keeping: number): void {
-    for (const { number, cells } of this.#held.splice(0, this.#held.length - keeping)) {
-      if (this.#width && cells.findLastIndex(Boolean) >= this.#width) {
-        if (this.#overlong.total++ < 5) this.#overlong.first.push(number);
-      }
-      this.#stage.add(
-        cells.map((cell, column) => {
-          if (!cell) return null;
-          this.#sums[column] = (this.#sums[column] ?? 0) + roughValue(cell);
-          return this.#stage.cell(column, cell);
-        }),
-      );
-    }
-  }
+export interface GridRow {
+  /** As a spreadsheet or an editor shows it, from 1. */
+  number: number;
+  /** An empty cell is "", and a long one is cut. */
+  cells: string[];
 }
 
-/** Good enough to recognise a total before the decimal mark is known. */
-function roughValue(cell: string): number {
-  if (!looksNumeric(cell)) return 0;
-  return (
-    Number(cell) || Number(cell.replace(/[^-\d.,]|[.,](?=\d{3}\b)/g, "").replace(",", ".")) || 0
+/** What recognisers see of a grid. Whatever they conclude, DuckDB checks on every row. */
+export interface Sample {
+  /** The first rows, the last ones and some between, in order. */
+  rows: GridRow[];
+  /** The number of the last row. */
+  last: number;
+  isWhole: boolean;
+}
+
+const SAMPLE_CELLS = 20_000;
+export const END_ROWS = 100;
+const CELL_CHARACTERS = 400;
+
+/** Copies a grid to Parquet, where each further pass over a column is quick. */
+export async function stored(table: Table, { engine, scratch, signal }: Job): Promise<Table> {
+  const { grid } = table;
+  if (!grid) return table;
+  const file = await scratch("parquet");
+  await engine.run(
+    `COPY (${table.select}) TO ${literal(file)} (FORMAT parquet, COMPRESSION uncompressed)`,
+    { signal },
   );
+  if (!grid.gaps) return { ...table, select: `FROM ${readParquet(file)}` };
+  const skipped = grid.gaps.map((gap, before) => ` + (file_row_number >= ${gap - before})::INT`);
+  const select = `SELECT *, file_row_number + 1${skipped.join("")} AS row
+    FROM ${readParquet(file, { rowNumbers: true })} WHERE coalesce(${cellNames(grid)}) IS NOT NULL`;
+  return { ...table, select };
+}
+
+export const cellNames = ({ width }: Grid): string[] =>
+  Array.from({ length: width }, (_, at) => `c${at}`);
+
+/** The rows that meet a condition in SQL, in the file's order. */
+export function rowsWhere(
+  { select, grid }: GridTable,
+  condition: string,
+  limit: number,
+  { engine, signal }: Job,
+): Promise<GridRow[]> {
+  return engine.rows<GridRow>(
+    `SELECT row AS number, list_transform([${cellNames(grid)}]::VARCHAR[],
+       lambda cell: left(coalesce(cell, ''), ${CELL_CHARACTERS})) AS cells
+     FROM (${select}) WHERE ${condition} LIMIT ${limit}`,
+    { signal },
+  );
+}
+
+export async function sampleOf(table: GridTable, job: Job, headerRow = 0): Promise<Sample> {
+  const wanted = Math.min(500, Math.max(END_ROWS, Math.floor(SAMPLE_CELLS / table.grid.width)));
+  const head = await rowsWhere(table, "true", headerRow + wanted, job);
+  const reached = head.at(-1)?.number ?? 0;
+  if (head.length < headerRow + wanted) return { rows: head, last: reached, isWhole: true };
+  const [{ last = 0 } = {}] = await job.engine.rows<{ last: number }>(
+    `SELECT max(row) AS last FROM (${table.select})`,
+    { signal: job.signal },
+  );
+  const spread = `row > ${last - END_ROWS} OR hash(row) % ${Math.ceil(last / wanted)} = 0`;
+  const rest = await rowsWhere(table, `row > ${reached} AND (${spread})`, wanted * 4, job);
+  return { rows: [...head, ...rest], last, isWhole: false };
 }

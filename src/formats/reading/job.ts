@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import type { Config } from "../../config/index.ts";
 import { needsSpatial } from "../../duckdb/extensions.ts";
 import type { Job } from "../../duckdb/parquet.ts";
-import type { Reading } from "../../wire/files.ts";
+import type { Reading } from "../../wire/reading.ts";
 
 /** What every step of an import is given. */
 export interface ImportJob extends Job {

@@ -1,12 +1,15 @@
 import { codeOf, messageOf, Problem } from "../../base/problem.ts";
 import { cleanText, cut } from "../../base/text.ts";
+import { readParquet } from "../../duckdb/sql.ts";
 import { Draft } from "../../state/drafts.ts";
-import type { Reading } from "../../wire/files.ts";
-import { type Located, locate } from "../columns/locate.ts";
+import type { Question } from "../../wire/reading.ts";
+import { describe, summarise } from "../columns/ranges.ts";
 import { importImage } from "../image/index.ts";
+import { locate } from "../location/locate.ts";
 import { formatOf, readTables } from "./detect.ts";
+import { interpret } from "./interpret.ts";
 import type { ImportJob } from "./job.ts";
-import { unreadable } from "./table.ts";
+import { type Findings, someNames, type Table, unreadable } from "./table.ts";
 
 export interface LocalFile {
   path: string;
@@ -18,7 +21,14 @@ export interface Part {
   draft: Draft;
   /** The sheet or layer, when the file has several. */
   part?: string;
-  reading: Reading;
+}
+
+/** A sheet or layer, read. */
+export interface ReadTable extends Findings {
+  /** Parquet. If the rows have a place, it is the column `geometry`, in longitude and latitude. */
+  file: string;
+  part?: string;
+  width: number;
 }
 
 /** Without any folders, and fit to store and show. */
@@ -38,21 +48,47 @@ export function tidyFileName(name: string): string {
 export async function readFile(file: LocalFile, job: ImportJob, only?: string): Promise<Part[]> {
   const stem = file.name.replace(/(?<=.)(\.[a-z]\w*)?(\.gz|\.zip)?$/i, "");
   if ((await formatOf(file.path)) === "image") {
-    return [
-      { draft: await importImage(file.path, job, { name: stem, title: file.name }), reading: {} },
-    ];
+    return [{ draft: await importImage(file.path, job, { name: stem, title: file.name }) }];
   }
-  const found = await readToParquet(file, job, only);
-  return found.map(({ file: parquet, part, notes, reading }, index) => ({
-    draft: Draft.parquet(parquet, {
-      name: index === 0 ? stem : `${cut(stem, 28)} ${part}`,
+  const parts: Part[] = [];
+  for (const table of await readToParquet(file, job, only)) {
+    const { part, questions, setAside } = table;
+    const select = `FROM ${readParquet(table.file)}`;
+    const draft = Draft.parquet(table.file, {
+      name: parts.length === 0 ? stem : `${cut(stem, 28)} ${part}`,
       title: part ? `${file.name}: ${part}` : file.name,
-      notes,
+      ...sentencesOf(table),
       originalFile: file.path,
-    }),
-    part,
-    reading: { ...reading, ...job.reading },
-  }));
+      file: {
+        name: file.name,
+        part,
+        corrections: job.reading,
+        reading: { ...job.reading, ...table.reading },
+        questions,
+        setAside,
+        columns: await summarise(select, await describe(select, job), job),
+      },
+    });
+    parts.push({ draft, part });
+  }
+  return parts;
+}
+
+/** The notes say everything, for a reader who looks nowhere else. */
+export function sentencesOf(found: Findings): { notes: string[]; doubts: string[] } {
+  const doubts = [...found.questions.map(asDoubt), ...found.doubts];
+  return { notes: [...found.notes, ...doubts], doubts };
+}
+
+/** An open question, for a reader who sees only sentences. */
+function asDoubt({ text, columns, choices }: Question): string {
+  const corrections = [...new Set(choices.flatMap((choice) => Object.keys(choice.corrections)))];
+  return `${text} Nothing is made of ${someNames(columns)} until that is settled (set ${corrections.join(" or ")}).`;
+}
+
+async function readTable(given: Table, job: ImportJob): Promise<ReadTable> {
+  const table = await interpret(given, job);
+  return { file: await locate(table, job), ...table, width: table.columns.length };
 }
 
 /** Each sheet or layer as a Parquet file in `job.scratch`, the main one first. */
@@ -60,23 +96,26 @@ export async function readToParquet(
   file: LocalFile,
   job: ImportJob,
   only?: string,
-): Promise<Located[]> {
+): Promise<[ReadTable, ...ReadTable[]]> {
   try {
     const tables = await readTables(file.path, job);
-    const results: Located[] = [];
+    const results: ReadTable[] = [];
     for (const table of tables.filter(({ part }) => only === undefined || part === only)) {
-      const result = await locate(table, job).catch((error) => {
+      const result = await readTable(table, job).catch((error) => {
         // Columns that the user named may be in only one of the sheets.
-        const isElsewhere = error.kind === "unknown_column" && tables.length > 1 && !only;
-        if (isElsewhere) return locate(table, { ...job, reading: {} });
-        throw error;
+        if (error.kind !== "unknown_column" || tables.length === 1 || only) throw error;
+        const { longitude, latitude, geometry, crs, types, missing, fillDown, ...reading } =
+          job.reading;
+        return readTable(table, { ...job, reading });
       });
       results.push({ ...result, part: tables.length > 1 ? table.part : undefined });
     }
-    if (results.length === 0) throw unreadable(`${file.name} is empty.`);
     // A sheet of notes should not take the file's name from the data that follows it.
-    const isProse = ({ width, reading }: Located) => Number(width === 1 && "headerRow" in reading);
-    return results.sort((a, b) => isProse(a) - isProse(b));
+    const isProse = ({ width, reading }: ReadTable) =>
+      Number(width === 1 && "headerRow" in reading);
+    const [main, ...others] = results.sort((a, b) => isProse(a) - isProse(b));
+    if (!main) throw unreadable(`${file.name} is empty.`);
+    return [main, ...others];
   } catch (error) {
     job.signal?.throwIfAborted();
     if (error instanceof Problem || codeOf(error) === "ENOSPC") throw error;

@@ -3,11 +3,8 @@ import { join } from "node:path";
 import { newId } from "../../base/ids.ts";
 import { cleanText, count } from "../../base/text.ts";
 import { literal } from "../../duckdb/sql.ts";
-import type { Reading } from "../../wire/files.ts";
-import { columnNames } from "../columns/names.ts";
-import { ColumnProfile } from "../columns/profile.ts";
-import { type TypingHints, typeColumns } from "../columns/types.ts";
-import { MAX_COLUMNS, someNames, type Table } from "./table.ts";
+import type { Reading } from "../../wire/reading.ts";
+import { type Grid, MAX_COLUMNS, newTable, type Table } from "./table.ts";
 
 /** What every parser is given. */
 export interface ParseJob {
@@ -17,16 +14,30 @@ export interface ParseJob {
   reading: Reading;
 }
 
+export interface TextJob extends ParseJob {
+  encoding: string;
+  /** DuckDB has refused the file, so do not offer it again. */
+  irregular?: boolean;
+}
+
 const FULL_WIDTH_NUMBER = /^[０-９．，－]+$/;
 const FLUSH_CHARACTERS = 1 << 20;
 const MAX_ROW_BYTES = 256 << 20;
 
-/** Writes rows of text where DuckDB can read them, and learns each column's type on the way. */
+/** SQL that tidies a cell as `Stage` does, for text that DuckDB reads by itself. */
+export function tidied(cell: string): string {
+  const narrowed = `if(regexp_matches(${cell}, '${FULL_WIDTH_NUMBER.source}'),
+    translate(${cell}, '０１２３４５６７８９．，－', '0123456789.,-'), nfc_normalize(${cell}))`;
+  return String.raw`if(regexp_full_match(${cell}, '[!-~]([ -~]*[!-~])?'), ${cell},
+    nullif(regexp_replace(${narrowed}, '^[\s\pZ\x{FEFF}]+|[\s\pZ]+$|\x00', '', 'g'), ''))`;
+}
+
+/** Writes rows of text where DuckDB can read them. What they mean is worked out there. */
 export class Stage {
   rows = 0;
-  readonly profiles: ColumnProfile[] = [];
   readonly #file: string;
   #pending = "";
+  #width = 0;
   #longestRow = 0;
   #garbledCells = 0;
 
@@ -34,59 +45,44 @@ export class Stage {
     this.#file = join(folder, `${newId()}.ndjson`);
   }
 
-  /** Notes a cell's content, and gives it as it should be passed to `add`. */
-  cell(column: number, text: string, { isText = false } = {}): string {
-    if (column >= MAX_COLUMNS) throw new Error(`It has more than ${count(MAX_COLUMNS, "column")}.`);
-    while (this.profiles.length <= column) this.profiles.push(new ColumnProfile());
-    let clean = text;
-    if (/[^ -~]/.test(text)) {
-      clean = cleanText(text).normalize(FULL_WIDTH_NUMBER.test(text) ? "NFKC" : "NFC");
-      if (clean.includes("\uFFFD")) this.#garbledCells++;
-    }
-    if (isText) this.profiles[column]?.seeText(clean);
-    else this.profiles[column]?.see(clean);
-    return clean;
+  /** A sheet's or a text file's row, under the number that it is shown with. An empty one is none. */
+  addLine(row: number, untrimmed: (string | undefined)[]): void {
+    const cells = Array.from(untrimmed, (cell) => cell?.trim() || null);
+    if (cells.some(Boolean)) this.add(row, cells);
   }
 
-  add(cells: (string | null)[], wkb?: Uint8Array): void {
-    const line = JSON.stringify({ cells, wkb: wkb && Buffer.from(wkb).toString("hex") });
+  add(row: number, given: (string | null)[], wkb?: Uint8Array): void {
+    this.#width = Math.max(this.#width, given.findLastIndex((cell) => cell != null) + 1);
+    if (this.#width > MAX_COLUMNS)
+      throw new Error(`It has more than ${count(MAX_COLUMNS, "column")}.`);
+    const cells = given.map((cell) => (cell && /[^ -~]/.test(cell) ? this.#tidy(cell) : cell));
+    const line = JSON.stringify({ row, cells, wkb: wkb && Buffer.from(wkb).toString("hex") });
     this.rows++;
     this.#longestRow = Math.max(this.#longestRow, line.length);
-    if (line.length > MAX_ROW_BYTES) throw new Error(`Row ${this.rows} is too large.`);
+    if (line.length > MAX_ROW_BYTES) throw new Error(`Row ${row} is too large.`);
     this.#pending += `${line}\n`;
     if (this.#pending.length > FLUSH_CHARACTERS) this.#flush();
   }
 
-  /** A column with neither a name nor any content is left out. */
-  finish(given: string[], hints: TypingHints & { shapes?: boolean }): Table {
+  finish(known: Omit<Grid, "width"> = {}): Table {
     this.#flush();
-    const width = Math.max(given.length, this.profiles.length);
-    const names = columnNames(
-      Array.from({ length: width }, (_, index) => given[index] ?? ""),
-      hints.shapes ? ["geometry"] : [],
-    );
-    const columns = names.flatMap((name, index) => {
-      const profile = this.profiles[index] ?? new ColumnProfile();
-      const isUsed = given[index] || profile.filled || profile.missing.size;
-      return isUsed ? [{ name, cell: `staged.cells[${index + 1}]`, profile }] : [];
-    });
-    const { expressions, notes, reading } = typeColumns(columns, hints);
-    if (hints.shapes) expressions.push("ST_GeomFromWKB(from_hex(staged.wkb)) AS geometry");
-
-    const renamed = names.filter(
-      (name, index) => /_\d+$/.test(name) && given[index] && name !== given[index],
-    );
-    if (renamed.length) notes.push(`Renamed, as the name was taken: ${someNames(renamed)}.`);
-    if (this.#garbledCells) {
-      notes.push(
-        `Some characters could not be read, in ${count(this.#garbledCells, "cell")}. Set encoding, to windows-1252 for example.`,
-      );
-    }
-    const select = `SELECT ${expressions.join(", ")}
+    const width = Math.max(this.#width, known.names?.length ?? 0);
+    const cells = Array.from({ length: width }, (_, at) => `cells[${at + 1}] AS c${at}`);
+    const select = `SELECT ${["row", ...cells, ...(known.shapes ? ["wkb"] : [])].join(", ")}
       FROM read_json(${literal(this.#file)}, format = 'newline_delimited', hive_partitioning = false,
-        columns = {cells: 'VARCHAR[]', wkb: 'VARCHAR'},
-        maximum_object_size = ${Math.max(1 << 24, this.#longestRow * 3)}) AS staged`;
-    return { select, notes, reading };
+        columns = {row: 'BIGINT', cells: 'VARCHAR[]', wkb: 'VARCHAR'},
+        maximum_object_size = ${Math.max(1 << 24, this.#longestRow * 3)})`;
+    const doubts = this.#garbledCells
+      ? [
+          `Some characters could not be read, in ${count(this.#garbledCells, "cell")}. Set encoding, to windows-1252 for example.`,
+        ]
+      : [];
+    return newTable(select, { grid: { ...known, width }, doubts });
+  }
+
+  #tidy(cell: string): string {
+    if (cell.includes("\uFFFD")) this.#garbledCells++;
+    return cleanText(cell).normalize(FULL_WIDTH_NUMBER.test(cell) ? "NFKC" : "NFC");
   }
 
   #flush(): void {

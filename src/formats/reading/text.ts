@@ -1,24 +1,30 @@
-import iconv from "iconv-lite";
 import { parseDelimited } from "../csv/read.ts";
 import { parseGpx } from "../gpx.ts";
 import { parseJsonFile } from "../json/read.ts";
 import { parseKml } from "../kml.ts";
-import { decode } from "./decode.ts";
-import type { ParseJob } from "./stage.ts";
-import { quoted, type Table } from "./table.ts";
+import { decode, encodingOf } from "./decode.ts";
+import type { TextJob } from "./stage.ts";
+import type { Table } from "./table.ts";
+
+export async function parseText(given: Omit<TextJob, "encoding">): Promise<Table[]> {
+  const encoding = await encodingOf(given.file, given.reading.encoding);
+  const tables = await parseByStart({ ...given, encoding });
+  for (const { reading, doubts } of tables) {
+    reading.encoding = encoding;
+    if (!given.reading.encoding && !encoding.startsWith("utf"))
+      doubts.push(`The text was guessed to be ${encoding}. If letters look wrong, set encoding.`);
+  }
+  return tables;
+}
 
 /** Goes by how the text starts: a file's ending is often wrong, and a URL may have none. */
-export async function parseText(job: ParseJob): Promise<Table[]> {
-  const { encoding } = job.reading;
-  if (encoding && !iconv.encodingExists(encoding)) {
-    throw new Error(`There is no encoding ${quoted(encoding)}. Try utf-8 or windows-1252.`);
-  }
+async function parseByStart(job: TextJob): Promise<Table[]> {
   let start = "";
-  for await (const chunk of decode(job.file, encoding).chunks) {
+  for await (const chunk of decode(job.file, job.encoding)) {
     start = chunk.slice(0, 8192).trimStart();
     if (start) break;
   }
-  if (/^(\{\s*["}]|\[\s*[[{\]])/.test(start)) return parseJsonFile(job);
+  if (/^\p{Cc}?(\{\s*["}]|\[\s*[[{\]])/u.test(start)) return parseJsonFile(job);
   if (/^(\/\/|\/\*|```).*\s+[[{]/.test(start)) {
     throw new Error("It is JSON with a comment or a code fence above it. Remove that line.");
   }

@@ -1,2 +1,3 @@
+export { parseSpreadsheet } from "../spreadsheet/read.ts";
 export { parseWorkbook } from "../xlsx/read.ts";
 export { parseText } from "./text.ts";

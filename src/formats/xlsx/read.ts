@@ -1,9 +1,9 @@
 import { count } from "../../base/text.ts";
 import { child, descendants, eachElement, type XmlElement } from "../../base/xml.ts";
 import { decode } from "../reading/decode.ts";
-import { Grid } from "../reading/grid.ts";
 import type { ParseJob } from "../reading/stage.ts";
 import { MAX_PARTS, type Table } from "../reading/table.ts";
+import { type Merge, Sheet, shown } from "../spreadsheet/sheet.ts";
 
 export interface WorkbookJob extends Omit<ParseJob, "file"> {
   /** The unpacked files, by their names in the archive. */
@@ -23,11 +23,11 @@ function builtInFormat(id: number): string {
   return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "y-m-d" : "";
 }
 
-/** Every sheet of an XLSX file, with each cell as the text that a CSV file would hold. */
-export async function parseWorkbook({ members, folder, reading }: WorkbookJob): Promise<Table[]> {
+/** Every sheet of an XLSX file, a row at a time: libraries that give merged cells hold it whole. */
+export async function parseWorkbook({ members, folder }: WorkbookJob): Promise<Table[]> {
   const read = async (name: string, ...rest: [string[], Parameters<typeof eachElement>[2]]) => {
     const file = members.get(name);
-    if (file) await eachElement(decode(file, "utf-8").chunks, ...rest);
+    if (file) await eachElement(decode(file, "utf-8"), ...rest);
   };
   const book: Book = { strings: [], formats: [], from1904: false };
   const codes = new Map<string | undefined, string | undefined>();
@@ -56,54 +56,55 @@ export async function parseWorkbook({ members, folder, reading }: WorkbookJob): 
 
   const tables: Table[] = [];
   for (const { name, path } of sheets) {
-    const grid = new Grid(folder, reading);
+    const sheet = new Sheet(folder, await mergesIn(members.get(path)));
     let number = 0;
     let uncomputed = 0;
     await read(path, ["row"], (row) => {
-      const cells: string[] = [];
+      const cells: (string | number)[] = [];
       for (const cell of row.children) {
         const text = cellText(cell, book);
-        if (child(cell, "f") && !text && cell.attributes.t !== "str") uncomputed++;
+        if (child(cell, "f") && text === "" && cell.attributes.t !== "str") uncomputed++;
         const column = columnOf(cell.attributes.r) ?? cells.length;
-        if (text || column === cells.length) cells[column] = text;
+        if (text !== "" || column === cells.length) cells[column] = text;
       }
       number = Number(row.attributes.r) || number + 1;
-      grid.add(
-        number,
-        Array.from(cells, (cell) => cell ?? ""),
-      );
+      sheet.add(number - 1, cells);
     });
-    const table = grid.finish();
+    const table = sheet.finish(name);
     if (uncomputed) {
       table?.notes.push(
         `Left ${count(uncomputed, "formula")} empty, as the file holds no result. Open it in a spreadsheet and save it again.`,
       );
     }
-    if (table) tables.push({ ...table, part: name });
+    if (table) tables.push(table);
   }
   return tables;
 }
 
-function cellText(cell: XmlElement, { strings, formats, from1904 }: Book): string {
+function cellText(cell: XmlElement, { strings, formats, from1904 }: Book): string | number {
   const { t: type = "n", s: style } = cell.attributes;
   if (type === "inlineStr") return richText(child(cell, "is"));
   const value = child(cell, "v")?.text ?? "";
   if (type === "s") return strings[Number(value)] ?? "";
   if (type === "b") return String(value === "1");
   if (type !== "n" || !value) return value;
+  return shown(Number(value), formats[Number(style)] ?? "", from1904);
+}
 
-  const number = Number(value);
-  const format = formats[Number(style)] ?? "";
-  // A ZIP or FIPS code is often a number that is only shown with its zeros.
-  if (/^00+$/.test(format) && /^\d+$/.test(String(number)))
-    return String(number).padStart(format.length, "0");
-  const isDate = /[dy]|mmm/i.test(format);
-  if (!(isDate || (/h|m:s/i.test(format) && number < 1)) || !(number >= 0 && number < 2_958_466))
-    return String(number);
-  // Excel counts a 29 February 1900.
-  const epoch = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, number < 60 ? 31 : 30);
-  const stamp = new Date(epoch + Math.round(number * 86_400) * 1000).toISOString().slice(0, 19);
-  return isDate ? stamp.replace("T00:00:00", "") : stamp.slice(11);
+/** They are listed after the rows that they apply to, so they are looked for first. */
+async function mergesIn(file: string | undefined): Promise<Merge[]> {
+  let rest = "";
+  let hasStarted = false;
+  for await (const chunk of file ? decode(file, "utf-8") : []) {
+    rest = hasStarted ? rest + chunk : rest.slice(-16) + chunk;
+    hasStarted ||= rest.includes("mergeCells");
+  }
+  const references = rest.matchAll(/<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)/g);
+  return Array.from(references, ([, letters, start, end]) => ({
+    startCol: columnOf(letters) ?? 0,
+    startRow: Number(start) - 1,
+    endRow: Number(end) - 1,
+  }));
 }
 
 /** Without the pronunciation guides of Japanese text. */

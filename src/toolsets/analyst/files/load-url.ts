@@ -5,7 +5,7 @@ import { readFile, tidyFileName } from "../../../formats/reading/read.ts";
 import { downloadTo } from "../../../outbound/download.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, type Tool } from "../../../tools/tool.ts";
-import { readingSchema } from "../../../wire/files.ts";
+import { readingSchema } from "../../../wire/reading.ts";
 
 export function loadUrlTool({ config }: ToolServices): Tool {
   return defineTool({

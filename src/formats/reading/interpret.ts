@@ -1,0 +1,101 @@
+import { identifier } from "../../duckdb/sql.ts";
+import { typeOf } from "../../duckdb/stored-table.ts";
+import type { Column } from "../../wire/values.ts";
+import { countedDates } from "../columns/counted-dates.ts";
+import { dittosIn } from "../columns/dittos.ts";
+import { columnNamed, columnNames } from "../columns/names.ts";
+import { type Profile, profileColumns } from "../columns/profile.ts";
+import { describe, summarise } from "../columns/ranges.ts";
+import { sentinelsIn } from "../columns/sentinels.ts";
+import { termsOf, typeColumns } from "../columns/types.ts";
+import { record, type Verdict } from "../columns/verdict.ts";
+import { findBody } from "../rows/body.ts";
+import { findTotals } from "../rows/totals.ts";
+import type { GridTable } from "./grid.ts";
+import type { ImportJob } from "./job.ts";
+import { someNames, type Table } from "./table.ts";
+
+export interface TypedTable extends Table {
+  columns: Column[];
+}
+
+/** Says what a table's rows and columns mean: which rows are data, and what each cell stands for. */
+export async function interpret(given: Table, job: ImportJob): Promise<TypedTable> {
+  const table = structuredClone(given);
+  const { grid } = table;
+  if (grid) table.select = await readGrid(Object.assign(table, { grid }), job);
+  const found = await describe(table.select, job);
+  const names = columnNames(found.map(({ name }) => name));
+  const columns = found.map(({ type }, at) => ({ name: names[at] ?? "", type }));
+  const { types, missing, fillDown = [] } = job.reading;
+  for (const name of [...Object.keys({ ...types, ...missing }), ...fillDown])
+    columnNamed(name, columns);
+  table.select = `FROM (${table.select}) AS tidy(${names.map(identifier)})`;
+  return readNumbers({ ...table, columns }, job);
+}
+
+/** SQL for a grid's rows of data, each column in the type that all of its cells fit. */
+async function readGrid(table: GridTable, job: ImportJob): Promise<string> {
+  const reading = { separator: table.reading.separator, ...job.reading };
+  const typed = Object.keys(reading.types ?? {}).map((name) => name.toLowerCase());
+  const body = await findBody(table, job);
+  let columns = await profileColumns(body, job, typed);
+  if (!table.grid.shapes) {
+    const { figures, labels } = termsOf(columns, reading);
+    // A total's label may have been the one cell that did not fit its column.
+    if (await findTotals(body, figures, labels, job))
+      columns = await profileColumns(body, job, typed);
+  }
+  await body.report(job);
+
+  const verdicts = typeColumns(columns, reading);
+  for (const name of table.questions.flatMap((question) => question.columns))
+    verdicts.set(name, {});
+  const [first] = columns;
+  const question = first && reading.separator && dittosIn(first, body.sample, reading);
+  if (question) verdicts.set(first.name, { question });
+  record(verdicts, table);
+  const renamed = columns.filter(
+    ({ name, heading }) => /_\d+$/.test(name) && heading && name !== heading,
+  );
+  if (renamed.length)
+    table.notes.push(
+      `Renamed, as the name was taken: ${someNames(renamed.map(({ name }) => name))}.`,
+    );
+
+  const filled = reading.fillDown?.map((name) => name.toLowerCase());
+  const expressions = columns.flatMap((column) =>
+    expressionsFor(column, verdicts.get(column.name), filled?.includes(column.name.toLowerCase())),
+  );
+  if (table.grid.shapes) expressions.push("ST_GeomFromWKB(from_hex(staged.wkb)) AS geometry");
+  return `SELECT ${expressions.join(", ")} FROM (${body.select}) AS staged${filled?.length ? " ORDER BY staged.row" : ""}`;
+}
+
+function expressionsFor(
+  { name, cell }: Profile,
+  { sql = cell, added = {} }: Verdict = {},
+  fillsDown = false,
+): string[] {
+  const value = fillsDown ? `last_value(${sql} IGNORE NULLS) OVER (ORDER BY staged.row)` : sql;
+  return [[name, value], ...Object.entries(added)].map(
+    ([alias = "", expression]) => `${expression} AS ${identifier(alias)}`,
+  );
+}
+
+/** Some numbers are not amounts: marks for no data, and dates. Any format may have those. */
+async function readNumbers(table: TypedTable, job: ImportJob): Promise<TypedTable> {
+  const numbers = table.columns.filter((column) => typeOf(column) === "number");
+  const verdicts = new Map<string, Verdict>();
+  for (const column of await summarise(table.select, numbers, job)) {
+    const verdict =
+      countedDates(column, job.reading) ?? (await sentinelsIn(column, table.select, job));
+    if (verdict) verdicts.set(column.name, verdict);
+  }
+  record(verdicts, table);
+  const changes = [...verdicts].flatMap(([name, { sql }]) =>
+    sql ? [`${sql} AS ${identifier(name)}`] : [],
+  );
+  if (changes.length === 0) return table;
+  const select = `SELECT * REPLACE (${changes}) FROM (${table.select})`;
+  return { ...table, select, columns: await describe(select, job) };
+}
