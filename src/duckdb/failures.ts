@@ -2,7 +2,7 @@ import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import { needsSpatial } from "./extensions.ts";
 import { MACRO_NAMES, MACRO_SIGNATURES } from "./macros.ts";
-import { QUOTING_HINT } from "./parse.ts";
+import { QUOTING_HINT } from "./sql.ts";
 
 const HINTS: [RegExp, string][] = [
   [/`/, QUOTING_HINT],

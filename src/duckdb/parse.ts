@@ -2,6 +2,7 @@ import { isRecord } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
 import type { Engine } from "./engine.ts";
+import { QUOTING_HINT } from "./sql.ts";
 
 const MAX_CHARACTERS = 100_000;
 
@@ -31,10 +32,6 @@ interface Serialized {
   position?: string;
   statements?: { node: SqlNode }[];
 }
-
-/** DuckDB reads another dialect's backticks as operators, and its error then misleads. */
-export const QUOTING_HINT =
-  'Remove the backticks. A name that needs quotes takes double ones: "my column".';
 
 /** The tree of one SELECT statement; anything else is refused. Nothing is bound or run. */
 export async function parseSql(engine: Engine, sql: string): Promise<SqlNode> {

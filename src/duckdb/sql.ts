@@ -1,3 +1,7 @@
+/** DuckDB reads another dialect's backticks as operators, and its error then misleads. */
+export const QUOTING_HINT =
+  'Remove the backticks. A name that needs quotes takes double ones: "my column".';
+
 export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
