@@ -23,11 +23,7 @@ export async function pageRows(
   const { sort, offset, limit } = request;
   const columns = table.columns.filter((column) => request.geometry || typeOf(column) !== "shape");
   const condition = conditionOf(table, request);
-  const order = sort.map(({ column, descending }) => {
-    const sorted = findColumn(table, column);
-    const name = identifier(sorted.name);
-    return `${typeOf(sorted) === "text" ? folded(name) : name} ${descending ? "DESC" : "ASC"} NULLS LAST`;
-  });
+  const order = orderOf(table, sort);
   // The page is picked on narrow rows, so that sorting never carries every column along.
   const { total, rowNumbers } =
     condition === "true" && order.length === 0
@@ -94,10 +90,22 @@ export async function chooseRows(
   };
 }
 
-/** The rows that pass, with all their columns, in stored order. */
-export function selectChosen(table: StoredTable, choice: RowChoice): string {
+/** The rows that pass, with all their columns, sorted or else in stored order. */
+export function selectChosen(
+  table: StoredTable,
+  choice: RowChoice,
+  sort: RowRequest["sort"] = [],
+): string {
   return `SELECT * EXCLUDE (${ROW}) FROM ${numbered(table)}
-    WHERE ${conditionOf(table, choice)} ORDER BY ${ROW}`;
+    WHERE ${conditionOf(table, choice)} ORDER BY ${[...orderOf(table, sort), ROW].join(", ")}`;
+}
+
+function orderOf(table: StoredTable, sort: RowRequest["sort"]): string[] {
+  return sort.map(({ column, descending }) => {
+    const sorted = findColumn(table, column);
+    const name = identifier(sorted.name);
+    return `${typeOf(sorted) === "text" ? folded(name) : name} ${descending ? "DESC" : "ASC"} NULLS LAST`;
+  });
 }
 
 function conditionOf(table: StoredTable, { search, filters, rowNumbers }: RowChoice): string {

@@ -4,15 +4,17 @@ import { create as contentDisposition } from "content-disposition";
 import { Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
 import { cut } from "../base/text.ts";
+import { chooseRows, selectChosen } from "../duckdb/paging.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { chartPng, TABLE_WRITERS } from "../formats/export.ts";
 import { styledTables, writeGeoPackage } from "../formats/geopackage/write.ts";
 import { exportImage } from "../formats/image/index.ts";
-import { creditLine, exportTable } from "../formats/writing/table.ts";
+import { creditLine, type ExportTable, exportTable } from "../formats/writing/table.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Page } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
 import { type ExportFormat, formatsOf } from "../wire/formats.ts";
+import type { DownloadRequest } from "../wire/rows.ts";
 import type { Value } from "../wire/values.ts";
 import type { HttpServices } from "./router.ts";
 
@@ -21,6 +23,8 @@ export interface Download extends Page {
   value: Value;
   format: string;
   signal: AbortSignal;
+  /** Some of a table's rows, in place of a page of them. */
+  chosen?: Omit<DownloadRequest, "format">;
 }
 
 const MEDIA_TYPES: Record<ExportFormat, string> = {
@@ -34,7 +38,7 @@ const MEDIA_TYPES: Record<ExportFormat, string> = {
   tiff: "image/tiff",
 };
 
-/** Answers `GET /threads/{id}/state/{key}?format=`. */
+/** A value as a file. */
 export async function download(
   { config, engine }: HttpServices,
   request: Download,
@@ -49,18 +53,26 @@ export async function download(
       await write(format, request, { engine, scratch, signal }),
       `${value.name}.${format}`,
       MEDIA_TYPES[format],
+      request.chosen?.bom && MEDIA_TYPES[format].startsWith("text/") ? "\ufeff" : "",
     ),
   );
 }
 
-/** The file may be deleted as soon as this returns. */
-export async function attachment(file: string, name: string, mediaType: string): Promise<Response> {
+/** The file may be deleted as soon as this returns. `prefix` is sent ahead of it. */
+export async function attachment(
+  file: string,
+  name: string,
+  mediaType: string,
+  prefix = "",
+): Promise<Response> {
   const handle = await open(file);
   const { size } = await handle.stat();
-  return new Response(Readable.toWeb(handle.createReadStream()) as ReadableStream, {
+  const content = handle.createReadStream();
+  if (prefix) content.unshift(prefix);
+  return new Response(Readable.toWeb(content) as ReadableStream, {
     headers: {
       "Content-Type": mediaType,
-      "Content-Length": String(size),
+      "Content-Length": String(size + Buffer.byteLength(prefix)),
       "Content-Disposition": contentDisposition(name),
     },
   });
@@ -68,9 +80,16 @@ export async function attachment(file: string, name: string, mediaType: string):
 
 async function write(format: ExportFormat, request: Download, job: Job): Promise<string> {
   const { thread, value, signal } = request;
-  if (format === "gpkg") return writeGeoPackage(await styledTables(thread, [value], request), job);
+  if (format === "gpkg") {
+    const tables = await styledTables(thread, [value], request);
+    return writeGeoPackage(
+      await Promise.all(tables.map((one) => narrowed(one, request, job))),
+      job,
+    );
+  }
   if (format !== "png" && format !== "tiff") {
-    return TABLE_WRITERS[format](await exportTable(thread.values, value, request), job);
+    const table = await exportTable(thread.values, value, request);
+    return TABLE_WRITERS[format](await narrowed(table, request, job), job);
   }
   const file = await job.scratch(format);
   if (value.image) {
@@ -86,6 +105,16 @@ async function write(format: ExportFormat, request: Download, job: Job): Promise
     );
   }
   return file;
+}
+
+async function narrowed<Table extends ExportTable>(
+  table: Table,
+  { chosen }: Download,
+  job: Job,
+): Promise<Table> {
+  if (!chosen) return table;
+  const { total, bbox = table.bbox } = await chooseRows(job.engine, table, chosen, job.signal);
+  return { ...table, rows: total, bbox, from: `(${selectChosen(table, chosen, chosen.sort)})` };
 }
 
 function doesNotFit({ value, format }: Download, fitting: ExportFormat[]): Problem {

@@ -4,6 +4,7 @@ import { withScratch } from "../base/scratch.ts";
 import { chooseRows, pageRows, selectChosen } from "../duckdb/paging.ts";
 import { selectToParquet } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
+import { fromWebMap } from "../geometry/drawn.ts";
 import { featuresOf, isGeoJson } from "../geometry/geojson.ts";
 import { Draft } from "../state/drafts.ts";
 import { byUser, lineageFrom } from "../state/lineage.ts";
@@ -13,6 +14,7 @@ import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
 import {
   boundChartSchema,
   chosenRowsSchema,
+  downloadRequestSchema,
   drawingSchema,
   rowChoiceSchema,
   rowPageSchema,
@@ -21,11 +23,13 @@ import {
   storedSchema,
 } from "../wire/rows.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
+import { download } from "./downloads.ts";
 import {
   createRouter,
   type HttpServices,
   jsonBody,
   replies,
+  repliesWith,
   threadOf,
   threadParams,
   valueParams,
@@ -77,6 +81,22 @@ export function rowRoutes(services: HttpServices) {
     )
     .openapi(
       createRoute({
+        method: "post",
+        path: "/threads/{id}/values/{name}/download",
+        tags,
+        summary: "The rows that pass a filter, as a file",
+        request: { params: valueParams, body: jsonBody(downloadRequestSchema) },
+        responses: repliesWith("The file"),
+      }),
+      async (c) => {
+        const thread = await threadOf(services, c);
+        const value = await thread.values.get(c.req.valid("param").name, TABULAR);
+        const { format, ...chosen } = c.req.valid("json");
+        return download(services, { thread, value, format, chosen, signal: c.req.raw.signal });
+      },
+    )
+    .openapi(
+      createRoute({
         method: "get",
         path: "/threads/{id}/values/{name}/chart",
         tags,
@@ -100,7 +120,8 @@ export function rowRoutes(services: HttpServices) {
         responses: replies("The new layer", storedSchema),
       }),
       async (c) => {
-        const { geojson, title } = c.req.valid("json");
+        const { geojson: given, sketch, title } = c.req.valid("json");
+        const geojson = sketch ? fromWebMap(sketch.type, sketch.points) : given;
         if (!featuresOf(geojson).some(({ geometry }) => geometry) || !isGeoJson(geojson)) {
           throw new Problem("invalid_geojson", "A drawing needs a point, a line or an area.");
         }

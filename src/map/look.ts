@@ -89,9 +89,24 @@ export function radiusFor({ min, max }: Size, rows: number, value: number): numb
   return Math.sqrt(MIN_RADIUS ** 2 + share * (largest ** 2 - MIN_RADIUS ** 2));
 }
 
+/** Breaks are printed in full and the two ends are rounded outwards, so no value is misplaced. */
+export function edgeLabels(edges: number[]): string[] {
+  const inner = edges.slice(1, -1);
+  const span = Math.max(...edges) - Math.min(...edges);
+  return edges.map((edge, index) => {
+    const isExact = span === 0 || inner.includes(edge);
+    const size = Math.floor(Math.log10(Math.min(Math.abs(edge), span) || 1));
+    const places = Math.min(Math.max(2 - size, 0), 20);
+    return edge.toLocaleString("en-US", {
+      ...(isExact ? { maximumSignificantDigits: 17 } : { maximumFractionDigits: places }),
+      roundingMode: index === 0 ? "floor" : "ceil",
+    });
+  });
+}
+
 /** A value on a break belongs to the class above it. `open` end classes have no outer limit. */
 export function rangeLabels(breaks: number[], open: boolean): string[] {
-  const edges = formatApart(breaks);
+  const edges = edgeLabels(breaks);
   const last = edges.length - 2;
   return edges.slice(1).map((high, index) => {
     const low = edges[index];
@@ -118,8 +133,16 @@ export function formatApart(values: number[]): string[] {
   return format(digits);
 }
 
+/** Colours that a legend decodes are solid: a blend with what lies beneath would not be in it. */
+const isClassed = ({ color }: LayerStyle) => color !== undefined && "field" in color;
+
 /** How solid a polygon's inside is, on the map and in its legend. */
 export function fillOpacityOf({ role, style }: Look): number {
-  if (style.color && "field" in style.color) return 0.85;
+  if (isClassed(style)) return 1;
   return role === "area" ? 0.05 : 0.3;
+}
+
+/** The same for a point. Large or crowded ones let each other show through. */
+export function pointOpacityOf({ style, rows }: Look): number {
+  return !isClassed(style) && (style.size || rows > 500) ? 0.8 : 1;
 }

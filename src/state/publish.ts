@@ -3,6 +3,7 @@ import type { MapIntent, ThreadLayer } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
 import type { Draft } from "./drafts.ts";
 import type { Authorship } from "./lineage.ts";
+import { replaces } from "./replaces.ts";
 import { swipeFor } from "./swipe.ts";
 import type { Thread } from "./threads.ts";
 
@@ -16,8 +17,8 @@ export interface Published {
 }
 
 /**
- * Stores a draft and, if it has a place, puts it on the map and goes there. What the same key
- * drew in earlier turns is hidden: "make it 500 m" should not leave two circles.
+ * Stores a draft and, if it has a place, puts it on the map and goes there. What it replaces
+ * from earlier turns is hidden.
  */
 export async function publish(
   thread: Thread,
@@ -29,7 +30,9 @@ export async function publish(
   const { show = true, style, frame = extentOf(value) } = draft.options;
   if (!show || !(value.kind === "layer" || value.image?.corners)) return { value };
 
-  const superseded = new Set(await thread.values.earlierNames(value));
+  const all = await thread.values.list();
+  const isReplaced = (other: Value) => other.turn < value.turn && replaces(value, other, all);
+  const superseded = new Set(all.filter(isReplaced).map(({ name }) => name));
   const swiping = value.image && { "plumbline:swipe": await swipeFor(thread.values, value) };
   const { revision } = await thread.map.update((intent) => {
     const earlier = intent["plumbline:layers"].map((layer) =>

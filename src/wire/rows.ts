@@ -33,6 +33,13 @@ export const rowRequestSchema = rowChoiceSchema.extend({
   geometry: z.boolean().default(false),
 });
 
+export const downloadRequestSchema = rowChoiceSchema.extend({
+  sort: rowRequestSchema.shape.sort,
+  format: z.string().meta({ description: "geojson, csv, tsv, parquet, gpkg or xlsx" }),
+  /** Starts a CSV or TSV with a byte-order mark, without which Excel garbles accents. */
+  bom: z.boolean().default(false),
+});
+
 export const rowPageSchema = z.object({
   /** The rows that pass, on all pages. */
   total: z.number(),
@@ -52,7 +59,20 @@ export const chosenRowsSchema = z.object({
 
 const title = z.string().max(300).optional();
 
-export const drawingSchema = z.object({ geojson: z.record(z.string(), z.unknown()), title });
+/** Clicks on a web map, where edges are straight on screen and the world repeats. */
+const sketchSchema = z.object({
+  type: z.enum(["Point", "LineString", "Polygon"]),
+  points: z
+    .array(z.tuple([z.number(), z.number().min(-89).max(89)]))
+    .min(1)
+    .max(2000),
+});
+
+export const drawingSchema = z.object({
+  geojson: z.record(z.string(), z.unknown()).optional(),
+  sketch: sketchSchema.optional(),
+  title,
+});
 
 export const selectionSchema = rowChoiceSchema.extend({ table: z.string().max(200), title });
 
@@ -68,6 +88,7 @@ export const boundChartSchema = z.object({
 export type RowFilter = z.output<typeof rowFilterSchema>;
 export type RowChoice = z.output<typeof rowChoiceSchema>;
 export type RowRequest = z.output<typeof rowRequestSchema>;
+export type DownloadRequest = z.output<typeof downloadRequestSchema>;
 export type RowPage = z.output<typeof rowPageSchema>;
 export type ChosenRows = z.output<typeof chosenRowsSchema>;
 export type Stored = z.output<typeof storedSchema>;

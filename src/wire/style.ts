@@ -51,6 +51,8 @@ export const layerStyleSchema = z.object({
   label: z.object({ field: z.string() }).optional(),
 });
 
+export const MAX_BREAKS = 10;
+
 const STYLE_METHODS = ["category", "quantile", "equal", "natural", "heat"] as const;
 
 /** What a person or a model asks for. The server looks at the rows and makes it a `LayerStyle`. */
@@ -58,7 +60,7 @@ export const styleRequestSchema = z.object({
   color_by: z.string().optional().describe("Column"),
   method: z.enum(STYLE_METHODS).optional(),
   classes: z.number().int().min(2).max(9).optional(),
-  breaks: z.array(z.number()).max(10).optional().describe("Own class limits"),
+  breaks: z.array(z.number()).max(MAX_BREAKS).optional().describe("Own class limits"),
   palette: z.enum(PALETTES).optional(),
   color: z.string().optional().describe("One colour for all"),
   size_by: z.string().optional(),

@@ -98,7 +98,7 @@ describe.skipIf(lacks("gdal"))("GDAL reads every row of", () => {
     ]);
     expect((await read(stored.rows)).features[0].properties).toMatchObject({
       list: [1, 2],
-      at: "2024-01-31T10:00:00Z",
+      at: "2024-01-31T10:00:00",
       nan: null,
     });
     expect((await read("shops", "&limit=0")).features).toEqual([]);
@@ -123,12 +123,12 @@ test.each(["geojson", "csv", "tsv", "xlsx", "parquet"])(
 );
 
 test("text that looks like a formula stays text", async () => {
-  const cells = ["=1+1", "@SUM(A1)", "+A1", "-2+3", "-12.5", "-", "a=b"];
+  const cells = ["=1+1", "@SUM(A1)", "+A1", "-2*3", "+351 (21) 123-4567", "-12.5", "-", "a=b"];
   await thread.upload("risky.csv", `=name,n\n${cells.map((cell) => `${cell},-1`).join("\n")}`);
   const [heading, ...rows] = parse(await exported(app, thread, "risky", "csv"));
   expect(heading).toEqual(["'=name", "n"]);
   expect(rows).toEqual(
-    ["'=1+1", "'@SUM(A1)", "'+A1", "'-2+3", "-12.5", "-", "a=b"].map((cell) => [cell, "-1"]),
+    ["'=1+1", "'@SUM(A1)", "'+A1", "'-2*3", "+351 (21) 123-4567", "-12.5", "-", "a=b"].map((cell) => [cell, "-1"]),
   );
 
   const other = app.thread();

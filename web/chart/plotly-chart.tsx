@@ -1,8 +1,9 @@
 import Plotly, { type Config, type Data, type Layout } from "plotly.js-dist-min";
 import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../src/base/problem.ts";
+import { SERIES_COLORS } from "../../src/map/chart-theme.ts";
 import { Failed } from "../ui/status.tsx";
-import { currentLook, SERIES_COLORS } from "./look.ts";
+import { currentLook } from "./look.ts";
 import "./chart.css";
 
 /** What `create_plotly_chart` stores. */

@@ -3,9 +3,10 @@ import { type Item, loader, type View } from "vega";
 import embed, { type Config } from "vega-embed";
 import { isRecord } from "../../src/base/json.ts";
 import { messageOf } from "../../src/base/problem.ts";
+import { DATA_COLORS } from "../../src/map/chart-theme.ts";
 import { Scroller } from "../ui/scroller.tsx";
 import { Failed } from "../ui/status.tsx";
-import { currentLook, SERIES_COLORS } from "./look.ts";
+import { currentLook } from "./look.ts";
 import { linkSelection, rowsBehind, rowsOf, SELECTED, type Spec } from "./vega-selection.ts";
 import "./chart.css";
 
@@ -23,6 +24,10 @@ export interface VegaChartProps {
 
 /** Past this a canvas is much quicker, though a screen reader cannot read its marks. */
 const MAX_SVG_MARKS = 3000;
+const NAME_PIXELS = 18;
+const BAR_PIXELS = 8;
+/** About the longest canvas that browsers draw. Past it, some names are left out. */
+const MAX_PIXELS = 16_000;
 
 function encodingOf({ encoding }: Spec): Spec {
   return isRecord(encoding) ? encoding : {};
@@ -36,21 +41,24 @@ function isOneView(spec: Spec): boolean {
 
 /** The pixels that keep an axis's names from overlapping. The chart scrolls if it must. */
 function roomFor(axis: "x" | "y", spec: Spec): number {
-  const channel = encodingOf(spec)[axis];
-  if (!isRecord(channel) || channel.type !== "nominal") return 0;
-  const names = new Set(rowsOf(spec).map((row) => row[String(channel.field)]));
-  return Math.min(names.size * 14 + 70, 8000);
+  const namesIn = (name: string) => {
+    const channel = encodingOf(spec)[name];
+    if (!isRecord(channel) || channel.type !== "nominal") return 0;
+    return new Set(rowsOf(spec).map((row) => row[String(channel.field)])).size;
+  };
+  const step = Math.max(NAME_PIXELS, BAR_PIXELS * namesIn(`${axis}Offset`));
+  return namesIn(axis) && Math.min(namesIn(axis) * step + 70, MAX_PIXELS);
 }
 
 /** A chart that scrolls has its scale on top, where it is seen first. */
 function themeConfig(scrolls: boolean): Config {
-  const { font, ink, soft, line, axis, accent } = currentLook();
+  const { font, ink, soft, line, axis } = currentLook();
   const text = { labelColor: soft, titleColor: soft, labelFontSize: 11.5, titleFontSize: 12 };
   return {
     font,
     background: "transparent",
     view: { stroke: null },
-    mark: { color: accent, tooltip: true },
+    mark: { ...DATA_COLORS.mark, tooltip: true },
     text: { color: ink },
     bar: { cornerRadiusEnd: 2 },
     title: { color: ink, subtitleColor: soft, anchor: "start", fontSize: 13, fontWeight: 600 },
@@ -63,10 +71,11 @@ function themeConfig(scrolls: boolean): Config {
       tickColor: axis,
     },
     axisQuantitative: { tickCount: 6 },
+    axisDiscrete: { labelOverlap: true },
     axisX: { orient: scrolls ? "top" : "bottom" },
     legend: text,
     header: text,
-    range: { category: SERIES_COLORS, ramp: { scheme: "viridis" }, heatmap: { scheme: "viridis" } },
+    range: DATA_COLORS.range,
   };
 }
 

@@ -1,4 +1,5 @@
 import { ArrowUp, Bot, Cpu, Square, WifiOff } from "lucide-react";
+import type { MouseEvent } from "react";
 import { Problem } from "../../src/base/problem.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { AttachButton, UploadList } from "../files/attach.tsx";
@@ -62,6 +63,13 @@ export function Composer() {
   const reconnecting = useThread((state) => state.reconnecting);
   const isBlank = useDraft(({ text }) => !text.trim());
   const model = useModelName();
+
+  function press({ detail: clicks }: MouseEvent): void {
+    // The second click of a double click on Send lands on Stop.
+    if (clicks > 1) return;
+    (running ? currentThread().stop() : sendDraft()).catch(notifyFailure);
+  }
+
   return (
     <div className="composer">
       {reconnecting && (
@@ -88,7 +96,7 @@ export function Composer() {
             icon={running ? Square : ArrowUp}
             label={running ? "Stop" : "Send"}
             disabled={!running && isBlank}
-            onClick={() => (running ? currentThread().stop() : sendDraft()).catch(notifyFailure)}
+            onClick={press}
           />
         </div>
       </div>

@@ -1,10 +1,10 @@
 import { dequal } from "dequal/lite";
 import type { MapLibreMap } from "maplibre-gl";
 import { useEffect } from "react";
+import { pan } from "../../src/map/edits.ts";
 import type { MapIntent } from "../../src/wire/map.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import { currentThread, useThread } from "../threads/current.ts";
-import { pan } from "./edits.ts";
 import { frame, viewOf, WORLD } from "./render/camera.ts";
 import { useMap } from "./render/map-view.tsx";
 import type { MapState } from "./session.ts";

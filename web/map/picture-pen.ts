@@ -35,11 +35,40 @@ export class Pen {
     this.#context.drawImage(source, 0, 0, width, height);
   }
 
+  /** Wipes what has spilt over the map's edges. */
+  clearBeyond(width: number, height: number): void {
+    const { canvas } = this.#context;
+    this.#box("--surface", width, 0, canvas.width, canvas.height);
+    this.#box("--surface", 0, height, canvas.width, canvas.height);
+  }
+
   scale(label: string, length: number, left: number, bottom: number): void {
     this.#box("--surface", left - 6, bottom - 22, length + 12, 28);
     this.#box("--ink-soft", left, bottom - 2, length, 2);
     this.moveTo(left, bottom - 20);
     this.#write(label, "faint");
+  }
+
+  /** The line between two sides, or the rim of a lens. */
+  divider({ x, y, width, height }: DOMRect, isRound: boolean): void {
+    const context = this.#context;
+    context.beginPath();
+    if (isRound) context.arc(x + width / 2, y + height / 2, width / 2 - 1, 0, 2 * Math.PI);
+    else context.rect(x + width / 2, y, 0, height);
+    for (const [color, thickness] of [
+      ["#00000040", 4],
+      ["#ffffff", 2],
+    ] as const) {
+      [context.strokeStyle, context.lineWidth] = [color, thickness];
+      context.stroke();
+    }
+    context.lineWidth = 1;
+  }
+
+  label(text: string, { x, y, width, height }: DOMRect): void {
+    this.#box("--surface", x, y, width, height);
+    this.moveTo(x + 8, y + 2);
+    this.#write(text, "plain", 0, width - 12);
   }
 
   note(text: string, width: number): void {
@@ -74,19 +103,21 @@ export class Pen {
     const widest = Math.max(7, ...legend.items.map(({ radius = 0 }) => radius));
     for (const { label, ...swatch } of legend.items) {
       const extra = Math.max(2 * (swatch.radius ?? 0) + 2 - LINE, 0);
-      this.#swatch(swatch, widest, LINE + extra);
+      this.#swatch({ ...swatch, opacity: legend.opacity }, widest, LINE + extra);
       this.y += extra / 2;
       this.#write(label, "plain", 2 * widest + 8);
       this.y += extra / 2;
     }
   }
 
-  #ramp({ stops, labels }: Legend & { type: "ramp" }): void {
+  #ramp({ stops, labels, opacity = 1 }: Legend & { type: "ramp" }): void {
     const context = this.#context;
     const gradient = context.createLinearGradient(this.#x, 0, this.#x + LEGEND_WIDTH, 0);
     for (const { at, color } of stops) gradient.addColorStop(at, color);
     context.fillStyle = gradient;
+    context.globalAlpha = opacity;
     context.fillRect(this.#x, this.y + 2, LEGEND_WIDTH, 10);
+    context.globalAlpha = 1;
     this.y += 14;
     this.#use("plain");
     for (const [index, label] of labels.entries()) {
@@ -96,7 +127,8 @@ export class Pen {
     this.y += LINE;
   }
 
-  #swatch({ shape, color, fillOpacity, dashed, radius = 4.5 }: Swatch, inset: number, row: number) {
+  #swatch(swatch: Swatch, inset: number, row: number): void {
+    const { shape, color, fillOpacity, opacity = 1, dashed, radius = 4.5 } = swatch;
     const context = this.#context;
     const [x, y] = [this.#x + inset, this.y + row / 2];
     context.save();
@@ -104,10 +136,13 @@ export class Pen {
     if (shape === "point") context.arc(x, y, radius, 0, 2 * Math.PI);
     else if (shape === "line") context.rect(x - 7, y - 1, 14, 2);
     else context.roundRect(x - 6, y - 6, 12, 12, 3);
+    context.fillStyle = this.#tokens.getPropertyValue("--land");
+    context.fill();
+    context.globalAlpha = opacity;
     context.fillStyle = context.strokeStyle = color;
     context.setLineDash(dashed && shape === "polygon" ? [3, 2] : []);
     context.stroke();
-    context.globalAlpha = fillOpacity;
+    context.globalAlpha = fillOpacity * opacity;
     context.fill();
     context.restore();
   }

@@ -1,9 +1,8 @@
 import type { MapLibreMap } from "maplibre-gl";
-import { currentThread } from "../threads/current.ts";
 import { saveFile } from "../ui/save-file.ts";
 import { creditsOf } from "./footer.tsx";
 import { LEGEND_WIDTH, Pen } from "./picture-pen.ts";
-import { swipedEntries } from "./scene.ts";
+import { describeSide, type Entry } from "./scene.ts";
 import type { Scene } from "./use-scene.ts";
 
 const MARGIN = 16;
@@ -27,8 +26,10 @@ export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void>
   // @ts-expect-error MapLibre documents null, for following the screen again, but does not type it
   map.setPixelRatio(null);
 
+  drawSides(pen, view);
   const scale = document.querySelector<HTMLElement>(".map-scale > *");
   if (scale) pen.scale(scale.textContent, scale.offsetWidth, MARGIN, mapHeight - MARGIN);
+  pen.clearBeyond(mapWidth, mapHeight);
   pen.moveTo(mapWidth + MARGIN, MARGIN);
   for (const entry of scene.drawn) pen.entry(entry);
   pen.moveTo(MARGIN, Math.max(pen.y, mapHeight + MARGIN / 2));
@@ -41,22 +42,28 @@ export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void>
   saveFile(await pen.toPng(pen.y + MARGIN / 2), "map.png");
 }
 
-/** On the page, labels beside the divider say which side is which. */
-function comparisons({ entries, nasa }: Scene): string[] {
-  const images = swipedEntries(currentThread().state.map.intent, entries)?.map(
-    ({ title, detail }) => `${title} ${detail}`.trim(),
-  );
-  const [a, b] = (nasa?.sides ?? []).map(({ entries, time }) => {
-    const titles = entries.filter(({ sourceId }) => sourceId).map(({ title }) => title);
-    return `${titles.join(", ")}, ${time}`;
-  });
+/** The dividers and their labels, where they are on screen. */
+function drawSides(pen: Pen, view: HTMLElement): void {
+  const origin = view.getBoundingClientRect();
+  for (const part of document.querySelectorAll(".map-divider-line, .map-lens, .map-side-label")) {
+    const { x, y, width, height } = part.getBoundingClientRect();
+    const box = new DOMRect(x - origin.x, y - origin.y, width, height);
+    if (part.matches(".map-side-label")) pen.label(part.textContent, box);
+    else pen.divider(box, part.matches(".map-lens"));
+  }
+}
+
+function comparisons({ swiped, nasa }: Scene): string[] {
+  const named = ({ title, detail }: Entry) => `${title} ${detail}`.trim();
+  const [left, right] = (swiped ?? []).map((entry) => describeSide([entry], named));
+  const [a, b] = (nasa?.sides ?? []).map(({ entries }) => describeSide(entries, named));
   const sentences = {
     swipe: `Left: ${a}. Right: ${b}.`,
     spy: `Outside the circle: ${a}. Inside: ${b}.`,
     opacity: `${a}, blended with ${nasa?.compare?.value}% of ${b}.`,
   };
   return [
-    ...(images ? [`Left: ${images[0]}. Right: ${images[1]}.`] : []),
+    ...(swiped ? [`Left: ${left}. Right: ${right}.`] : []),
     ...(nasa?.compare ? [sentences[nasa.compare.mode]] : []),
   ];
 }

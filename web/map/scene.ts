@@ -1,4 +1,5 @@
 import { count } from "../../src/base/text.ts";
+import { LAYERS } from "../../src/map/edits.ts";
 import { type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
 import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
@@ -7,7 +8,6 @@ import { apiUrl } from "../client/api.ts";
 import type { Selection } from "../threads/state.ts";
 import { titleOf } from "../ui/format.ts";
 import { pictureUrl } from "../values/content.ts";
-import { LAYERS } from "./edits.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
 import { type Fragment, fieldsOf } from "./render/layer.ts";
@@ -31,6 +31,9 @@ export interface Entry {
   credits: string[];
   /** The MapLibre source to watch for loading and failure. */
   sourceId?: string;
+  /** A source in tiles may fail and still be partly drawn. */
+  inTiles?: boolean;
+  failed?: boolean;
 }
 
 export interface ThreadEntry extends Entry {
@@ -48,6 +51,30 @@ export interface SceneInput {
 }
 
 export const IMAGE_SPLIT = "image-swipe";
+
+/** An entry as it came out on screen: as faded as its layer, and with any failure to load. */
+export function asDrawn<Own extends Entry>(entry: Own, failed: string[]): Own {
+  const { opacity, swatch, legends, sourceId, inTiles } = entry;
+  const warning = `It could not be loaded${inTiles ? " in full" : ""}. Hide it and show it to try again.`;
+  return {
+    ...entry,
+    swatch: swatch && { ...swatch, opacity },
+    legends: legends.map((legend) => ({ ...legend, opacity })),
+    ...(sourceId && failed.includes(sourceId) && { warning, failed: true }),
+  };
+}
+
+export function isDrawn({ visible, opacity, sourceId, failed, inTiles }: Entry): boolean {
+  return visible && opacity > 0 && sourceId !== undefined && (!failed || Boolean(inTiles));
+}
+
+/** What one side of a comparison shows, and nothing that it does not. */
+export function describeSide(entries: Entry[], nameOf: (entry: Entry) => string): string {
+  const drawn = entries.filter(isDrawn);
+  const names = [...new Set(drawn.map(nameOf).filter(Boolean))].join(", ");
+  if (drawn.length === 0) return "Nothing drawn";
+  return drawn.some(({ failed }) => failed) ? `${names} (failed to load)` : names;
+}
 
 /** The thread's own layers, lowest first. Both sides of a swipe are among them, and visible. */
 export function threadEntries({ intent, values, theme, tiles }: SceneInput): ThreadEntry[] {
@@ -94,6 +121,7 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
           ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.`
           : undefined,
         note: tiles && prefersTiles(value) ? "Thinned where it is crowded." : undefined,
+        inTiles: tiles && prefersTiles(value),
         swatch: swatchOf(look),
         legends: legendsOf(look),
         sourceId: sourceIdOf(id),

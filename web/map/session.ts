@@ -1,10 +1,10 @@
 import { dequal } from "dequal/lite";
 import { messageOf } from "../../src/base/problem.ts";
+import { type Edit, goTo, replay, showLayer } from "../../src/map/edits.ts";
 import { extentOf } from "../../src/map/extent.ts";
 import type { MapDocument, MapIntent } from "../../src/wire/map.ts";
 import type { Bbox, Value } from "../../src/wire/values.ts";
 import { api, hasStatus } from "../client/api.ts";
-import { type Edit, goTo, replay, showLayer } from "./edits.ts";
 
 export interface MapState {
   /** The server's map, with the edits that are still on their way to it. */
@@ -56,6 +56,8 @@ export class MapSession {
   #failure: string | null = null;
   #timer?: ReturnType<typeof setTimeout>;
   #queue = Promise.resolve();
+  /** The newest edit or undo that is not done yet. */
+  #lastStep?: Promise<void>;
 
   constructor(options: SessionOptions) {
     this.#options = options;
@@ -65,7 +67,7 @@ export class MapSession {
     return {
       intent: this.#intent,
       loaded: this.#loaded,
-      canUndo: this.#done.length > 0,
+      canUndo: this.#done.length > 0 || this.#lastStep !== undefined,
       canRedo: this.#undone.length > 0,
       failure: this.#failure,
     };
@@ -84,12 +86,12 @@ export class MapSession {
 
   /** Shows at once, is saved soon, and can be undone. */
   edit(edit: Edit, name?: string): void {
-    const before = this.#intent;
-    const after = edit(before);
-    if (dequal(before, after)) return;
-    const joined = name !== undefined && this.#done.at(-1)?.name === name && this.#done.pop();
-    this.#record({ before: joined ? joined.before : before, after, name });
-    this.#apply(edit);
+    this.#inOrder(() => this.#edit(edit, name));
+  }
+
+  /** An edit that takes time to work out from the map. Later edits and undos wait their turn. */
+  editSlowly(workOut: (intent: MapIntent) => Promise<Edit>): Promise<void> {
+    return this.#asStep(async () => this.#edit(await workOut(this.#intent)));
   }
 
   /** Looking about is not a step to undo, and is no reason to create a thread. */
@@ -108,21 +110,26 @@ export class MapSession {
   }
 
   undo(): void {
-    const change = this.#done.pop();
-    if (!change) return;
-    this.#undone.push(change);
-    this.#apply(replay(change.after, change.before));
+    this.#inOrder(() => {
+      const change = this.#done.pop();
+      if (!change) return;
+      this.#undone.push(change);
+      this.#apply(replay(change.after, change.before));
+    });
   }
 
   redo(): void {
-    const change = this.#undone.pop();
-    if (!change) return;
-    this.#done.push(change);
-    this.#apply(replay(change.before, change.after));
+    this.#inOrder(() => {
+      const change = this.#undone.pop();
+      if (!change) return;
+      this.#done.push(change);
+      this.#apply(replay(change.before, change.after));
+    });
   }
 
   /** Saves now. It never rejects: a failure shows on the map, and the edits are kept. */
-  flush(): Promise<void> {
+  async flush(): Promise<void> {
+    if (this.#lastStep) await this.#lastStep;
     clearTimeout(this.#timer);
     return this.#inTurn(() => this.#save());
   }
@@ -133,6 +140,32 @@ export class MapSession {
       // A read that works must not clear the notice of a save that did not.
       if (this.#failure) await this.#save();
     });
+  }
+
+  #inOrder(step: () => void): void {
+    if (this.#lastStep) void this.#asStep(step);
+    else step();
+  }
+
+  #asStep(step: () => void | Promise<void>): Promise<void> {
+    const done = Promise.resolve(this.#lastStep).then(step);
+    const ended = () => {
+      if (this.#lastStep === last) this.#lastStep = undefined;
+      this.#publish();
+    };
+    const last = done.then(ended, ended);
+    this.#lastStep = last;
+    this.#publish();
+    return done;
+  }
+
+  #edit(edit: Edit, name?: string): void {
+    const before = this.#intent;
+    const after = edit(before);
+    if (dequal(before, after)) return;
+    const joined = name !== undefined && this.#done.at(-1)?.name === name && this.#done.pop();
+    this.#record({ before: joined ? joined.before : before, after, name });
+    this.#apply(edit);
   }
 
   #apply(edit: Edit, save = true): void {

@@ -16,6 +16,8 @@ import { Button } from "../ui/button.tsx";
 import { Spinner } from "../ui/status.tsx";
 import { SKETCH_PREFIX, useMap } from "./render/map-view.tsx";
 
+type Drawn = GeoJSON.Point | GeoJSON.LineString | GeoJSON.Polygon;
+
 const COLOR = "#d55e00";
 const HINTS = {
   point: "Click the spot.",
@@ -28,7 +30,7 @@ export default function Sketch({ shape, onEnd }: { shape: Shape; onEnd: () => vo
   const map = useMap();
   const [crossed, setCrossed] = useState(false);
   const storing = useMutation({ mutationFn: store });
-  const save = (geometry: GeoJSON.Geometry) => storing.mutate(geometry, { onSuccess: onEnd });
+  const save = (geometry: Drawn) => storing.mutate(geometry, { onSuccess: onEnd });
   const onFinish = useEffectEvent(save);
   const onCancel = useEffectEvent(onEnd);
 
@@ -86,12 +88,18 @@ export default function Sketch({ shape, onEnd }: { shape: Shape; onEnd: () => vo
   );
 }
 
-async function store(geometry: GeoJSON.Geometry): Promise<void> {
+async function store({ type, coordinates }: Drawn): Promise<void> {
+  const path =
+    type === "Point" ? [coordinates] : type === "Polygon" ? coordinates.flat() : coordinates;
+  const points = path.map(([longitude = 0, latitude = 0]): [number, number] => [
+    longitude,
+    latitude,
+  ]);
   const thread = currentThread();
   await thread.presentMap.flush();
   const { value } = await api("POST /threads/:id/drawings", {
     id: thread.id,
-    json: { geojson: { ...geometry } },
+    json: { sketch: { type, points } },
   });
   await thread.refreshValues();
   await thread.presentMap.refresh();

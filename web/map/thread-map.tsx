@@ -7,6 +7,7 @@ import { currentThread, useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
 import { COAST_GONE_ZOOM } from "./basemap/outlines.ts";
+import { WatchSources } from "./failed-sources.ts";
 import { FeaturePopup } from "./feature-popup.tsx";
 import { FollowViewport } from "./follow-viewport.tsx";
 import { Footer } from "./footer.tsx";
@@ -36,6 +37,7 @@ export default function ThreadMap() {
     <div className="thread-map" data-loading={scene.loading}>
       <MapView style={scene.style}>
         <FollowViewport />
+        <WatchSources />
         <WatchStreetView onChange={setStreetView} />
         <Overlays key={shown} scene={scene} atStreetZoom={streetView !== null} />
       </MapView>
@@ -47,12 +49,12 @@ export default function ThreadMap() {
 function Overlays({ scene, atStreetZoom }: { scene: Scene; atStreetZoom: boolean }) {
   const [drawing, setDrawing] = useState<Shape | null>(null);
   const failure = useThread(({ map }) => map.failure);
-  const { nasa, entries } = scene;
+  const { nasa, entries, swiped } = scene;
   return (
     <>
       <LayerCard scene={scene} />
       <Toolbar scene={scene} drawing={drawing} onDraw={setDrawing} />
-      <ImageSwipe entries={entries} />
+      {swiped && <ImageSwipe sides={swiped} />}
       <Suspense>{nasa?.compare && <NasaCompare scene={nasa} compare={nasa.compare} />}</Suspense>
       {!drawing && <FeaturePopup entries={entries} />}
       <div className="map-bottom">

@@ -6,10 +6,19 @@ import { useTheme } from "../store/theme.ts";
 import { useThread } from "../threads/current.ts";
 import { graticuleFragment } from "./basemap/graticule.ts";
 import { type Basemap, useBasemap } from "./basemap/use-basemap.ts";
+import { useFailedSources } from "./failed-sources.ts";
 import type { NasaScene } from "./nasa/scene.ts";
 import { useNasaScene } from "./nasa/use-nasa-scene.ts";
 import { composeStyle, fontOf } from "./render/compose.ts";
-import { type Entry, type ThreadEntry, threadEntries, threadFragments } from "./scene.ts";
+import {
+  asDrawn,
+  type Entry,
+  isDrawn,
+  swipedEntries,
+  type ThreadEntry,
+  threadEntries,
+  threadFragments,
+} from "./scene.ts";
 
 /** Everything that follows from the map document. */
 export interface Scene {
@@ -17,6 +26,7 @@ export interface Scene {
   basemap: Basemap;
   /** Lowest first. */
   entries: ThreadEntry[];
+  swiped: [left: ThreadEntry, right: ThreadEntry] | undefined;
   nasa: NasaScene | undefined;
   /** All that is drawn, top first. */
   drawn: Entry[];
@@ -39,7 +49,7 @@ export function useScene(streetView: Bbox | null): Scene {
   // Until it is known whether tiles can be had, a large layer would be fetched whole.
   const waiting = health.isPending;
 
-  const { style, entries } = useMemo(() => {
+  const { style, entries: planned } = useMemo(() => {
     const input = { intent, threadId, values, theme, tiles };
     const entries = threadEntries(input);
     const font = fontOf(basemap.style);
@@ -49,9 +59,22 @@ export function useScene(streetView: Bbox | null): Scene {
     return { entries, style: composeStyle(basemap.style, fragments) };
   }, [intent, threadId, values, theme, tiles, selection, basemap.style, nasa, grid, waiting]);
 
-  const all = [...(nasa?.sides.toReversed().flatMap((side) => side.entries) ?? []), ...entries];
-  const drawn = all.filter(({ visible, sourceId }) => visible && sourceId).reverse();
+  const failed = useFailedSources((state) => state.failed);
+  const entries = planned.map((entry) => asDrawn(entry, failed));
+  const sides = (nasa?.sides ?? []).map((side) => ({
+    ...side,
+    entries: side.entries.map((entry) => asDrawn(entry, failed)),
+  }));
+  const all = [...sides.toReversed().flatMap((side) => side.entries), ...entries];
   const unknown = entries.length < intent["plumbline:layers"].length;
   const loading = !loaded || unknown || waiting || basemap.loading || nasaLoading;
-  return { style, basemap, entries, nasa, drawn, loading };
+  return {
+    style,
+    basemap,
+    entries,
+    swiped: swipedEntries(intent, entries),
+    nasa: nasa && { ...nasa, sides },
+    drawn: all.filter(isDrawn).reverse(),
+    loading,
+  };
 }

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { GeoUIProvider, useGeoUIIntent } from "../../src/geoui/react/index.ts";
+import { LAYERS } from "../../src/map/edits.ts";
 import { MAP_CRS, MAP_EXTENSIONS } from "../../src/map/intent.ts";
 import { mapIntentSchema } from "../../src/wire/map.ts";
 import { currentThread, useThread } from "../threads/current.ts";
-import { LAYERS } from "./edits.ts";
 import { catalogueQuery } from "./nasa/queries.ts";
 
 /** Publishes the map as `window.geoui`, once it and the list of NASA's layers have been read. */

@@ -1,5 +1,5 @@
 import { LocateFixed, MessageSquare, X } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { count } from "../../src/base/text.ts";
 import type { Claim } from "../../src/wire/claims.ts";
 import type { Column, Value } from "../../src/wire/values.ts";
@@ -13,6 +13,7 @@ import { currentThread, useThread } from "../threads/current.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { isMappable } from "../values/shape.ts";
+import { useView } from "./use-view.ts";
 
 const NONE: number[] = [];
 
@@ -33,13 +34,12 @@ export function selectRows(value: Value, rows: number[]): void {
     currentThread().map.show(value);
 }
 
-/** A value's table, whose selection is the map's and the chart's too. */
-export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["source"] }) {
-  const { name } = value;
+/** The rows that a value's table shows, as the user has narrowed and sorted them. */
+export function useShownRows({ name }: Value) {
   const id = useThread((state) => state.id);
-  const rows = useSelectedRows(name);
-  const [onlySelected, setOnlySelected] = useState(Boolean(traced?.rows));
-  if (onlySelected && rows.length === 0) setOnlySelected(false);
+  const isTraced = useThread(({ inspected }) => Boolean(inspected?.claim?.source?.rows));
+  const [{ search, filters, sort, onlySelected = isTraced }, arrange] = useView(name);
+  const selected = useSelectedRows(name);
   const source = useMemo<RowSource>(
     () => ({
       id: `${id}/${name}`,
@@ -48,6 +48,20 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
     }),
     [id, name],
   );
+  const rowNumbers = onlySelected && selected.length > 0 ? selected : undefined;
+  return { source, query: { search, filters, sort, rowNumbers }, selected, arrange };
+}
+
+/** A value's table, whose selection is the map's and the chart's too. */
+export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["source"] }) {
+  const { name } = value;
+  const { source, query, selected: rows, arrange } = useShownRows(value);
+  const onlySelected = query.rowNumbers !== undefined;
+
+  function select(next: number[]): void {
+    if (!onlySelected || next.length === 0) arrange({ onlySelected: false });
+    selectRows(value, next);
+  }
 
   const columns = useMemo(() => {
     // A traced figure's column comes straight after the first, which usually names the row.
@@ -58,11 +72,11 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
 
   async function selectAll(json: RowQuery): Promise<void> {
     const { rowNumbers } = await api("POST /threads/:id/values/:name/row-numbers", {
-      id,
+      id: currentThread().id,
       name,
       json,
     });
-    selectRows(value, rowNumbers);
+    select(rowNumbers);
   }
 
   function zoom(): void {
@@ -79,7 +93,11 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
       )}
       {rows.length > 0 && (
         <span className="table-selection">
-          <Button small aria-pressed={onlySelected} onClick={() => setOnlySelected(!onlySelected)}>
+          <Button
+            small
+            aria-pressed={onlySelected}
+            onClick={() => arrange({ onlySelected: !onlySelected })}
+          >
             Only the {rows.length.toLocaleString()} selected
           </Button>
           <IconButton
@@ -91,12 +109,7 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
           {isMappable(value) && (
             <IconButton small icon={LocateFixed} label="Zoom to the selection" onClick={zoom} />
           )}
-          <IconButton
-            small
-            icon={X}
-            label="Clear the selection"
-            onClick={() => currentThread().select(null)}
-          />
+          <IconButton small icon={X} label="Clear the selection" onClick={() => select([])} />
         </span>
       )}
     </>
@@ -107,8 +120,9 @@ export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["s
       label={titleOf(value)}
       source={source}
       columns={columns}
-      only={onlySelected ? rows : undefined}
-      selection={{ rows, onChange: (next) => selectRows(value, next) }}
+      query={query}
+      onQuery={arrange}
+      selection={{ rows, onChange: select }}
       tools={tools}
     />
   );

@@ -8,7 +8,6 @@ import {
   Table2,
   X,
 } from "lucide-react";
-import { useState } from "react";
 import type { Claim } from "../../src/wire/claims.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage, offerMessage } from "../chat/message-input.tsx";
@@ -25,16 +24,17 @@ import { shapeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
 import { ValueIcon } from "../values/value-icon.tsx";
 import { ValueItems } from "../values/value-items.tsx";
+import { TableDownloads } from "./downloads.tsx";
 import { Method } from "./method.tsx";
 import { ClaimNote, QuotedStep, ValueNotes } from "./notes.tsx";
 import { SqlEditor } from "./sql-editor.tsx";
+import { useView } from "./use-view.ts";
 import { ValueView } from "./value-view.tsx";
 import "./value-panel.css";
 
 function close(): void {
   if (currentThread().state.inspected?.claim) currentThread().select(null);
-  currentThread().set({ inspected: null });
-  currentThread().set({ enlarged: false });
+  currentThread().set({ inspected: null, enlarged: false });
   offerMessage();
 }
 
@@ -59,11 +59,12 @@ function FrameButtons() {
 }
 
 function Opened({ value, claim }: { value: Value; claim?: Claim }) {
-  const [shown, setShown] = useState({ rows: false, sql: false, method: Boolean(claim) });
+  const [{ parts }, arrange] = useView(value.name);
+  const shown = parts ?? { rows: false, sql: false, method: Boolean(claim) };
   const toggle = (part: keyof typeof shown) => ({
     variant: "quiet" as const,
     "aria-pressed": shown[part],
-    onClick: () => setShown({ ...shown, [part]: !shown[part] }),
+    onClick: () => arrange({ parts: { ...shown, [part]: !shown[part] } }),
   });
   const sql = sqlOf(value.origin.arguments);
 
@@ -108,7 +109,11 @@ function Opened({ value, claim }: { value: Value; claim?: Claim }) {
           <span className="grow" />
           <IconButton icon={MessageSquare} label="Ask about this" onClick={askAbout} />
           <ShowOnMap value={value} />
-          <DownloadMenu value={value} />
+          {value.table && value.hash ? (
+            <TableDownloads value={value} />
+          ) : (
+            <DownloadMenu value={value} />
+          )}
         </div>
         <FrameButtons />
       </header>

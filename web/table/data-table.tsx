@@ -1,7 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { count } from "../../src/base/text.ts";
-import type { RowFilter, RowRequest } from "../../src/wire/rows.ts";
 import type { Column } from "../../src/wire/values.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Chip } from "../ui/chip.tsx";
@@ -25,21 +24,20 @@ interface DataTableProps {
   label: string;
   source: RowSource;
   columns: Column[];
-  /** Shows these rows alone. */
-  only?: number[];
+  /** Which rows are shown, and in what order. */
+  query: RowQuery;
+  onQuery: (changes: RowQuery) => void;
   selection?: TableSelection;
   /** Controls for the end of the toolbar, given the rows that pass the search and filters. */
   tools?: (narrowing: RowQuery | undefined, total: number) => ReactNode;
 }
 
 /** A table of any length, sorted, searched, filtered and paged by its source. */
-export function DataTable({ label, source, columns: all, only, selection, tools }: DataTableProps) {
-  const [search, setSearch] = useState("");
-  const [filters, setFilters] = useState<RowFilter[]>([]);
-  const [sort, setSort] = useState<RowRequest["sort"][number]>();
+export function DataTable(props: DataTableProps) {
+  const { label, source, columns: all, query, onQuery, selection, tools } = props;
+  const { search, filters = [], sort: [sort] = [], rowNumbers: only } = query;
   const [wantedPart, setPart] = useState(0);
-  const narrowing = { search: search || undefined, filters, rowNumbers: only };
-  const query = { ...narrowing, sort: sort ? [sort] : [] };
+  const narrowing = { search, filters, rowNumbers: only };
   const { data: page, error, isPlaceholderData, refetch } = useFirstPage(source, query);
   const columns = useMemo(() => readableColumns(all), [all]);
   const selected = useMemo(() => new Set(selection?.rows), [selection?.rows]);
@@ -72,13 +70,17 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
         column={column}
         sorted={own && (own.descending ? "descending" : "ascending")}
         onSort={() =>
-          setSort(own?.descending ? undefined : { column: column.name, descending: Boolean(own) })
+          onQuery({
+            sort: own?.descending ? [] : [{ column: column.name, descending: Boolean(own) }],
+          })
         }
         onFilter={(filter) =>
-          setFilters([
-            ...filters.filter((other) => describeFilter(other) !== describeFilter(filter)),
-            filter,
-          ])
+          onQuery({
+            filters: [
+              ...filters.filter((other) => describeFilter(other) !== describeFilter(filter)),
+              filter,
+            ],
+          })
         }
       />
     );
@@ -91,13 +93,17 @@ export function DataTable({ label, source, columns: all, only, selection, tools 
   return (
     <div className="data-table" aria-busy={isPlaceholderData}>
       <div className="table-tools">
-        <SearchBox label="Search rows" onSearch={setSearch} />
+        <SearchBox
+          label="Search rows"
+          initial={search}
+          onSearch={(text) => onQuery({ search: text || undefined })}
+        />
         <ul className="chips" aria-label="Filters">
           {filters.map((filter) => (
             <Chip
               key={describeFilter(filter)}
               label={describeFilter(filter)}
-              onRemove={() => setFilters(filters.filter((other) => other !== filter))}
+              onRemove={() => onQuery({ filters: filters.filter((other) => other !== filter) })}
             />
           ))}
         </ul>

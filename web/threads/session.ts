@@ -1,15 +1,23 @@
 import { type Event, EventType } from "@ag-ui/core";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
+import { LAYERS } from "../../src/map/edits.ts";
 import { Transcript } from "../../src/transcript/transcript.ts";
 import type { ModelChoice } from "../../src/wire/models.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { api, hasStatus, request } from "../client/api.ts";
 import { followRun } from "../client/run-events.ts";
-import { MapSession } from "../map/session.ts";
+import { MapSession, type MapState } from "../map/session.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { resultToOpen } from "../values/shape.ts";
-import { type ChatTurn, isRunning, progressOf, type ThreadState, turnsOf } from "./state.ts";
+import {
+  type ChatTurn,
+  isRunning,
+  progressOf,
+  type ThreadState,
+  turnsOf,
+  type ValueView,
+} from "./state.ts";
 
 /** A run takes twenty names, and the selection is one. */
 const MAX_CHIPS = 19;
@@ -29,6 +37,7 @@ export class ThreadSession {
   #state: ThreadState;
   /** Settles once the server has the newest run, which only then can be cancelled. */
   #starting: Promise<unknown> = Promise.resolve();
+  #following = Promise.resolve();
 
   /** With no id, the thread is new. */
   constructor(id: string | undefined, onChange: (state: ThreadState) => void) {
@@ -50,6 +59,7 @@ export class ThreadSession {
       selection: null,
       refersTo: [],
       inspected: null,
+      views: new Map(),
       pane: "chat",
       enlarged: false,
     };
@@ -111,8 +121,17 @@ export class ThreadSession {
       .flush()
       .then(() => request("POST /runs", { json, signal: this.signal }));
     this.#starting = started.catch((problem: Error) => this.set({ turns, problem }));
-    void this.#follow(turn, await started);
+    this.#following = this.#follow(turn, await started);
     this.set({ saved: true });
+  }
+
+  /** What the turn that was last sent made, once it has ended. */
+  async results(): Promise<Value[]> {
+    const number = this.state.turns.length;
+    await this.#following;
+    return this.state.values.filter(
+      ({ turn, origin }) => turn === number && origin.type === "call",
+    );
   }
 
   async stop(): Promise<void> {
@@ -150,6 +169,11 @@ export class ThreadSession {
     this.set({ inspected: { name }, pane: "panel" });
   }
 
+  arrange(key: string, changes: ValueView): void {
+    const { views } = this.state;
+    this.set({ views: new Map(views).set(key, { ...views.get(key), ...changes }) });
+  }
+
   showPane(pane: ThreadState["pane"]): void {
     this.set(pane === "map" ? { pane, enlarged: false } : { pane });
   }
@@ -177,9 +201,20 @@ export class ThreadSession {
       turn,
       exists: () => this.state.saved || this.state.phase === "loading",
       onCreated: () => this.set({ saved: true }),
-      onChange: (state) => map === this.#map && this.set({ map: state }),
+      onChange: (state) => map === this.#map && this.#showMap(state),
     });
     return map;
+  }
+
+  /** A drawing that has left the map is no longer "this". */
+  #showMap(map: MapState): void {
+    const isOn = ({ intent }: MapState, name: string) =>
+      intent[LAYERS].some(({ id }) => id === name);
+    const hasLeft = (name: string) =>
+      this.value(name)?.origin.type === "drawing" && isOn(this.state.map, name) && !isOn(map, name);
+    const gone = this.state.viewedTurn === null ? this.state.refersTo.filter(hasLeft) : [];
+    for (const name of gone) this.stopReferringTo(name);
+    this.set({ map });
   }
 
   async #load(): Promise<void> {

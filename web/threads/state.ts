@@ -4,6 +4,7 @@ import type { Claim } from "../../src/wire/claims.ts";
 import type { Question, ThreadDocument, Turn, TurnStatus } from "../../src/wire/threads.ts";
 import type { Value } from "../../src/wire/values.ts";
 import type { MapState } from "../map/session.ts";
+import type { RowQuery } from "../table/use-rows.ts";
 
 /** A question and all that followed from it. A changed turn is a new object. */
 export interface ChatTurn {
@@ -26,6 +27,15 @@ export interface ChatTurn {
 export interface Selection {
   name: string;
   rows: number[];
+}
+
+/** How the user has arranged a value in the panel. */
+export interface ValueView extends Omit<RowQuery, "rowNumbers"> {
+  onlySelected?: boolean;
+  /** Its SQL, as edited and not yet run. */
+  sql?: string;
+  /** Which of the panel's parts are open. */
+  parts?: { rows: boolean; sql: boolean; method: boolean };
 }
 
 export type Pane = "chat" | "map" | "panel";
@@ -54,6 +64,7 @@ export interface ThreadState {
   refersTo: string[];
   /** What the panel under the map shows: a value, or the figure that was clicked and its rows. */
   inspected: { name?: string; claim?: Claim } | null;
+  views: ReadonlyMap<string, ValueView>;
   /** The one that a narrow screen shows. A wide one shows all. */
   pane: Pane;
   /** On a wide screen, whether the panel covers the map. */

@@ -58,7 +58,7 @@ interface MenuChoicesProps<Choice extends string> {
 export function MenuChoices<Choice extends string>(props: MenuChoicesProps<Choice>) {
   return (
     <DropdownMenu.RadioGroup value={props.value} aria-label={props.label}>
-      <DropdownMenu.Label className="eyebrow menu-label">{props.label}</DropdownMenu.Label>
+      <MenuLabel>{props.label}</MenuLabel>
       {props.choices.map(({ value, label }) => (
         <DropdownMenu.RadioItem
           key={value}
@@ -72,6 +72,10 @@ export function MenuChoices<Choice extends string>(props: MenuChoicesProps<Choic
       ))}
     </DropdownMenu.RadioGroup>
   );
+}
+
+export function MenuLabel({ children }: { children: ReactNode }) {
+  return <DropdownMenu.Label className="eyebrow menu-label">{children}</DropdownMenu.Label>;
 }
 
 export function MenuSeparator() {

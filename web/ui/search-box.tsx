@@ -1,15 +1,21 @@
 import { Search } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import "./search-box.css";
 
-/** Calls `onSearch`, which must keep its identity, once the typing pauses. */
-export function SearchBox(props: { label: string; onSearch: (text: string) => void }) {
-  const { label, onSearch } = props;
-  const [text, setText] = useState("");
+interface SearchBoxProps {
+  label: string;
+  initial?: string;
+  /** Called once the typing pauses. */
+  onSearch: (text: string) => void;
+}
+
+export function SearchBox({ label, initial = "", onSearch }: SearchBoxProps) {
+  const [text, setText] = useState(initial);
+  const search = useEffectEvent(onSearch);
   useEffect(() => {
-    const pause = setTimeout(() => onSearch(text.trim()), 200);
+    const pause = setTimeout(() => search(text.trim()), 200);
     return () => clearTimeout(pause);
-  }, [text, onSearch]);
+  }, [text]);
   return (
     <div className="search-box">
       <Search />

@@ -1,12 +1,14 @@
 import { Download } from "lucide-react";
+import { count } from "../../src/base/text.ts";
 import { type ExportFormat, formatsOf } from "../../src/wire/formats.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { request } from "../client/api.ts";
 import { notify, notifyFailure } from "../store/toasts.ts";
+import type { RowQuery } from "../table/use-rows.ts";
 import { useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
-import { Menu, MenuItem } from "../ui/menu.tsx";
+import { Menu, MenuItem, MenuLabel } from "../ui/menu.tsx";
 import { saveFile } from "../ui/save-file.ts";
 
 const FORMATS: Record<ExportFormat, [name: string, use: string]> = {
@@ -32,37 +34,47 @@ export async function download(reply: Promise<Response>, fileName: string): Prom
   }
 }
 
-/** A menu's items for each format that fits the value. */
-export function DownloadItems({ value }: { value: Value }) {
-  const id = useThread((state) => state.id);
-  const key = value.name;
-
-  return formatsOf(value).map((format) => {
-    const [name, use] = FORMATS[format];
-
-    return (
-      <MenuItem
-        key={format}
-        icon={Download}
-        hint={use}
-        onSelect={() =>
-          download(
-            request("GET /threads/:id/state/:key{.+}", { id, key, query: { format } }),
-            `${key}.${format}`,
-          )
-        }
-      >
-        {name}
-      </MenuItem>
-    );
-  });
+interface DownloadProps {
+  value: Value;
+  /** Of a table. By default all, in stored order. */
+  rows?: RowQuery;
+  heading?: string;
 }
 
-export function DownloadMenu({ value }: { value: Value }) {
-  if (formatsOf(value).length === 0) return null;
+/** A menu's items for each format that fits the value. */
+export function DownloadItems({ value, rows, heading }: DownloadProps) {
+  const id = useThread((state) => state.id);
+  const { name, table } = value;
+  const fileOf = (format: ExportFormat) =>
+    table
+      ? request("POST /threads/:id/values/:name/download", {
+          id,
+          name,
+          json: { ...rows, format, bom: true },
+        })
+      : request("GET /threads/:id/state/:key{.+}", { id, key: name, query: { format } });
   return (
-    <Menu trigger={<IconButton icon={Download} label={`Download ${titleOf(value)}`} />}>
-      <DownloadItems value={value} />
+    <>
+      {table && <MenuLabel>{heading ?? `All ${count(table.rows, "row")}`}</MenuLabel>}
+      {formatsOf(value).map((format) => (
+        <MenuItem
+          key={format}
+          icon={Download}
+          hint={FORMATS[format][1]}
+          onSelect={() => download(fileOf(format), `${name}.${format}`)}
+        >
+          {FORMATS[format][0]}
+        </MenuItem>
+      ))}
+    </>
+  );
+}
+
+export function DownloadMenu(props: DownloadProps) {
+  if (formatsOf(props.value).length === 0) return null;
+  return (
+    <Menu trigger={<IconButton icon={Download} label={`Download ${titleOf(props.value)}`} />}>
+      <DownloadItems {...props} />
     </Menu>
   );
 }

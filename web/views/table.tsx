@@ -2,7 +2,7 @@ import { useMemo, useState } from "react";
 import type { RowPage } from "../../src/wire/rows.ts";
 import { FIRST_VIEW_ROWS } from "../../src/wire/views.ts";
 import { DataTable } from "../table/data-table.tsx";
-import type { RowSource } from "../table/use-rows.ts";
+import type { RowQuery, RowSource } from "../table/use-rows.ts";
 import { titleOf } from "../ui/format.ts";
 import { AskButton, Frame, readResource, startView, type ViewProps } from "./view.tsx";
 
@@ -13,6 +13,7 @@ function readRows(uri: string, request: object): Promise<RowPage> {
 function TableView({ item }: ViewProps<RowPage>) {
   const { uri, handle, value, content: first } = item;
   const [rows, onChange] = useState<number[]>([]);
+  const [query, setQuery] = useState<RowQuery>({});
   const source = useMemo(
     (): RowSource => ({
       id: uri,
@@ -30,6 +31,8 @@ function TableView({ item }: ViewProps<RowPage>) {
       <DataTable
         label={titleOf(value)}
         source={source}
+        query={query}
+        onQuery={(changes) => setQuery({ ...query, ...changes })}
         columns={first.columns}
         selection={{ rows, onChange }}
       />

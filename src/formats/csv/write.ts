@@ -3,8 +3,8 @@ import { identifier, literal } from "../../duckdb/sql.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
 import { asText, type ExportTable, flatColumns, flatRows } from "../writing/table.ts";
 
-/** A spreadsheet runs a cell that starts so, unless it is only a signed number. */
-const FORMULA = String.raw`^\s*([=@]|[-+].*[^\d., ]|[-+].*\n)|^[\t\r]`;
+/** A spreadsheet runs a cell that starts so, unless it is only a signed number or a phone number. */
+const FORMULA = String.raw`^\s*([=@]|[-+].*[^\d., +()-])|^[\t\r]`;
 
 /** Text that a spreadsheet would run is given a leading apostrophe. */
 export async function writeDelimited(

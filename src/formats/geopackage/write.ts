@@ -84,6 +84,8 @@ function cellOf(column: Column): string {
   const cell = identifier(column.name);
   const type = fieldType(column);
   if (type === "REAL") return `if(isfinite(${cell}::DOUBLE), ${cell}::DOUBLE, NULL)`;
-  if (type === "DATETIME") return `strftime(${cell}::TIMESTAMP, '%Y-%m-%dT%H:%M:%S.%gZ')`;
+  // A time with no zone is some place's own, and a Z would pass it off as UTC.
+  const zone = column.type.includes("TIME ZONE") ? "Z" : "";
+  if (type === "DATETIME") return `strftime(${cell}::TIMESTAMP, '%Y-%m-%dT%H:%M:%S.%g${zone}')`;
   return type === "BOOLEAN" ? cell : asText(column);
 }

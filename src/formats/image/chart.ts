@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from "vega-lite";
+import { DATA_COLORS } from "../../map/chart-theme.ts";
 
 export interface ChartPicture {
   /** Vega-Lite, with its rows. */
@@ -22,6 +23,7 @@ export async function drawChart({ spec, credits }: ChartPicture): Promise<Uint8A
   ]);
   const logger = vega.logger(vega.None);
   const config = {
+    ...DATA_COLORS,
     background: "white",
     padding: 16,
     view: {

@@ -1,3 +1,4 @@
+import { dequal } from "dequal";
 import { Problem } from "../../base/problem.ts";
 import { readFields } from "../../geoui/extension.ts";
 import { GEOGRAPHIC, type GeoIntent, type LayerRef } from "../../geoui/intent.ts";
@@ -41,6 +42,12 @@ export function review(intent: GeoIntent, described: Described): Finding[] {
       ...visible.flatMap((layer, index) => reviewLayer(layer, visible.slice(0, index), described)),
     ];
   });
+  for (const ref of intent.layers) {
+    const twin = compare?.layers.find(({ id }) => id === ref.id);
+    const [a, b] = [ref, twin ?? ref].map((one) => readFields(extensions.rasterStyling, one));
+    if (dequal(a, b)) continue;
+    findings.push({ text: `${ref.id} has another colour scale on each side, so the two cannot be compared. Style both alike.` });
+  }
   if (intent.viewport.crs !== GEOGRAPHIC) {
     findings.push({ text: "This map cannot draw a polar view; the Worldview link shows it." });
   }

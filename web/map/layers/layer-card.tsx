@@ -52,7 +52,6 @@ export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene })
         <AddNasaLayer />
       </header>
       {peek && <LegendView legend={peek} />}
-      {/* It stays mounted while closed, so that no layer's failure goes unheard. */}
       <div className="map-layer-list" hidden={!open}>
         {total === 0 && (
           <p className="hint map-layers-empty">

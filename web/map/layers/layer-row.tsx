@@ -23,11 +23,10 @@ interface LayerRowProps {
 /** One layer and its legend. Its title opens its controls. */
 export function LayerRow(props: LayerRowProps) {
   const { entry, symbol, place, siblings, onChange, onMove, onRemove, children } = props;
-  const { id, title, detail, visible, opacity, legends } = entry;
+  const { id, title, detail, visible, opacity, legends, warning } = entry;
   const [open, setOpen] = useState(false);
   const past = useThread(({ viewedTurn }) => viewedTurn !== null);
-  const status = useSourceStatus(visible ? entry.sourceId : undefined);
-  const warning = status === "failed" ? FAILED : entry.warning;
+  const loading = useIsLoading(visible && !entry.failed ? entry.sourceId : undefined);
   const percent = Math.round(opacity * 100);
   const remove = ({ currentTarget }: MouseEvent) => {
     // The button is about to go, and the keyboard's place with it.
@@ -38,7 +37,7 @@ export function LayerRow(props: LayerRowProps) {
     <li className="map-layer" data-layer={id} data-hidden={!visible || undefined}>
       <div className="map-layer-heading">
         <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
-          <span className="map-layer-symbol">{status === "loading" ? <Spinner /> : symbol}</span>
+          <span className="map-layer-symbol">{loading ? <Spinner /> : symbol}</span>
           <span className="grow">
             <span className="map-layer-title">{title}</span> <span className="hint">{detail}</span>
           </span>
@@ -95,12 +94,9 @@ export function LayerRow(props: LayerRowProps) {
   );
 }
 
-const FAILED = "It could not be loaded in full. Hide it and show it to try again.";
-
-function useSourceStatus(sourceId: string | undefined): "loading" | "failed" | "ready" {
+function useIsLoading(sourceId: string | undefined): boolean {
   const map = useMap();
   const [loading, setLoading] = useState(false);
-  const [failed, setFailed] = useState(false);
   useEffect(() => {
     if (sourceId === undefined) return;
     const check = () => setLoading(!!map.getSource(sourceId) && !map.isSourceLoaded(sourceId));
@@ -108,17 +104,11 @@ function useSourceStatus(sourceId: string | undefined): "loading" | "failed" | "
       map.on("sourcedataloading", check),
       map.on("sourcedata", check),
       map.on("idle", check),
-      map.on(
-        "error",
-        (event) => "sourceId" in event && event.sourceId === sourceId && setFailed(true),
-      ),
     ];
     return () => {
       for (const subscription of subscriptions) subscription.unsubscribe();
       setLoading(false);
-      setFailed(false);
     };
   }, [map, sourceId]);
-  if (failed) return "failed";
-  return loading ? "loading" : "ready";
+  return loading;
 }

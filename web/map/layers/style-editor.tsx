@@ -1,19 +1,27 @@
 import { useMutation } from "@tanstack/react-query";
 import { messageOf } from "../../../src/base/problem.ts";
-import type { Look } from "../../../src/map/look.ts";
+import { changeLayer, type Edit, LAYERS } from "../../../src/map/edits.ts";
+import { type Look, lookOf } from "../../../src/map/look.ts";
+import { carryOver } from "../../../src/map/style-request.ts";
+import type { MapIntent } from "../../../src/wire/map.ts";
 import { type LayerStyle, PALETTES, type StyleRequest } from "../../../src/wire/style.ts";
 import type { Column, Value } from "../../../src/wire/values.ts";
 import { api } from "../../client/api.ts";
-import { useThread } from "../../threads/current.ts";
+import { currentThread } from "../../threads/current.ts";
 import { Field } from "../../ui/field.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Notice } from "../../ui/status.tsx";
+import { Breaks } from "./breaks.tsx";
 import { Choice } from "./choice.tsx";
 
 interface StyleEditorProps {
   value: Value;
   look: Look;
-  onChange: (style: LayerStyle) => void;
+}
+
+interface Restyling {
+  part: "color" | "size";
+  ask: (style: LayerStyle) => StyleRequest;
 }
 
 const METHODS = [
@@ -25,25 +33,40 @@ const METHODS = [
 
 const CLASS_COUNTS = [..."23456789"].map((count) => [count, count] as const);
 
+const breaksOf = ({ color }: LayerStyle) =>
+  color?.type === "graduated" ? color.breaks.slice(1, -1) : [];
+
 const isNumeric = ({ type }: Column) =>
   /^(U?[A-Z]*INT(EGER)?|DOUBLE|FLOAT|DECIMAL.*\))$/.test(type);
 
 /** Each control changes one part of the style. The server works out classes from all the rows. */
-export default function StyleEditor({ value, look, onChange }: StyleEditorProps) {
-  const id = useThread((state) => state.id);
+export default function StyleEditor({ value, look }: StyleEditorProps) {
+  const { id, map } = currentThread();
+  const { name } = value;
   const { style, shapes } = look;
   const { color } = style;
+  // Each change starts from the style as the changes before it leave it, not as it was on screen.
+  const styleIn = (intent: MapIntent) =>
+    lookOf(value, intent[LAYERS].find((layer) => layer.id === name)?.style, "light").style;
+  const merge =
+    (parts: LayerStyle): Edit =>
+    (intent) =>
+      changeLayer(name, { style: { ...styleIn(intent), ...parts } })(intent);
   const work = useMutation({
-    mutationFn: (json: StyleRequest) =>
-      api("POST /threads/:id/values/:name/style", { id, name: value.name, json }),
+    mutationFn: ({ part, ask }: Restyling) =>
+      map.editSlowly(async (intent) => {
+        const json = ask(styleIn(intent));
+        const worked = await api("POST /threads/:id/values/:name/style", { id, name, json });
+        return merge({ [part]: worked.style[part] });
+      }),
   });
-  const restyle = (part: "color" | "size", request: StyleRequest) =>
-    work.mutate(request, {
-      onSuccess: (worked) => onChange({ ...style, [part]: worked.style[part] }),
-    });
-  const set = (parts: LayerStyle) => {
+  const restyle = (part: Restyling["part"], request: StyleRequest) =>
+    work.mutate({ part, ask: (now) => carryOver(request, now) });
+  const rebreak = (edit: (breaks: number[]) => number[]) =>
+    work.mutate({ part: "color", ask: (now) => carryOver({ breaks: edit(breaksOf(now)) }, now) });
+  const set = (parts: LayerStyle, stepName?: string) => {
     work.reset();
-    onChange({ ...style, ...parts });
+    map.edit(merge(parts), stepName);
   };
 
   const columns = value.table?.columns.filter(({ type }) => type !== "GEOMETRY") ?? [];
@@ -53,12 +76,7 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
   const colorBy = heat ? color.weight?.field : color && "field" in color ? color.field : undefined;
   const graduated = color?.type === "graduated" ? color : undefined;
   const palette = PALETTES.find((name) => name === graduated?.palette);
-  const classing: StyleRequest =
-    graduated?.method === "given"
-      ? { breaks: graduated.breaks.slice(1, -1) }
-      : { method: graduated?.method, classes: graduated && Math.max(graduated.colors.length, 2) };
-  const reclass = (change: StyleRequest) =>
-    restyle("color", { color_by: colorBy, palette, ...classing, ...change });
+  const reclass = (change: StyleRequest) => restyle("color", change);
   const colorFrom = (column: string | undefined) => {
     if (heat) restyle("color", { color_by: column, method: "heat" });
     else if (column) restyle("color", { color_by: column });
@@ -90,7 +108,9 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
               {...control}
               type="color"
               value={look.color}
-              onChange={({ target }) => set({ color: { type: "single", color: target.value } })}
+              onChange={({ target }) =>
+                set({ color: { type: "single", color: target.value } }, `colour ${name}`)
+              }
             />
           )}
         </Field>
@@ -99,9 +119,9 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
         <Choice
           label="Classes of"
           value={graduated?.method ?? "category"}
-          none={graduated?.method === "given" ? "Given breaks" : undefined}
+          none={graduated?.method === "given" ? "My own breaks" : undefined}
           options={METHODS}
-          onChange={(method) => method && reclass({ method, breaks: undefined })}
+          onChange={(method) => method && reclass({ method })}
         />
       )}
       {graduated && (
@@ -110,15 +130,16 @@ export default function StyleEditor({ value, look, onChange }: StyleEditorProps)
             label="How many"
             value={String(graduated.colors.length)}
             options={CLASS_COUNTS}
-            onChange={(classes) => reclass({ classes: Number(classes), breaks: undefined })}
+            onChange={(classes) => reclass({ classes: Number(classes) })}
           />
           <Choice
             label="Palette"
             value={palette}
             none={palette ? undefined : "Automatic"}
             options={PALETTES.map((name) => [name, humanize(name.replace("_", " to "))] as const)}
-            onChange={(chosen) => reclass({ palette: chosen })}
+            onChange={(chosen) => chosen && reclass({ palette: chosen })}
           />
+          <Breaks breaks={breaksOf(style)} onChange={rebreak} />
         </>
       )}
       {!heat && shapes.includes("point") && (

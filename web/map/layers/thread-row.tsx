@@ -1,5 +1,13 @@
 import { Columns2, Download, Image, Palette, Scan, Table2 } from "lucide-react";
 import { lazy, Suspense } from "react";
+import {
+  changeLayer,
+  endSwipe,
+  moveLayer,
+  removeLayer,
+  replay,
+  startSwipe,
+} from "../../../src/map/edits.ts";
 import { extentOf } from "../../../src/map/extent.ts";
 import type { ThreadLayer } from "../../../src/wire/map.ts";
 import { notify } from "../../store/toasts.ts";
@@ -9,7 +17,6 @@ import { Menu, MenuItem } from "../../ui/menu.tsx";
 import { Popover } from "../../ui/popover.tsx";
 import { Loading } from "../../ui/status.tsx";
 import { DownloadItems } from "../../values/download.tsx";
-import { changeLayer, endSwipe, moveLayer, removeLayer, replay, startSwipe } from "../edits.ts";
 import { LayerSymbol } from "../render/legend-view.tsx";
 import type { ThreadEntry } from "../scene.ts";
 import { LayerRow } from "./layer-row.tsx";
@@ -54,11 +61,7 @@ export function ThreadRow({ entry, entries }: { entry: ThreadEntry; entries: Thr
             trigger={<IconButton small icon={Palette} label="Restyle" disabled={past} />}
           >
             <Suspense fallback={<Loading>Loading</Loading>}>
-              <StyleEditor
-                value={value}
-                look={look}
-                onChange={(style) => change({ style }, `style ${id}`)}
-              />
+              <StyleEditor value={value} look={look} />
             </Suspense>
           </Popover>
         </>

@@ -4,6 +4,7 @@ import { currentThread } from "../../threads/current.ts";
 import { Divider, useSplit } from "../divider.tsx";
 import { useMap } from "../render/map-view.tsx";
 import { LENS_RADIUS } from "../render/split.ts";
+import { describeSide, type Entry, isDrawn } from "../scene.ts";
 import { changeCompare } from "./edits.ts";
 import { NASA_SPLIT, type NasaScene } from "./scene.ts";
 
@@ -20,7 +21,13 @@ export default function NasaCompare({ scene, compare }: { scene: NasaScene; comp
   } as const;
   useSplit(NASA_SPLIT, reveals[mode]);
 
-  const [a, b] = scene.sides.map(({ name, time }) => `${name} · ${time}`);
+  const drawn = scene.sides.map(({ entries }) => entries.filter(isDrawn));
+  const isAlike = new Set(drawn.map((entries) => String(entries.map(({ id }) => id)))).size === 1;
+  // The dates are those of the images, which may not be the ones asked for.
+  const nameOf = ({ title, detail }: Entry) => (isAlike && detail) || `${title} ${detail}`.trim();
+  const [a, b] = scene.sides.map(
+    ({ name, entries }) => `${name} · ${describeSide(entries, nameOf)}`,
+  );
   if (mode === "opacity") return null;
   if (mode === "swipe") {
     const move = (to: number) => currentThread().map.look(changeCompare({ value: to }));

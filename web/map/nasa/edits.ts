@@ -1,9 +1,14 @@
 import { readFields, withFields } from "../../../src/geoui/extension.ts";
 import type { LayerRef } from "../../../src/geoui/intent.ts";
-import { type Chart, type Compare, extensions } from "../../../src/geoui/standard.ts";
+import {
+  type Chart,
+  type Compare,
+  extensions,
+  type RasterStyling,
+} from "../../../src/geoui/standard.ts";
+import type { Edit } from "../../../src/map/edits.ts";
 import { shownTimes } from "../../../src/map/intent.ts";
 import type { MapIntent } from "../../../src/wire/map.ts";
-import type { Edit } from "../edits.ts";
 import type { SideName } from "./scene.ts";
 
 export const changeCompare =
@@ -31,6 +36,17 @@ export const changeSide =
     if (side === "A") return { ...intent, layers: change(intent.layers) };
     const layers = change(readFields(extensions.compare, intent)?.layers ?? []);
     return (layers.length > 0 ? changeCompare({ layers }) : endCompare)(intent);
+  };
+
+/** On both sides, since two scales cannot be compared. */
+export const restyleLayer =
+  (id: string, styling: RasterStyling): Edit =>
+  (intent) => {
+    const restyle = (layers: LayerRef[]) =>
+      layers.map((ref) =>
+        ref.id === id ? withFields(extensions.rasterStyling, ref, styling) : ref,
+      );
+    return changeSide("B", restyle)(changeSide("A", restyle)(intent));
   };
 
 export const setTime =

@@ -1,7 +1,7 @@
 import { ChartLine, Palette, Satellite } from "lucide-react";
-import { withFields } from "../../../src/geoui/extension.ts";
 import type { LayerRef } from "../../../src/geoui/intent.ts";
-import { extensions, type RasterStyling } from "../../../src/geoui/standard.ts";
+import type { RasterStyling } from "../../../src/geoui/standard.ts";
+import { changed, moved } from "../../../src/map/edits.ts";
 import { PALETTES } from "../../../src/map/gibs-colors.ts";
 import { scalesOf } from "../../../src/wire/gibs.ts";
 import { currentThread } from "../../threads/current.ts";
@@ -9,12 +9,11 @@ import { IconButton } from "../../ui/button.tsx";
 import { Field } from "../../ui/field.tsx";
 import { humanize } from "../../ui/format.ts";
 import { Popover } from "../../ui/popover.tsx";
-import { changed, moved } from "../edits.ts";
 import { Choice } from "../layers/choice.tsx";
 import { LayerRow } from "../layers/layer-row.tsx";
 import { viewOf } from "../render/camera.ts";
 import { useMap } from "../render/map-view.tsx";
-import { changeCompare, changeSide, setChart } from "./edits.ts";
+import { changeCompare, changeSide, restyleLayer, setChart } from "./edits.ts";
 import type { NasaEntry, NasaScene, Side } from "./scene.ts";
 
 /** The NASA layers of the card, by side when the map compares. */
@@ -46,10 +45,8 @@ function NasaRow({ entry, side }: { entry: NasaEntry; side: Side }) {
   const { id, title, layer } = entry;
   const edit = (change: (layers: LayerRef[]) => LayerRef[], stepName?: string) =>
     currentThread().map.edit(changeSide(side.name, change), stepName);
-  const restyle = (styling: RasterStyling) => {
-    const styled = (ref: LayerRef) => withFields(extensions.rasterStyling, ref, styling);
-    edit((layers) => layers.map((ref) => (ref.id === id ? styled(ref) : ref)), `style ${id}`);
-  };
+  const restyle = (styling: RasterStyling) =>
+    currentThread().map.edit(restyleLayer(id, styling), `style ${id}`);
   const chart = () =>
     currentThread().map.edit(setChart({ layer: id, area: viewOf(map), autoload: true }));
   const [scale] = scalesOf(layer?.colormaps ?? []);

@@ -116,6 +116,7 @@ function entryOf(
     detail: shown.time?.replace("T", " ").replace(/:\d\dZ$/, " UTC") ?? "",
     legends: colormaps.filter(({ bins }) => bins.length > 0).map(legendOf),
     credits: [layer.attribution],
+    inTiles: true,
     ...(visible && { sourceId, fragment }),
   };
 }

@@ -1,10 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { messageOf } from "../../../src/base/problem.ts";
+import { readFields } from "../../../src/geoui/extension.ts";
+import { extensions } from "../../../src/geoui/standard.ts";
 import { isBaseLayer } from "../../../src/geoui/worldview/layers.ts";
+import type { Edit } from "../../../src/map/edits.ts";
 import { currentThread } from "../../threads/current.ts";
 import { Notice } from "../../ui/status.tsx";
-import type { Edit } from "../edits.ts";
 import { activeSide, changeSide } from "./edits.ts";
 import { catalogueQuery } from "./queries.ts";
 
@@ -19,7 +21,10 @@ const addLayer =
       const at = isBaseLayer(id)
         ? others.findLastIndex((layer) => isBaseLayer(layer.id)) + 1
         : others.length;
-      return others.toSpliced(at, 0, { id, visible: true });
+      // It keeps the scale that it has on the other side.
+      const compared = readFields(extensions.compare, intent)?.layers ?? [];
+      const twin = [...intent.layers, ...compared].find((layer) => layer.id === id);
+      return others.toSpliced(at, 0, { ...twin, id, visible: true });
     })(intent);
 
 export default function NasaSearch({ onAdded }: { onAdded: () => void }) {

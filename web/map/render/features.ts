@@ -7,6 +7,7 @@ import {
   fillOpacityOf,
   type Look,
   NO_DATA_COLOR,
+  pointOpacityOf,
   type Shape,
   type Theme,
 } from "../../../src/map/look.ts";
@@ -142,7 +143,7 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
       paint: {
         "circle-color": colorOf(look),
         "circle-radius": radiusOf(look),
-        "circle-opacity": unlessUnsized(look, (size || rim === 0 ? 0.8 : 1) * opacity, 0),
+        "circle-opacity": unlessUnsized(look, pointOpacityOf(look) * opacity, 0),
         "circle-stroke-color": unlessUnsized<string>(look, PAPER[theme], NO_DATA_COLOR),
         "circle-stroke-width": ["interpolate", ["linear"], ["zoom"], 12, rim, 16, rim || 1],
         "circle-stroke-opacity": opacity,

@@ -29,7 +29,7 @@ export function heatLook(
       "heatmap-color": ["interpolate", ["linear"], ["heatmap-density"], 0, clear, ...stops],
       "heatmap-intensity": ["to-number", ["global-state", layerId]],
       "heatmap-radius": RADIUS,
-      "heatmap-opacity": 0.85 * opacity,
+      "heatmap-opacity": opacity,
     },
   };
 }

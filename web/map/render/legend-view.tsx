@@ -1,8 +1,8 @@
 import type { Legend, Swatch } from "./legend.ts";
 
-function SwatchView({ shape, color, fillOpacity, dashed, radius }: Swatch) {
+function SwatchView({ shape, color, fillOpacity, opacity, dashed, radius }: Swatch) {
   const size = radius ? Math.ceil(radius * 2) + 2 : 16;
-  const paint = { fill: color, fillOpacity, stroke: color };
+  const paint = { fill: color, fillOpacity, stroke: color, opacity };
   return (
     <svg className="map-swatch" width={size} height={size} aria-hidden="true">
       {shape === "point" && <circle cx="50%" cy="50%" r={radius ?? 4.5} {...paint} />}
@@ -33,7 +33,11 @@ export function LayerSymbol({ swatch, legends }: { swatch: Swatch; legends: Lege
     return `${color} 0 ${((at + 1) * 100) / length}%`;
   });
   return (
-    <span className="map-bands" data-shape={swatch.shape} style={{ background: rampOf(bands) }} />
+    <span
+      className="map-bands"
+      data-shape={swatch.shape}
+      style={{ background: rampOf(bands), opacity: swatch.opacity }}
+    />
   );
 }
 
@@ -50,6 +54,7 @@ export function LegendView({ legend }: { legend: Legend }) {
           <div
             className="map-ramp"
             style={{
+              opacity: legend.opacity,
               background: rampOf(legend.stops.map(({ at, color }) => `${color} ${at * 100}%`)),
             }}
           />
@@ -63,7 +68,7 @@ export function LegendView({ legend }: { legend: Legend }) {
         <ul>
           {legend.items.map(({ label, ...swatch }) => (
             <li key={label + swatch.color}>
-              <SwatchView {...swatch} />
+              <SwatchView {...swatch} opacity={legend.opacity} />
               <span>{label}</span>
             </li>
           ))}

@@ -4,6 +4,7 @@ import {
   HEAT_COLORS,
   type Look,
   NO_DATA_COLOR,
+  pointOpacityOf,
   radiusFor,
   rangeLabels,
   type Shape,
@@ -14,6 +15,8 @@ export interface Swatch {
   shape: Shape;
   color: string;
   fillOpacity: number;
+  /** Its layer's, if that is faded. */
+  opacity?: number;
   dashed?: boolean;
   /** In pixels, for a sized point. */
   radius?: number;
@@ -26,7 +29,11 @@ interface Stop {
 }
 
 /** One part of a legend. The card and the saved picture both draw from this. */
-export type Legend = { title: string } & (
+export type Legend = {
+  title: string;
+  /** Its layer's, if that is faded. */
+  opacity?: number;
+} & (
   | { type: "classes"; items: (Swatch & { label: string })[] }
   | { type: "sizes"; items: (Swatch & { label: string })[] }
   | { type: "ramp"; stops: Stop[]; labels: string[] }
@@ -35,7 +42,7 @@ export type Legend = { title: string } & (
 /** The one symbol that stands for a layer. */
 export function swatchOf(look: Look): Swatch {
   const shape = look.shapes[0] ?? "point";
-  const fillOpacity = shape === "polygon" ? fillOpacityOf(look) : 1;
+  const fillOpacity = { polygon: fillOpacityOf(look), point: pointOpacityOf(look), line: 1 }[shape];
   return { shape, color: look.color, fillOpacity, dashed: look.role === "area" };
 }
 
@@ -90,7 +97,7 @@ function sizeLegend(look: Look): Legend[] {
   const items = values.map((value, index) => ({
     shape: "point" as const,
     color: color && color.type !== "single" ? NO_DATA_COLOR : look.color,
-    fillOpacity: 0.8,
+    fillOpacity: pointOpacityOf(look),
     radius: radiusFor(size, look.rows, value),
     label: labels[index] ?? "",
   }));

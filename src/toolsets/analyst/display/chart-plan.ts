@@ -1,8 +1,10 @@
 import { Problem } from "../../../base/problem.ts";
 import { cut } from "../../../base/text.ts";
+import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { findColumn, type StoredTable, typeOf } from "../../../duckdb/stored-table.ts";
 import type { Column } from "../../../wire/values.ts";
 import type { Spec } from "./chart-rows.ts";
+import type { Reader } from "./variables.ts";
 
 export interface ChartRequest {
   mark?: string;
@@ -16,7 +18,12 @@ interface Axes {
   /** Without one, rows are counted. */
   y?: Column;
   series?: Column;
+  /** Whether the names in `x` are too many or too long to be read along the bottom. */
+  crowded?: boolean;
 }
+
+const MAX_UPRIGHT_BARS = 12;
+const MAX_UPRIGHT_LETTERS = 20;
 
 const isNumber = (column?: Column) => column !== undefined && typeOf(column) === "number";
 
@@ -52,12 +59,16 @@ const overX =
   });
 
 const MARKS: Record<string, (axes: Axes) => Spec> = {
-  bar: ({ x, y, series }) => {
-    const sideways = y && isNumber(x) && !isNumber(y);
-    const position = sideways ? { x: amount(x), y: discrete(y) } : { x: discrete(x), y: amount(y) };
+  bar: ({ x, y, series, crowded }) => {
+    const swapped = y && isNumber(x) && !isNumber(y);
+    const [name, size] = swapped ? [y, x] : [x, y];
+    const sideways = swapped || crowded;
+    const position = sideways
+      ? { x: amount(size), y: discrete(name) }
+      : { x: discrete(name), y: amount(size) };
     // Side by side: stacking would add up rates and averages.
     const offset = series &&
-      series !== (sideways ? y : x) && {
+      series !== name && {
         [sideways ? "yOffset" : "xOffset"]: { field: series.name, type: "nominal" },
       };
     return { mark: { type: "bar" }, encoding: { ...position, ...colored(series), ...offset } };
@@ -97,7 +108,11 @@ const OTHER_NAMES = new Map([
 ]);
 
 /** A spec from column names. Those left out are taken from the table: a label, then a number. */
-export function planChart(table: StoredTable, request: ChartRequest): Spec {
+export async function planChart(
+  table: StoredTable,
+  request: ChartRequest,
+  reader: Reader,
+): Promise<Spec> {
   const named = (name?: string) => (name === undefined ? undefined : findColumn(table, name));
   const [givenX, givenY, series] = [request.x, request.y, request.series].map(named);
   const free = table.columns.filter(
@@ -115,8 +130,19 @@ export function planChart(table: StoredTable, request: ChartRequest): Spec {
     const known = Object.keys(MARKS).join(", ");
     throw new Problem("invalid_chart", `There is no mark "${cut(mark, 40)}". Use one of ${known}.`);
   }
-  const spec = build({ x, y, series });
+  const spec = build({ x, y, series, crowded: await isCrowded(table, x, reader) });
   return { ...spec, config: { mark: { tooltip: true }, axisXDiscrete: { labelAngle: -40 } } };
+}
+
+async function isCrowded({ file }: StoredTable, x: Column, { engine, signal }: Reader) {
+  if (typeOf(x) !== "text") return false;
+  const name = identifier(x.name);
+  const [row] = await engine.rows<{ crowded: boolean | null }>(
+    `SELECT count(DISTINCT ${name}) > ${MAX_UPRIGHT_BARS} OR max(length(${name})) > ${MAX_UPRIGHT_LETTERS} AS crowded
+     FROM ${readParquet(file)}`,
+    { signal },
+  );
+  return Boolean(row?.crowded);
 }
 
 function likelyMark({ x, y }: Axes): string {

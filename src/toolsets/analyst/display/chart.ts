@@ -50,7 +50,8 @@ export function chartTool(services: ToolServices): Tool {
           : { table: await storedTable(context.thread.values, sql), notes: [], remarks: [] };
       checkSize(table.rows);
       const title = longTitle && cut(longTitle, 120);
-      const wanted = given && Object.keys(given).length > 0 ? given : planChart(table, request);
+      const wanted =
+        given && Object.keys(given).length > 0 ? given : await planChart(table, request, context);
       const spec = await fitSpec({ ...wanted, ...(title && { title }) }, table, context);
       await checkSafety(spec);
       await checkCompiles(spec);

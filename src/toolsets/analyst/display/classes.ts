@@ -1,59 +1,13 @@
-import { ckmeans } from "simple-statistics";
-import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
-import type { Engine } from "../../../duckdb/engine.ts";
-import { readParquet } from "../../../duckdb/sql.ts";
-import { drawnCell, type StoredTable } from "../../../duckdb/stored-table.ts";
-import { CATEGORY_COLORS, NO_DATA_COLOR } from "../../../map/look.ts";
+import { CATEGORY_COLORS, edgeLabels, NO_DATA_COLOR } from "../../../map/look.ts";
 import type { LayerStyle, StyleRequest } from "../../../wire/style.ts";
-import type { Column } from "../../../wire/values.ts";
+import { classEdges } from "./breaks.ts";
 import { classColors, OTHER_COLOR } from "./palettes.ts";
-
-const DEFAULT_CLASSES = 5;
-/** Natural breaks are exact up to this many values, and found on this many quantiles past it. */
-const NATURAL_SAMPLE = 5000;
-
-export interface Variable {
-  table: StoredTable;
-  column: Column;
-}
-
-export interface Reader {
-  engine: Engine;
-  signal?: AbortSignal;
-}
+import { aggregate, type Reader, type Variable, valuesOf } from "./variables.ts";
 
 export interface Coloring {
   color: NonNullable<LayerStyle["color"]>;
   description: string;
-}
-
-/** The values of the rows that are on the map, as the column `v`. */
-function valuesOf(variables: Variable[]): string {
-  const selects = variables.map(
-    ({ table, column }) =>
-      `SELECT ${drawnCell(column)} AS v FROM ${readParquet(table.file)} WHERE geometry IS NOT NULL`,
-  );
-  return `(${selects.join(" UNION ALL ")})`;
-}
-
-async function aggregate<Shape>(select: string, variables: Variable[], { engine, signal }: Reader) {
-  const [row] = await engine.rows<Shape>(`SELECT ${select} FROM ${valuesOf(variables)}`, {
-    signal,
-  });
-  if (!row) throw new Error("An aggregate gave no row");
-  return row;
-}
-
-export async function rangeOf(variables: Variable[], reader: Reader) {
-  const range = await aggregate<{ min: number; max: number; known: number }>(
-    "min(v) AS min, max(v) AS max, count(v) AS known",
-    variables,
-    reader,
-  );
-  if (range.known > 0) return range;
-  const name = variables[0]?.column.name;
-  throw new Problem("invalid_style", `${name} has no value in any row that is on the map.`);
 }
 
 /** The commonest values of all of `scale` get a colour each. The counts are of `own`. */
@@ -112,7 +66,7 @@ export async function byClass(
     reader,
   );
   const listed = counts.map((rows, index) => {
-    const [from, to] = edges.slice(index).map(figure);
+    const [from, to] = edgeLabels(edges).slice(index);
     const open = method === "given" && inner.length > 0;
     if (open && index === inner.length) return `${from} or more: ${count(rows, "row")}`;
     return `${open && index === 0 ? "under" : `${from} to`} ${to}: ${count(rows, "row")}`;
@@ -133,50 +87,6 @@ export async function byClass(
       missing,
     ),
   };
-}
-
-type Method = "quantile" | "equal" | "natural" | "given";
-
-async function classEdges(
-  scale: Variable[],
-  request: StyleRequest,
-  reader: Reader,
-): Promise<{ method: Method; edges: number[] }> {
-  const { min, max, known } = await rangeOf(scale, reader);
-  if (request.breaks?.length)
-    return { method: "given", edges: givenEdges(request.breaks, min, max) };
-  const classes = request.classes ?? DEFAULT_CLASSES;
-  const shares = (parts: number) => Array.from({ length: parts - 1 }, (_, at) => (at + 1) / parts);
-  const listOf = async (select: string) =>
-    (await aggregate<{ list: number[] }>(`${select} AS list`, scale, reader)).list;
-  const between = (breaks: number[]) => [min, ...new Set(breaks.filter((at) => at > min)), max];
-  // Interpolation leaves noise in the last digits, which would put a value on the wrong side.
-  const tidy = (at: number) => Math.min(Number(at.toPrecision(12)), max);
-
-  if (request.method === "equal") {
-    const breaks = shares(classes).map((share) => tidy(min + share * (max - min)));
-    return { method: "equal", edges: between(breaks) };
-  }
-  if (request.method !== "natural") {
-    const breaks = await listOf(`quantile_cont(v, [${shares(classes)}]::DOUBLE[])`);
-    const edges = between(breaks.map(tidy));
-    // Ties merge quantiles. Unless they were asked for, natural breaks show such data better.
-    if (request.method || edges.length > classes) return { method: "quantile", edges };
-  }
-  const sample = await listOf(
-    known <= NATURAL_SAMPLE
-      ? "list(v) FILTER (v IS NOT NULL)"
-      : `quantile_disc(v, [0, ${shares(NATURAL_SAMPLE)}, 1]::DOUBLE[])`,
-  );
-  const clusters = ckmeans(sample, Math.min(classes, new Set(sample).size));
-  return { method: "natural", edges: between(clusters.map(([first = min]) => first)) };
-}
-
-/** Empty classes at either end stay, so that the same breaks always give the same colours. */
-function givenEdges(given: number[], min: number, max: number): number[] {
-  const breaks = [...new Set(given)].sort((a, b) => a - b);
-  if (breaks[0] === 0 && min >= 0 && breaks.length > 1) breaks.shift();
-  return [Math.min(min, ...breaks), ...breaks, Math.max(max, ...breaks)];
 }
 
 function describe(scheme: string, classes: string[], missing: number): string {

@@ -2,7 +2,9 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import { findColumn, storedTable } from "../../../duckdb/stored-table.ts";
+import { changeLayer, removeLayer } from "../../../map/edits.ts";
 import { extentOf } from "../../../map/extent.ts";
+import { carryOver, requestBehind } from "../../../map/style-request.ts";
 import { showLayer } from "../../../state/publish.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { MapIntent, ThreadLayer } from "../../../wire/map.ts";
@@ -34,11 +36,8 @@ export function showLayerTool(): Tool {
     async run({ layer, action = "show", title, same_scale_as: other, ...request }, context) {
       const id = layer.name;
       if (action !== "show") {
-        await context.updateMap((intent) =>
-          editLayers(intent, (entry) => {
-            if (entry.id !== id) return [entry];
-            return action === "hide" ? [{ ...entry, visible: false }] : [];
-          }),
+        await context.updateMap(
+          action === "hide" ? changeLayer(id, { visible: false }) : removeLayer(id),
         );
         return { message: `${id} is no longer drawn. Its data is still stored.` };
       }
@@ -116,36 +115,9 @@ async function restyle(
   };
 }
 
-/** "Now quantiles" and "in green" change one thing about the present colouring. */
-function carryOver(asked: StyleRequest, style: LayerStyle | undefined): StyleRequest {
-  const reclasses = asked.method || asked.breaks?.length;
-  const adjusts = reclasses || asked.classes || asked.palette;
-  if (!adjusts || asked.color_by || asked.method === "heat") return asked;
-  const { breaks, method, ...before } = requestBehind(style);
-  return {
-    ...before,
-    ...(!reclasses && { method, breaks: asked.classes ? undefined : breaks }),
-    ...asked,
-  };
-}
-
-function requestBehind(style: LayerStyle | undefined): StyleRequest {
-  const color = style?.color;
-  if (color?.type === "category") return { color_by: color.field, method: "category" };
-  if (color?.type !== "graduated") return {};
-  const { field, method, breaks, colors, palette } = color;
-  return method === "given"
-    ? { color_by: field, palette, breaks: breaks.slice(1, -1) }
-    : { color_by: field, palette, method, classes: Math.max(2, colors.length) };
-}
-
 function entryFor(intent: MapIntent, { name, title }: Value): ThreadLayer {
   const listed = intent["plumbline:layers"].find(({ id }) => id === name);
   return listed ?? { id: name, visible: false, title };
-}
-
-function editLayers(intent: MapIntent, edit: (entry: ThreadLayer) => ThreadLayer[]): MapIntent {
-  return { ...intent, "plumbline:layers": intent["plumbline:layers"].flatMap(edit) };
 }
 
 function nothingToDraw({ name, kind }: Value): Problem {

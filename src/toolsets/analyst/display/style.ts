@@ -1,16 +1,9 @@
 import { Problem } from "../../../base/problem.ts";
 import { findColumn, type StoredTable, typeOf } from "../../../duckdb/stored-table.ts";
 import type { LayerStyle, StyleRequest, WorkedStyle } from "../../../wire/style.ts";
-import {
-  byCategory,
-  byClass,
-  type Coloring,
-  figure,
-  type Reader,
-  rangeOf,
-  type Variable,
-} from "./classes.ts";
+import { byCategory, byClass, type Coloring, figure } from "./classes.ts";
 import { toHex } from "./palettes.ts";
+import { type Reader, rangeOf, type Variable } from "./variables.ts";
 
 /** Looks at a layer's rows to turn a request into a style. `alongside` shares its colour scale. */
 export async function workOutStyle(

@@ -1,6 +1,6 @@
 import { dequal } from "dequal/lite";
-import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
-import type { Bbox } from "../../src/wire/values.ts";
+import type { MapIntent, ThreadLayer } from "../wire/map.ts";
+import type { Bbox } from "../wire/values.ts";
 
 /** A change to the map. It may be applied again, to a map that someone else has changed since. */
 export type Edit = (intent: MapIntent) => MapIntent;
