@@ -11,6 +11,7 @@ import { byUser, lineageFrom } from "../state/lineage.ts";
 import { publish, showLayer } from "../state/publish.ts";
 import { TABULAR } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
+import { rowsBehind } from "../toolsets/analyst/display/rows-behind.ts";
 import {
   boundChartSchema,
   chosenRowsSchema,
@@ -19,6 +20,7 @@ import {
   rowChoiceSchema,
   rowPageSchema,
   rowRequestSchema,
+  rowsBehindSchema,
   selectionSchema,
   storedSchema,
 } from "../wire/rows.ts";
@@ -108,6 +110,21 @@ export function rowRoutes(services: HttpServices) {
         const { values } = await threadOf(services, c);
         const chart = await values.get(c.req.valid("param").name, ["json"]);
         return c.json(await bindChart(engine, values, chart, c.req.raw.signal), 200);
+      },
+    )
+    .openapi(
+      createRoute({
+        method: "get",
+        path: "/threads/{id}/values/{name}/rows-behind",
+        tags,
+        summary: "Which rows of a layer a query's rows were made from",
+        request: { params: valueParams },
+        responses: replies("Null if that cannot be told", rowsBehindSchema.nullable()),
+      }),
+      async (c) => {
+        const { values } = await threadOf(services, c);
+        const result = await values.get(c.req.valid("param").name, TABULAR);
+        return c.json(await rowsBehind(services, values, result, c.req.raw.signal), 200);
       },
     )
     .openapi(

@@ -85,6 +85,13 @@ export const boundChartSchema = z.object({
   table: z.string(),
 });
 
+export const rowsBehindSchema = z.object({
+  layer: z.string(),
+  /** Rows of the result that are alike, with the layer's rows that they were made from. */
+  groups: z.array(z.object({ rows: z.array(z.number()), behind: z.array(z.number()) })),
+});
+
+export type RowsBehind = z.output<typeof rowsBehindSchema>;
 export type RowFilter = z.output<typeof rowFilterSchema>;
 export type RowChoice = z.output<typeof rowChoiceSchema>;
 export type RowRequest = z.output<typeof rowRequestSchema>;

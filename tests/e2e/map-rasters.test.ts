@@ -1,3 +1,4 @@
+import sharp from "sharp";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { accessibilityFaults, startBrowser } from "../support/browser.ts";
 import { naipScene, toDegrees, utmBox } from "../support/cog-fixtures.ts";
@@ -5,6 +6,7 @@ import { AEROSOL, colorAt, SEA_TEMPERATURE, SNOW, startFakeGibs } from "../suppo
 import { during, useImagery } from "../support/imagery.ts";
 import { drawnView, expectColors, openLayer, pixelOf, putMap, SMALL } from "../support/map.ts";
 import { lacks } from "../support/needs.ts";
+import { expectTexts, saved } from "../support/workbench.ts";
 
 const DAY = "2020-09-09";
 const viewport = { bbox: [-60, 22, -30, 48], crs: "EPSG:4326" };
@@ -83,6 +85,19 @@ describe.skipIf(lacks("chromium"))("pictures on the map", () => {
       10,
     );
 
+    const { x: divider } = await page.locator(".map-divider-line").boundingBox();
+    const { x: left } = await page.locator(".map-canvas").boundingBox();
+    const picture = sharp(await saved(page, button(page, "Save the view as a PNG")));
+    const spot = { left: Math.round(2 * (divider - left)) + 1, top: 600, width: 1, height: 1 };
+    expect([...(await picture.extract(spot).removeAlpha().raw().toBuffer())]).toEqual([
+      255, 255, 255,
+    ]);
+
+    await page.route("**/state/naip_image_1?*", (route) => route.fulfill({ status: 500 }));
+    await page.reload();
+    await expectTexts(page.locator(".map-side-label"), ["Nothing drawn", "2020-05-14"]);
+    await page.unrouteAll();
+
     await button(await openLayer(page, "naip_image_1"), "Stop swiping").click();
     await expectColors(page, [[at(40, 90), ROOF]], 10);
   });
@@ -111,6 +126,27 @@ describe.skipIf(lacks("chromium"))("pictures on the map", () => {
     await page.getByLabel("Date, in UTC").fill("2020-09-12");
     await page.getByRole("status").getByText("Nearest: 2020-09-11 and 2020-09-14").waitFor();
     expect(await accessibilityFaults(page)).toEqual([]);
+  });
+
+  it("recolours both sides alike, and labels only what is drawn", async () => {
+    const layers = [{ id: AEROSOL }];
+    const { page, thread } = await openWith({
+      layers,
+      "compare:layers": layers,
+      "compare:time": { instant: "2020-09-11" },
+    });
+    const labels = page.locator(".map-side-label");
+    await expectTexts(labels, [`A · ${DAY}`, "B · 2020-09-11"]);
+    const row = await openLayer(page, AEROSOL);
+    await button(row, "Restyle").click();
+    await page.getByLabel("Hide below").fill("0.5");
+    await page.keyboard.press("Escape");
+    const limited = [{ "raster-styling:min": 0.5 }];
+    await expect
+      .poll(async () => (await thread.map()).intent)
+      .toMatchObject({ layers: limited, "compare:layers": limited });
+    await row.getByRole("button", { name: /^Hide/ }).click();
+    await expect.poll(() => labels.first().textContent()).toBe("A · Nothing drawn");
   });
 
   it("compares by swipe, spy and opacity, and neither side shows through the other", async () => {

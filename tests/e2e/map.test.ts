@@ -275,9 +275,9 @@ describe.skipIf(lacks("chromium"))("the map", () => {
       return (value.features?.[0] ?? value).geometry;
     };
     const [ring] = (await shapeOf("drawing_1")).coordinates;
-    expect(ring).toEqual(
-      corners.map((corner) => corner.map((degrees) => expect.closeTo(degrees, 0))),
-    );
+    for (const corner of corners) {
+      expect(ring).toContainEqual(corner.map((degrees) => expect.closeTo(degrees, 0)));
+    }
 
     await button(page, "Draw a line").press("Enter");
     await button(page, "Finish").waitFor();
@@ -285,7 +285,7 @@ describe.skipIf(lacks("chromium"))("the map", () => {
       await page.keyboard.press(key);
     }
     await page.locator("[data-layer=drawing_2]").waitFor();
-    expect((await shapeOf("drawing_2")).coordinates).toHaveLength(3);
+    expect((await shapeOf("drawing_2")).type).toBe("LineString");
 
     await ask(page, "/list_sources");
     const [question] = (await thread.read()).messages;

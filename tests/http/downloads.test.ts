@@ -128,7 +128,9 @@ test("text that looks like a formula stays text", async () => {
   const [heading, ...rows] = parse(await exported(app, thread, "risky", "csv"));
   expect(heading).toEqual(["'=name", "n"]);
   expect(rows).toEqual(
-    ["'=1+1", "'@SUM(A1)", "'+A1", "'-2*3", "+351 (21) 123-4567", "-12.5", "-", "a=b"].map((cell) => [cell, "-1"]),
+    ["'=1+1", "'@SUM(A1)", "'+A1", "'-2*3", "+351 (21) 123-4567", "-12.5", "-", "a=b"].map(
+      (cell) => [cell, "-1"],
+    ),
   );
 
   const other = app.thread();

@@ -67,3 +67,9 @@ export function gate() {
   });
   return { opened, open };
 }
+
+/** Presses a control, and gives the path of the file that it saves. */
+export async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return download.path();
+}

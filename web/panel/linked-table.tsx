@@ -7,39 +7,22 @@ import { focusMessage } from "../chat/message-input.tsx";
 import { api } from "../client/api.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { readableColumns } from "../table/cells.ts";
-import { DataTable } from "../table/data-table.tsx";
+import { DataTable, type TableSelection } from "../table/data-table.tsx";
 import type { RowQuery, RowSource } from "../table/use-rows.ts";
 import { currentThread, useThread } from "../threads/current.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { isMappable } from "../values/shape.ts";
+import { selectRows, useSelectedRows } from "./selection.ts";
 import { useView } from "./use-view.ts";
 
-const NONE: number[] = [];
-
-export function useSelectedRows(name: string | undefined): number[] {
-  return useThread(({ selection }) =>
-    selection && selection.name === name ? selection.rows : NONE,
-  );
-}
-
-/** Selects rows, and puts their layer on the map if it is not there to light them in. */
-export function selectRows(value: Value, rows: number[]): void {
-  currentThread().select({ name: value.name, rows });
-  const isDrawn = currentThread().state.map.intent["plumbline:layers"].some(
-    ({ id }) => id === value.name,
-  );
-  const isPresent = currentThread().state.viewedTurn === null;
-  if (rows.length > 0 && isPresent && !isDrawn && isMappable(value))
-    currentThread().map.show(value);
-}
-
 /** The rows that a value's table shows, as the user has narrowed and sorted them. */
-export function useShownRows({ name }: Value) {
+export function useShownRows({ name }: Value, linked?: TableSelection) {
   const id = useThread((state) => state.id);
   const isTraced = useThread(({ inspected }) => Boolean(inspected?.claim?.source?.rows));
   const [{ search, filters, sort, onlySelected = isTraced }, arrange] = useView(name);
-  const selected = useSelectedRows(name);
+  const own = useSelectedRows(name);
+  const selected = linked?.rows ?? own;
   const source = useMemo<RowSource>(
     () => ({
       id: `${id}/${name}`,
@@ -52,15 +35,23 @@ export function useShownRows({ name }: Value) {
   return { source, query: { search, filters, sort, rowNumbers }, selected, arrange };
 }
 
+interface LinkedTableProps {
+  value: Value;
+  traced?: Claim["source"];
+  /** In place of the value's own selection. */
+  linked?: TableSelection;
+}
+
 /** A value's table, whose selection is the map's and the chart's too. */
-export function LinkedTable({ value, traced }: { value: Value; traced?: Claim["source"] }) {
+export function LinkedTable({ value, traced, linked }: LinkedTableProps) {
   const { name } = value;
-  const { source, query, selected: rows, arrange } = useShownRows(value);
+  const { source, query, selected: rows, arrange } = useShownRows(value, linked);
   const onlySelected = query.rowNumbers !== undefined;
 
   function select(next: number[]): void {
     if (!onlySelected || next.length === 0) arrange({ onlySelected: false });
-    selectRows(value, next);
+    if (linked) linked.onChange(next);
+    else selectRows(value, next);
   }
 
   const columns = useMemo(() => {

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
 import { isRecord } from "../../src/base/json.ts";
 import type { Claim } from "../../src/wire/claims.ts";
+import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
 import { Picture } from "../chart/picture.tsx";
@@ -14,7 +15,8 @@ import { titleOf } from "../ui/format.ts";
 import { Empty, Failed, Loading } from "../ui/status.tsx";
 import { useFixed, useJson, usePictureUrl } from "../values/content.ts";
 import { shapeOf } from "../values/shape.ts";
-import { LinkedTable, selectRows, useSelectedRows } from "./linked-table.tsx";
+import { LinkedTable } from "./linked-table.tsx";
+import { useChartSelection } from "./selection.ts";
 
 const VegaChart = lazy(() => import("../chart/vega-chart.tsx"));
 const PlotlyChart = lazy(() => import("../chart/plotly-chart.tsx"));
@@ -30,19 +32,32 @@ function ChartView({ value, withRows }: { value: Value; withRows: boolean }) {
     id: useThread(({ id }) => id),
     name: value.name,
   });
+  const table = useValue(chart.data?.table);
+  return once(
+    chart,
+    ({ spec }) => table && <LinkedChart label={titleOf(value)} {...{ spec, table, withRows }} />,
+  );
+}
+
+function LinkedChart({
+  label,
+  spec,
+  table,
+  withRows,
+}: {
+  label: string;
+  spec: BoundChart["spec"];
+  table: Value;
+  withRows: boolean;
+}) {
   const theme = useTheme((state) => state.theme);
-  const selected = useSelectedRows(chart.data?.table);
-  const rows = useValue(chart.data?.table);
-  return once(chart, ({ spec }) => (
+  const [rows, onChange] = useChartSelection(table);
+  return (
     <>
-      <VegaChart
-        label={titleOf(value)}
-        {...{ spec, theme, selected }}
-        onSelect={(next) => rows && selectRows(rows, next)}
-      />
-      {withRows && rows && <LinkedTable value={rows} />}
+      <VegaChart {...{ label, spec, theme }} selected={rows} onSelect={onChange} />
+      {withRows && <LinkedTable value={table} linked={{ rows, onChange }} />}
     </>
-  ));
+  );
 }
 
 const isFigure = (stored: unknown): stored is PlotlyFigure =>

@@ -46,7 +46,9 @@ export function review(intent: GeoIntent, described: Described): Finding[] {
     const twin = compare?.layers.find(({ id }) => id === ref.id);
     const [a, b] = [ref, twin ?? ref].map((one) => readFields(extensions.rasterStyling, one));
     if (dequal(a, b)) continue;
-    findings.push({ text: `${ref.id} has another colour scale on each side, so the two cannot be compared. Style both alike.` });
+    findings.push({
+      text: `${ref.id} has another colour scale on each side, so the two cannot be compared. Style both alike.`,
+    });
   }
   if (intent.viewport.crs !== GEOGRAPHIC) {
     findings.push({ text: "This map cannot draw a polar view; the Worldview link shows it." });
