@@ -1,7 +1,7 @@
 import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ProblemBody } from "../../src/base/problem.ts";
-import { callsIn } from "../../src/transcript/calls.ts";
+import { callsIn, presentedIn } from "../../src/transcript/calls.ts";
 import { showDialog } from "../store/dialog.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { currentThread, useThread } from "../threads/current.ts";
@@ -50,7 +50,7 @@ function Choices() {
           {option}
         </Button>
       ))}
-      <p className="hint">Or type your own answer.</p>
+      {!question.metadata.consent && <p className="hint">Or type your own answer.</p>}
     </fieldset>
   );
 }
@@ -90,7 +90,11 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
   const steps = callsIn(turn.messages);
   const passages = passagesOf(turn.messages);
   const answer = passages.flatMap(({ text, isRevised }) => (isRevised ? [] : text)).join("\n\n");
-  const asked = steps.findLast(({ tool }) => tool === "ask_user")?.arguments.question;
+  // Turns stored by 0.1.0 hold their question only as the argument of a call.
+  const asked =
+    turn.status === "asked" &&
+    !steps.some(({ question }) => question) &&
+    steps.at(-1)?.arguments.question;
   const running = turn.status === "running";
   const retry = () => resendAsBranch(turn, turn.text).catch(notifyFailure);
   return (
@@ -106,7 +110,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
         <Prose key={passage.id} {...passage} />
       ))}
       <FramedViews messages={turn.messages} steps={steps} />
-      <Results names={steps.flatMap(({ made }) => Object.values(made))} />
+      <Results names={presentedIn(turn.messages)} />
       {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
       {isLast && turn.status === "asked" && <Choices />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
