@@ -95,10 +95,10 @@ export function districts(setting) {
       },
       {
         say: say(
-          "What is the rate for the whole town?",
-          "Qual é a taxa da cidade inteira?",
-          "Wie hoch ist die Rate für die ganze Stadt?",
-          "¿Cuál es la tasa de toda la ciudad?",
+          "What is the rate for the whole town, to one decimal?",
+          "Qual é a taxa da cidade inteira, com uma casa decimal?",
+          "Wie hoch ist die Rate für die ganze Stadt, auf eine Nachkommastelle?",
+          "¿Cuál es la tasa de toda la ciudad, con un decimal?",
         ),
         ...answers(
           [tenths((10_000 * rows.length) / total(all, "people"))],

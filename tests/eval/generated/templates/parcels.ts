@@ -64,10 +64,10 @@ export function parcels(setting) {
       },
       {
         say: say(
-          "Counting parcels of every size, who bought the most land, and how much?",
-          "Contando lotes de todos os tamanhos, quem comprou mais terra, e quanta?",
-          "Über alle Größen hinweg: Wer hat am meisten Land gekauft, und wie viel?",
-          "Contando parcelas de todos los tamaños, ¿quién compró más tierra, y cuánta?",
+          "Counting parcels of every size, who bought the most land, and how many hectares, to one decimal?",
+          "Contando lotes de todos os tamanhos, quem comprou mais terra, e quantos hectares, com uma casa decimal?",
+          "Über alle Größen hinweg: Wer hat am meisten Land gekauft, und wie viele Hektar, auf eine Nachkommastelle?",
+          "Contando parcelas de todos los tamaños, ¿quién compró más tierra, y cuántas hectáreas, con un decimal?",
         ),
         ...answers(
           [leader, tenths(total(of(leader), "hectares"))],

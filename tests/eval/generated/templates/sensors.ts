@@ -60,10 +60,10 @@ export function sensors(setting) {
       },
       {
         say: say(
-          "Which station is worst on average, and at what level?",
-          "Qual estação tem a pior média, e de quanto?",
-          "Welche Messstelle ist im Mittel am schlechtesten, mit welchem Wert?",
-          "¿Qué estación tiene la peor media, y de cuánto?",
+          "Which station is worst on average, and at what level, to one decimal?",
+          "Qual estação tem a pior média, e de quanto, com uma casa decimal?",
+          "Welche Messstelle ist im Mittel am schlechtesten, mit welchem Wert, auf eine Nachkommastelle?",
+          "¿Qué estación tiene la peor media, y de cuánto, con un decimal?",
         ),
         ...answers(
           [dirtiest, tenths(mean(at(dirtiest)))],
