@@ -115,7 +115,7 @@ async function ask(
 function progressOf(event: Event, turn: TurnDigest): string | undefined {
   if (event.type === EventType.TOOL_CALL_RESULT) return failureIn(event)?.detail;
   if (event.type === EventType.ACTIVITY_SNAPSHOT)
-    return /^(tool.progress|state.published)$/.test(event.activityType)
+    return /^(tool.progress|run.waiting|state.published)$/.test(event.activityType)
       ? String(event.content.display)
       : undefined;
   if (event.type !== EventType.TOOL_CALL_END) return undefined;

@@ -2,12 +2,14 @@ import type { Event, Message } from "@ag-ui/core";
 import type { TurnPlan } from "../agent/plan.ts";
 import type { Turn } from "../agent/turn.ts";
 import { Problem } from "../base/problem.ts";
+import { watchWaits } from "../base/waiting.ts";
 import type { Database } from "../postgres/database.ts";
 import { errored, finished, SNAPSHOT } from "./endings.ts";
 import { LiveLog } from "./live-log.ts";
 import { CANCELLED, type LiveRun } from "./live-runs.ts";
 import { EventReporter, toolStateOf } from "./reporter.ts";
 import type { Ending, RunKey } from "./store.ts";
+import { reportWaits } from "./waits.ts";
 
 export interface Execution extends LiveRun {
   /** Does the work and stores how it ended. Never throws. */
@@ -31,10 +33,9 @@ export function prepare(
 
   async function endingOf(plan: TurnPlan): Promise<Ending> {
     try {
-      return finished(key, {
-        asked: await plan({ ...given, runId: key.id, reporter, signal: stop.signal }),
-        usage,
-      });
+      const turn = { ...given, runId: key.id, reporter, signal: stop.signal };
+      const asked = await watchWaits(reportWaits(reporter, key.id, stop.signal), () => plan(turn));
+      return finished(key, { asked, usage });
     } catch (thrown) {
       const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown;
       if (error === CANCELLED) return finished(key, { cancelled: true, usage });

@@ -3,7 +3,12 @@ import { startApp } from "../support/app.ts";
 import { APIS, KEY, startFakeProvider } from "../support/providers/index.ts";
 
 const fakes = Object.fromEntries(
-  await Promise.all(APIS.map(async (api) => [api, await startFakeProvider(api)])),
+  await Promise.all(
+    [...APIS, "deepseek", "gemini_compatible"].map(async (api) => [
+      api,
+      await startFakeProvider(api),
+    ]),
+  ),
 );
 const app = await startApp(fakes.openai.env);
 beforeEach(() => {
@@ -26,28 +31,41 @@ function using(api) {
 const readMap = { name: "geo_ui_get_state_tool" };
 const listExtensions = { name: "geo_ui_list_intent_extensions_tool" };
 
-test.each(APIS)("%s goes through two steps of tools, and then a second turn", async (api) => {
-  const fake = fakes[api];
-  fake.script(
-    { text: "Looking.", calls: [readMap, listExtensions] },
-    { calls: [readMap] },
-    "It is empty.",
-    "Yes.",
-  );
-  const thread = app.thread();
-  const first = await thread.ask("What is on the map?", using(api));
-  expect(first.calls.map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
-  expect(first.answer).toBe("It is empty.");
-  expect(first.last.usage.reduce((sum, { totalTokens }) => sum + totalTokens, 0)).toBe(360);
-
-  expect((await thread.ask("Really?", using(api))).answer).toBe("Yes.");
-  expect(fake.faults).toEqual([]);
-  const sent = JSON.stringify(fake.requests[3]);
-  for (const text of [...first.calls.map((call) => call.text), "It is empty.", "Really?"]) {
-    expect(sent).toContain(JSON.stringify(text).slice(1, -1));
-  }
-  expect(JSON.stringify(await thread.read())).not.toContain(KEY);
+test("a wait that the provider asks for is shown while it lasts", async () => {
+  fakes.openai.script({ status: 429, headers: { "retry-after": "1" } }, "Hello.");
+  const { answer, activities } = await app.thread().ask("Hello?");
+  expect(activities("run.waiting")).toEqual([
+    { waiting: true, display: "OpenAI is busy. Trying again in 1 second." },
+    { waiting: false, display: "Trying again." },
+  ]);
+  expect(answer).toBe("Hello.");
 });
+
+test.each([...APIS, "deepseek", "gemini_compatible"])(
+  "%s goes through two steps of tools, and then a second turn",
+  async (api) => {
+    const fake = fakes[api];
+    fake.script(
+      { text: "Looking.", calls: [readMap, listExtensions] },
+      { calls: [readMap] },
+      "It is empty.",
+      "Yes.",
+    );
+    const thread = app.thread();
+    const first = await thread.ask("What is on the map?", using(api));
+    expect(first.calls.map(({ error }) => error)).toEqual([undefined, undefined, undefined]);
+    expect(first.answer).toBe("It is empty.");
+    expect(first.last.usage.reduce((sum, { totalTokens }) => sum + totalTokens, 0)).toBe(360);
+
+    expect((await thread.ask("Really?", using(api))).answer).toBe("Yes.");
+    expect(fake.faults).toEqual([]);
+    const sent = JSON.stringify(fake.requests[3]);
+    for (const text of [...first.calls.map((call) => call.text), "It is empty.", "Really?"]) {
+      expect(sent).toContain(JSON.stringify(text).slice(1, -1));
+    }
+    expect(JSON.stringify(await thread.read())).not.toContain(KEY);
+  },
+);
 
 test("one thread passes through every provider, each finding the last turn failed", async () => {
   const thread = app.thread();

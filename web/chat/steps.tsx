@@ -75,6 +75,7 @@ export function Steps({ turn, steps }: { turn: ChatTurn; steps: Call[] }) {
   const progress = activitiesIn(turn.messages, "tool.progress").findLast(
     ({ toolCallId }) => running && toolCallId === current?.id,
   );
+  const wait = activitiesIn(turn.messages, "run.waiting").at(-1);
   return (
     <div className="steps">
       <button
@@ -93,6 +94,11 @@ export function Steps({ turn, steps }: { turn: ChatTurn; steps: Call[] }) {
           summarise(turn, steps)
         )}
       </button>
+      {running && wait?.waiting && (
+        <p className="hint" role="status">
+          {wait.display}
+        </p>
+      )}
       {progress && (
         <Progress label="Progress of this step" share={progress.done / progress.total} />
       )}
