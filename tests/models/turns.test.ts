@@ -58,8 +58,9 @@ test.each([...APIS, "deepseek", "gemini_compatible"])(
     expect(first.last.usage.reduce((sum, { totalTokens }) => sum + totalTokens, 0)).toBe(360);
 
     expect((await thread.ask("Really?", using(api))).answer).toBe("Yes.");
-    expect(fake.faults).toEqual([]);
-    const sent = JSON.stringify(fake.requests[3]);
+    // A finished turn keeps no reasoning. DeepSeek says that it misses it, and is sent a stand-in.
+    expect(fake.faults).toHaveLength(api === "deepseek" ? 1 : 0);
+    const sent = JSON.stringify(fake.requests.at(-1));
     for (const text of [...first.calls.map((call) => call.text), "It is empty.", "Really?"]) {
       expect(sent).toContain(JSON.stringify(text).slice(1, -1));
     }

@@ -88,10 +88,11 @@ export const completions: Provider = {
   },
 };
 
-/** Puts back what was kept of each reply. One that came from elsewhere gets a stand-in on demand. */
+/** Puts back what was kept of each reply. One with nothing kept gets a stand-in, if it must. */
 function restore(sent: Json[], { messages, demandedField }: Prompt): void {
   const kept = messages.filter(AIMessage.isInstance).map((reply) => reply.additional_kwargs);
   const own: Record<string, Json> = Object.assign({}, ...kept.map(({ calls }) => calls));
+  const reasons = kept.some(({ fields }) => isRecord(fields) && "reasoning_content" in fields);
   for (const message of sent) {
     if (message.role === "tool") {
       message.tool_call_id = own[`${message.tool_call_id}`]?.id ?? message.tool_call_id;
@@ -100,7 +101,7 @@ function restore(sent: Json[], { messages, demandedField }: Prompt): void {
     Object.assign(message, kept.shift()?.fields);
     const calls = records(message.tool_calls);
     for (const call of calls) Object.assign(call, own[`${call.id}`]);
-    if (demandedField === "reasoning_content") message.reasoning_content ??= "";
+    if (reasons || demandedField === "reasoning_content") message.reasoning_content ??= "";
     if (demandedField === "extra_content" && calls[0]) {
       calls[0].extra_content ??= { google: { thought_signature: UNSIGNED } };
     }
