@@ -82,7 +82,11 @@ export const SETTINGS = {
     OPENROUTER_API_KEY: text("OpenRouter's key."),
     OLLAMA_BASE_URL: httpUrl.default("http://localhost:11434").describe("Where Ollama listens."),
     OLLAMA_IMAGE_MODEL: text("The vision model. Default: detected."),
-    MODEL_CONTEXT_TOKENS: whole(16_384, "The context given to a local or self-hosted model.", 2048),
+    MODEL_CONTEXT_TOKENS: whole(
+      16_384,
+      "The context given to an Ollama model, or assumed of a server that does not report its own.",
+      2048,
+    ),
     SMALL_MODEL: z
       .enum(["auto", "on", "off"], { error: "auto, on or off" })
       .default("auto")

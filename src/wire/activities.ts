@@ -22,6 +22,8 @@ export interface ActivityContents {
   "tools.withheld": { tools: { tool: string; reason: string }[] };
   "map.changed": { revision: number };
   "tool.progress": { toolCallId: string; done: number; total: number };
+  /** A model or a service asked for a wait. It is sent again when the wait ends. */
+  "run.waiting": { waiting: boolean };
   /** That many old turns are being summarised, to make room in the model's context. */
   "memory.summary": { turns: number };
   "answer.citations": { ids: string[] };
