@@ -23,7 +23,7 @@ export interface ActivityContents {
   "map.changed": { revision: number };
   "tool.progress": { toolCallId: string; done: number; total: number };
   /** A model or a service asked for a wait. It is sent again when the wait ends. */
-  "run.waiting": { waiting: boolean };
+  "run.waiting": { waiting: boolean; display: string };
   /** That many old turns are being summarised, to make room in the model's context. */
   "memory.summary": { turns: number };
   "answer.citations": { ids: string[] };
