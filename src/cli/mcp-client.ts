@@ -1,11 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { newId } from "../base/ids.ts";
-import { VERSION } from "../base/package.ts";
 import { messageOf, Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
+import { McpClient } from "../mcp/client/client.ts";
 import { type ClientOptions, type Server, withServer } from "./connect.ts";
 
 /** The transport's own address is never used: `server` knows where it is, even after a move. */
@@ -15,25 +14,24 @@ export function transportTo(
   session?: string,
 ): StreamableHTTPClientTransport {
   return new StreamableHTTPClientTransport(new URL("http://server.invalid"), {
-    fetch: (_url, init) => server.fetch(path, init),
-    requestInit: session ? { headers: { "mcp-session-id": session } } : undefined,
+    fetch(_url, init) {
+      const headers = new Headers(init?.headers);
+      if (session) headers.set("mcp-session-id", session);
+      return server.fetch(path, { ...init, headers, redirect: "follow" });
+    },
   });
 }
 
 /** A client of the MCP server at `--url`, or else of all our toolsets. */
 export function withMcpClient(
   options: ClientOptions,
-  work: (client: Client) => Promise<void>,
+  work: (client: McpClient) => Promise<void>,
 ): Promise<void> {
   return withServer(options, async (server) => {
     const { config } = server;
-    const client = new Client({ name: "plumbline", version: VERSION });
+    const client = new McpClient({ session: config && (await lastingSession(config)) });
     try {
-      await client.connect(
-        config
-          ? transportTo(server, "/mcp", await lastingSession(config))
-          : transportTo(server, ""),
-      );
+      await client.open(() => transportTo(server, config ? "/mcp" : ""));
       await work(client);
     } catch (error) {
       throw error instanceof Problem ? error : new Problem("mcp_failed", messageOf(error));

@@ -21,13 +21,13 @@ export function mcpCommand(): Command {
 async function relay(server: Server, path: string): Promise<void> {
   await succeed(server, path);
   const [{ StdioServerTransport }, { isJSONRPCRequest }, { transportTo }] = await Promise.all([
-    import("@modelcontextprotocol/sdk/server/stdio.js"),
-    import("@modelcontextprotocol/sdk/types.js"),
+    import("@modelcontextprotocol/server/stdio"),
+    import("@modelcontextprotocol/client"),
     import("./mcp-client.ts"),
   ]);
   const [stdio, http] = [new StdioServerTransport(), transportTo(server, path, newId())];
   /** By request id. A script may close its end of the pipe before it has been answered. */
-  const unanswered = new Set<unknown>();
+  const unanswered = new Map<unknown, AbortController>();
   const replies = new EventTarget();
   const settle = (id: unknown) =>
     unanswered.delete(id) && replies.dispatchEvent(new Event("settled"));
@@ -37,12 +37,17 @@ async function relay(server: Server, path: string): Promise<void> {
     if ("id" in message) settle(message.id);
   };
   stdio.onmessage = (message) => {
-    if (isJSONRPCRequest(message)) unanswered.add(message.id);
-    else if ("method" in message && message.method === "notifications/cancelled")
-      settle(message.params?.requestId);
-    http.send(message).catch((thrown) => {
+    if ("method" in message && message.method === "notifications/cancelled") {
+      // Hanging up stops a request in every revision.
+      unanswered.get(message.params?.requestId)?.abort();
+      return settle(message.params?.requestId);
+    }
+    const request = new AbortController();
+    if (isJSONRPCRequest(message)) unanswered.set(message.id, request);
+    http.send(message, { requestSignal: request.signal }).catch((thrown) => {
+      if (!isJSONRPCRequest(message) || request.signal.aborted) return;
       const error = { code: INTERNAL_ERROR, message: messageOf(thrown) };
-      if (isJSONRPCRequest(message)) http.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
+      http.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
     });
   };
 

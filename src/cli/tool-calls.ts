@@ -1,17 +1,11 @@
-import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  type Tool as McpTool,
-} from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { parseCommands } from "../agent/commands.ts";
 import { isRecord, parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { count, nearest } from "../base/text.ts";
-import { listTools } from "../mcp/client/connection.ts";
+import type { McpClient } from "../mcp/client/client.ts";
 import { asSchema, typesOf } from "../tools/lenient.ts";
-import { WHOLE_VALUES_KEY } from "../tools/outside.ts";
 import { rowPageSchema } from "../wire/rows.ts";
 import type { ClientOptions } from "./connect.ts";
 import { withMcpClient } from "./mcp-client.ts";
@@ -45,7 +39,7 @@ const storedSchema = z
 
 export function showTools(name: string | undefined, options: ClientOptions): Promise<void> {
   return withMcpClient(options, async (client) => {
-    const tools = await listTools(client);
+    const tools = await client.allTools();
     if (options.json) printJson(name ? findTool(tools, name) : tools);
     else if (name) printTool(findTool(tools, name));
     else printTools(tools);
@@ -58,19 +52,20 @@ export function callTool(
   options: ClientOptions,
 ): Promise<void> {
   return withMcpClient(options, async (client) => {
-    const { properties } = findTool(await listTools(client), name).inputSchema;
+    const tool = findTool(await client.allTools(), name);
+    const { properties } = tool.inputSchema;
     // The shell has taken the quotes off, so only the schema can tell that 01234 or 1.50 is text.
     const given = Object.entries(written).map(([key, text]) => {
       const isText = typesOf(asSchema(properties?.[key])).join() === "string";
       return [key, isText ? text : (parseJson(text) ?? text)];
     });
-    await interruptible((signal) => call(client, name, Object.fromEntries(given), options, signal));
+    await interruptible((signal) => call(client, tool, Object.fromEntries(given), options, signal));
   });
 }
 
 export function repl(options: ClientOptions): Promise<void> {
   return withMcpClient({ ...options, lasting: true }, async (client) => {
-    const tools = await listTools(client);
+    const tools = await client.allTools();
     remark(
       `${count(tools.length, "tool")}. Type NAME a=1 b="two words", tools, help NAME or exit.`,
     );
@@ -80,7 +75,7 @@ export function repl(options: ClientOptions): Promise<void> {
       if (word === "help" || word === "tools") return printTools(tools);
       // Another server's names may hold what a command's cannot.
       const [command] = parseCommands(`/tool ${rest}`) ?? [];
-      await call(client, findTool(tools, word).name, command?.arguments ?? {}, options, signal);
+      await call(client, findTool(tools, word), command?.arguments ?? {}, options, signal);
     };
     await eachLine(
       handle,
@@ -134,26 +129,27 @@ function printTool({ name, description = "", inputSchema }: McpTool): void {
 }
 
 async function call(
-  client: Client,
-  name: string,
+  client: McpClient,
+  tool: McpTool,
   given: Record<string, unknown>,
   { json }: ClientOptions,
   signal: AbortSignal,
 ): Promise<void> {
-  const params = { name, arguments: given, _meta: { [WHOLE_VALUES_KEY]: json } };
-  const result = await client.request({ method: "tools/call", params }, CallToolResultSchema, {
+  const result = await client.call(tool, given, {
+    whole: json,
     signal,
     timeout: PATIENCE_MS,
     onprogress: ({ progress, total, message }) =>
-      remark(`${name}: ${message ?? (total ? `${progress} of ${total}` : progress)}`),
+      remark(`${tool.name}: ${message ?? (total ? `${progress} of ${total}` : progress)}`),
   });
   if (!json) return printResult(client, result);
   printJson(result.structuredContent ?? result);
   if (result.isError) process.exitCode = 1;
 }
 
-async function printResult(client: Client, result: CallToolResult): Promise<void> {
-  const { message, values, detail, fix_hint, ...fields } = result.structuredContent ?? {};
+async function printResult(client: McpClient, result: CallToolResult): Promise<void> {
+  const { structuredContent: data } = result;
+  const { message, values, detail, fix_hint, ...fields } = isRecord(data) ? data : {};
   const text = result.content
     .map((block) => (block.type === "text" ? block.text : `(${block.type})`))
     .join("\n");

@@ -72,7 +72,8 @@ export function mcpRoutes(services: HttpServices): Router {
     add("post", "", "MCP over Streamable HTTP", async (c) => {
       const [endpoint, body] = [await mount.open(c), await bodyOf(c)];
       const plain = PLAIN_METHODS.find((method) => isRecord(body) && body.method === method);
-      if (!plain || wantsStream(c)) return answerByProtocol(endpoint, c, body);
+      if (!plain || wantsStream(c) || c.req.header("mcp-method"))
+        return answerByProtocol(endpoint, c, body);
       return c.json(await answerPlainly(endpoint, plain, body, callerOf(c)));
     });
     add("get", "", "Describe the MCP server", async (c) => {

@@ -1,4 +1,4 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { AgentConfig } from "../config/file.ts";
 import type { ToolContext, Toolset } from "./tool.ts";
 
@@ -38,3 +38,6 @@ export type ConnectServers = (
 export function isOutside(toolset: Toolset): toolset is OutsideToolset {
   return "callFromView" in toolset;
 }
+
+/** In a call's `_meta`: calls that give the same text share a thread, as those of one session do. */
+export const SESSION_KEY = "plumbline/session";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
@@ -37,6 +38,16 @@ describe("beside a running server", () => {
   test("mcp serves find, buffer and search over stdio", async () => {
     const result = await findCafes(callerOf(await connect(stdio(env(), "duckdb-analyst"))));
     expect(result.structuredContent.values.places.rows).toBe(14);
+  });
+
+  test("mcp also speaks 2026-07-28, and its calls share a thread", async () => {
+    const versionNegotiation = { mode: { pin: "2026-07-28" } };
+    const client = new Client({ name: "test", version: "1" }, { versionNegotiation });
+    await client.connect(stdio(env(), "probe"));
+    await callerOf(client)("scatter", { points: 4 });
+    const measured = await callerOf(client)("measure", { layer: "@state:points_1" });
+    await client.close();
+    expect(measured.structuredContent.size).toBe(4);
   });
 
   test.each(["HTTP", "stdio"])(

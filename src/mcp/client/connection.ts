@@ -1,26 +1,20 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import {
-  StreamableHTTPClientTransport,
-  StreamableHTTPError,
-} from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import {
-  ErrorCode,
-  ListToolsResultSchema,
-  McpError,
   type Tool as McpTool,
-  ToolListChangedNotificationSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+  ProtocolError,
+  SdkError,
+  SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import pTimeout from "p-timeout";
-import { VERSION } from "../../base/package.ts";
 import { codeOf, messageOf, Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
 import { hideSecrets } from "../../tools/secrets.ts";
+import { McpClient } from "./client.ts";
 import type { Server } from "./servers.ts";
 
-const MAX_TOOLS = 2000;
 const MAX_MESSAGE_BYTES = 64e6;
 const KEPT_STDERR = 400;
 
@@ -33,7 +27,7 @@ export class Connection {
   readonly #server: Server;
   readonly #folder: string;
   readonly #onTools: (tools: McpTool[]) => void;
-  #current: { client: Client; ready: Promise<void> } | undefined;
+  #current: { client: McpClient; ready: Promise<void> } | undefined;
   #stderr = "";
   #closed = false;
 
@@ -45,7 +39,7 @@ export class Connection {
 
   /** A caller's `credentials` get a connection of their own, which ends with the work. */
   async withClient<Result>(
-    work: (client: Client) => Promise<Result>,
+    work: (client: McpClient) => Promise<Result>,
     credentials: Record<string, string> = {},
   ): Promise<Result> {
     try {
@@ -64,7 +58,7 @@ export class Connection {
     await this.#current?.client.close();
   }
 
-  async #shared<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
+  async #shared<Result>(work: (client: McpClient) => Promise<Result>): Promise<Result> {
     if (this.#closed) throw new Error("this server is stopping");
     this.#current ??= this.#open();
     const { client, ready } = this.#current;
@@ -74,16 +68,16 @@ export class Connection {
     } catch (error) {
       // Other calls share the connection, so it is given up only if the server is really gone.
       if (isForgotten(error)) this.#drop(client);
-      else client.ping({ timeout: this.#timeoutMs }).catch(() => this.#drop(client));
+      else client.probe(this.#timeoutMs).catch(() => this.#drop(client));
       throw error;
     }
   }
 
   async #alone<Result>(
-    work: (client: Client) => Promise<Result>,
+    work: (client: McpClient) => Promise<Result>,
     credentials: Record<string, string>,
   ): Promise<Result> {
-    const client = newClient();
+    const client = new McpClient({ capabilities: SHOWS_VIEWS });
     try {
       await this.#connect(client, credentials);
       return await work(client);
@@ -93,18 +87,23 @@ export class Connection {
   }
 
   #open() {
-    const client = newClient();
-    const list = async () => this.#onTools(await listTools(client, this.#timeoutMs));
-    client.onclose = () => this.#forget(client);
-    client.setNotificationHandler(ToolListChangedNotificationSchema, list);
-    const ready = this.#connect(client).then(list);
+    const list = async () => this.#onTools(await client.allTools(this.#timeoutMs));
+    const onChanged = () => void list().catch(() => {});
+    const client: McpClient = new McpClient({
+      capabilities: SHOWS_VIEWS,
+      listChanged: { tools: { autoRefresh: false, onChanged } },
+    });
+    const ready = this.#connect(client).then(() => {
+      client.onclose = () => this.#forget(client);
+      return list();
+    });
     ready.catch(() => this.#drop(client));
     return { client, ready };
   }
 
-  #connect(client: Client, credentials: Record<string, string> = {}): Promise<void> {
+  #connect(client: McpClient, credentials: Record<string, string> = {}): Promise<void> {
     const milliseconds = this.#timeoutMs;
-    const connecting = client.connect(this.#transport(credentials), { timeout: 2 * milliseconds });
+    const connecting = client.open(() => this.#transport(credentials), 2 * milliseconds);
     return pTimeout(connecting, { milliseconds, message: `no answer in ${milliseconds / 1000} s` });
   }
 
@@ -131,11 +130,11 @@ export class Connection {
     return transport;
   }
 
-  #forget(client: Client): void {
+  #forget(client: McpClient): void {
     if (this.#current?.client === client) this.#current = undefined;
   }
 
-  #drop(client: Client): void {
+  #drop(client: McpClient): void {
     this.#forget(client);
     void client.close();
   }
@@ -147,33 +146,16 @@ export class Connection {
   #explain(error: unknown, credentials: string[]): Problem {
     const { name, secrets } = this.#server;
     const say = (text: string) => cut(hideSecrets(text, [...secrets, ...credentials]), 1000);
-    if (error instanceof McpError && error.code !== ErrorCode.ConnectionClosed)
+    if (error instanceof ProtocolError)
       return new Problem("server_error", say(`${name} answered: ${error.message}`));
-    const reason = codeOf(error) ?? messageOf(error);
+    // The SDK's own codes say less than its words.
+    const reason = codeOf(error instanceof SdkError ? error.cause : error) ?? messageOf(error);
     const lastWords = this.#stderr.trim() && ` It last wrote: ${this.#stderr.trim()}`;
     const detail = `The MCP server ${name} is not answering (${reason}).${lastWords}`;
     return new Problem("server_unavailable", say(detail), { status: 502 });
   }
 }
 
-function newClient(): Client {
-  return new Client({ name: "plumbline", version: VERSION }, { capabilities: SHOWS_VIEWS });
-}
-
 function isForgotten(error: unknown): boolean {
-  return error instanceof StreamableHTTPError && (error.code === 404 || error.code === 400);
-}
-
-/** Every page. Not `listTools`, where one tool's faulty output schema would lose them all. */
-export async function listTools(client: Client, timeout?: number): Promise<McpTool[]> {
-  const tools: McpTool[] = [];
-  if (!client.getServerCapabilities()?.tools) return tools;
-  let cursor: string | undefined;
-  do {
-    const asked = { method: "tools/list", params: { cursor } };
-    const page = await client.request(asked, ListToolsResultSchema, { timeout });
-    tools.push(...page.tools);
-    cursor = page.tools.length > 0 ? page.nextCursor : undefined;
-  } while (cursor && tools.length < MAX_TOOLS);
-  return tools;
+  return error instanceof SdkHttpError && (error.status === 404 || error.status === 400);
 }

@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import { isRecord, nestsDeeperThan, parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
@@ -25,7 +25,10 @@ export function cleanResult(result: CallToolResult, secrets: string[]): CallTool
     const data = parseJson(text);
     return typeof data === "object" ? JSON.stringify(clean(data)) : hideSecrets(text, secrets);
   };
-  const [structuredContent, _meta] = [result.structuredContent, result._meta]
+  // From 2026-07-28 it may be any JSON, such as a list of rows.
+  const given = result.structuredContent;
+  const structured = given == null || isRecord(given) ? given : { result: given };
+  const [structuredContent, _meta] = [structured, result._meta]
     .map(clean)
     .map((data) => (isRecord(data) ? data : undefined));
   const content = result.content.map((block) => {

@@ -1,15 +1,11 @@
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  type Tool as McpTool,
-} from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { isRecord } from "../../base/json.ts";
 import type { Log } from "../../base/log.ts";
 import { messageOf, Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
 import { Draft } from "../../state/drafts.ts";
-import { type OutsideToolset, type OutsideView, WHOLE_VALUES_KEY } from "../../tools/outside.ts";
+import type { OutsideToolset, OutsideView } from "../../tools/outside.ts";
 import { HANDLE_KEYWORD, type Tool, type ToolContext } from "../../tools/tool.ts";
 import { WHOLE_RESULT_FIELD } from "../../wire/views.ts";
 import { shortHash, toolAlias } from "./aliases.ts";
@@ -85,8 +81,8 @@ export class ServerToolset implements OutsideToolset {
   }
 
   async callFromView(name: string, input: unknown, options: CallOptions): Promise<CallToolResult> {
-    if (this.#listed.some((tool) => tool.name === name && isFor("app", tool)))
-      return this.#call(name, input, options);
+    const listed = this.#listed.find((tool) => tool.name === name && isFor("app", tool));
+    if (listed) return this.#call(listed, input, options);
     const detail = `${this.name} has no tool ${cut(name, 80)} that a view may call.`;
     throw new Problem("unknown_tool", detail, { status: 404 });
   }
@@ -123,7 +119,7 @@ export class ServerToolset implements OutsideToolset {
       openWorld: true,
       timeoutSeconds: this.#server.address.timeout,
       run: async (input, context) => {
-        const result = await this.#call(listed.name, input, context);
+        const result = await this.#call(listed, input, context);
         context.credit({ name: `${this.#server.name} (MCP server)` });
         const output = await toOutput(result, context);
         if (uri) output[WHOLE_RESULT_FIELD] = Draft.json(result, { previewRows: 0 });
@@ -132,12 +128,12 @@ export class ServerToolset implements OutsideToolset {
     };
   }
 
-  async #call(name: string, input: unknown, options: CallOptions): Promise<CallToolResult> {
+  async #call(tool: McpTool, input: unknown, options: CallOptions): Promise<CallToolResult> {
     const { signal, credentials = {}, progress } = options;
-    const params = { name, arguments: input, _meta: { [WHOLE_VALUES_KEY]: true } };
     const result = await this.#connection.withClient(
       (client) =>
-        client.request({ method: "tools/call", params }, CallToolResultSchema, {
+        client.call(tool, isRecord(input) ? input : {}, {
+          whole: true,
           signal,
           // A little later than the tool's own deadline, whose message is the better one.
           timeout: (this.#server.address.timeout + 1) * 1000,

@@ -1,5 +1,5 @@
 import { EventType } from "@ag-ui/core";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { newId } from "../../base/ids.ts";
 import { describeIssues, Problem } from "../../base/problem.ts";

@@ -1,4 +1,4 @@
-import type { Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import { isRecord } from "../../base/json.ts";
 import { HANDLE_KEYWORD, type Tool } from "../../tools/tool.ts";
 import type { ToolEntry } from "../../tools/toolbox.ts";

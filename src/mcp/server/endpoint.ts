@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/server";
 import { newCallId } from "../../base/ids.ts";
 import { Problem } from "../../base/problem.ts";
 import type { RunServices, Runs } from "../../runs/runs.ts";

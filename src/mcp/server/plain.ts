@@ -1,4 +1,3 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { isRecord } from "../../base/json.ts";
 import { VERSION } from "../../base/package.ts";
@@ -46,11 +45,12 @@ export async function answerPlainly(
   if (!asked) return refusal(INVALID_PARAMS, 'Send {"params": {"name": …, "arguments": {…}}}.');
   try {
     const result = await endpoint.call(asked.name, asked.arguments, { ...caller, whole: true });
-    const { error, detail } = result.structuredContent ?? {};
+    const data = isRecord(result.structuredContent) ? result.structuredContent : {};
+    const { error, detail } = data;
     const code = result.isError && ERROR_CODES[String(error)];
     if (code) return refusal(code, detail);
     const content = result.content.filter(({ type }) => type === "text");
-    return reply({ result: { content, raw_result: rawResult(result) } });
+    return reply({ result: { content, raw_result: rawResult(data, result.isError) } });
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return refusal(UNKNOWN_TOOL, error.message);
@@ -58,7 +58,7 @@ export async function answerPlainly(
 }
 
 /** MATE's clients look for one flat object, which says in two ways whether the call worked. */
-function rawResult({ isError, structuredContent: data = {} }: CallToolResult): object {
+function rawResult(data: Record<string, unknown>, isError = false): object {
   if (isError) {
     const { error: error_type, detail, fix_hint } = data;
     return {

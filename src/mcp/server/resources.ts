@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import type {
   ReadResourceResult,
   Resource,
-  ResourceTemplate,
-} from "@modelcontextprotocol/sdk/types.js";
+  ResourceTemplateType,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { describeIssues, Problem } from "../../base/problem.ts";
@@ -23,7 +23,7 @@ const pageSchema = z.object({
   limit: z.coerce.number().int().min(0).optional(),
 });
 
-export const VALUE_TEMPLATE: ResourceTemplate = {
+export const VALUE_TEMPLATE: ResourceTemplateType = {
   name: "value",
   uriTemplate: "plumbline://values/{handle}{?offset,limit}",
   description: "A stored value's content: rows, GeoJSON, an image or JSON.",

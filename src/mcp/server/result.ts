@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import { isRecord } from "../../base/json.ts";
 import type { ProblemBody } from "../../base/problem.ts";
 import { cleanText, cut } from "../../base/text.ts";

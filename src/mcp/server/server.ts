@@ -1,19 +1,10 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import {
-  CallToolRequestSchema,
-  ErrorCode,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  ListToolsRequestSchema,
-  ReadResourceRequestSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { VERSION } from "../../base/package.ts";
 import { Problem } from "../../base/problem.ts";
-import { WHOLE_VALUES_KEY } from "../../tools/outside.ts";
+import { SESSION_KEY, WHOLE_VALUES_KEY } from "../../tools/outside.ts";
 import type { Caller, Endpoint, McpServices } from "./endpoint.ts";
 import { listViews, readResource, VALUE_TEMPLATE } from "./resources.ts";
 
-const RESOURCE_NOT_FOUND = -32002;
 const PROGRESS_EVERY_MS = 100;
 
 const INSTRUCTIONS =
@@ -34,18 +25,18 @@ export function createServer(
       instructions: endpoint.toolsets.length > 0 ? INSTRUCTIONS : undefined,
     },
   );
-  const refuse = (notFoundCode: number) => (error: unknown) => {
+  const refuse = (uri?: string) => (error: unknown) => {
     if (!(error instanceof Problem)) {
       services.log.error({ error }, "An MCP request failed");
       throw new Error("The server failed to answer. Its log has more.");
     }
-    const code = error.status === 404 ? notFoundCode : ErrorCode.InvalidParams;
-    // An McpError would put its code into the message, where the client adds it again.
-    throw Object.assign(new Error(error.message), { code, data: error.toJSON() });
+    // A `uri` marks the error as a missing resource.
+    const data = error.status === 404 && uri ? { uri } : error.toJSON();
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, error.message, data);
   };
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: endpoint.tools }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+  server.setRequestHandler("tools/list", () => ({ tools: endpoint.tools }));
+  server.setRequestHandler("tools/call", ({ params }, { mcpReq: { signal, notify } }) => {
     const progressToken = params._meta?.progressToken;
     let last = { done: Number.NEGATIVE_INFINITY, at: 0 };
     const onProgress: Caller["onProgress"] = (done, total, message) => {
@@ -55,24 +46,26 @@ export function createServer(
       if (progressToken === undefined || isSoon || done <= last.done) return;
       last = { done, at: Date.now() };
       const params = { progressToken, progress: done, total, message };
-      sendNotification({ method: "notifications/progress", params }).catch(() => {});
+      notify({ method: "notifications/progress", params }).catch(() => {});
     };
     const whole = params._meta?.[WHOLE_VALUES_KEY] === true;
+    const named = params._meta?.[SESSION_KEY];
+    const session = typeof named === "string" && named ? named : caller.session;
     return endpoint
-      .call(params.name, params.arguments, { ...caller, signal, whole, onProgress })
-      .catch(refuse(ErrorCode.InvalidParams));
+      .call(params.name, params.arguments, { ...caller, session, signal, whole, onProgress })
+      .catch(refuse());
   });
 
-  server.setRequestHandler(ListResourcesRequestSchema, () => ({
+  server.setRequestHandler("resources/list", () => ({
     resources: listViews(endpoint.toolsets),
   }));
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({
+  server.setRequestHandler("resources/templates/list", () => ({
     resourceTemplates: [VALUE_TEMPLATE],
   }));
-  server.setRequestHandler(ReadResourceRequestSchema, ({ params }, { signal }) =>
+  server.setRequestHandler("resources/read", ({ params }, { mcpReq: { signal } }) =>
     readResource(services, endpoint.toolsets, params.uri, { ...caller, signal }).then(
       (content) => ({ contents: [content] }),
-      refuse(RESOURCE_NOT_FOUND),
+      refuse(params.uri),
     ),
   );
   return server;

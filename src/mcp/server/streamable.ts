@@ -1,10 +1,15 @@
 import { createHash } from "node:crypto";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import {
-  CancelledNotificationSchema,
+  createMcpHandler,
   isInitializeRequest,
+  isJSONRPCErrorResponse,
+  isJSONRPCNotification,
   isJSONRPCRequest,
-} from "@modelcontextprotocol/sdk/types.js";
+  isLegacyRequest,
+  ProtocolErrorCode,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { isRecord } from "../../base/json.ts";
 import type { Caller, Endpoint, McpServices } from "./endpoint.ts";
 import { createServer } from "./server.ts";
 
@@ -18,18 +23,43 @@ export interface Exchange {
   ended: Promise<unknown>;
 }
 
-/**
- * Streamable HTTP with nothing kept between requests, so that any process can take any of them.
- * A session's id only names its thread, and a cancellation is told to every process.
- */
-export function streamableHttp(services: McpServices) {
+type Answer = (endpoint: Endpoint, exchange: Exchange) => Promise<Response>;
+
+/** Streamable HTTP with nothing kept between requests, so that any process can take any of them. */
+export function streamableHttp(services: McpServices): Answer {
+  const withSessions = sessionRevisions(services);
+  return async (endpoint, exchange) => {
+    const { request, body: parsedBody, caller } = exchange;
+    if (await isLegacyRequest(request, parsedBody)) return withSessions(endpoint, exchange);
+    // From 2026-07-28 each request stands alone, and hanging up is how it is cancelled.
+    const handler = createMcpHandler(() => createServer(services, endpoint, caller));
+    void exchange.ended.then(handler.close);
+    const { url, headers, signal } = request;
+    return handler.fetch(new Request(url, { method: "POST", headers, signal }), { parsedBody });
+  };
+}
+
+/** Up to 2025-11-25 a missing resource has a code of its own, which the SDK no longer sends. */
+class SessionTransport extends WebStandardStreamableHTTPServerTransport {
+  override send(
+    ...[message, options]: Parameters<WebStandardStreamableHTTPServerTransport["send"]>
+  ) {
+    if (isJSONRPCErrorResponse(message) && isRecord(message.error.data) && message.error.data.uri) {
+      message.error.code = ProtocolErrorCode.ResourceNotFound;
+    }
+    return super.send(message, options);
+  }
+}
+
+/** The revisions up to 2025-11-25. A session's id only names its thread, and a cancellation is told to every process. */
+function sessionRevisions(services: McpServices): Answer {
   const running = new Map<string, () => unknown>();
   services.database.listen((notice) => {
     const [verb, key] = JSON.parse(notice);
     if (verb === CANCEL_NOTICE) running.get(key)?.();
   });
 
-  return async (endpoint: Endpoint, exchange: Exchange): Promise<Response> => {
+  return async (endpoint, exchange) => {
     const { request, body, caller, ended } = exchange;
     const messages = [body].flat();
     const keyOf = (requestId: unknown) =>
@@ -40,7 +70,7 @@ export function streamableHttp(services: McpServices) {
     const headers = new Headers(request.headers);
     const enableJsonResponse = !headers.get("accept")?.includes("text/event-stream");
     headers.set("accept", "application/json, text/event-stream");
-    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse });
+    const transport = new SessionTransport({ enableJsonResponse });
     await createServer(services, endpoint, caller).connect(transport);
 
     // Closing aborts the handlers and sends nothing more, as the protocol asks of a cancellation.
@@ -51,12 +81,9 @@ export function streamableHttp(services: McpServices) {
       for (const key of keys) if (running.get(key) === stop) running.delete(key);
       return stop();
     });
-    for (const message of messages) {
-      const { data } = CancelledNotificationSchema.safeParse(message);
-      if (data)
-        await services.database.notify(
-          JSON.stringify([CANCEL_NOTICE, keyOf(data.params.requestId)]),
-        );
+    for (const { method, params } of messages.filter(isJSONRPCNotification)) {
+      if (method !== "notifications/cancelled") continue;
+      await services.database.notify(JSON.stringify([CANCEL_NOTICE, keyOf(params?.requestId)]));
     }
 
     const response = await transport.handleRequest(
