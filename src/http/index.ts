@@ -6,6 +6,7 @@ import type { Log } from "../base/log.ts";
 import { Problem } from "../base/problem.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { limitBodies } from "./access/bodies.ts";
+import { hearOut } from "./access/early-replies.ts";
 import { loginRoutes, requireLogin } from "./access/login.ts";
 import { refuseOtherSites } from "./access/origins.ts";
 import { Users } from "./access/users.ts";
@@ -30,7 +31,7 @@ export function createHttp(services: HttpServices): Hono<HttpEnv> {
   addReference(documented);
 
   const http = new Hono<HttpEnv>();
-  http.use(refuseOtherSites(config));
+  http.use(hearOut, refuseOtherSites(config));
   if (config.CORS_ORIGINS.length > 0) {
     const origin = config.CORS_ORIGINS.includes("*") ? "*" : config.CORS_ORIGINS;
     http.use(cors({ origin, exposeHeaders: ["Mcp-Session-Id", "Content-Disposition"] }));
@@ -68,7 +69,7 @@ function asProblem(thrown: Error, request: Request, log: Log): Problem {
 const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
   // Not Basic, which would make a browser put its own dialog over our sign-in form.
   401: { "WWW-Authenticate": "Bearer" },
-  // The rest of the body is never read, so the connection cannot be used again.
+  // A client that stops sending on hearing this leaves the connection of no further use.
   413: { Connection: "close" },
 };
 

@@ -67,8 +67,6 @@ export async function receiveUpload(
     await Promise.all(saving);
   } catch (error) {
     stopped.abort();
-    // A client hears the refusal only if someone takes what it is still sending.
-    body.pipeTo(new WritableStream()).catch(() => {});
     throw error instanceof Problem || codeOf(error) === "ENOSPC" ? error : malformed(error);
   }
   const [first, second] = files;

@@ -5,7 +5,7 @@ import { ZipFile } from "yazl";
 import { Problem } from "../base/problem.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { chartPng, TABLE_WRITERS } from "../formats/export.ts";
-import { styledTables, writeGeoPackage } from "../formats/geopackage/write.ts";
+import { misfitOf, styledTables, writeGeoPackage } from "../formats/geopackage/write.ts";
 import { creditLine } from "../formats/writing/table.ts";
 import { filesOf, RECIPE_PATH } from "../replay/saved-files.ts";
 import type { RecipeServices, Work } from "../replay/work.ts";
@@ -58,7 +58,10 @@ export async function writeBundle(
     thread,
     values.filter(({ table }) => table),
   );
-  if (tables.length > 0) entries.set("layers.gpkg", await writeGeoPackage(tables, job));
+  const fitting = tables.filter((table) => !misfitOf(table));
+  if (fitting.length > 0) entries.set("layers.gpkg", await writeGeoPackage(fitting, job));
+  const leftOut = tables.flatMap((table) => misfitOf(table)?.message ?? []);
+  if (leftOut.length > 0) await add("not-in-layers.txt", `${leftOut.join("\n")}\n`);
   for (const table of tables)
     entries.set(`tables/${table.name}.csv`, await TABLE_WRITERS.csv(table, job));
   for (const value of values.filter(({ image }) => image?.corners)) {

@@ -1,3 +1,5 @@
+import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
 import type { Job } from "../../duckdb/parquet.ts";
 import { identifier, literal } from "../../duckdb/sql.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
@@ -31,6 +33,16 @@ export async function styledTables(
   );
 }
 
+/** SQLite takes 2,000, and so does every program that would open the file. One is the key. */
+const MAX_COLUMNS = 1999;
+
+/** Why a GeoPackage cannot hold this table, if it cannot. */
+export function misfitOf({ name, columns }: ExportTable): Problem | undefined {
+  if (columns.length <= MAX_COLUMNS) return undefined;
+  const detail = `${name} has ${count(columns.length, "column")}, and a GeoPackage holds ${count(MAX_COLUMNS, "column")}. Save it as CSV or Parquet, or select fewer columns.`;
+  return new Problem("too_many_columns", detail);
+}
+
 /** Any number of layers and plain tables in one file. Needs no spatial extension. */
 export async function writeGeoPackage(
   tables: GeoPackageLayer[],
@@ -38,6 +50,8 @@ export async function writeGeoPackage(
 ): Promise<string> {
   const layers: PackageLayer[] = [];
   for (const table of tables) {
+    const misfit = misfitOf(table);
+    if (misfit) throw misfit;
     const fields = table.columns.filter((column) => !isLayerShape(column));
     const isLayer = fields.length < table.columns.length;
     const cells = [...fields.map(cellOf), ...(isLayer ? ["hex(ST_AsWKB(geometry))"] : [])];
