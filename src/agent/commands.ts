@@ -6,6 +6,7 @@ import { chosenBy } from "../base/question.ts";
 import { cut } from "../base/text.ts";
 import { type Call, callsIn } from "../transcript/calls.ts";
 import { announce, runCalls } from "./calls.ts";
+import { HELP, helpOn } from "./help.ts";
 import type { Turn } from "./turn.ts";
 
 export interface Command {
@@ -15,12 +16,15 @@ export interface Command {
 
 const MAX_COMMANDS = 100;
 const COMMAND = /\s*\/([\w-]+)(?=\s|$)/y;
+const ASKS_FOR_HELP = /^\s*\/help(?:\s+\/?([\w-]+))?\s*$/i;
 const PARAMETER = /\s*([\w.-]+)[ \t]*=/y;
 const QUOTED = /"(?:[^"\\]|\\[\s\S])*"|'[^']*'(?=\s|$)|“[^”]*”/y;
 const BARE = /\S*/y;
 
 /** The `/tool a=1 b="two words"` commands that a message is made of; undefined if it is prose. */
 export function parseCommands(text: string): Command[] | undefined {
+  const help = ASKS_FOR_HELP.exec(text);
+  if (help) return [{ name: HELP, arguments: { on: help[1] } }];
   let position = 0;
   const take = (pattern: RegExp): RegExpExecArray | null => {
     pattern.lastIndex = position;
@@ -87,6 +91,10 @@ export async function runCommands(turn: Turn, commands: Command[]): Promise<Call
 
 /** A turn of commands ends on what the last of them said, or asked. */
 export async function answerWith(turn: Turn, commands: Command[]): Promise<Question | undefined> {
+  const [first] = commands;
+  if (first?.name === HELP && !turn.toolbox.find(HELP)) {
+    return void turn.reporter.text(newId(), helpOn(turn.toolbox, first.arguments.on?.toString()));
+  }
   const { message, failure, question } = (await runCommands(turn, commands)) ?? {};
   const said = failure ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ") : message;
   turn.reporter.text(newId(), question?.text ?? cut(said ?? "Nothing was done.", 6000));

@@ -19,6 +19,8 @@ export interface Option {
 export interface ProblemOptions {
   /** The next move, when it does not fit in the detail. */
   fixHint?: string;
+  /** What a person is told instead, when the detail or the hint is written for a model. */
+  plain?: string;
   /** The HTTP status, should this reach a route. Default 422. */
   status?: number;
   /** What the user could be asked, to settle it. See `asking`. */
@@ -39,6 +41,7 @@ export class Problem extends Error {
   readonly kind: string;
   readonly status: number;
   readonly fixHint: string | undefined;
+  readonly plain: string | undefined;
   readonly question: Question | undefined;
 
   constructor(kind: string, detail: string, options: ProblemOptions = {}) {
@@ -46,6 +49,7 @@ export class Problem extends Error {
     this.kind = kind;
     this.status = options.status ?? 422;
     this.fixHint = options.fixHint;
+    this.plain = options.plain;
     this.question = options.question;
   }
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { threadDocument, turnsDocument } from "../runs/documents.ts";
+import type { Thread } from "../state/threads.ts";
 import {
   threadListSchema,
   threadSchema,
@@ -119,10 +120,19 @@ export function threadRoutes(services: HttpServices) {
             `Only ${parent.endedTurns} of this thread's turns have ended.`,
           );
         }
-        return c.json(
-          await threadDocument(services, await threads.branch(parent, newId(), turns)),
-          200,
-        );
+        const title = await branchTitle(services, parent);
+        const branch = await threads.branch(parent, newId(), turns);
+        return c.json(await threadDocument(services, await threads.update(branch, { title })), 200);
       },
     );
+}
+
+/** "Cafes (2)", then "Cafes (3)", whichever of them it branches from. */
+async function branchTitle({ threads }: HttpServices, { owner, title }: Thread): Promise<string> {
+  const stem = title.replace(/ \(\d{1,3}\)$/, "");
+  const alike = await threads.list(owner, { search: `${stem} (`, offset: 0, limit: 1000 });
+  const taken = new Set(alike.threads.map((other) => other.title));
+  let number = 2;
+  while (taken.has(`${stem} (${number})`)) number++;
+  return stem && `${stem} (${number})`;
 }

@@ -89,21 +89,16 @@ export class ThreadValues {
       throw new Problem(
         "wrong_kind",
         `${value.name} is of kind ${value.kind}, not ${wanted}. ${fitting}`,
+        {
+          plain: `${value.title ?? value.name} is not a ${wanted}. Type @ to choose another result.`,
+        },
       );
     }
     const asked = JSON.stringify(cut(bareHandle(handle), 80));
     throw new Problem("unknown_handle", `Nothing is stored as ${asked}. ${fitting}`, {
       status: 404,
+      plain: `There is no result named ${asked}. Type @ to choose one.`,
     });
-  }
-
-  /** What earlier turns wrote under the same key. */
-  async earlierNames({ key, turn }: Value): Promise<string[]> {
-    const rows = await this.#storage.database.query<{ name: string }>(
-      "SELECT name FROM thread_values WHERE thread_id = $1 AND key = $2 AND turn < $3",
-      [this.#threadId, key, turn],
-    );
-    return rows.map(({ name }) => name);
   }
 
   /** A sentence that lists the newest handles of those kinds. */

@@ -71,6 +71,7 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     await button(turn, "Retry").click();
     await page.locator("[aria-busy=false]").getByText("Second time lucky.").waitFor();
     expect(threadIdOf(page)).not.toBe(original);
+    await expect.poll(() => page.title()).toBe("A slow question (2) · Plumbline");
 
     model.script("A quick answer.");
     await button(page, "Edit and resend").click();
@@ -80,6 +81,7 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
       "A quick question",
       "A quick answer.",
     ]);
+    await expect.poll(() => page.title()).toBe("A quick question · Plumbline");
     expect(await app.thread(original).turns()).toMatchObject([
       { question: "A slow question", status: "cancelled" },
     ]);
@@ -170,6 +172,10 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     expect(await messageBox(page).inputValue()).toBe("/show_layer layer=@state:depots ");
     await page.keyboard.press("Enter");
     await page.getByRole("article").getByText("is on the map").waitFor();
+
+    const answerTo = async (text) => (await ask(page, text)).locator(".prose");
+    await (await answerTo("/help")).getByText("/show_layer").waitFor();
+    await (await answerTo("/help show_layer")).getByText("an earlier result").first().waitFor();
   });
 
   test("a named agent is chosen under the message box, and stays with the thread", async () => {

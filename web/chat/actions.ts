@@ -1,3 +1,4 @@
+import { cut } from "../../src/base/text.ts";
 import { api, hasStatus } from "../client/api.ts";
 import { isUploading, useUploads } from "../files/uploads.ts";
 import { useModelChoice } from "../store/model.ts";
@@ -67,6 +68,10 @@ export async function sendDraft(): Promise<void> {
 export async function resendAsBranch(turn: ChatTurn, text: string): Promise<void> {
   const { id } = currentThread();
   const branch = await api("POST /threads/:id/branches", { id, json: { turns: turn.number - 1 } });
+  if (text !== turn.text) {
+    const json = { title: cut(text.replace(/\s+/g, " "), 80) };
+    await api("PATCH /threads/:id", { id: branch.threadId, json });
+  }
   await goToThread(branch.threadId);
   notify("This is a new branch. The original is kept.", {
     label: "Go back",

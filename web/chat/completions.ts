@@ -6,6 +6,8 @@ import { sizeOf } from "../values/shape.ts";
 
 type Tool = Workbench["tools"][number];
 
+const HELP = { name: "help", title: "List the commands", description: "" };
+
 export interface Suggestion {
   label: string;
   detail: string;
@@ -29,7 +31,8 @@ function matching(suggestions: Suggestion[], typed: string): Suggestion[] {
 function parametersOf({ inputSchema: { properties, required } }: Tool): Suggestion[] {
   return Object.entries(isRecord(properties) ? properties : {}).map(([name, schema]) => {
     const isRequired = Array.isArray(required) && required.includes(name);
-    const about = isRecord(schema) ? schema.description : undefined;
+    const about =
+      isRecord(schema) && ("x-handle" in schema ? "Type @ for a result" : schema.description);
     const detail = [isRequired ? "Required" : "Optional", about].filter(Boolean).join(" · ");
     return { label: name, detail, insert: `${name}=` };
   });
@@ -58,12 +61,12 @@ export function complete(before: string, tools: Tool[], values: Value[]): Comple
   if (name === undefined) return undefined;
   const tool = tools.find((other) => other.name === name);
   if (rest === undefined) {
-    const all = tools.map(({ name, description }) => ({
+    const all = [...tools, HELP].map(({ name, title, description }) => ({
       label: name,
-      detail: description,
+      detail: title ?? description,
       insert: `/${name} `,
     }));
-    return offer(line, matching(all, name), !tool);
+    return offer(line, matching(all, name), !tool && name !== HELP.name);
   }
 
   const word = /\s(\w*)$/.exec(rest)?.[1];

@@ -68,7 +68,10 @@ export async function itemsOf(
 ): Promise<Item[]> {
   if (data === undefined && named.length === 0) {
     const handles = await context.thread.values.describeHandles(["table", "layer", "json"]);
-    throw invalidArguments("Give data or data_uri.", `data_uri takes a handle. ${handles}`);
+    throw new Problem("invalid_args", "Give data or data_uri.", {
+      fixHint: `data_uri takes a handle. ${handles}`,
+      plain: "There is nothing to show. Add data_uri= and type @ to choose a result.",
+    });
   }
   if (named.reduce((rows, { table }) => rows + (table?.rows ?? 0), 0) > MAX_DRAWN_ROWS) {
     const limit = count(MAX_DRAWN_ROWS, "row");

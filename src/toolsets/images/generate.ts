@@ -142,7 +142,7 @@ async function toOutput(
     return [index ? `image_${index + 1}` : "image", draft];
   });
   return {
-    message: `${model} made ${count(images.length, "image")}, shown to the user.`,
+    message: `${model} made ${count(images.length, "image")}.`,
     ...Object.fromEntries(await Promise.all(drafts)),
   };
 }
