@@ -1,6 +1,7 @@
 /** What a toolset of your own is written with. See docs/toolsets.md. */
 export { z } from "zod";
 export { Problem } from "./base/problem.ts";
+export { asking } from "./base/question.ts";
 export { Draft } from "./state/drafts.ts";
 export type { ToolServices } from "./tools/services.ts";
 export type { Tool, ToolContext, ToolDefinition, ToolOutput, Toolset } from "./tools/tool.ts";

@@ -7,6 +7,7 @@ import type { ChatModel } from "../models/chat-model.ts";
 import { listColumns, summarise } from "../state/preview.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
 import { profileColumns } from "../toolsets/analyst/sql/profile.ts";
+import { type Call, callsIn } from "../transcript/calls.ts";
 import type { MapIntent } from "../wire/map.ts";
 import type { Value } from "../wire/values.ts";
 import type { AgentState, Session } from "./state.ts";
@@ -22,38 +23,67 @@ export function noteBytes({ contextTokens }: ChatModel): number {
   return Math.min(Math.floor(contextTokens / 3), MAX_NOTE_BYTES);
 }
 
-/** What changes from call to call. It goes last, so that the prompt before it can be cached. */
-export async function contextNote(state: AgentState, { turn, model }: Session): Promise<string> {
-  const { values, map } = turn.thread;
-  const [newest, { intent }] = await Promise.all([values.list(DESCRIBED_VALUES), map.read()]);
-  const older =
-    newest.length < DESCRIBED_VALUES ? [] : (await values.entries()).slice(0, -DESCRIBED_VALUES);
-  const fileEntries = [...older, ...newest].filter((entry) => isFile(entry, turn.toolbox));
-  const files = await Promise.all(
-    fileEntries
-      .slice(-DESCRIBED_FILES)
-      .map(({ name }) => newest.find((value) => value.name === name) ?? values.get(name)),
-  );
-  // This turn's results describe their own values.
-  const isDescribed = (value: Value) => value.turn === state.turn && value.origin.type === "call";
-  const others = newest.filter((value) => !files.includes(value) && !isDescribed(value));
+/** Within a run, only a new file changes what is said of the stored values. */
+const describedIn = new WeakMap<Turn, { files: number; text: Promise<string> }>();
 
+/** What changes from call to call. It goes last, so that the prompt before it can be cached. */
+export async function contextNote(_state: AgentState, { turn, model }: Session): Promise<string> {
   const room = noteBytes(model);
-  const brief = [
+  const calls = callsIn(turn.reporter.messages);
+  const bringing = calls.filter(({ tool }) => turn.toolbox.find(tool)?.tool.bringsFiles);
+  const brought = bringing.flatMap(madeBy);
+  let known = describedIn.get(turn);
+  if (known?.files !== brought.length) {
+    known = { files: brought.length, text: describeStored(turn, brought, room * 0.75) };
+    describedIn.set(turn, known);
+  }
+  const [stored, { intent }] = await Promise.all([known.text, turn.thread.map.lastSeen()]);
+  // This turn's results describe their own values.
+  const made = calls.flatMap(madeBy).join(", ");
+  const lines = [
     `From Plumbline, not the user. Today is ${new Date().toISOString().slice(0, 10)}.`,
-    others.length > 0 && "Stored, oldest first:",
-    ...others.map((value) => lineFor(value, room / 2 / others.length)),
-    older.length > 0 && `Also stored: ${cut(nameRanges(older), room / 8)}`,
+    stored,
+    made && cut(`Stored in this turn: ${made}.`, room / 16),
     showing(intent),
     cut(describeMap(intent), room / 8),
-  ].filter((line) => typeof line === "string");
-  const each = (room - brief.join("\n").length) / files.length;
-  const described = await Promise.all(files.map((file) => describeFile(file, each, turn)));
-  return [...brief, ...described].filter(Boolean).join("\n").replaceAll("</context", "<\\/context");
+  ];
+  return lines.filter(Boolean).join("\n").replaceAll("</context", "<\\/context");
 }
+
+const madeBy = ({ made }: Call) => Object.values(made);
+
+/** What the thread held as the run began, and the files that it has `brought` since. */
+async function describeStored(turn: Turn, brought: string[], characters: number): Promise<string> {
+  const { entries, toolbox } = turn;
+  const fileNames = [
+    ...new Set([...entries.filter((entry) => isFile(entry, toolbox)).map(nameOf), ...brought]),
+  ].slice(-DESCRIBED_FILES);
+  const rest = entries.filter(({ name }) => !fileNames.includes(name));
+  const older = rest.slice(0, -DESCRIBED_VALUES);
+  const names = [...rest.slice(-DESCRIBED_VALUES).map(nameOf), ...fileNames];
+  const { values: store } = turn.thread;
+  const newest = names.length > 0 ? await store.list(names.length) : [];
+  const values = await Promise.all(
+    names.map((name) => newest.find((value) => value.name === name) ?? store.get(name)),
+  );
+  const files = values.filter(({ name, replacedBy }) => fileNames.includes(name) && !replacedBy);
+  const others = values.filter((value) => !files.includes(value));
+
+  const brief = [
+    others.length > 0 && "Stored, oldest first:",
+    ...others.map((value) => lineFor(value, characters / 2 / others.length)),
+    older.length > 0 && `Also stored: ${cut(nameRanges(older), characters / 8)}`,
+  ].filter((line) => typeof line === "string");
+  const each = (characters - brief.join("\n").length) / files.length;
+  const described = await Promise.all(files.map((file) => describeFile(file, each, turn)));
+  return [...brief, ...described].join("\n");
+}
+
+const nameOf = ({ name }: ValueEntry) => name;
 
 function lineFor(value: Value, characters: number): string {
   const line = `- ${summarise(value)}`;
+  if (value.replacedBy) return `${line}. Corrected since, as ${value.replacedBy}`;
   const columns = listColumns(value, Math.max(characters - line.length - 30, 40));
   return value.table ? `${line}. In SQL: ${value.name}(${columns})` : line;
 }
@@ -62,10 +92,14 @@ function lineFor(value: Value, characters: number): string {
 async function describeFile(file: Value, characters: number, turn: Turn): Promise<string> {
   const listed = (label: string, texts: string[]) =>
     texts.length > 0 ? [cut(`${label}: ${texts.join(" ")}`, characters / 3)] : [];
+  const { doubts } = file.origin;
   const lines = [
     `The user's file ${summarise(file)}${file.table ? `. In SQL: ${file.name}` : ""}`,
-    ...listed("Doubts", file.origin.doubts),
-    ...listed("How it was read", file.notes),
+    ...listed("Doubts", doubts),
+    ...listed(
+      "How it was read",
+      file.notes.filter((note) => !doubts.includes(note)),
+    ),
   ];
   const profile = await profileOf(file, turn);
   if ([...lines, ...profile].join("\n").length <= characters)

@@ -30,7 +30,7 @@ export async function publish(
   const { show = true, style, frame = extentOf(value) } = draft.options;
   if (!show || !(value.kind === "layer" || value.image?.corners)) return { value };
 
-  const all = await thread.values.list();
+  const all = value.turn > 1 ? await thread.values.list() : [];
   const isReplaced = (other: Value) => other.turn < value.turn && replaces(value, other, all);
   const superseded = new Set(all.filter(isReplaced).map(({ name }) => name));
   const swiping = value.image && { "plumbline:swipe": await swipeFor(thread.values, value) };
