@@ -58,7 +58,7 @@ export function importFile(
         sources,
       });
       const { value } = await publish(thread, draft, byUser("upload", field, lineage), signal);
-      if (value.replaces) await replace(thread, await thread.values.get(value.replaces), value);
+      if (value.replaces) await replace(thread, value, value.replaces);
       imported.push(replyFor(value));
     }
     const [first, ...others] = imported as [Imported, ...Imported[]];

@@ -99,7 +99,7 @@ export async function undoReread(thread: Thread, value: Value): Promise<UploadRe
     });
   }
   const former = await thread.values.get(value.replaces);
-  await replace(thread, value, former);
+  await replace(thread, former, value.name);
   if (former.kind === "layer") {
     const layer = { id: former.name, visible: true, title: former.title };
     await thread.map.update((intent) => showLayer(intent, layer, former.table?.bbox));

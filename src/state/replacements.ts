@@ -13,18 +13,17 @@ export function refuseReplaced({ name, replacedBy }: Value): void {
   );
 }
 
-/** Makes `current` the reading of its file that is in use, in place of `former`. */
-export async function replace(thread: Thread, former: Value, current: Value): Promise<void> {
-  const isRetired = ({ name, replacedBy }: Value) =>
-    name !== current.name && (name === former.name || replacedBy === former.name);
-  await mark(thread, (value) => {
-    if (isRetired(value)) return current.name;
-    return value.name === current.name ? undefined : value.replacedBy;
+/** Makes `current` the reading of its file that is in use. Gives the map's new revision. */
+export async function replace(thread: Thread, current: Value, former: string): Promise<number> {
+  await mark(thread, ({ name, replacedBy }) => {
+    if (name === current.name) return undefined;
+    return name === former || replacedBy === former ? current.name : replacedBy;
   });
-  await thread.map.update((intent) => ({
+  const { revision } = await thread.map.update((intent) => ({
     ...intent,
-    "plumbline:layers": intent["plumbline:layers"].filter(({ id }) => id !== former.name),
+    "plumbline:layers": intent["plumbline:layers"].filter(({ id }) => id !== former),
   }));
+  return revision;
 }
 
 /** A branch that ends before a correction has the earlier reading in use. */

@@ -9,6 +9,7 @@ import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
 import { lineageFrom } from "../state/lineage.ts";
 import { type Published, publish } from "../state/publish.ts";
+import { refuseReplaced, replace } from "../state/replacements.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
@@ -135,6 +136,7 @@ async function runAndStore(
     call.storeLiteral,
   );
 
+  for (const value of received.values()) refuseReplaced(value);
   const inputs = new Map([...received.values()].map((value) => [value.name, value]));
   const sources: Source[] = [];
   const doubts: string[] = [];
@@ -154,6 +156,8 @@ async function runAndStore(
       ? { value: await thread.values.add(draft, authorship, signal) }
       : await publish(thread, draft, authorship, signal);
     mapRevision = published.mapRevision ?? mapRevision;
+    const { replaces } = published.value;
+    if (replaces) mapRevision = await replace(thread, published.value, replaces);
     stored.push({ field, draft, value: published.value });
     return published.value;
   }
@@ -169,6 +173,7 @@ async function runAndStore(
     credit: (source) => void sources.push(source),
     doubt: (text) => void doubts.push(text),
     use(value) {
+      refuseReplaced(value);
       if (!stored.some((own) => own.value.name === value.name)) inputs.set(value.name, value);
     },
     consent(subject, question) {

@@ -7,7 +7,10 @@ const MAX_MESSAGE_CHARACTERS = 6000;
 /** What is kept of a call, for every reader but the model. */
 export function recordOf(id: string, tool: string, result: CallResult): CallRecord {
   const { lineage, stored } = result;
-  const origins = [lineage, ...[...stored.values()].map(({ origin }) => origin)];
+  const made = [...stored.values()];
+  // A file that was read again is rid of the doubts of its earlier reading.
+  const own = made.some(({ file }) => file) ? [] : [lineage];
+  const origins = [...own, ...made.map(({ origin }) => origin)];
   return {
     id,
     tool,

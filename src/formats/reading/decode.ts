@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import chardet from "chardet";
 import iconv from "iconv-lite";
 import { quoted } from "./table.ts";
@@ -13,12 +14,18 @@ const WHOLE_SETS: Record<string, string> = {
   "iso-8859-1": "windows-1252",
 };
 
-/** The user's choice, or else chardet's. `offset` passes over a binary header. */
-export async function encodingOf(file: string, given?: string, offset = 0): Promise<string> {
-  const name = given ?? (await chardet.detectFile(file, { sampleSize: SAMPLE_BYTES, offset }));
+/** The user's choice, or else chardet's. `start` passes over a binary header. */
+export async function encodingOf(file: string, given?: string, start = 0): Promise<string> {
+  const name = given ?? chardet.detect(await sampleOf(file, start));
   const lower = (name ?? "utf-8").toLowerCase();
   if (iconv.encodingExists(lower)) return WHOLE_SETS[lower] ?? lower;
   throw new Error(`There is no encoding ${quoted(name ?? "")}. Try utf-8 or windows-1252.`);
+}
+
+/** A short file is repeated, since chardet discounts any sign that it has seen under four times. */
+async function sampleOf(file: string, start: number): Promise<Buffer> {
+  const bytes = await buffer(createReadStream(file, { start, end: start + SAMPLE_BYTES - 1 }));
+  return bytes.length ? Buffer.alloc(Math.min(bytes.length * 4, SAMPLE_BYTES), bytes) : bytes;
 }
 
 /** The only place where a file's bytes become text. */

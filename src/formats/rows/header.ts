@@ -89,7 +89,7 @@ function isHeading(rows: GridRow[], index: number, alone = false): boolean {
     (cell, at) =>
       cell &&
       below.length > 0 &&
-      below.every(({ cells }) => looksNumeric(cells[at])) &&
+      below.slice(0, 2).every(({ cells }) => looksNumeric(cells[at])) &&
       !rows.slice(1, index).every(({ cells }) => looksNumeric(cells[at])),
   );
 }

@@ -49,6 +49,10 @@ export async function runQuery(
     opened.push(await openTable(name, catalog.sources, given.area, context));
 
   const notes = degreeNotes(functions);
+  for (const doubt of await perimeterDoubts(tables, functions, context)) {
+    notes.push(doubt);
+    context.doubt(doubt);
+  }
   if (given.area && !catalog.sources.some(({ name, area }) => area && tables.includes(name))) {
     notes.push("area was not applied: it limits only overture_ tables. Join with it to filter.");
   }
@@ -83,6 +87,23 @@ function degreeNotes(functions: Set<string>): string[] {
   return Object.entries(IN_DEGREES)
     .filter(([name]) => functions.has(name))
     .map(([name, macro]) => `${name} works in degrees here, not metres. Use ${macro} for metres.`);
+}
+
+/** The length of a layer's paths should not quietly take in the edge of its lawn. */
+async function perimeterDoubts(
+  tables: string[],
+  functions: Set<string>,
+  { thread }: ToolContext,
+): Promise<string[]> {
+  const tellsApart = functions.has("st_dimension") || functions.has("st_geometrytype");
+  if (!functions.has("length_m") || tellsApart) return [];
+  const values = await Promise.all(tables.map((name) => thread.values.find(name)));
+  return values.flatMap((value) => {
+    const types = value?.table?.geometryTypes?.join() ?? "";
+    return types.includes("Line") && types.includes("Polygon")
+      ? `${value?.name} has polygons among its lines, and length_m adds in a polygon's perimeter. For lines alone, filter by ST_Dimension(geometry) = 1.`
+      : [];
+  });
 }
 
 function checkDegrees([west, south, east, north]: Bbox): void {
