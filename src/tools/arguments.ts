@@ -6,6 +6,7 @@ import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
 import { asSchema, branchFor, readLeniently, typesOf } from "./lenient.ts";
 import { HANDLE_KEYWORD, type HandleRule, type JsonSchema, type Tool } from "./tool.ts";
 
+const CHOOSING = "Type @ to choose one.";
 const MAX_NESTING = 64;
 /** A value that takes an ordinary parameter's place has to become JavaScript objects. */
 const MAX_INLINE_ROWS = 250_000;
@@ -53,6 +54,7 @@ export async function readArguments(
     throw new Problem(
       "handle_required",
       `${path} takes the handle of a stored value, not the value itself. ${await whatFits(rule)}`,
+      { plain: `${path} must be an earlier result. ${CHOOSING}` },
     );
   }
 
@@ -97,6 +99,7 @@ export async function readArguments(
     throw new Problem(
       "handle_required",
       `${name} is missing: it takes a handle. ${await whatFits(rule)}`,
+      { plain: `This works on an earlier result. Add ${name}= to the command. ${CHOOSING}` },
     );
   }
 
@@ -140,12 +143,13 @@ async function inline(value: Value, schema: JsonSchema, values: ThreadValues): P
   return onlyText && typeof content !== "string" ? JSON.stringify(content) : content;
 }
 
-function invalid({ inputSchema }: Tool, detail: string, wrong: string[] = []): Problem {
+function invalid({ name: tool, inputSchema }: Tool, detail: string, wrong: string[] = []): Problem {
   const example = Object.entries(inputSchema.properties ?? {})
     .filter(([name]) => inputSchema.required?.includes(name) || wrong.includes(name))
     .map(([name, schema]) => [name, exampleOf(asSchema(schema))]);
   return new Problem("invalid_arguments", detail, {
     fixHint: `For example: ${JSON.stringify(Object.fromEntries(example))}`,
+    plain: `${detail} /help ${tool} says what it takes.`,
   });
 }
 
