@@ -1,4 +1,4 @@
-import { Check, ChevronRight, CircleAlert, Minus } from "lucide-react";
+import { Check, ChevronRight, CircleAlert, CircleHelp, Minus } from "lucide-react";
 import { lazy, useEffect, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import { activitiesIn, type Call } from "../../src/transcript/calls.ts";
@@ -22,20 +22,26 @@ function Stopwatch() {
   return <span aria-hidden>{seconds > 1 && ` · ${seconds} s`}</span>;
 }
 
+/** A command that asks something has failed only for a program, which has no buttons to press. */
+const failureOf = ({ failure, question }: Call) => (question ? undefined : failure);
+
 function StepIcon({ step, running }: { step: Call; running: boolean }) {
+  if (step.question) return <CircleHelp />;
   if (step.failure) return <CircleAlert className="step-failure" />;
   if (step.message !== undefined) return <Check />;
   return running ? <Spinner /> : <Minus />;
 }
 
 export function StepDetail({ step, running }: { step: Call; running: boolean }) {
-  const { failure } = step;
+  const failure = failureOf(step);
+  const said = step.question ? "Waits for your answer." : step.message;
   const titleOf = useToolTitle();
   return (
     <li className="step">
       <StepIcon step={step} running={running} />
       <p>
         <strong>{titleOf(step.tool)}</strong> <code className="hint">{step.tool}</code>
+        {step.scratch && <span className="hint"> · only to look</span>}
       </p>
       <Arguments given={step.arguments} />
       {failure ? (
@@ -43,7 +49,7 @@ export function StepDetail({ step, running }: { step: Call; running: boolean }) 
           {failure.detail} {failure.fix_hint}
         </p>
       ) : (
-        step.message && <p className="step-result">{step.message}</p>
+        said && <p className="step-result">{said}</p>
       )}
       <Boundary what="The preview">
         {Object.values(step.made).map((name) => (
@@ -55,7 +61,7 @@ export function StepDetail({ step, running }: { step: Call; running: boolean }) 
 }
 
 function summarise({ startedAt, endedAt }: ChatTurn, steps: Call[]): string {
-  const failed = steps.filter(({ failure }) => failure).length;
+  const failed = steps.filter(failureOf).length;
   return [
     count(steps.length, "step"),
     failed > 0 && `${failed} failed`,
@@ -71,10 +77,14 @@ export function Steps({ turn, steps }: { turn: ChatTurn; steps: Call[] }) {
   const titleOf = useToolTitle();
   const running = turn.status === "running";
   if (!running && steps.length === 0) return null;
-  const current = steps.find(({ message, failure }) => message === undefined && !failure);
+  const current = steps.find(
+    ({ message, failure, question }) => message === undefined && !failure && !question,
+  );
   const progress = activitiesIn(turn.messages, "tool.progress").findLast(
     ({ toolCallId }) => running && toolCallId === current?.id,
   );
+  const last = turn.messages.at(-1);
+  const isSummarising = last?.role === "activity" && last.activityType === "memory.summary";
   const wait = activitiesIn(turn.messages, "run.waiting").at(-1);
   return (
     <div className="steps">
@@ -87,7 +97,12 @@ export function Steps({ turn, steps }: { turn: ChatTurn; steps: Call[] }) {
         {running ? <Spinner /> : <ChevronRight className="steps-chevron" />}
         {running ? (
           <span>
-            {current ? titleOf(current.tool) : "Working"}…
+            {current
+              ? titleOf(current.tool)
+              : isSummarising
+                ? "Summarising earlier turns"
+                : "Working"}
+            …
             <Stopwatch />
           </span>
         ) : (
