@@ -12,6 +12,7 @@ import {
   replies,
   threadOf,
   threadParams,
+  threadToWrite,
   valueParams,
 } from "./router.ts";
 import { receiveUpload } from "./upload-form.ts";
@@ -44,8 +45,10 @@ export function fileRoutes(services: HttpServices) {
       }),
       (c) =>
         withScratch(config.cacheDir, async (scratch) => {
+          // Looked up first: a thread that is deleted while the file arrives stays deleted.
+          const known = await threads.find(c.var.owner, c.req.valid("param").id);
           const { file, reading } = await receiveUpload(c.req.raw, scratch, config);
-          const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+          const thread = known ?? (await threadToWrite(services, c));
           const options = { reading, signal: c.req.raw.signal };
           return c.json(await importFile(services, thread, file, options), 200);
         }),

@@ -10,6 +10,7 @@ import {
   replies,
   threadOf,
   threadParams,
+  threadToWrite,
   turnQuery,
 } from "./router.ts";
 
@@ -40,7 +41,8 @@ export function mapRoutes(services: HttpServices) {
       async (c) => {
         const { revision, intent } = c.req.valid("json");
         checkSupported(intent);
-        const thread = await services.threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+        // Only a thread that exists can have had a revision.
+        const thread = await (revision > 0 ? threadOf : threadToWrite)(services, c);
         const stored = new Set((await thread.values.entries()).map(({ name }) => name));
         const unknown = intent["plumbline:layers"].find(({ id }) => !stored.has(id));
         if (unknown) {

@@ -7,6 +7,7 @@ import { describeIssues, Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Thread, Threads } from "../state/threads.ts";
+import { threadDeleted } from "../state/value-rows.ts";
 import type { ToolServices } from "../tools/services.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { idSchema, problemSchema } from "../wire/threads.ts";
@@ -49,6 +50,21 @@ export function threadOf(
   c: Context<HttpEnv>,
 ): Promise<Thread> {
   return threads.open(c.var.owner, c.req.param("id") ?? "");
+}
+
+/** `If-Match: *` is how a client that has seen a thread says that a write must not make it anew. */
+export function mustExist(c: Context<HttpEnv>): boolean {
+  return c.req.header("if-match") === "*";
+}
+
+/** The same, for a write that makes the thread if it is new. */
+export async function threadToWrite(
+  { threads }: Pick<HttpServices, "threads">,
+  c: Context<HttpEnv>,
+): Promise<Thread> {
+  const name = c.req.param("id") ?? "";
+  if (!mustExist(c)) return threads.openOrCreate(c.var.owner, name);
+  return (await threads.find(c.var.owner, name)) ?? Promise.reject(threadDeleted());
 }
 
 export function jsonBody<Schema extends z.ZodType>(schema: Schema) {

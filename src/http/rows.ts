@@ -34,6 +34,7 @@ import {
   repliesWith,
   threadOf,
   threadParams,
+  threadToWrite,
   valueParams,
 } from "./router.ts";
 
@@ -42,7 +43,7 @@ const tags = ["Tables and maps"];
 const MAX_RECORDED_ROWS = 10_000;
 
 export function rowRoutes(services: HttpServices) {
-  const { config, engine, threads } = services;
+  const { config, engine } = services;
 
   return createRouter()
     .openapi(
@@ -142,7 +143,7 @@ export function rowRoutes(services: HttpServices) {
         if (!featuresOf(geojson).some(({ geometry }) => geometry) || !isGeoJson(geojson)) {
           throw new Problem("invalid_geojson", "A drawing needs a point, a line or an area.");
         }
-        const thread = await threads.openOrCreate(c.var.owner, c.req.valid("param").id);
+        const thread = await threadToWrite(services, c);
         const draft = Draft.geojson(geojson, { title, show: false });
         const { value } = await publish(thread, draft, byUser("drawing", "drawing"));
         // Shown apart from `publish`, which would move the map and hide earlier drawings.

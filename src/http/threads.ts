@@ -83,8 +83,8 @@ export function threadRoutes(services: HttpServices) {
         const thread = await threadOf(services, c);
         const asked = c.req.valid("json");
         profiles.get(asked.agent);
-        const { id, title, agent } = await threads.update(thread, asked);
-        return c.json({ threadId: id, title, agent }, 200);
+        const { name, title, agent } = await threads.update(thread, asked);
+        return c.json({ threadId: name, title, agent }, 200);
       },
     )
     .openapi(

@@ -132,6 +132,12 @@ const MIGRATIONS: Migration[] = [
     PRIMARY KEY (thread_id, checkpoint_id, task_id, idx)
   );
   `,
+  // From here on a thread's id is made by the server and never used again. Its owner's id for it is its name.
+  `
+  ALTER TABLE threads ADD COLUMN name text;
+  UPDATE threads SET name = id;
+  ALTER TABLE threads ALTER COLUMN name SET NOT NULL, ADD UNIQUE (owner, name);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -87,7 +87,7 @@ export async function runAgain(
     await threads.update(thread, { title: `${cut(title, 68)} (run again)`.trim() });
     const report = await replayInto(services, thread, opened, options, job);
     isKept = report.steps.some(({ status }) => status === "changed");
-    return isKept ? { ...report, threadId: thread.id } : report;
+    return isKept ? { ...report, threadId: thread.name } : report;
   } finally {
     if (!isKept) await threads.delete(thread);
   }

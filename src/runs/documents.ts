@@ -26,7 +26,7 @@ export async function threadDocument(
   // The run may have ended since, and its follower must not get those messages twice.
   if (isRunning) turns.at(-1)?.splice(1);
   return {
-    threadId: thread.id,
+    threadId: thread.name,
     title: thread.title,
     agent: thread.agent,
     messages: turns.flat(),
@@ -64,5 +64,5 @@ export async function turnsDocument({ database, runs }: Readers, thread: Thread)
       };
     },
   );
-  return { threadId: thread.id, turns: history.length, total: history.length, history };
+  return { threadId: thread.name, turns: history.length, total: history.length, history };
 }

@@ -30,15 +30,16 @@ export function prepare(
   });
   const reporter = new EventReporter(started, toolStateOf(given.entries), log);
   const usage = reporter.usages;
+  const named = { threadId: given.thread.name, id: key.id };
 
   async function endingOf(plan: TurnPlan): Promise<Ending> {
     try {
       const turn = { ...given, runId: key.id, reporter, signal: stop.signal };
       const asked = await watchWaits(reportWaits(reporter, key.id, stop.signal), () => plan(turn));
-      return finished(key, { asked, usage });
+      return finished(named, { asked, usage });
     } catch (thrown) {
       const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown;
-      if (error === CANCELLED) return finished(key, { cancelled: true, usage });
+      if (error === CANCELLED) return finished(named, { cancelled: true, usage });
       if (error instanceof Problem) return errored(error, usage);
       given.services.log.error({ error }, "A run failed unexpectedly");
       return errored(

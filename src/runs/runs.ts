@@ -10,6 +10,7 @@ import { cut } from "../base/text.ts";
 import type { Models } from "../models/index.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Thread, Threads } from "../state/threads.ts";
+import { threadDeleted } from "../state/value-rows.ts";
 import type { InvokeServices } from "../tools/invoke.ts";
 import type { RunProps } from "../wire/threads.ts";
 import { finished } from "./endings.ts";
@@ -39,7 +40,10 @@ export interface RunServices extends InvokeServices {
 
 export interface RunRequest extends RunInput, RunProps {
   owner: string;
+  /** The owner's name for the thread. */
   threadId?: string;
+  /** Refuses a thread that is not there, in place of making it. */
+  mustExist?: boolean;
   runId?: string;
   /** For the toolsets that declare credential headers. */
   headers?: Headers;
@@ -80,9 +84,10 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
       });
 
     const known = request.threadId ? await threads.find(owner, threadId) : undefined;
+    if (!known && request.mustExist) throw threadDeleted();
     const last = known && (await this.latest(known));
     if (last?.status === "running") throw busy();
-    const logged = last ? await readMessages(database, threadId, last.turn) : [];
+    const logged = last ? await readMessages(database, last.threadId, last.turn) : [];
     const opening = openingOf(request, logged, last);
     if (!opening) return unchanged(threadId, runId, logged.flat());
     const { messages, replaces } = opening;
@@ -100,7 +105,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     );
     question.metadata = { ...question.metadata, turn, ...(refersTo?.length && { refersTo }) };
 
-    const key = { threadId, turn, id: runId };
+    const key = { threadId: thread.id, turn, id: runId };
     const started = startedEvent(threadId, runId, messages);
     const execution = prepare(database, key, started, {
       services: { ...this.#services, log: this.#services.log.child({ threadId, runId }) },
@@ -112,7 +117,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
       modelChoice: request.model,
     });
     const release = await this.#claim(execution, { ...key, question, started, agent }, replaces);
-    void this.#run(execution, plan, key).finally(release);
+    void this.#run(execution, plan, { threadId, runId }).finally(release);
     return { threadId, runId, events: (signal) => this.#follow(key, 0, signal) };
   }
 
@@ -185,6 +190,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
       let outcome = await insert();
       if (outcome === "too_many") outcome = await this.endOrphans().then(insert);
       if (outcome === "inserted") return release;
+      if (outcome === "deleted") throw threadDeleted();
       if (outcome === "too_many") {
         const detail = `You have ${limit} runs going (MAX_RUNS_PER_USER). Wait for one to end.`;
         throw new Problem("too_many_runs", detail, { status: 429 });
@@ -205,7 +211,11 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     }
   }
 
-  async #run(execution: Execution, plan: TurnPlan, { threadId, id: runId }: RunKey): Promise<void> {
+  async #run(
+    execution: Execution,
+    plan: TurnPlan,
+    { threadId, runId }: Pick<StartedRun, "threadId" | "runId">,
+  ): Promise<void> {
     const startedAt = performance.now();
     const ending = await execution.run(plan);
     const seconds = Math.round(performance.now() - startedAt) / 1000;

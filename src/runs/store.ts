@@ -7,12 +7,13 @@ import {
 } from "@ag-ui/core";
 import { codeOf } from "../base/problem.ts";
 import { cleanJson } from "../base/text.ts";
-import { type Session, UNIQUE_VIOLATION } from "../postgres/database.ts";
+import { FOREIGN_KEY_VIOLATION, type Session, UNIQUE_VIOLATION } from "../postgres/database.ts";
 import type { TurnStatus } from "../wire/threads.ts";
 
 export type Ending = RunFinishedEvent | RunErrorEvent;
 
 export interface RunKey {
+  /** The thread's own id, and not its name. */
   threadId: string;
   turn: number;
   /** A turn that is taken up again has a new run in its old one's place. */
@@ -44,7 +45,7 @@ export interface NewRun extends RunKey {
   limit: number;
 }
 
-export type Claimed = "inserted" | "taken" | "too_many";
+export type Claimed = "inserted" | "taken" | "too_many" | "deleted";
 
 export function selectRuns(
   session: Session,
@@ -107,9 +108,12 @@ export async function insertRun(session: Session, run: NewRun): Promise<Claimed>
         run.limit,
       ],
     );
-    return rows.length > 0 ? "inserted" : "too_many";
+    if (rows.length > 0) return "inserted";
+    const threads = await session.query("SELECT FROM threads WHERE id = $1", [run.threadId]);
+    return threads.length > 0 ? "too_many" : "deleted";
   } catch (error) {
     if (codeOf(error) === UNIQUE_VIOLATION) return "taken";
+    if (codeOf(error) === FOREIGN_KEY_VIOLATION) return "deleted";
     throw error;
   }
 }

@@ -1,11 +1,15 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { copyFile, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { copyFile, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { touch, writeAtomically } from "../base/files.ts";
 import type { Database } from "../postgres/database.ts";
+import { listCached, removeCached } from "./value-cache.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
+const RELEASED_NOTICE = "released";
+/** A notice holds up to 8,000 bytes. */
+const HASHES_PER_NOTICE = 100;
 const INSERT_BLOB =
   "INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET touched_at = now()";
 
@@ -19,10 +23,12 @@ export interface Blobs {
   /** A blob counts as whole only once a value refers to it. */
   put(file: string, signal?: AbortSignal): Promise<Blob>;
   file(hash: string): Promise<string>;
-  /** Deletes those of `hashes` that no value refers to. */
+  /** Deletes those of `hashes` that no value refers to, with every process's files of them. */
   release(hashes: string[]): Promise<void>;
   /** Deletes what retention, or a write that never finished, has left with no value. */
   releaseAbandoned(): Promise<void>;
+  /** Removes the files of deleted content that this process did not hear of, or wrote too late. */
+  removeStrays(): Promise<void>;
 }
 
 export function createBlobs(database: Database, cacheDir: string): Blobs {
@@ -50,6 +56,18 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
     return restored;
   }
 
+  async function uncache(hashes: string[]): Promise<void> {
+    const gone = new Set(hashes);
+    await removeCached((await listCached(cacheDir)).filter(({ hash }) => gone.has(hash)));
+  }
+
+  database.listen((notice) => {
+    const [verb, hashes, processKey] = JSON.parse(notice);
+    // Should this fail, `removeStrays` tries again.
+    if (verb === RELEASED_NOTICE && processKey !== database.processKey)
+      uncache(hashes).catch(() => {});
+  });
+
   async function deleteUnused(condition: string, parameters?: unknown[]): Promise<void> {
     const deleted = await database.query<{ hash: string }>(
       `DELETE FROM blobs WHERE hash IN (
@@ -60,7 +78,12 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
        RETURNING hash`,
       parameters,
     );
-    await Promise.all(deleted.map(({ hash }) => rm(pathOf(hash), { force: true })));
+    const hashes = deleted.map(({ hash }) => hash);
+    if (hashes.length > 0) await uncache(hashes);
+    while (hashes.length > 0) {
+      const some = hashes.splice(0, HASHES_PER_NOTICE);
+      await database.notify(JSON.stringify([RELEASED_NOTICE, some, database.processKey]));
+    }
   }
 
   /** Most values fit in one chunk, and take one read and one statement. */
@@ -116,6 +139,16 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
 
     release: (hashes) => deleteUnused("hash = ANY($1)", [hashes]),
     releaseAbandoned: () => deleteUnused("touched_at < now() - interval '1 hour'"),
+
+    async removeStrays() {
+      const files = await listCached(cacheDir);
+      const stored = await database.query<{ hash: string }>(
+        "SELECT hash FROM blobs WHERE hash = ANY($1)",
+        [files.map(({ hash }) => hash)],
+      );
+      const kept = new Set(stored.map(({ hash }) => hash));
+      await removeCached(files.filter(({ hash }) => !kept.has(hash)));
+    },
   };
 }
 

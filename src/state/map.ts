@@ -7,7 +7,7 @@ import {
   type MapIntent,
   PLUMBLINE_EXTENSION_URI,
 } from "../wire/map.ts";
-import { unknownThread } from "./value-rows.ts";
+import { threadDeleted } from "./value-rows.ts";
 
 const WRITE_IF_UNCHANGED = `WITH thread AS (
     UPDATE threads SET updated_at = now() WHERE id = $1 RETURNING ended_turns + 1 AS turn
@@ -62,7 +62,7 @@ export class ThreadMap {
         current.revision,
         json,
       ]);
-      if (!outcome) throw unknownThread(this.#threadId);
+      if (!outcome) throw threadDeleted();
       if (!outcome.written) continue;
       this.#seen = { revision: current.revision + 1, intent: JSON.parse(json) };
       return this.#seen;

@@ -1,3 +1,5 @@
+import { newId } from "../base/ids.ts";
+import { Problem } from "../base/problem.ts";
 import { cleanText } from "../base/text.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
@@ -5,7 +7,7 @@ import type { Database } from "../postgres/database.ts";
 import type { ThreadList, ThreadSummary } from "../wire/threads.ts";
 import { createBlobs } from "./blobs.ts";
 import { ThreadMap } from "./map.ts";
-import { unknownThread } from "./value-rows.ts";
+import { threadDeleted } from "./value-rows.ts";
 import { type Storage, ThreadValues } from "./values.ts";
 
 /** The owner of everything when logins are off. */
@@ -13,7 +15,10 @@ export const LOCAL_USER = "local";
 
 /** Holding one is the proof of ownership: only `Threads` makes them. */
 export interface Thread {
+  /** Never used again, so work for a deleted thread cannot land in another. Clients do not see it. */
   id: string;
+  /** What its owner calls it: the `threadId` of the API. Free again once the thread is deleted. */
+  name: string;
   owner: string;
   title: string;
   agent: string | null;
@@ -22,9 +27,9 @@ export interface Thread {
   map: ThreadMap;
 }
 
-type ThreadRow = Pick<Thread, "id" | "owner" | "title" | "agent" | "endedTurns">;
+type ThreadRow = Pick<Thread, "id" | "name" | "owner" | "title" | "agent" | "endedTurns">;
 
-const COLUMNS = 'id, owner, title, agent, ended_turns AS "endedTurns"';
+const COLUMNS = 'id, name, owner, title, agent, ended_turns AS "endedTurns"';
 
 /** Unless it holds later turns than the branch does. The agent then starts from the log. */
 const COPY_CHECKPOINT = `WITH copied AS (
@@ -57,23 +62,27 @@ export class Threads {
     return new Threads({ config, database, engine, blobs, reservedWords });
   }
 
-  /** Another user's thread is as unknown as one that never was. */
-  async find(owner: string, id: string): Promise<Thread | undefined> {
-    return this.#first(`SELECT ${COLUMNS} FROM threads WHERE id = $1 AND owner = $2`, [id, owner]);
+  /** Each user has names of their own, so another's thread is as unknown as one that never was. */
+  async find(owner: string, name: string): Promise<Thread | undefined> {
+    return this.#first(`SELECT ${COLUMNS} FROM threads WHERE owner = $1 AND name = $2`, [
+      owner,
+      name,
+    ]);
   }
 
-  async open(owner: string, id: string): Promise<Thread> {
-    return (await this.find(owner, id)) ?? Promise.reject(unknownThread(id));
+  async open(owner: string, name: string): Promise<Thread> {
+    const thread = await this.find(owner, name);
+    if (thread) return thread;
+    throw new Problem("not_found", `There is no thread ${JSON.stringify(name)}.`, { status: 404 });
   }
 
   /** Also marks it as used. A `hidden` thread is never listed, and is deleted once idle. */
-  async openOrCreate(owner: string, id: string, { hidden = false } = {}): Promise<Thread> {
+  async openOrCreate(owner: string, name: string, { hidden = false } = {}): Promise<Thread> {
     return this.#one(
-      id,
-      `INSERT INTO threads (id, owner, hidden) VALUES ($1, $2, $3)
-       ON CONFLICT (id) DO UPDATE SET updated_at = now() WHERE threads.owner = $2
+      `INSERT INTO threads (id, owner, name, hidden) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (owner, name) DO UPDATE SET updated_at = now()
        RETURNING ${COLUMNS}`,
-      [id, owner, hidden],
+      [newId(), owner, name, hidden],
     );
   }
 
@@ -89,7 +98,7 @@ export class Threads {
     const parameters = [owner, cleanText(query.search)];
     const [rows, [counted]] = await Promise.all([
       database.query<Omit<ThreadSummary, "updatedAt"> & { updatedAt: Date }>(
-        `SELECT id AS "threadId", title, agent, ended_turns AS turns, updated_at AS "updatedAt"
+        `SELECT name AS "threadId", title, agent, ended_turns AS turns, updated_at AS "updatedAt"
          ${matching} ORDER BY updated_at DESC, id OFFSET $3 LIMIT $4`,
         [...parameters, query.offset, query.limit],
       ),
@@ -107,7 +116,6 @@ export class Threads {
   ): Promise<Thread> {
     const { title, agent } = changes;
     return this.#one(
-      id,
       `UPDATE threads SET title = coalesce($2, title), agent = CASE WHEN $3 THEN $4 ELSE agent END
        WHERE id = $1 RETURNING ${COLUMNS}`,
       [id, title === undefined ? null : cleanText(title), agent !== undefined, agent ?? null],
@@ -116,22 +124,31 @@ export class Threads {
 
   /** Deletes its log, maps and values, and the content that no other thread shares. */
   async delete({ id }: Pick<Thread, "id">): Promise<void> {
-    const held = await this.storage.database.query<{ hash: string }>(
-      `WITH deleted AS (DELETE FROM threads WHERE id = $1)
-       SELECT DISTINCT unnest(ARRAY[hash, original_hash]) AS hash
-       FROM thread_values WHERE thread_id = $1`,
-      [id],
-    );
+    const held = await this.storage.database.transaction(async (transaction) => {
+      // Waits for writes and branches under way, so that the list below has their content too.
+      await transaction.query("SELECT FROM threads WHERE id = $1 FOR UPDATE", [id]);
+      return transaction.query<{ hash: string }>(
+        `WITH deleted AS (DELETE FROM threads WHERE id = $1)
+         SELECT DISTINCT unnest(ARRAY[hash, original_hash]) AS hash
+         FROM thread_values WHERE thread_id = $1`,
+        [id],
+      );
+    });
     await this.storage.blobs.release(held.map(({ hash }) => hash).filter(Boolean));
   }
 
   /** A new thread that holds the first `turns` turns of another. Content is shared, not copied. */
-  async branch(parent: Thread, id: string, turns: number): Promise<Thread> {
+  async branch(parent: Thread, name: string, turns: number): Promise<Thread> {
+    const id = newId();
     await this.storage.database.transaction(async (transaction) => {
-      await transaction.query(
-        "INSERT INTO threads (id, owner, title, agent, ended_turns) VALUES ($1, $2, $3, $4, $5)",
-        [id, parent.owner, parent.title, parent.agent, turns],
+      // The lock keeps the parent from being deleted between one table's copy and the next.
+      const made = await transaction.query(
+        `INSERT INTO threads (id, name, owner, title, agent, ended_turns)
+         SELECT $1, $2, owner, title, agent, $3 FROM threads WHERE id = $4 FOR KEY SHARE
+         RETURNING id`,
+        [id, name, turns, parent.id],
       );
+      if (made.length === 0) throw threadDeleted();
       const copy = (table: string, columns: string, alsoWhere = "false") =>
         transaction.query(
           `INSERT INTO ${table} (thread_id, ${columns}) SELECT $1, ${columns} FROM ${table}
@@ -152,11 +169,11 @@ export class Threads {
       );
       await transaction.query(COPY_CHECKPOINT, [id, parent.id, turns]);
     });
-    return this.open(parent.owner, id);
+    return this.open(parent.owner, name);
   }
 
-  async #one(id: string, sql: string, parameters: unknown[]): Promise<Thread> {
-    return (await this.#first(sql, parameters)) ?? Promise.reject(unknownThread(id));
+  async #one(sql: string, parameters: unknown[]): Promise<Thread> {
+    return (await this.#first(sql, parameters)) ?? Promise.reject(threadDeleted());
   }
 
   async #first(sql: string, parameters: unknown[]): Promise<Thread | undefined> {

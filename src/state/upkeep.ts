@@ -1,5 +1,5 @@
 import { readdir, rm, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Log } from "../base/log.ts";
 import type { Config } from "../config/index.ts";
 import type { Threads } from "./threads.ts";
@@ -46,6 +46,8 @@ async function expireStored(threads: Threads): Promise<void> {
     );
   }
   await blobs.releaseAbandoned();
+  // A replay borrows the cache of a server whose values its own database does not know.
+  if (dirname(config.cacheDir) === config.DATA_DIR) await blobs.removeStrays();
   await database.query("DELETE FROM sessions WHERE expires_at < now()");
   // PGlite has no autovacuum, and would never use the freed space again.
   if (database.kind === "embedded") {

@@ -42,7 +42,7 @@ export async function insertValue(
        FROM threads WHERE id = $1`,
       [threadId, naming.stem],
     );
-    if (!thread) throw unknownThread(threadId);
+    if (!thread) throw threadDeleted();
     const name = nextName(naming.stem, thread.taken, naming.bareFirst);
     const [inserted] = await database.query<Pick<Value, "seq" | "turn">>(
       `WITH thread AS (${LOCK_THREAD})
@@ -78,12 +78,11 @@ export async function amendValue(
 /** Holds the thread until the transaction ends, and gives the turn that a write now belongs to. */
 export async function lockThread(transaction: Session, threadId: string): Promise<number> {
   const [thread] = await transaction.query<{ turn: number }>(LOCK_THREAD, [threadId]);
-  if (!thread) throw unknownThread(threadId);
+  if (!thread) throw threadDeleted();
   return thread.turn;
 }
 
-export function unknownThread(threadId: string): Problem {
-  return new Problem("not_found", `There is no thread ${JSON.stringify(threadId)}.`, {
-    status: 404,
-  });
+/** For work that began while its thread was still there. */
+export function threadDeleted(): Problem {
+  return new Problem("not_found", "The thread was deleted.", { status: 404 });
 }

@@ -153,9 +153,15 @@ export class ThreadValues {
       const { file, ...described } = await toFile(draft.content, { engine, scratch, signal });
       if (described.table && single) described.table.single = true;
       await checkQuota(this.#storage, this.#owner, originalFile ? [file, originalFile] : [file]);
+      const written: string[] = [];
+      const put = async (path: string) => {
+        const blob = await blobs.put(path, signal);
+        written.push(blob.hash);
+        return blob;
+      };
       const store = async () => {
-        const { hash, bytes } = await blobs.put(file, signal);
-        const originalHash = originalFile ? (await blobs.put(originalFile, signal)).hash : null;
+        const { hash, bytes } = await put(file);
+        const originalHash = originalFile ? (await put(originalFile)).hash : null;
         const key = cleanText(`${toolset}/${tool}/${field}`);
         const facts = { ...described, role, title, notes, origin, file: fileFacts, replaces };
         const value = { ...facts, key, tool, hash, originalHash, bytes };
@@ -164,7 +170,11 @@ export class ThreadValues {
       };
       // Deleting another thread with the same content can take the blob away in between.
       const shouldRetry = ({ error }: { error: Error }) => codeOf(error) === FOREIGN_KEY_VIOLATION;
-      return pRetry(store, { retries: 2, minTimeout: 0, shouldRetry });
+      return pRetry(store, { retries: 2, minTimeout: 0, shouldRetry }).catch(async (error) => {
+        // The thread may have been deleted meanwhile, and its content must not outlast it.
+        await blobs.release(written).catch(() => {});
+        throw error;
+      });
     });
   }
 

@@ -10,9 +10,9 @@ const TURNS = 100;
 const SPREAD = 7;
 
 const rowBytes = (table) =>
-  `(SELECT sum(pg_column_size(t.*)) FROM ${table} t WHERE thread_id = $1)`;
+  `(SELECT sum(pg_column_size(t.*)) FROM ${table} t WHERE thread_id IN (SELECT id FROM threads WHERE name = $1))`;
 const STORED_BYTES = `SELECT ${["runs", "events", "maps", "thread_values"].map(rowBytes).join(" + ")}
-  + (SELECT sum(bytes) FROM thread_values WHERE thread_id = $1) AS bytes`;
+  + (SELECT sum(bytes) FROM thread_values WHERE thread_id IN (SELECT id FROM threads WHERE name = $1)) AS bytes`;
 
 async function measure(server) {
   const [long, ask] = [newId(), questions()];

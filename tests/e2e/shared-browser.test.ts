@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { createClient } from "../support/client.ts";
 import { lacks } from "../support/needs.ts";
 import { button, messageBox, useWorkbench } from "../support/workbench.ts";
 
@@ -56,6 +57,20 @@ describe.skipIf(lacks("chromium"))("a browser that two people use", () => {
     await expectNoTraces(other);
     await page.reload();
     await expectNoTraces(page);
+  });
+
+  test("a tab does not bring back a thread that was deleted in another", async () => {
+    const ada = createClient(app.url, { authorization: `Basic ${btoa("ada:password")}` });
+    const thread = ada.thread();
+    await thread.call("query", { sql: "SELECT 1" });
+    const page = await open(thread);
+    await signIn(page, "ada");
+    await ada.request(thread.path, { method: "DELETE" });
+    await messageBox(page).fill('/query sql="SELECT 2"');
+    await button(page, "Send").click();
+    await page.getByText("The thread was deleted.").waitFor();
+    await expect.poll(() => messageBox(page).inputValue()).toContain("SELECT 2");
+    expect((await ada.request(thread.path)).status).toBe(404);
   });
 
   test("when a login expires, its owner gets the draft back, and nobody else does", async () => {

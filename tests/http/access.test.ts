@@ -120,6 +120,7 @@ describe("with logins", () => {
       geometry: point,
       geojson: point,
       turns: 0,
+      format: "csv",
       title: "mine",
       table: "points_1",
       rows: [0],
@@ -135,6 +136,8 @@ describe("with logins", () => {
         const init = { method, ...(/^P/.test(method) && body) };
         if ((await as({}).request(path, init)).status !== 401) open.push(`${method} ${template}`);
         if (!template.startsWith("/threads/{id}")) continue;
+        // Or some would make the other user a thread of that name.
+        init.headers = { "if-match": "*" };
         let response = await other.request(path, init);
         // A route with a strict body refuses the fields that are meant for others.
         if (response.status === 422) response = await other.request(path, { method, json: {} });
@@ -149,7 +152,6 @@ describe("with logins", () => {
     }
     expect(open.filter((route) => !/\/health$|\/auth\/session$/.test(route))).toEqual([]);
     expect(hidden).toBeGreaterThan(20);
-    expect((await other.thread(thread.id).start("/scatter points=1")).status).toBe(404);
     expect((await other.json("/threads")).total).toBe(0);
     expect(await Promise.all([thread.read(), thread.map()])).toEqual(before);
   });

@@ -5,6 +5,8 @@ import { checkStream } from "../support/events.ts";
 import { lacks } from "../support/needs.ts";
 import { calling, useScriptedApp, watch } from "../support/scripted-app.ts";
 
+const IN_THREAD = "thread_id IN (SELECT id FROM threads WHERE name = $1)";
+
 describe("on the embedded database", () => storageTests("embedded"));
 describe.skipIf(lacks("postgres"))("on a PostgreSQL server", () => storageTests("server"));
 
@@ -140,7 +142,7 @@ function storageTests(database) {
   test("stored bytes grow in step with turns", async () => {
     const thread = app.thread();
     const stored = async () => {
-      const size = (table) => `(SELECT sum(length(t::text)) FROM ${table} t WHERE thread_id = $1)`;
+      const size = (table) => `(SELECT sum(length(t::text)) FROM ${table} t WHERE ${IN_THREAD})`;
       const [{ bytes }] = await sql(
         `SELECT ${["runs", "events", "thread_values"].map(size).join("+")} AS bytes`,
         [thread.id],
@@ -166,6 +168,7 @@ function storageTests(database) {
     const [points, ...others] = await branch.values();
     expect([messages.filter(({ role }) => role === "user").length, others]).toEqual([1, []]);
 
+    const ids = await sql("SELECT id FROM threads WHERE name = ANY($1)", [[parent.id, branch.id]]);
     expect(await status(parent.path, { method: "DELETE" })).toBe(204);
     expect(await status(parent.path)).toBe(404);
     await branch.call("measure", { layer: "points_1" });
@@ -174,7 +177,7 @@ function storageTests(database) {
     expect(await chunksOf(points)).toBe(0);
     for (const table of ["runs", "events", "thread_values", "maps"]) {
       expect(
-        await sql(`SELECT FROM ${table} WHERE thread_id = ANY($1)`, [[parent.id, branch.id]]),
+        await sql(`SELECT FROM ${table} WHERE thread_id = ANY($1)`, [ids.map(({ id }) => id)]),
       ).toEqual([]);
     }
   });
@@ -196,7 +199,7 @@ function storageTests(database) {
     const thread = app.thread();
     await thread.ask("/keep content=old\n/keep content=new");
     await sql(
-      "UPDATE thread_values SET created_at = now() - interval '8 days' WHERE thread_id = $1 AND seq = 1",
+      `UPDATE thread_values SET created_at = now() - interval '8 days' WHERE ${IN_THREAD} AND seq = 1`,
       [thread.id],
     );
     const cache = join(app.env.DATA_DIR, "cache");

@@ -31,7 +31,13 @@ export function readingOf(threadId: string, name: string): Reading | undefined {
 }
 
 /** Not `fetch`, which cannot tell how much has been sent. */
-function post(url: string, file: File, signal: AbortSignal, onSent: (share: number) => void) {
+function post(
+  url: string,
+  headers: Record<string, string>,
+  file: File,
+  signal: AbortSignal,
+  onSent: (share: number) => void,
+) {
   return new Promise<UploadReply>((resolve, reject) => {
     const body = new FormData();
     body.set("file", file);
@@ -45,6 +51,7 @@ function post(url: string, file: File, signal: AbortSignal, onSent: (share: numb
         : reject(problemOf(xhr.status, xhr.responseText));
     signal.addEventListener("abort", () => xhr.abort());
     xhr.open("POST", url);
+    for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);
     xhr.send(body);
   });
 }
@@ -63,7 +70,7 @@ async function present(threadId: string, reply: UploadReply): Promise<void> {
 }
 
 export async function uploadFile(file: File, maxMb: number): Promise<void> {
-  const threadId = currentThread().id;
+  const { id: threadId, precondition } = currentThread();
   const id = newId();
   const control = new AbortController();
   const edit = (change: (uploads: Upload[]) => Upload[]) =>
@@ -83,7 +90,10 @@ export async function uploadFile(file: File, maxMb: number): Promise<void> {
   }
   try {
     const url = apiUrl("POST /threads/:id/files", { id: threadId });
-    await present(threadId, await post(url, file, control.signal, (sent) => update({ sent })));
+    await present(
+      threadId,
+      await post(url, precondition, file, control.signal, (sent) => update({ sent })),
+    );
     dismiss();
   } catch (error) {
     update({ failure: messageOf(error) });

@@ -22,6 +22,8 @@ interface SessionOptions {
   turn: number | null;
   /** Whether the server has the thread. */
   exists: () => boolean;
+  /** Headers that keep a save from making a deleted thread again. */
+  precondition: () => Record<string, string>;
   onCreated: () => void;
   onChange: (state: MapState) => void;
 }
@@ -236,6 +238,7 @@ export class MapSession {
     this.#stored = await api("PUT /threads/:id/map", {
       id: this.#options.threadId,
       json: { revision: this.#stored.revision, intent: this.#intent },
+      headers: this.#options.precondition(),
       // The tab may be closing.
       keepalive: document.hidden,
     });

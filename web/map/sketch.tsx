@@ -99,6 +99,7 @@ async function store({ type, coordinates }: Drawn): Promise<void> {
   await thread.presentMap.flush();
   const { value } = await api("POST /threads/:id/drawings", {
     id: thread.id,
+    headers: thread.precondition,
     json: { sketch: { type, points } },
   });
   await thread.refreshValues();

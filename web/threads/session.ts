@@ -74,6 +74,11 @@ export class ThreadSession {
     return this.#map;
   }
 
+  /** For a write that makes the thread if it is new. One deleted in another tab must stay deleted. */
+  get precondition(): Record<string, string> {
+    return this.state.saved ? { "If-Match": "*" } : {};
+  }
+
   set(changes: Partial<ThreadState>): void {
     this.#state = { ...this.#state, ...changes };
     if (!this.signal.aborted) this.#onChange(this.#state);
@@ -119,7 +124,7 @@ export class ThreadSession {
     // The agent must see the map as the user left it.
     const started = this.presentMap
       .flush()
-      .then(() => request("POST /runs", { json, signal: this.signal }));
+      .then(() => request("POST /runs", { json, headers: this.precondition, signal: this.signal }));
     this.#starting = started.catch((problem: Error) => this.set({ turns, problem }));
     this.#following = this.#follow(turn, await started);
     this.set({ saved: true });
@@ -200,6 +205,7 @@ export class ThreadSession {
       threadId: this.id,
       turn,
       exists: () => this.state.saved || this.state.phase === "loading",
+      precondition: () => this.precondition,
       onCreated: () => this.set({ saved: true }),
       onChange: (state) => map === this.#map && this.#showMap(state),
     });

@@ -56,11 +56,7 @@ function DeleteDialog({ thread, isOpen, onDone, onClose }: ChangeProps) {
   const remove = useMutation({
     mutationFn: () => request("DELETE /threads/:id", { id: thread.threadId }),
     onSuccess() {
-      if (isOpen) {
-        // Unsaved, so that a last pan of its map is not written back, which would remake it.
-        currentThread().set({ saved: false });
-        void goToThread();
-      }
+      if (isOpen) void goToThread();
       onDone();
     },
   });

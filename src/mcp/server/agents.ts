@@ -6,7 +6,7 @@ import { describeIssues, Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import { TurnDigest } from "../../transcript/digest.ts";
 import { asResult, type Caller, type Endpoint, type McpServices } from "./endpoint.ts";
-import { sessionThreadId } from "./handles.ts";
+import { sessionThreadName } from "./handles.ts";
 import { announce, describeValue } from "./result.ts";
 
 const input = z.object({
@@ -65,7 +65,7 @@ async function converse(
   const { data, error } = input.safeParse(given ?? {});
   if (error) throw new Problem("invalid_arguments", describeIssues(error));
   const sessionId = data.session_id || newId();
-  const threadId = sessionThreadId(owner, `agents/${agent}/${sessionId}`);
+  const threadId = sessionThreadName(owner, `agents/${agent}/${sessionId}`);
   const message = { text: data.message };
   const run = await runs.start({ owner, threadId, agent, message, headers, hidden: true });
   const thread = await threads.open(owner, threadId);

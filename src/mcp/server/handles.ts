@@ -19,24 +19,24 @@ export interface Located {
 }
 
 /** Any process finds a session's hidden thread again from its owner and id. */
-export function sessionThreadId(owner: string, session: string): string {
+export function sessionThreadName(owner: string, session: string): string {
   const digest = createHash("sha256")
     .update(JSON.stringify([owner, session]))
     .digest("hex");
   return THREAD_PREFIX + digest.slice(0, THREAD_LETTERS);
 }
 
-function tokenOf(threadId: string, { name, hash }: Value): string {
-  return `${name}.${threadId.slice(THREAD_PREFIX.length)}${hash?.slice(0, CHECK_LETTERS)}`;
+function tokenOf(thread: Thread, { name, hash }: Value): string {
+  return `${name}.${thread.name.slice(THREAD_PREFIX.length)}${hash?.slice(0, CHECK_LETTERS)}`;
 }
 
 /** A handle that works for its owner on every endpoint. */
-export function handleOf(threadId: string, value: Value): string {
-  return HANDLE_PREFIX + tokenOf(threadId, value);
+export function handleOf(thread: Thread, value: Value): string {
+  return HANDLE_PREFIX + tokenOf(thread, value);
 }
 
-export function uriOf(threadId: string, value: Value): string {
-  return `plumbline://values/${tokenOf(threadId, value)}`;
+export function uriOf(thread: Thread, value: Value): string {
+  return `plumbline://values/${tokenOf(thread, value)}`;
 }
 
 /** The value behind a handle, with or without its `@state:`. Another user's is unknown. */
@@ -45,7 +45,7 @@ export async function locate(threads: Threads, owner: string, handle: string): P
   const known = letters ? await threads.find(owner, THREAD_PREFIX + letters) : undefined;
   const value = await known?.values.find(name);
   if (known && value?.hash?.startsWith(check))
-    return { thread: await threads.openOrCreate(owner, known.id, { hidden: true }), value };
+    return { thread: await threads.openOrCreate(owner, known.name, { hidden: true }), value };
   const minutes = threads.storage.config.MCP_IDLE_MINUTES;
   throw new Problem(
     "unknown_handle",
@@ -70,7 +70,7 @@ export async function placeCall(
   const found = await Promise.all(handles.map((handle) => locate(threads, owner, handle)));
   const thread =
     found[0]?.thread ??
-    (await threads.openOrCreate(owner, sessionThreadId(owner, session), { hidden: true }));
+    (await threads.openOrCreate(owner, sessionThreadName(owner, session), { hidden: true }));
 
   const names = new Map<string | undefined, string>();
   for (const [index, { thread: home, value }] of found.entries()) {

@@ -84,15 +84,15 @@ export async function toMcpResult(
   };
 }
 
-export function describeValue(thread: Pick<Thread, "id">, value: Value) {
+export function describeValue(thread: Thread, value: Value) {
   const { kind, table } = value;
-  const [handle, uri] = [handleOf(thread.id, value), uriOf(thread.id, value)];
+  const [handle, uri] = [handleOf(thread, value), uriOf(thread, value)];
   return { handle, uri, kind, rows: table?.rows };
 }
 
 /** A value's line in a result's text, with the handle that works everywhere. */
-export function announce(thread: Pick<Thread, "id">, value: Value): string {
-  return summarise(value).replace(HANDLE_PREFIX + value.name, handleOf(thread.id, value));
+export function announce(thread: Thread, value: Value): string {
+  return summarise(value).replace(HANDLE_PREFIX + value.name, handleOf(thread, value));
 }
 
 function qualify(text: string, thread: Thread, stored: Value[]): string {

@@ -39,8 +39,8 @@ export async function viewData(
   const layers = view === "map" ? (await thread.map.read()).intent["plumbline:layers"] : [];
 
   async function itemOf(value: Value): Promise<ViewItem> {
-    const uri = uriOf(thread.id, value);
-    const item = { value, handle: handleOf(thread.id, value), uri };
+    const uri = uriOf(thread, value);
+    const item = { value, handle: handleOf(thread, value), uri };
     const carried = (content: unknown) => (fits(content, CARRIED) ? content : undefined);
     if (view === "table") {
       const first = rowRequestSchema.parse({ limit: FIRST_VIEW_ROWS });
@@ -49,7 +49,7 @@ export async function viewData(
     }
     if (view === "chart" && value.role === "chart") {
       const { spec, table } = await bindChart(engine, thread.values, value);
-      const rowsHandle = handleOf(thread.id, await thread.values.get(table));
+      const rowsHandle = handleOf(thread, await thread.values.get(table));
       return { ...item, uri: `${uri}/chart`, content: carried(spec), rowsHandle };
     }
     const style = layers.find(({ id }) => id === value.name)?.style;
