@@ -1,16 +1,25 @@
 import { newId } from "../base/ids.ts";
 import { Problem, type Question } from "../base/problem.ts";
-import { type CallResult, failed, interrupted, invoke, waiting } from "../tools/invoke.ts";
+import {
+  type Call,
+  type CallResult,
+  failed,
+  interrupted,
+  invoke,
+  waiting,
+} from "../tools/invoke.ts";
 import type { ToolEntry } from "../tools/toolbox.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import type { ToolCall, Turn } from "./turn.ts";
 
 const PROGRESS_EVERY_MS = 250;
 
+type Caller = Pick<Call, "byModel" | "characters">;
+
 interface Planned {
   call: ToolCall;
   entry: ToolEntry | undefined;
-  byModel: boolean;
+  caller: Caller;
   /** The fields that it may store. */
   fields: string[];
 }
@@ -36,11 +45,11 @@ export function announce({ reporter }: Turn, calls: ToolCall[]): void {
 export async function runCalls(
   turn: Turn,
   calls: ToolCall[],
-  { byModel = false } = {},
+  caller: Caller = {},
 ): Promise<CallResult[]> {
   const plan = calls.map((call) => {
     const entry = turn.toolbox.find(call.name);
-    return { call, entry, byModel, fields: Object.keys(entry?.tool.stores ?? {}) };
+    return { call, entry, caller, fields: Object.keys(entry?.tool.stores ?? {}) };
   });
   const entries = plan.length > 1 ? await turn.thread.values.entries() : [];
   const existing = new Set(entries.map(({ name }) => name));
@@ -99,7 +108,7 @@ function needsOf(consumer: Planned, plan: Planned[], existing: Set<string>): Nee
 
 async function runAfter(
   turn: Turn,
-  { call, entry, byModel }: Planned,
+  { call, entry, caller }: Planned,
   awaited: { need: Need; result: Promise<CallResult> | undefined }[],
   storeAfter: Promise<unknown>,
 ): Promise<CallResult> {
@@ -124,7 +133,7 @@ async function runAfter(
       ? JSON.parse(JSON.stringify(call.arguments), (_key, item) => meanings.get(item) ?? item)
       : call.arguments,
     callId: call.id,
-    byModel,
+    ...caller,
     consents: consentsOf(turn),
     onProgress: progressReporter(turn, call),
     thread,

@@ -64,21 +64,24 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
   const answers = runs.map((run) => answerOf(run, turns[run.turn - 1]));
 
   const storing = new Map<string, Action>();
+  /** A call that ran several tools is an action for each. The last of them has its words. */
+  const lastOfCall = new Map<string, Action>();
   for (const value of list) {
     const { turn, tool, origin, name } = value;
     const callId = origin.type === "call" ? origin.callId : undefined;
-    const key = callId ? `${turn}/${callId}` : name;
+    const key = callId ? `${turn}/${callId}/${tool}` : name;
     const traits = (callId && toolbox.find(tool)?.tool) || {};
     const action: Action = storing.get(key) ?? { ...origin, turn, tool, traits, values: [] };
     action.values.push(value);
     storing.set(key, action);
+    lastOfCall.set(`${turn}/${callId}`, action);
   }
 
   // A call that stored nothing goes after all that was stored before it.
   const placed = [...storing.values()].map((action) => ({ action, at: lastSeq(action.values) }));
   let reached = 0;
   for (const call of turns.flatMap((messages, index) => actionsIn(messages, index + 1, toolbox))) {
-    const stored = storing.get(`${call.turn}/${call.callId}`);
+    const stored = lastOfCall.get(`${call.turn}/${call.callId}`);
     if (stored) stored.said = call.said;
     const touched = stored?.values ?? call.inputs.flatMap((name) => values.get(name) ?? []);
     reached = Math.max(reached, lastSeq(touched));

@@ -14,7 +14,6 @@ import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
 import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
 import { readArguments, type StoreLiteral } from "./arguments.ts";
-import { succeeded } from "./chain.ts";
 import { askingConsent, takeConsent } from "./consent.ts";
 import { resultText, type StoredField } from "./result-text.ts";
 import type { Tool, ToolContext, Toolset } from "./tool.ts";
@@ -37,6 +36,8 @@ export interface Call {
   byModel?: boolean;
   /** What the user has agreed to in this thread. */
   consents?: string[];
+  /** How long the result's text may be, for a model that has more room than most. */
+  characters?: number;
   storeLiteral?: StoreLiteral;
   onProgress?(done: number, total: number): void;
   /** Nothing is stored until this settles, so that calls side by side are named in their order. */
@@ -78,7 +79,9 @@ export async function invoke(services: InvokeServices, call: Call): Promise<Call
   const signal = AbortSignal.any([call.signal, deadline.signal]);
   try {
     return await withScratch(services.config.cacheDir, (scratch) =>
-      runAndStore(services, call, { signal, scratch, ranInTime: () => clearTimeout(timer) }),
+      perform(services, call, { signal, scratch, ranInTime: () => clearTimeout(timer) }).then(
+        (performed) => describe(services, call, performed),
+      ),
     );
   } catch (error) {
     if (call.signal.aborted) return failed(interrupted());
@@ -120,11 +123,32 @@ export function waiting(question: Question): CallResult {
   return { text: message, message, handles: "", question, stored: new Map(), received: new Map() };
 }
 
-async function runAndStore(
+interface Running {
+  signal: AbortSignal;
+  scratch: Scratch;
+  ranInTime(): void;
+}
+
+interface Performed
+  extends Pick<CallResult, "message" | "lineage" | "scratch" | "received" | "mapRevision"> {
+  stored: StoredField[];
+  /** Those that it raised, not those of its inputs. */
+  doubts: string[];
+}
+
+async function describe(
   { engine }: InvokeServices,
-  call: Call,
-  { signal, scratch, ranInTime }: { signal: AbortSignal; scratch: Scratch; ranInTime(): void },
+  { thread, characters }: Call,
+  { stored, doubts, ...performed }: Performed,
 ): Promise<CallResult> {
+  const result = { message: performed.message, stored, doubts };
+  const texts = await resultText(result, { values: thread.values, engine }, characters);
+  return { ...performed, ...texts, stored: byField(stored) };
+}
+
+/** Runs a tool and stores what it gives. */
+async function perform(services: InvokeServices, call: Call, running: Running): Promise<Performed> {
+  const { signal, scratch } = running;
   const { tool, toolset, thread } = call;
   const reason = await tool.unavailable?.(call.modelChoice);
   if (reason) throw typeof reason === "string" ? new Problem("unavailable", reason) : reason;
@@ -142,29 +166,9 @@ async function runAndStore(
   const doubts: string[] = [];
   let mapRevision: number | undefined;
   const stored: StoredField[] = [];
-  const isScratch = tool.isScratch?.(input);
-  const lineageSoFar = () =>
-    lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
-
-  async function store(field: string, content: unknown): Promise<Value> {
-    await call.storeAfter;
-    const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
-    const origin: Origin = { type: "call", callId: call.callId, ...lineageSoFar() };
-    const role = tool.roles?.[field];
-    const authorship = { toolset: toolset.name, tool: tool.name, field, role, origin };
-    const published: Published = isScratch
-      ? { value: await thread.values.add(draft, authorship, signal) }
-      : await publish(thread, draft, authorship, signal);
-    mapRevision = published.mapRevision ?? mapRevision;
-    const { replaces } = published.value;
-    if (replaces) mapRevision = await replace(thread, published.value, replaces);
-    stored.push({ field, draft, value: published.value });
-    return published.value;
-  }
-
   const context: ToolContext = {
     thread,
-    engine,
+    engine: services.engine,
     signal,
     scratch,
     credentials: credentialsFor(toolset, call.headers),
@@ -174,15 +178,18 @@ async function runAndStore(
     doubt: (text) => void doubts.push(text),
     use(value) {
       refuseReplaced(value);
-      if (!stored.some((own) => own.value.name === value.name)) inputs.set(value.name, value);
+      inputs.set(value.name, value);
     },
     consent(subject, question) {
       if (!agreed && !call.consents?.includes(subject)) throw askingConsent(subject, question);
     },
-    async store(field, content) {
-      const value = await store(field, content);
-      doubts.push(...value.origin.doubts);
-      return value;
+    async call(other, given) {
+      const inner = { ...call, tool: other, arguments: given };
+      const part = await perform(services, inner, { signal, scratch, ranInTime() {} });
+      stored.push(...part.stored);
+      doubts.push(...part.doubts);
+      mapRevision = part.mapRevision ?? mapRevision;
+      return { message: part.message, stored: byField(part.stored) };
     },
     async updateMap(edit) {
       signal.throwIfAborted();
@@ -193,20 +200,31 @@ async function runAndStore(
   };
 
   const output = await untilAborted(signal, async () => tool.run(input, context));
-  ranInTime();
-  const { message, ...fields } = succeeded(output);
+  running.ranInTime();
+  if (!("message" in output)) {
+    throw new Problem(output.error, output.detail, { fixHint: output.fix_hint });
+  }
+  const { message, ...fields } = output;
+  const lineage = lineageFrom([...inputs.values()], { arguments: recorded, sources, doubts });
+  const origin: Origin = { type: "call", callId: call.callId, ...lineage };
+  const isScratch = tool.isScratch?.(input);
+
   await call.storeAfter;
-  for (const [field, content] of Object.entries(fields))
-    if (content !== undefined) await store(field, content);
-  return {
-    ...(await resultText(cleanText(message), stored, { values: thread.values, engine })),
-    message,
-    lineage: lineageSoFar(),
-    scratch: isScratch,
-    stored: byField(stored),
-    received,
-    mapRevision,
-  };
+  for (const [field, content] of Object.entries(fields)) {
+    if (content === undefined) continue;
+    const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
+    const role = tool.roles?.[field];
+    const authorship = { toolset: toolset.name, tool: tool.name, field, role, origin };
+    const { value, mapRevision: revision }: Published = isScratch
+      ? { value: await thread.values.add(draft, authorship, signal) }
+      : await publish(thread, draft, authorship, signal);
+    mapRevision = revision ?? mapRevision;
+    if (value.replaces) mapRevision = await replace(thread, value, value.replaces);
+    stored.push({ field, draft, value });
+    doubts.push(...(draft.options.doubts ?? []));
+  }
+  const raised = [...new Set(doubts)];
+  return { message, lineage, scratch: isScratch, stored, doubts: raised, received, mapRevision };
 }
 
 function byField(stored: StoredField[]): Map<string, Value> {

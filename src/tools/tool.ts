@@ -31,8 +31,11 @@ export interface ToolContext {
    * they are asked `question`, and a yes makes the call again.
    */
   consent(subject: string, question: string): void;
-  /** Stores a field now, for the rest of the call to read. Others are stored when it returns. */
-  store(field: string, content: unknown): Promise<Value>;
+  /** Runs another tool of the toolset as part of this call. What it stores is in that tool's name. */
+  call(
+    tool: Tool,
+    given: Record<string, unknown>,
+  ): Promise<{ message: string; stored: Map<string, Value> }>;
   updateMap(edit: (intent: MapIntent) => MapIntent): Promise<MapDocument>;
 }
 

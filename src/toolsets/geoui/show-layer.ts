@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { chain } from "../../tools/chain.ts";
 import { defineTool, type Tool } from "../../tools/tool.ts";
 
 /** The commonest intent, in flat arguments. `render` is the protocol's own tool. */
@@ -7,7 +6,6 @@ export function showLayerTool(render: Tool): Tool {
   return defineTool({
     name: "show_nasa_layer",
     title: "Show a NASA layer",
-    roles: render.roles,
     description:
       "Shows a NASA satellite layer (MODIS_…, VIIRS_… and the like) on the map, on a date. It needs no area.",
     input: z.object({
@@ -17,10 +15,11 @@ export function showLayerTool(render: Tool): Tool {
     }),
     stores: render.stores,
     openWorld: true,
-    run({ id, date, opacity }, context) {
+    async run({ id, date, opacity }, context) {
       const layer = opacity === undefined ? { id } : { id, opacity };
       const intent = { layers: [layer], time: { instant: date } };
-      return chain(context).finish(render, { intent, merge: true });
+      const { message } = await context.call(render, { intent, merge: true });
+      return { message };
     },
   });
 }

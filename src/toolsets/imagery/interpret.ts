@@ -38,7 +38,7 @@ export async function interpret(
   const names = images.map(({ name, image }) => (image?.date ? `${name} (${image.date})` : name));
   const sent = model.leavesMachine ? ` The image${isPair ? "s" : ""} left this machine.` : "";
   return {
-    message: `A model's reading of ${names.join(" and ")} by ${model.label}, not a measurement. Say so when you pass it on.${sent}\n\n${reading}`,
+    message: `A model's reading of ${names.join(" and ")} by ${model.label}, not a measurement.${sent}\n\n${reading}`,
   };
 }
 

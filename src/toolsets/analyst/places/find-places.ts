@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { asking } from "../../../base/question.ts";
-import { chain } from "../../../tools/chain.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handleOrText, type Tool } from "../../../tools/tool.ts";
+import { HANDLE_PREFIX } from "../../../wire/values.ts";
 import { getPlace } from "./get-place.ts";
 import { getSearchArea } from "./get-search-area.ts";
 import { placesWithinArea } from "./places-within-area.ts";
@@ -30,8 +30,6 @@ export function findPlaces(services: ToolServices): Tool {
   return defineTool({
     name: "find_places",
     title: "Find places",
-    roles: { ...locate.roles, ...surround.roles, ...search.roles },
-    readsOverture: () => true,
     description:
       "Finds and counts cafes, shops, hospitals or any kind of place, in a town or around a landmark, nearest first.",
     input: z.object({
@@ -48,14 +46,21 @@ export function findPlaces(services: ToolServices): Tool {
     openWorld: true,
     timeoutSeconds: 540,
     async run({ category, place, within }, context) {
-      const { store, finish } = chain(context);
+      const messages: string[] = [];
+      /** Gives the handle of what the tool stored as `field`. */
+      async function step(tool: Tool, given: Record<string, unknown>, field: string) {
+        const { message, stored } = await context.call(tool, given);
+        messages.push(message);
+        return HANDLE_PREFIX + stored.get(field)?.name;
+      }
       let area =
         typeof place === "string"
-          ? await store(locate, { place_name: place }, "place").catch(askOfPlace)
-          : place;
+          ? await step(locate, { place_name: place }, "place").catch(askOfPlace)
+          : HANDLE_PREFIX + place.name;
       if (within)
-        area = await store(surround, { place: area, buffer_km: kilometres(within) }, "search_area");
-      return finish(search, { category, area });
+        area = await step(surround, { place: area, buffer_km: kilometres(within) }, "search_area");
+      await step(search, { category, area }, "places");
+      return { message: messages.join("\n") };
     },
   });
 }
