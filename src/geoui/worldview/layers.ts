@@ -13,6 +13,7 @@ type Row = [id: string, title: string, words?: string];
 const PICTURE = "satellite picture photo image imagery true colour color natural clouds";
 const FALSE_COLOUR = "false colour color";
 const NIGHT = "night lights nighttime city darkness";
+const OUTAGE = `${NIGHT} power outage blackout`;
 const SMOKE = "smoke haze air quality pollution particulates wildfire aod";
 const FIRE = "fire fires wildfire hotspots burning active";
 const SEA = "sea ocean water temperature sst warm";
@@ -33,9 +34,9 @@ const STATIC_BASES: Row[] = [
 
 const DATED_BASES: Row[] = [
   ["MODIS_Terra_CorrectedReflectance_TrueColor", "True colour (Terra MODIS)", `${PICTURE} smoke`],
-  ["VIIRS_SNPP_CorrectedReflectance_TrueColor", "True colour (Suomi NPP VIIRS)", PICTURE],
   ["VIIRS_NOAA20_CorrectedReflectance_TrueColor", "True colour (NOAA-20 VIIRS)", PICTURE],
   ["VIIRS_NOAA21_CorrectedReflectance_TrueColor", "True colour (NOAA-21 VIIRS)", PICTURE],
+  ["VIIRS_SNPP_CorrectedReflectance_TrueColor", "True colour (Suomi NPP VIIRS)", PICTURE],
   ["MODIS_Aqua_CorrectedReflectance_TrueColor", "True colour (Aqua MODIS)", PICTURE],
   ["MODIS_Terra_CorrectedReflectance_Bands721", "Bands 7-2-1 (Terra MODIS)", "burn scar flood"],
   ["MODIS_Aqua_CorrectedReflectance_Bands721", "Bands 7-2-1 (Aqua MODIS)", "burn scar flood"],
@@ -63,12 +64,12 @@ const DATED_BASES: Row[] = [
     "MODIS_Combined_MAIAC_L2G_BidirectionalReflectance_Bands143",
     "MODIS_Combined_MAIAC_L3_IsotropicKernelParameters",
     ...combine(
-      ["VIIRS_SNPP", "VIIRS_NOAA20", "VIIRS_NOAA21"],
+      ["VIIRS_NOAA20", "VIIRS_NOAA21", "VIIRS_SNPP"],
       ["CorrectedReflectance"],
       ["BandsM11-I2-I1", "BandsM3-I3-M11"],
     ),
     ...combine(
-      ["VIIRS_SNPP", "VIIRS_NOAA20"],
+      ["VIIRS_NOAA20", "VIIRS_SNPP"],
       ["SurfaceReflectance"],
       ["BandsI1-I2-I1", "BandsM11-M7-M5", "BandsM5-M4-M3"],
     ),
@@ -93,7 +94,9 @@ const DATED_OVERLAYS: Row[] = [
   ["MODIS_Terra_Aerosol_Optical_Depth_3km", "Aerosol optical depth, 3 km (Terra MODIS)", SMOKE],
   ["MODIS_Aqua_Aerosol_Optical_Depth_3km", "Aerosol optical depth, 3 km (Aqua MODIS)", SMOKE],
   ["MODIS_Combined_MAIAC_L2G_AerosolOpticalDepth", "Aerosol optical depth, 1 km (MAIAC)", SMOKE],
+  ["VIIRS_NOAA20_AOT_Deep_Blue_Best_Estimate", "Aerosol optical thickness (NOAA-20 VIIRS)", SMOKE],
   ["VIIRS_SNPP_AOT_Deep_Blue_Best_Estimate", "Aerosol optical thickness (Suomi NPP VIIRS)", SMOKE],
+  ["OMPS_NOAA20_NadirMapper_AerosolIndex_380", "Aerosol index (NOAA-20 OMPS)", "smoke plume ash dust"],
   ["OMPS_Aerosol_Index", "Aerosol index (OMPS)", "smoke plume ash dust"],
   ["AIRS_L2_Dust_Score_Day", "Dust score, day (AIRS)", "sand storm"],
   ["MERRA2_Dust_Surface_Mass_Concentration_Monthly", "Dust at the surface, monthly (MERRA-2)", "sand"],
@@ -101,11 +104,15 @@ const DATED_OVERLAYS: Row[] = [
   ["AIRS_L2_Methane_400hPa_Volume_Mixing_Ratio_Day", "Methane, day (AIRS)", "ch4"],
   ["OMI_Nitrogen_Dioxide_Tropo_Column", "Nitrogen dioxide (OMI)", "no2 smog air pollution"],
   ["TROPOMI_L2_Nitrogen_Dioxide_Tropospheric_Column", "Nitrogen dioxide (TROPOMI)", "no2 smog air pollution"],
+  ["OMPS_NOAA20_SO2_Lower_Troposphere", "Sulphur dioxide (NOAA-20 OMPS)", "sulfur volcano volcanic eruption"],
   ["OMPS_SO2_Lower_Troposphere", "Sulphur dioxide (OMPS)", "sulfur volcano volcanic eruption"],
   ["OMPS_Ozone_Total_Column", "Total ozone (OMPS)", "o3 hole"],
   ["MODIS_Combined_Thermal_Anomalies_All", "Fires and thermal anomalies (Terra and Aqua MODIS)", FIRE],
-  ["VIIRS_SNPP_Thermal_Anomalies_375m_All", "Fires and thermal anomalies (Suomi NPP VIIRS)", FIRE],
   ["VIIRS_NOAA20_Thermal_Anomalies_375m_All", "Fires and thermal anomalies (NOAA-20 VIIRS)", FIRE],
+  ["VIIRS_NOAA21_Thermal_Anomalies_375m_All", "Fires and thermal anomalies (NOAA-21 VIIRS)", FIRE],
+  ["VIIRS_NOAA20_Thermal_Anomalies_375m_Day", "Fires, day (NOAA-20 VIIRS)", FIRE],
+  ["VIIRS_NOAA20_Thermal_Anomalies_375m_Night", "Fires, night (NOAA-20 VIIRS)", FIRE],
+  ["VIIRS_SNPP_Thermal_Anomalies_375m_All", "Fires and thermal anomalies (Suomi NPP VIIRS)", FIRE],
   ["VIIRS_SNPP_Thermal_Anomalies_375m_Day", "Fires, day (Suomi NPP VIIRS)", FIRE],
   ["VIIRS_SNPP_Thermal_Anomalies_375m_Night", "Fires, night (Suomi NPP VIIRS)", FIRE],
   ["MODIS_Terra_Thermal_Anomalies_All", "Fires and thermal anomalies (Terra MODIS)", FIRE],
@@ -120,6 +127,7 @@ const DATED_OVERLAYS: Row[] = [
   ["MERRA2_2m_Air_Temperature_Monthly", "Air temperature at 2 m, monthly (MERRA-2)", "weather climate"],
   ["MODIS_Terra_NDSI_Snow_Cover", "Snow cover (Terra MODIS)", "snowpack"],
   ["MODIS_Aqua_NDSI_Snow_Cover", "Snow cover (Aqua MODIS)", "snowpack"],
+  ["VIIRS_NOAA20_NDSI_Snow_Cover", "Snow cover (NOAA-20 VIIRS)", "snowpack"],
   ["VIIRS_SNPP_NDSI_Snow_Cover", "Snow cover (Suomi NPP VIIRS)", "snowpack"],
   ["MODIS_Terra_L3_Snow_Cover_Monthly_Average_Pct", "Snow cover, monthly (Terra MODIS)", "snowpack"],
   ["GHRSST_L4_MUR_Sea_Ice_Concentration", "Sea ice concentration (GHRSST MUR)", "arctic antarctic"],
@@ -129,10 +137,12 @@ const DATED_OVERLAYS: Row[] = [
   ["MODIS_Terra_NDVI_8Day", "Vegetation index NDVI, rolling 8 days (Terra MODIS)", GREEN],
   ["MODIS_Terra_L3_EVI_16Day", "Vegetation index EVI, 16 days (Terra MODIS)", GREEN],
   ["MODIS_Combined_L3_IGBP_Land_Cover_Type_Annual", "Land cover, yearly (MODIS)", "use"],
-  ["VIIRS_SNPP_DayNightBand_At_Sensor_Radiance", "Night-time radiance (Suomi NPP VIIRS)", `${NIGHT} power outage blackout`],
-  ["VIIRS_SNPP_GapFilled_BRDF_Corrected_DayNightBand_Radiance", "Night-time radiance, corrected for moonlight (Suomi NPP VIIRS)", `${NIGHT} power outage blackout`],
+  ["VIIRS_NOAA20_DayNightBand_At_Sensor_Radiance", "Night-time radiance (NOAA-20 VIIRS)", OUTAGE],
+  ["VIIRS_NOAA20_DayNightBand", "Night-time picture (NOAA-20 VIIRS)", OUTAGE],
+  ["VIIRS_NOAA21_DayNightBand", "Night-time picture (NOAA-21 VIIRS)", OUTAGE],
+  ["VIIRS_SNPP_DayNightBand_At_Sensor_Radiance", "Night-time radiance (Suomi NPP VIIRS)", OUTAGE],
+  ["VIIRS_SNPP_GapFilled_BRDF_Corrected_DayNightBand_Radiance", "Night-time radiance, corrected for moonlight (Suomi NPP VIIRS)", OUTAGE],
   ["VIIRS_SNPP_DayNightBand_ENCC", "Night-time picture (Suomi NPP VIIRS)", NIGHT],
-  ["VIIRS_NOAA20_DayNightBand", "Night-time picture (NOAA-20 VIIRS)", NIGHT],
   ["VIIRS_Night_Lights", "Night lights, yearly (VIIRS)", NIGHT],
   ["IMERG_Precipitation_Rate", "Precipitation rate (IMERG)", "rain rainfall storm snowfall"],
   ["IMERG_Precipitation_Rate_30min", "Precipitation rate, 30 minutes (IMERG)", "rain rainfall storm"],

@@ -1,4 +1,4 @@
-import MiniSearch, { type SearchResult } from "minisearch";
+import MiniSearch from "minisearch";
 import { nearest } from "../../base/text.ts";
 import { KNOWN_LAYERS } from "../../geoui/worldview/layers.ts";
 import { currentId } from "../../geoui/worldview/retired.ts";
@@ -15,8 +15,8 @@ export interface Catalogue {
   complete: boolean;
   entries: Entry[];
   get(id: string): Entry | undefined;
-  /** Layers for plain words, best first. */
-  search(words: string, limit: number): Entry[];
+  /** Layers for plain words, best first. Of equals, those without the date, or else ended, go last. */
+  search(words: string, limit: number, date?: string): Entry[];
   /** Ids to offer for one that does not exist. */
   suggest(id: string): string[];
 }
@@ -24,6 +24,15 @@ export interface Catalogue {
 const FILLER = new Set(
   "a an and at by data for from in layer map me of on over show the".split(" "),
 );
+
+/** What is known of a satellite's years without GIBS. OMPS ids that name none are Suomi NPP's. */
+const MISSIONS = [
+  { ids: /NOAA21/, start: "2023-01-01" },
+  { ids: /NOAA20/, start: "2018-01-01" },
+  { ids: /SNPP|Suomi|^OMPS_/, start: "2012-01-01", end: "2026-11-02" },
+];
+/** How far behind the newest layer one may be, and only be late. */
+const LATE_DAYS = { daily: 30, monthly: 180, yearly: 1100 };
 
 const KNOWN = new Map(KNOWN_LAYERS.map((layer, rank) => [layer.id, { ...layer, rank }]));
 
@@ -38,20 +47,45 @@ export function createCatalogue(listings: Listing[]): Catalogue {
   const complete = listings.length > 0;
   let index: MiniSearch | undefined;
 
-  function search(words: string, limit: number): Entry[] {
+  const ends = entries.map((entry) => Date.parse(summaryOf(entry).time?.end ?? "") || 0);
+  // Forecasts run past today.
+  const today = Math.min(Math.max(...ends), Date.now());
+
+  function lacks(entry: Entry, date?: string): boolean {
+    const { time } = summaryOf(entry);
+    const mission = MISSIONS.find(({ ids }) => ids.test(entry.id));
+    if (date) {
+      const [day, { start = "", end = "9999" } = {}] = [date.slice(0, 10), time ?? mission];
+      return day < start.slice(0, 10) || day > end;
+    }
+    if (mission?.end) return true;
+    if (!time) return false;
+    const pace = /^P\d+Y/.test(time.period)
+      ? "yearly"
+      : /^P\d+M|^P\d\dD/.test(time.period)
+        ? "monthly"
+        : "daily";
+    return today - Date.parse(time.end) > LATE_DAYS[pace] * 86_400_000;
+  }
+
+  function search(words: string, limit: number, date?: string): Entry[] {
     index ??= indexOf(entries);
     const hits = index.search(words, {
       prefix: (term) => term.length > 3,
       fuzzy: (term) => (term.length > 5 ? 0.2 : false),
     });
-    const rankOf = (id: string) => KNOWN.get(id)?.rank ?? KNOWN.size;
-    // A layer that answers more of the words wins; then one that GIBS lists; then a common one.
-    const standing = ({ id, queryTerms }: SearchResult) =>
-      queryTerms.length * 2 + (byId.get(id)?.listed ? 1 : 0);
-    const exact = byId.get(words.trim());
+    // A layer that answers more of the words wins; then one with images; then one that GIBS lists.
     const ranked = hits
-      .sort((a, b) => standing(b) - standing(a) || rankOf(a.id) - rankOf(b.id))
-      .flatMap(({ id }) => byId.get(id) ?? []);
+      .flatMap(({ id, queryTerms }) => {
+        const entry = byId.get(id);
+        if (!entry) return [];
+        const standing =
+          queryTerms.length * 4 + (lacks(entry, date) ? 0 : 2) + Number(entry.listed);
+        return [{ entry, standing, rank: KNOWN.get(id)?.rank ?? KNOWN.size }];
+      })
+      .sort((a, b) => b.standing - a.standing || a.rank - b.rank)
+      .map(({ entry }) => entry);
+    const exact = byId.get(words.trim());
     return [...new Set(exact ? [exact, ...ranked] : ranked)].slice(0, limit);
   }
 

@@ -23,7 +23,7 @@ export function findLayersTool(gibs: Gibs): Tool {
     async run({ words, date }, { signal }) {
       const catalogue = await gibs.catalogue(signal);
       // With a date, layers that have it go first, so more are looked at than are listed.
-      const entries = catalogue.search(words, date ? MAX_LAYERS * 2 : MAX_LAYERS);
+      const entries = catalogue.search(words, date ? MAX_LAYERS * 2 : MAX_LAYERS, date);
       if (entries.length === 0) {
         throw new Problem("not_found", `No NASA layer matches "${words}".`, {
           fixHint: "Name the quantity, such as aerosol, fires, precipitation or sea ice.",

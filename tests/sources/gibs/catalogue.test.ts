@@ -33,6 +33,27 @@ it.each(MEANINGS)("finds %s in the built-in list", (words, id) => {
   expect(createCatalogue([]).search(words, 1)[0].id).toMatch(id);
 });
 
+it.each(["night lights", "power outage", "VIIRS fires"])(
+  "ranks Suomi NPP last for %s, but for its own years",
+  (words) => {
+    const ids = (date) =>
+      createCatalogue([])
+        .search(words, 3, date)
+        .map(({ id }) => id);
+    expect(ids()).toEqual(Array(3).fill(expect.stringMatching(/NOAA2[01]/)));
+    expect(ids("2014-06-01")[0]).toMatch(/SNPP/);
+  },
+);
+
+it("ranks a layer that GIBS lists as ended after one that goes on", () => {
+  const catalogue = createCatalogue([
+    { id: "MODIS_Terra_NDSI_Snow_Cover", title: "", periods: ["2000-02-24/2024-01-31/P1D"] },
+    { id: "MODIS_Aqua_NDSI_Snow_Cover", title: "", periods: ["2002-07-04/2025-06-30/P1D"] },
+  ]);
+  expect(catalogue.search("snow", 1)[0].id).toMatch(/Aqua/);
+  expect(catalogue.search("snow", 1, "2010-01-01")[0].id).toMatch(/Terra/);
+});
+
 describe("the catalogue", () => {
   let fake;
   let folder;
