@@ -26,7 +26,7 @@ async function serve(): Promise<void> {
 
   await leaveAddress(config, url);
   // It takes seconds to make on a first start. Should this fail, the first look-up says why.
-  app.services.gazetteer.file("towns").catch(() => {});
+  app.services.gazetteer.lookUp(["Lisbon"]).catch(() => {});
 
   const stop = async (signal: NodeJS.Signals) => {
     // Ctrl+C means now; an orchestrator's SIGTERM can wait for the runs.

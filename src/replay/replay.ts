@@ -125,9 +125,14 @@ async function compare(
   job: Replay,
 ): Promise<ResultChange[]> {
   const changes: ResultChange[] = [];
+  // On the same inputs, a new column is one that the tool has gained, and no change in the data.
+  const tool = job.toolbox.find(step.tool)?.tool;
+  const mayHaveGrown =
+    tool && !tool.bringsFiles && Object.keys(step.inputs).every((name) => made.get(name)?.isSame);
   for (const output of step.outputs) {
     const { name } = output;
-    const value = await job.thread.values.find(name);
+    const found = await job.thread.values.find(name);
+    const value = found && mayHaveGrown ? withColumns(found, output) : found;
     if (value?.name !== name) {
       if (isExpected) changes.push({ name, display: "no longer made", examples: [] });
       continue;
@@ -136,10 +141,18 @@ async function compare(
     const isSame = output.fingerprint
       ? output.fingerprint === (await fingerprintOf(job.thread.values, value, job))
       : output.rows === value.table?.rows;
-    made.set(name, { value, isSame });
+    made.set(name, { value: found ?? value, isSame });
     if (!isSame) changes.push(await describeChange(output, value, job));
   }
   return changes;
+}
+
+function withColumns(value: Value, { columns: recorded }: Output): Value {
+  const { table } = value;
+  const columns = table?.columns.filter(({ name }) => recorded?.includes(name));
+  return table && columns && columns.length === recorded?.length
+    ? { ...value, table: { ...table, columns } }
+    : value;
 }
 
 async function describeChange(output: Output, value: Value, job: Replay): Promise<ResultChange> {

@@ -2,7 +2,9 @@ import { Problem } from "../base/problem.ts";
 import { describeTable, type Job, selectToParquet } from "../duckdb/parquet.ts";
 import { readParquet } from "../duckdb/sql.ts";
 import { createCatalog } from "../sources/catalog/index.ts";
+import { noRows } from "../sources/overture/flatten.ts";
 import type { Overture } from "../sources/overture/index.ts";
+import { OVERTURE_TABLES } from "../sources/overture/tables.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 import { builtInToolsets } from "../toolsets/index.ts";
 import type { SavedOverture } from "../wire/recipes.ts";
@@ -58,7 +60,9 @@ function intercept({ live, isLocal, read }: Interception, job: Job): Overture {
         const selection = await live.select(name, boxes, options);
         return { ...selection, file: await selectToParquet(`FROM ${selection.sql}`, job) };
       });
-      return { sql: readParquet(file), held: readParquet(file), source, extent };
+      // Rows that were saved earlier lack any column that has been added since.
+      const sql = `(FROM ${readParquet(file)} UNION ALL BY NAME FROM ${noRows(OVERTURE_TABLES[name])})`;
+      return { sql, held: sql, source, extent };
     },
     async extract(name, extent, caller) {
       const { within, level } = extent;

@@ -73,7 +73,7 @@ it("evictions by county code, mapped, then per 1,000 renters", async () => {
   const rates = await thread.rows(
     (await turn(thread, "Per 1,000 renters", "query", { sql })).stored.rows,
   );
-  expect(rates).toHaveLength(3231);
+  expect(rates).toHaveLength(3233);
   const known = rates.filter(({ rate }) => rate !== null).map(({ name, rate }) => [name, rate]);
   expect(Object.fromEntries(known)).toEqual({ Autauga: 20, "Los Angeles": 25, "New York": 0 });
   await expectSameReplay(app, thread);
@@ -114,7 +114,7 @@ describe.skipIf(lacks("gdal"))("taking the work away", () => {
     const { thread, stored } = await evictionsOnCounties();
     const file = await exported(app, thread, stored.joined, "gpkg");
     const { summary, features } = await readWithGdal("a.gpkg", file);
-    expect(features).toHaveLength(3231);
+    expect(features).toHaveLength(3233);
     expect(
       features.find(({ properties }) => properties.fips === "01001").properties.Evictions,
     ).toBe(120);

@@ -45,6 +45,8 @@ export const SCHEMAS = {
     names: NAMES,
     ...text("subtype", "country", "region"),
     is_land: "BOOLEAN",
+    is_territorial: "BOOLEAN",
+    division_id: "VARCHAR",
   }),
   building: schema({
     names: NAMES,

@@ -28,6 +28,7 @@ export const BUILT_IN_EXAMPLES: Record<BuiltInName, Cells> = {
     state: "'Alabama'",
     state_postal: "'AL'",
   },
+  us_counties_2017: { fips: "'09001'" },
 };
 
 /** The types of Overture's that SQL can name. */

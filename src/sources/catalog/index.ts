@@ -6,6 +6,7 @@ import { BUILT_IN, type BuiltInName } from "../gazetteer/catalog.ts";
 import type { Gazetteer } from "../gazetteer/index.ts";
 import type { Overture } from "../overture/index.ts";
 import { OVERTURE_TABLES } from "../overture/tables.ts";
+import { withWaters } from "../overture/waters.ts";
 import { declaredPaths, declaredSources } from "./declared.ts";
 import { BUILT_IN_EXAMPLES, OVERTURE_EXAMPLES } from "./examples.ts";
 import type { CatalogSource } from "./source.ts";
@@ -45,8 +46,9 @@ export function createCatalog({ config, engine, gazetteer, overture }: CatalogSe
 }
 
 function builtIn(name: BuiltInName, gazetteer: Gazetteer): CatalogSource {
-  const { meaning, columns, source } = BUILT_IN[name];
-  const open = async () => ({ table: { name, file: await gazetteer.file(name) }, source });
+  const edition = gazetteer.edition(name);
+  const { meaning, columns, source } = BUILT_IN[edition];
+  const open = async () => ({ table: { name, file: await gazetteer.file(edition) }, source });
   return { name, meaning, columns, examples: BUILT_IN_EXAMPLES[name], source, open };
 }
 
@@ -60,9 +62,16 @@ function fromOverture(type: OvertureType, overture: Overture): CatalogSource {
     examples: OVERTURE_EXAMPLES[type],
     source,
     area: type === "places" && overture.isLocal ? "optional" : "required",
-    async open(job, within) {
-      const extract = await overture.extract(type, { within }, job);
-      return { table: { name, file: extract.file }, source: extract.source };
+    async open(job, area) {
+      // A district belongs to a city by its land.
+      const sources = type === "divisions" ? [] : area?.sources;
+      const within = area && (await withWaters(overture, area.file, sources, job));
+      const extract = await overture.extract(type, { within: within?.file }, job);
+      return {
+        table: { name, file: extract.file },
+        source: extract.source,
+        doubts: within?.doubts,
+      };
     },
   };
 }

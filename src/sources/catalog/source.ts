@@ -13,6 +13,9 @@ export interface CatalogSource {
   source: Source;
   /** Whether it is read for an area, rather than whole. */
   area?: "required" | "optional";
-  /** Gets the rows onto this machine. `areaFile` is a layer's Parquet file. */
-  open(job: Job, areaFile?: string): Promise<{ table: SandboxTable; source: Source }>;
+  /** Gets the rows onto this machine. `area` is a layer's Parquet file, and what it was made from. */
+  open(
+    job: Job,
+    area?: { file: string; sources: Source[] },
+  ): Promise<{ table: SandboxTable; source: Source; doubts?: string[] }>;
 }

@@ -7,13 +7,22 @@ export interface BuiltInTable {
   source: Source;
 }
 
-const census = (name: string): Source => ({
+const census = (name: string, release: string): Source => ({
   name,
-  release: "2017",
+  release,
   licence: "Public domain",
   credit: "US Census Bureau",
-  note: "Boundaries of 2017, simplified for 1:10 million: an edge can be a kilometre or two out.",
+  note: `Boundaries of ${release}, simplified for 1:10 million: an edge can be a kilometre or two out.`,
 });
+
+const COUNTY_COLUMNS = {
+  fips: "five-digit FIPS code, as text",
+  name: 'name, without "County"',
+  state_fips: "the state's two-digit FIPS code",
+  state: "the state's name",
+  state_postal: "the state's postal code",
+  geometry: "outline",
+};
 
 /** The tables that come with the product, and need no network. */
 export const BUILT_IN = {
@@ -91,20 +100,26 @@ export const BUILT_IN = {
       postal: "two-letter postal code",
       geometry: "outline",
     },
-    source: census("US Census states"),
+    source: census("US Census states", "2017"),
   },
   us_counties: {
     meaning: "US counties and their equivalents",
-    columns: {
-      fips: "five-digit FIPS code, as text",
-      name: 'name, without "County"',
-      state_fips: "the state's two-digit FIPS code",
-      state: "the state's name",
-      state_postal: "the state's postal code",
-      geometry: "outline",
-    },
-    source: census("US Census counties"),
+    columns: COUNTY_COLUMNS,
+    source: census("US Census counties", "2023"),
+  },
+  us_counties_2017: {
+    meaning: "US counties of 2017, with Connecticut's old ones",
+    columns: COUNTY_COLUMNS,
+    source: census("US Census counties", "2017"),
   },
 } satisfies Record<string, BuiltInTable>;
 
 export type BuiltInName = keyof typeof BUILT_IN;
+
+/** The table itself, unless the sources name only an earlier edition of it. */
+export function editionIn(sources: Source[], name: BuiltInName): BuiltInName {
+  const isCited = ([table, { source }]: [string, BuiltInTable]) =>
+    table.startsWith(name) &&
+    sources.some((cited) => cited.name === source.name && cited.release === source.release);
+  return (Object.entries(BUILT_IN).find(isCited)?.[0] ?? name) as BuiltInName;
+}

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { VERSION } from "../../base/package.ts";
 import { withScratch } from "../../base/scratch.ts";
@@ -5,16 +6,26 @@ import { createWorkerPool } from "../../base/workers.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { copyToParquet, literal } from "../../duckdb/sql.ts";
+import type { Source } from "../../wire/values.ts";
 import { CachedFiles, type Write } from "../cached-files.ts";
 import type { OutlineName } from "./build.ts";
-import { BUILT_IN, type BuiltInName } from "./catalog.ts";
+import { BUILT_IN, type BuiltInName, editionIn } from "./catalog.ts";
 import { createKnownPlaces } from "./known-places.ts";
 import { createLookup, type Lookup } from "./lookup.ts";
+import { copyTownNames } from "./town-names.ts";
 
 /** The built-in data, made from npm packages on first use. Ask each time: the cache is evicted. */
 export interface Gazetteer extends Lookup {
   /** GeoParquet, with the columns listed in `BUILT_IN`. */
   file(name: BuiltInName): Promise<string>;
+  /** The table that a name stands for: itself, but for an earlier edition in a replay. */
+  edition(name: BuiltInName): BuiltInName;
+  /** The same data, in the editions that some earlier work names among its sources. */
+  asOf(sources: Source[]): Gazetteer;
+  /** Parquet: each country's `name`, and lists of its other names and codes. */
+  countryKeys(): Promise<string>;
+  /** Parquet of a query that reads only these files, which is run once and kept. */
+  derive(select: string): Promise<string>;
   /** Gzipped GeoJSON, for the offline basemap. */
   outlines(name: OutlineName): Promise<string>;
   close(): Promise<void>;
@@ -40,27 +51,55 @@ export function createGazetteer({ config, engine }: { config: Config; engine: En
   const built = (name: string, write: Write) =>
     cache.ensure(join(config.cacheDir, "built-in", VERSION, name), undefined, write);
 
-  const file = (name: BuiltInName) =>
-    built(`${name}.parquet`, (to, signal) =>
+  const fromRows = (
+    name: BuiltInName | "country_keys",
+    as: string,
+    select: (file: string) => string,
+  ) =>
+    built(`${as}.parquet`, (to, signal) =>
       withScratch(config.cacheDir, async (scratch) => {
         const rows = await scratch("ndjson");
         await builder.run("writeRows", { name, file: rows }, { signal });
-        await engine.run(copyToParquet(selectRows(name, rows), to), { signal });
+        await engine.run(copyToParquet(select(rows), to), { signal });
       }),
     );
+  const file = (name: BuiltInName) =>
+    fromRows(name, `${name}-${BUILT_IN[name].source.release?.replaceAll(" ", "-")}`, (rows) =>
+      selectRows(name, rows),
+    );
+  const townNames = () =>
+    built("town_names.parquet", async (to, signal) =>
+      engine.run(copyTownNames(await file("towns"), to), { signal }),
+    );
 
-  return {
-    ...createLookup(createKnownPlaces(engine, file)),
-    file,
-    outlines: (name) =>
-      built(`${name}.geojson.gz`, (file, signal) =>
-        builder.run("writeOutlines", { name, file }, { signal }),
-      ),
-    async close() {
-      await cache.close();
-      await builder.close();
-    },
-  };
+  function asOf(sources: Source[]): Gazetteer {
+    const edition = (name: BuiltInName) => editionIn(sources, name);
+    return {
+      ...createLookup(createKnownPlaces(engine, { file, edition, townNames })),
+      file,
+      edition,
+      asOf,
+      countryKeys: () =>
+        fromRows("country_keys", "country_keys", (rows) => `FROM read_json(${literal(rows)})`),
+      derive(select) {
+        const hash = createHash("sha256")
+          .update(select.replaceAll(config.cacheDir, ""))
+          .digest("hex");
+        return built(`${hash.slice(0, 16)}.parquet`, (to, signal) =>
+          engine.run(copyToParquet(select, to), { signal }),
+        );
+      },
+      outlines: (name) =>
+        built(`${name}.geojson.gz`, (file, signal) =>
+          builder.run("writeOutlines", { name, file }, { signal }),
+        ),
+      async close() {
+        await cache.close();
+        await builder.close();
+      },
+    };
+  }
+  return asOf([]);
 }
 
 function selectRows(name: BuiltInName, file: string): string {

@@ -1,9 +1,10 @@
 import type { Geometry } from "geojson";
 import type { Engine } from "../../duckdb/engine.ts";
-import { readParquet } from "../../duckdb/sql.ts";
+import { literal, readParquet } from "../../duckdb/sql.ts";
 import { centreOf, interiorPointOf } from "../../geometry/shapes.ts";
 import type { LonLat } from "../../geometry/sphere.ts";
 import type { Bbox } from "../../wire/values.ts";
+import { groupBy } from "../group-by.ts";
 import type { BuiltInName } from "./catalog.ts";
 import { countryCode, countryName } from "./countries.ts";
 import { fold, foldSql } from "./fold.ts";
@@ -22,6 +23,8 @@ export interface KnownPlace {
   /** Of a region, the sum of its towns. */
   population: number | null;
   isCapital?: boolean;
+  /** It was found by a foreign, former or informal name. */
+  isAlias?: boolean;
   /** Of a region, the extent of its towns. */
   box?: Bbox;
   /** The table that it came from. */
@@ -29,24 +32,49 @@ export interface KnownPlace {
   outline?: Geometry;
 }
 
-const COUNTY_WORD = / (county|parish|borough|census area)$/;
+const COUNTY_WORD = / (county|parish|borough|census area|planning region)$/;
 
 export type KnownPlaces = ReturnType<typeof createKnownPlaces>;
 
+interface Files {
+  file(name: BuiltInName): Promise<string>;
+  edition(name: BuiltInName): BuiltInName;
+  townNames(): Promise<string>;
+}
+
+const MAX_NAMESAKES = 200;
+const TOWN_COLUMNS = `'town' AS kind, name, name_keys AS keys, region, region_code AS regionCode,
+  iso_a2 AS countryCode, [longitude, latitude] AS centre, population,
+  towns.kind = 'capital' AS isCapital, 'towns' AS "table"`;
+
 /** Looks names up in the built-in tables. Each takes a folded name, and gives the largest first. */
-export function createKnownPlaces(engine: Engine, fileOf: (name: BuiltInName) => Promise<string>) {
-  const table = async (name: BuiltInName) => readParquet(await fileOf(name));
+export function createKnownPlaces(engine: Engine, { file, edition, townNames }: Files) {
+  const table = async (name: BuiltInName) => readParquet(await file(name));
   let allRegions: KnownPlace[] | undefined;
 
-  const townsWhere = async (condition: string, key: string, order = "") =>
-    engine.rows<KnownPlace>(
-      `SELECT 'town' AS kind, name, name_keys AS keys, region, region_code AS regionCode,
-         iso_a2 AS countryCode, [longitude, latitude] AS centre, population,
-         towns.kind = 'capital' AS isCapital, 'towns' AS "table"
-       FROM ${await table("towns")} AS towns WHERE ${condition}
-       ORDER BY ${order} population DESC NULLS LAST, id LIMIT 200`,
-      { parameters: { key } },
+  /** One query for any number of names. */
+  async function townsByKey(keys: string[]): Promise<Map<string, KnownPlace[]>> {
+    const formsOf = (key: string) => [
+      key,
+      key.replace(/^st /, "saint "),
+      key.replace(/^saint /, "st "),
+    ];
+    const rows = await engine.rows<KnownPlace & { id: string; key: string }>(
+      `SELECT id, key, NOT is_own AS isAlias, ${TOWN_COLUMNS} FROM ${readParquet(await townNames())} AS towns
+       WHERE key IN (${[...new Set(keys.flatMap(formsOf))].map(literal).join(", ") || "NULL"}) ORDER BY id`,
     );
+    const byForm = groupBy(rows, ({ key }) => key);
+    return new Map(
+      keys.map((key) => {
+        const found = formsOf(key).flatMap((form) => byForm.get(form) ?? []);
+        const towns = [...groupBy(found, ({ id }) => id).values()]
+          .flatMap((same) => same.find(({ isAlias }) => !isAlias) ?? same.slice(0, 1))
+          .map((town) => (town.isAlias ? { ...town, keys: [...town.keys, key] } : town))
+          .sort((a, b) => (b.population ?? 0) - (a.population ?? 0));
+        return [key, towns.slice(0, MAX_NAMESAKES)];
+      }),
+    );
+  }
 
   async function regions(): Promise<KnownPlace[]> {
     allRegions ??= await engine.rows<KnownPlace>(
@@ -74,17 +102,16 @@ export function createKnownPlaces(engine: Engine, fileOf: (name: BuiltInName) =>
   return {
     regions,
 
-    towns: (key: string) =>
-      townsWhere(
-        "list_has_any(name_keys, [$key, regexp_replace($key, '^st ', 'saint '), regexp_replace($key, '^saint ', 'st ')])",
-        key,
-      ),
+    townsByKey,
 
-    townsSpeltLike: (key: string) =>
-      townsWhere(
-        "jaro_winkler_similarity(name_keys[1], $key) > 0.92 AND abs(length(name_keys[1]) - length($key)) < 3",
-        key,
-        "jaro_winkler_similarity(name_keys[1], $key) + log(coalesce(population, 1)) / 50 DESC,",
+    towns: async (key: string) => (await townsByKey([key])).get(key) ?? [],
+
+    townsSpeltLike: async (key: string) =>
+      engine.rows<KnownPlace>(
+        `SELECT ${TOWN_COLUMNS} FROM ${await table("towns")} AS towns
+         WHERE jaro_winkler_similarity(name_keys[1], $key) > 0.92 AND abs(length(name_keys[1]) - length($key)) < 3
+         ORDER BY jaro_winkler_similarity(name_keys[1], $key) + log(coalesce(population, 1)) / 50 DESC, id LIMIT 3`,
+        { parameters: { key } },
       ),
 
     /** US states come with their outlines. */
@@ -109,7 +136,7 @@ export function createKnownPlaces(engine: Engine, fileOf: (name: BuiltInName) =>
       const [ending] = COUNTY_WORD.exec(key) ?? [];
       if (!ending) return [];
       const counties = await outlined(
-        "us_counties",
+        edition("us_counties"),
         "'county' AS kind, name, state AS region, state_postal AS regionCode, 'US' AS countryCode, NULL AS population",
         `${foldSql("name")} = $key ORDER BY state, fips`,
         key.slice(0, -ending.length),
@@ -145,6 +172,6 @@ export function labelOf({ kind, name, region, countryCode }: KnownPlace): string
 }
 
 /** A circle that would hold the town at 1,500 people to the square kilometre. */
-export function townRadiusKm({ population }: KnownPlace): number {
+export function townRadiusKm({ population }: Pick<KnownPlace, "population">): number {
   return Math.min(25, Math.max(1, Math.round(Math.sqrt((population ?? 0) / 1500 / Math.PI))));
 }

@@ -16,13 +16,20 @@ export interface Lookup {
   lookUp(parts: string[]): Promise<Matches>;
   /** Like `lookUp`, but drops leading parts until one is known: "SoMa, San Francisco". */
   lookUpEnclosing(parts: string[]): Promise<Matches>;
+  /** Like `lookUp`, for towns alone, and for thousands of names at once. */
+  lookUpTowns(names: string[][], signal?: AbortSignal): Promise<Matches[]>;
   /** The labels of towns that may have been meant. */
   suggestTowns(name: string): Promise<string[]>;
 }
 
 /** A namesake with at least this share of the first's weight could as well be meant. */
 const CLOSE_SHARE = 0.2;
+/** In the first's own country, so could a city this large with this share: Portland, Maine. */
+const CITY = { weight: 50_000, share: 0.05 };
 const CAPITAL_WEIGHT = 3;
+/** Lincoln, Nebraska, was once Lancaster. "Roma" is Rome all the same, and not the town in Texas. */
+const ALIAS_WEIGHT = 0.05;
+const TOWNS_AT_ONCE = 200;
 /** How near a town must be to another that is given as its qualifier: "Belém, Lisbon". */
 const QUALIFIER_METERS = 50_000;
 const MAX_TRAILING_WORDS = 3;
@@ -37,14 +44,27 @@ export function splitName(text: string): string[] {
 /** The first and its close rivals. With more than one, the name is ambiguous. */
 export function contenders(places: KnownPlace[]): KnownPlace[] {
   const [first] = places;
-  return places.filter((place) => first && weightOf(place) >= weightOf(first) * CLOSE_SHARE);
+  if (!first) return [];
+  return places.filter(
+    (place) =>
+      weightOf(place) >= weightOf(first) * CLOSE_SHARE ||
+      (weightOf(place) >= CITY.weight && isRival(place, first)) ||
+      // A lesser name of a great city does not silently beat a town's own.
+      (first.isAlias && !place.isAlias && isRival(place, first, true)),
+  );
 }
 
-export function weightOf({ kind, population, isCapital }: KnownPlace): number {
+/** Whether someone in that country could well have meant the smaller one. */
+export function isRival(place: KnownPlace, first: KnownPlace, abroad = false): boolean {
+  const isNear = abroad || place.countryCode === first.countryCode;
+  return isNear && weightOf(place) >= weightOf(first) * CITY.share;
+}
+
+export function weightOf({ kind, population, isCapital, isAlias }: KnownPlace): number {
   if (kind === "county") return 1e6;
   // "Luxembourg" and "Mexico" mean the country, though "Georgia" may mean the state.
   if (kind === "country") return Math.max(population ?? 0, 3e6);
-  return (population ?? 0) * (isCapital ? CAPITAL_WEIGHT : 1);
+  return (population ?? 0) * (isCapital ? CAPITAL_WEIGHT : 1) * (isAlias ? ALIAS_WEIGHT : 1);
 }
 
 export function createLookup(known: KnownPlaces): Lookup {
@@ -58,9 +78,17 @@ export function createLookup(known: KnownPlaces): Lookup {
       known.countries(key),
     ]);
     // A region that is named after its town, as Madrid's is, is not what the bare name means.
-    const distinct = regions.filter((region) => !towns.some((town) => liesIn(town, region)));
+    const isNamedAfter = (region: KnownPlace, town: KnownPlace) =>
+      liesIn(town, region) &&
+      (!town.isAlias ||
+        (region.countryCode !== "US" && String(town.centre) === String(region.centre)));
+    const seats = towns.filter((town) => regions.some((region) => isNamedAfter(region, town)));
+    const distinct = regions.filter(
+      (region) => !seats.some((seat) => seat.countryCode === region.countryCode),
+    );
+    const own = towns.filter((town) => !distinct.some((region) => liesIn(town, region)));
     const foreign = ({ countryCode }: KnownPlace) => countryCode !== countries[0]?.countryCode;
-    const all = [...countries, ...[...distinct, ...counties, ...towns].filter(foreign)];
+    const all = [...countries, ...[...distinct, ...counties, ...own].filter(foreign)];
     return all.sort((a, b) => weightOf(b) - weightOf(a));
   }
 
@@ -142,8 +170,35 @@ export function createLookup(known: KnownPlaces): Lookup {
       }
       return { places: [], ignored: parts };
     },
-    suggestTowns: async (name) => (await known.townsSpeltLike(fold(name))).slice(0, 3).map(labelOf),
+    async lookUpTowns(names, signal) {
+      const matches: Matches[] = [];
+      for (let from = 0; from < names.length; from += TOWNS_AT_ONCE) {
+        signal?.throwIfAborted();
+        const some = names.slice(from, from + TOWNS_AT_ONCE);
+        const towns = await known.townsByKey(some.flatMap((parts) => parts.flatMap(keysIn)));
+        const none = async () => [];
+        const lookup = createLookup({
+          ...known,
+          towns: async (key) => towns.get(key) ?? [],
+          regionsNamed: none,
+          countries: none,
+        });
+        for (const parts of some) {
+          const { places, ignored } = await lookup.lookUp(parts);
+          matches.push({ places: places.filter(({ kind }) => kind === "town"), ignored });
+        }
+      }
+      return matches;
+    },
+    suggestTowns: async (name) => (await known.townsSpeltLike(fold(name))).map(labelOf),
   };
+}
+
+/** Every key that looking up this part of a name may ask for. */
+function keysIn(part: string): string[] {
+  const words = part.split(/\s+/);
+  const cuts = words.flatMap((_, at) => [words.slice(0, at + 1), words.slice(at)]);
+  return [...cuts.map((cut) => cut.join(" ")), part.replace(/\S*\d\S*/g, "")].map(fold);
 }
 
 function liesIn(place: KnownPlace, region: KnownPlace): boolean {

@@ -6,9 +6,9 @@ import {
   geoNamesTowns,
   type NaturalEarthTown,
   naturalEarthTowns,
-  postalCodeOf,
   usOutlines,
 } from "./packages.ts";
+import { postalCodeOf } from "./us-states.ts";
 
 const NATIONS = { ENG: "England", SCT: "Scotland", WLS: "Wales", NIR: "Northern Ireland" };
 const KINDS: Record<string, string> = { PPLC: "capital", PPLX: "district" };

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { Problem } from "../../base/problem.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import type { Bbox, Source } from "../../wire/values.ts";
+import { groupBy } from "../group-by.ts";
 import type { Overture } from "../overture/index.ts";
 import { isOutOfReach } from "../overture/releases.ts";
 import type { AddressPoint } from "./grade.ts";
@@ -74,15 +75,4 @@ async function addressTable(
     sql: `(SELECT ${part(1)} AS number, ${part(2)} AS street, postcode, locality, longitude, latitude FROM ${sql})`,
     source,
   };
-}
-
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -3,7 +3,7 @@ import { fold } from "../gazetteer/fold.ts";
 import { areAlike, type StreetAddress, streetKey } from "./street-address.ts";
 
 /** From best to worst. The last two have no location. */
-export const QUALITIES = ["exact", "close", "street", "ambiguous", "none"] as const;
+export const QUALITIES = ["exact", "close", "street", "town", "ambiguous", "none"] as const;
 
 export interface AddressPoint {
   number: string | null;

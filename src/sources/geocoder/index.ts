@@ -9,9 +9,10 @@ import { fold } from "../gazetteer/fold.ts";
 import type { Gazetteer } from "../gazetteer/index.ts";
 import { labelOf, townRadiusKm } from "../gazetteer/known-places.ts";
 import { contenders } from "../gazetteer/lookup.ts";
+import { groupBy } from "../group-by.ts";
 import type { Overture } from "../overture/index.ts";
 import { isOutOfReach } from "../overture/releases.ts";
-import { addressPoints, groupBy } from "./address-points.ts";
+import { addressPoints } from "./address-points.ts";
 import { type AddressPoint, grade, type Match, QUALITIES } from "./grade.ts";
 import { askPhoton, type Hit, PHOTON_SOURCE } from "./photon.ts";
 import { parseAddress, type StreetAddress } from "./street-address.ts";
@@ -83,7 +84,9 @@ export async function locateAddresses(
     (text) =>
       byText.get(text)?.result ?? {
         quality: "none",
-        note: text?.trim() ? "No house number and street could be read" : "No address is given",
+        note: text?.trim()
+          ? "It is neither a known town, nor a house number and street"
+          : "No address is given",
       },
   );
 }
@@ -135,16 +138,19 @@ async function townsNamed(gazetteer: Gazetteer, named: string[], near: string[] 
 async function fromGeocoder(url: string, entry: Entry, signal?: AbortSignal): Promise<void> {
   const { number, street, town, postcode } = entry.address;
   const text = [`${number} ${street}`, ...town, postcode].filter(Boolean).join(", ");
-  const hits = await askPhoton(url, text, signal);
   // The geocoder offers the same street in any town of the world.
   const isThere = (hit: Hit) =>
     town.length === 0 ||
     entry.townKeys.includes(fold(hit.city ?? "")) ||
     (postcode && hit.postcode === postcode);
-  const match = grade(entry.address, entry.townKeys, hits.filter(isThere).flatMap(pointOf));
-  const gain = QUALITIES.indexOf(entry.result.quality) - QUALITIES.indexOf(match.quality);
-  const wasSearched = entry.result.source !== undefined;
-  if (gain > 0 || (gain === 0 && !wasSearched)) entry.result = { ...match, source: PHOTON_SOURCE };
+  for await (const hits of askPhoton(url, text, signal)) {
+    const match = grade(entry.address, entry.townKeys, hits.filter(isThere).flatMap(pointOf));
+    const gain = QUALITIES.indexOf(entry.result.quality) - QUALITIES.indexOf(match.quality);
+    const wasSearched = entry.result.source !== undefined;
+    if (gain > 0 || (gain === 0 && !wasSearched))
+      entry.result = { ...match, source: PHOTON_SOURCE };
+    if (match.quality === "exact") return;
+  }
 }
 
 function pointOf(hit: Hit): AddressPoint[] {

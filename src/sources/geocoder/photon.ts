@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import type { LonLat } from "../../geometry/sphere.ts";
-import { request } from "../../outbound/request.ts";
+import { type Reply, request } from "../../outbound/request.ts";
 import type { Source } from "../../wire/values.ts";
 
 export const PHOTON_SOURCE: Source = {
@@ -30,13 +30,27 @@ const replySchema = z.object({ features: z.array(hitSchema) });
 
 export type Hit = z.output<typeof hitSchema>["properties"] & { centre: LonLat };
 
-/** Photon always offers something, however unlike the text: the caller must judge each hit. */
-export async function askPhoton(url: string, text: string, signal?: AbortSignal): Promise<Hit[]> {
-  const query = new URLSearchParams({ q: text, limit: "5" });
-  const reply = await request(`${url.replace(/\/api$/, "")}/api?${query}`, {
-    signal,
-    timeoutMs: 10_000,
-  });
+/**
+ * Photon's hits with English names, and then, for a caller that reads on, with local ones (東京都).
+ * It always offers something, however unlike the text: the caller must judge each hit.
+ */
+export async function* askPhoton(
+  url: string,
+  text: string,
+  signal?: AbortSignal,
+): AsyncGenerator<Hit[]> {
+  const ask = (more?: { lang: string }) =>
+    request(
+      `${url.replace(/\/api$/, "")}/api?${new URLSearchParams({ q: text, limit: "5", ...more })}`,
+      { signal, timeoutMs: 10_000 },
+    );
+  const english = await ask({ lang: "en" });
+  // A server that was set up without English refuses it.
+  if (english.status !== 400) yield hitsIn(english);
+  yield hitsIn(await ask());
+}
+
+function hitsIn(reply: Reply): Hit[] {
   const { data } = replySchema.safeParse(parseJson(reply.body.toString()));
   if (!reply.ok || !data) {
     const answer = reply.ok ? "something other than Photon's GeoJSON" : `status ${reply.status}`;

@@ -48,7 +48,7 @@ export async function readArea(
   if (index.boxes.length === 0)
     throw new Problem(
       "invalid_area",
-      "That layer has no polygon, so nothing can be inside it. Give it a radius with get_search_area, and pass the result as `area`.",
+      "That layer has no polygon, so nothing can be inside it. get_search_area gives it a radius.",
     );
   return { ...index, geometries };
 }

@@ -104,11 +104,20 @@ export function createCatalogue({ config, engine }: { config: Config; engine: En
 
     async files(release: string, table: FlatTable, signal: AbortSignal): Promise<IndexedFile[]> {
       const ways = [stac && fromIndex, stac && fromItems, bucket && fromListing];
+      let isPublished = false;
+      // An index may lack a type that the release has, so an empty one is no answer.
+      const attempt = async (way: typeof fromIndex | typeof fromItems | typeof fromListing) => {
+        const files = await way(release, table, signal);
+        isPublished ||= files !== undefined;
+        return files?.length ? files : undefined;
+      };
       const files = await firstAnswer<IndexedFile[]>(
-        ways.map((way) => way && (() => way(release, table, signal))),
+        ways.map((way) => way && (() => attempt(way))),
         signal,
       );
       if (files) return files;
+      if (isPublished)
+        throw new Problem("unavailable", `Overture's release ${release} lists no ${table.theme}.`);
       throw new Problem("source_missing", `Overture has no ${table.theme} in release ${release}.`);
     },
   };

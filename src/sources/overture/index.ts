@@ -16,7 +16,7 @@ import { createLocalPlaces } from "./local.ts";
 import { areaRequired, createRemote } from "./remote.ts";
 import type { LocalRows, Selection, SelectOptions } from "./selection.ts";
 import { createReleaseStatus } from "./status.ts";
-import { OVERTURE_TABLES, type TableName } from "./tables.ts";
+import { type FlatTable, OVERTURE_TABLES, type TableName } from "./tables.ts";
 
 export interface Extent {
   /** A layer's file, for the rows inside its polygons; or boxes, for the rows that meet one. */
@@ -76,6 +76,12 @@ export function createOverture({
   }
 
   const select: Overture["select"] = async (name, boxes, options = {}) => {
+    const { partOf, columns }: FlatTable = OVERTURE_TABLES[name];
+    if (partOf) {
+      const where = `${partOf.where} AND (${options.where ?? "true"})`;
+      const whole = await select(partOf.table, boxes, { ...options, where });
+      return { ...whole, sql: `(SELECT ${Object.keys(columns).join(", ")} FROM ${whole.sql})` };
+    }
     const found = await hold(name, boxes, options);
     const { extent } = found;
     if (extent && boxes && !boxes.some((box) => overlap(box, extent))) throw notCovered(extent);

@@ -43,7 +43,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     table: FlatTable,
     { signal, goOnline }: Pick<RemoteOptions, "signal" | "goOnline">,
   ): Promise<IndexedFile[]> {
-    const file = join(overtureFolder(config), release, `${table.type}.json`);
+    const file = join(overtureFolder(config), release, `${table.type}-files.json`);
     return cache.json(file, signal, (shared) => {
       goOnline();
       rowGroups.wake();
@@ -104,13 +104,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
       onRelease(async (release, goOnline) => {
         const table = OVERTURE_TABLES[name];
         const asking = { ...options, folder: join(overtureFolder(config), release), goOnline };
-        const index = await indexOf(release, table, asking);
-        if (index.length === 0)
-          throw new Problem(
-            "unavailable",
-            `Overture's release ${release} lists no ${table.theme}.`,
-          );
-        const files = meeting(index, boxes);
+        const files = meeting(await indexOf(release, table, asking), boxes);
         if (files.length > MAX_FILES)
           throw tooLarge(`${count(files.length, "file")}, and the limit is ${MAX_FILES}`);
         const near = meeting(await groupsIn(name, files, asking), boxes);
@@ -148,7 +142,7 @@ function sketchFor(
   { where }: RemoteOptions,
 ): TableName | undefined {
   // Most groups that span a city hold only a country or two, in tens of megabytes of outline.
-  if (name === "divisions") return "division_boxes";
+  if (name === "division_areas") return "division_boxes";
   return name === "places" && where && groups.length > MAX_UNSKETCHED ? "place_names" : undefined;
 }
 

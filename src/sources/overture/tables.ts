@@ -18,6 +18,8 @@ export interface FlatTable {
   columns: Record<string, string>;
   /** Conditions on a row, by the column that each reads. */
   keep?: Record<string, string>;
+  /** It is some of the rows and columns of another table, and shares that one's cache. */
+  partOf?: { table: "division_areas"; where: string };
   source: Source;
 }
 
@@ -96,10 +98,19 @@ const divisionAreas = {
   theme: "divisions",
   type: "division_area",
   meaning: "Boundaries, from countries down to neighbourhoods",
-  // A coastal division has a second row, which takes in its waters.
-  keep: { is_land: "coalesce(raw.is_land, true)" },
   source: openStreetMap("Overture divisions"),
 };
+
+const division = { ...named, level, country, region };
+
+/** A coastal division has two rows: its land, and its territory, which takes in its waters. */
+const extents = {
+  division_id: text("the same for both rows of a coastal division", "division_id"),
+  is_land: field("BOOLEAN", "cut at the coast", "is_land"),
+  is_territorial: field("BOOLEAN", "with its waters", "is_territorial"),
+};
+
+export const IS_LAND = "is_land IS NOT FALSE";
 
 export const OVERTURE_TABLES = {
   places: table({
@@ -114,6 +125,12 @@ export const OVERTURE_TABLES = {
         "categories.primary": '[raw.categories."primary"]',
         category: "[raw.category]",
       }),
+      alternate_categories: field(
+        "VARCHAR[]",
+        "other categories that also fit it",
+        "taxonomy.alternates",
+        "categories.alternate",
+      ),
       basic_category: text("one of about 280 broad categories", "basic_category"),
       brand: text("the chain that it belongs to, if known", "brand.names.primary"),
       address: firstAddress("street address", "freeform"),
@@ -123,6 +140,7 @@ export const OVERTURE_TABLES = {
       country: firstAddress("ISO 3166 country code", "country"),
       confidence: field("DOUBLE", "0 to 1: how likely it is to exist", "confidence"),
       websites: field("VARCHAR[]", "web addresses", "websites"),
+      phones: field("VARCHAR[]", "telephone numbers", "phones"),
       ...point,
     },
     // Most places have no status, so "open" cannot be required.
@@ -194,14 +212,19 @@ export const OVERTURE_TABLES = {
       credit: "Overture Maps Foundation, overturemaps.org",
     },
   }),
-  divisions: table({ ...divisionAreas, fields: { ...named, level, country, region, ...shape } }),
+  divisions: table({
+    ...divisionAreas,
+    fields: { ...division, ...shape },
+    partOf: { table: "division_areas", where: IS_LAND },
+  }),
+  division_areas: table({ ...divisionAreas, fields: { ...division, ...extents, ...shape } }),
   /** The same rows without their outlines, which are nearly all of the bytes. */
-  division_boxes: table({ ...divisionAreas, fields: { ...named, level, country, region, ...box } }),
+  division_boxes: table({ ...divisionAreas, fields: { ...division, ...extents, ...box } }),
   division_points: table({
     theme: "divisions",
     type: "division",
     meaning: "The centres of divisions, most of which have no boundary",
-    fields: { ...named, level, country, region, ...point },
+    fields: { ...division, ...point },
     source: divisionAreas.source,
   }),
 };

@@ -1,9 +1,10 @@
 import { Problem } from "../../base/problem.ts";
 import { frameOver } from "../../raster/frame.ts";
 import type { Bbox } from "../../wire/values.ts";
+import { groupBy } from "../group-by.ts";
 import { readMosaic } from "../raster/mosaic.ts";
 import { account, type Capture, type CaptureRequest, loadFailed } from "./capture.ts";
-import { dayOf, groupBy, hrefOf, type Item, search } from "./search.ts";
+import { dayOf, hrefOf, type Item, search } from "./search.ts";
 import type { Signer } from "./signer.ts";
 
 const FINEST_METRES = 0.3;

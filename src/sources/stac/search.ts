@@ -91,9 +91,3 @@ export function hrefOf(item: Item, asset: string): string | undefined {
   const href = item.assets[asset]?.href;
   return href && /^https?:\/\//.test(href) ? href : undefined;
 }
-
-export function groupBy(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
-}

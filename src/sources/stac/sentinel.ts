@@ -3,9 +3,10 @@ import { count } from "../../base/text.ts";
 import { BANDS_OF_VIEW, clearShare } from "../../raster/bands.ts";
 import { type Frame, frameOver } from "../../raster/frame.ts";
 import { slowWorkers } from "../../raster/pool.ts";
+import { groupBy } from "../group-by.ts";
 import { type Mosaic, readMosaic } from "../raster/mosaic.ts";
 import { account, type Capture, type CaptureRequest, loadFailed } from "./capture.ts";
-import { dayOf, groupBy, hrefOf, type Item, search } from "./search.ts";
+import { dayOf, hrefOf, type Item, search } from "./search.ts";
 
 const FINEST_METRES = 10;
 const CLASS_METRES = 20;

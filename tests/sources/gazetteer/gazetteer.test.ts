@@ -18,6 +18,13 @@ describe("names, with no network", () => {
     ["Lodz", "Łódź"],
     ["DIYARBAKIR", "Diyarbakır"],
     ["Cologne", "Köln"],
+    ["München", "Munich"],
+    ["Москва", "Moscow"],
+    ["Firenze", "Florence"],
+    ["Lisboa", "Lisbon"],
+    ["Roma", "Rome"],
+    ["Oklahoma", "Oklahoma State"],
+    ["San Francisco", "San Francisco, California"],
     ["Springfield IL", "Springfield, Illinois, United States"],
     ["Paris, TX 75460", "Paris, Texas"],
     ["New York", "New York City"],
@@ -29,7 +36,7 @@ describe("names, with no network", () => {
     expect((await find(name)).text).toContain(`Found ${label}`);
   });
 
-  test.each(["Springfield", "Georgia", "Washington", "Orange County"])(
+  test.each(["Springfield", "Georgia", "Washington", "Orange County", "Portland"])(
     "%s is ambiguous, and each option is not",
     async (name) => {
       const result = await find(name);
@@ -112,7 +119,8 @@ describe("built-in tables", () => {
         Fiji: [178, -17.8],
       },
     ],
-    ["us_counties", "fips", 3231, { "01001": [-86.64, 32.53], 17031: [-87.75, 41.85] }],
+    ["us_counties", "fips", 3233, { "09110": [-72.68, 41.76], 17031: [-87.75, 41.85] }],
+    ["us_counties_2017", "fips", 3231, { "09003": [-72.68, 41.76] }],
     ["us_states", "postal", 56, { UT: [-111.9, 40.76], PR: [-66.5, 18.2] }],
   ])(
     "%s has its documented columns, and outlines that hold known points",

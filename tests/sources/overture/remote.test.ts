@@ -187,6 +187,18 @@ describe("reading the public release", () => {
     );
   });
 
+  test("an index with no rows for a type is no answer, and is not kept", async () => {
+    const partial = await startFakeOverture({ building: files.building });
+    onTestFinished(partial.close);
+    const emptied = (parts) => (url) =>
+      parts.some((part) => url.href.includes(part)) &&
+      fetch(partial.url + url.pathname + url.search);
+    fake.intercept = emptied(["collections.parquet", "collection.json", "list-type"]);
+    expect(await search("cafe", MUSEUM.at)).toMatchObject({ error: "unavailable" });
+    fake.intercept = emptied(["collections.parquet", "collection.json"]);
+    expect((await search("cafe", MUSEUM.at)).text).toContain("Found 14 places");
+  });
+
   test("reports data that cannot be reached as an error, and recovers", async () => {
     fake.intercept = failing(503, "part-");
     const failed = await search("cafe", MUSEUM.at);

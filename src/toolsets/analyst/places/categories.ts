@@ -10,6 +10,10 @@ export interface CategoryFilter {
   condition: string;
   /** What was looked for, in words. */
   described: string;
+  /** The categories that it asks for, if it does. */
+  categories?: string[];
+  /** Terms of a list that mean nothing here. */
+  unknown?: string[];
 }
 
 const TOWNS = new Set(["town", "city", "village", "settlement"]);
@@ -44,15 +48,15 @@ export async function interpret(
   const whole = await one(words);
   if (whole) return whole;
   const terms = termsIn(words);
-  const wanted: CategoryFilter[] = [];
-  for (const term of terms) {
-    const meant = terms.length > 1 && terms.length <= MAX_TERMS ? await one(term) : undefined;
-    if (!meant) throw await unknown(term, held, engine, signal);
-    wanted.push(meant);
-  }
+  const meanings =
+    terms.length > 1 && terms.length <= MAX_TERMS ? await Promise.all(terms.map(one)) : [];
+  const wanted = meanings.filter((meaning) => meaning !== undefined);
+  if (wanted.length === 0) throw await unknown(words, held, engine, signal);
   return {
     condition: wanted.map(({ condition }) => `(${condition})`).join(" OR "),
     described: wanted.map(({ described }) => described).join(", or "),
+    categories: wanted.flatMap(({ categories = [] }) => categories),
+    unknown: terms.filter((_, at) => !meanings[at]),
   };
 }
 
@@ -106,6 +110,7 @@ function byCategory(categories: string[]): CategoryFilter {
     condition: `${descends.join(" OR ")} OR basic_category IN (${codes.join(", ")})
       OR (len(categories) = 1 AND (${endings.join(" OR ")}) AND category NOT IN (${["''", ...exceptions].join(", ")}))`,
     described: `${categories.join(", ")} and subtypes`,
+    categories,
   };
 }
 

@@ -2,15 +2,15 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
 import { literal, readParquet } from "../../../duckdb/sql.ts";
-import { frameOf } from "../../../geometry/boxes.ts";
-import { type Area, readArea } from "../../../sources/overture/area.ts";
+import type { Area } from "../../../sources/overture/area.ts";
 import { writeRowsInArea } from "../../../sources/overture/extract.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
-import { LEVELS, OVERTURE_TABLES } from "../../../sources/overture/tables.ts";
+import { IS_LAND, LEVELS, OVERTURE_TABLES } from "../../../sources/overture/tables.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
-import { titleIn, whereIs } from "./wording.ts";
+import { searchAreaOf } from "./search-area.ts";
+import { titleIn } from "./wording.ts";
 
 const TYPES = {
   buildings: { noun: ["building"], rule: "Those that touch the area count, whole." },
@@ -36,6 +36,7 @@ export function fetchFeatures(services: ToolServices): Tool {
     name: "fetch_features",
     title: "Fetch map features",
     method: "Fetched {type} in {area}",
+    roles: { search_area: "area" },
     readsOverture: () => true,
     description:
       "Fetches Overture's buildings, roads, addresses or divisions (boundaries of one level) in an area, as a layer.",
@@ -47,13 +48,21 @@ export function fetchFeatures(services: ToolServices): Tool {
         .optional()
         .describe("For divisions. Leave it out to learn which the area has"),
     }),
-    stores: { features: "layer" },
+    stores: { search_area: "layer", features: "layer" },
     view: "map",
     openWorld: true,
     timeoutSeconds: 300,
     async run({ type, area: layer, level }, context) {
       const { engine, signal, progress } = context;
-      const area = await readArea(engine, await context.thread.values.file(layer), signal);
+      // A district belongs to a city by its land.
+      const {
+        area,
+        where: place,
+        frame,
+        circle,
+        notes,
+        doubts,
+      } = await searchAreaOf(services, layer, context, { waters: type !== "divisions" });
       if (type === "divisions" && !level)
         throw new Problem(
           "invalid_arguments",
@@ -83,13 +92,19 @@ export function fetchFeatures(services: ToolServices): Tool {
       const { noun, rule } = TYPES[type];
       const kind = where ? ` of level ${level}` : "";
       const advice = where && total === 0 ? ` ${await levelsIn(services, area, context)}` : "";
+      if (total === 0 && !where)
+        doubts.push(
+          `Overture has no ${type} at all in this area, so none found may only mean no data.`,
+        );
+      for (const doubt of doubts) context.doubt(doubt);
       return {
-        message: `Found ${count(total, noun[0], noun[1])}${kind} ${whereIs(layer)}. ${rule}${advice} Source: ${describeSource(source)} (${source.licence}).`,
+        message: `Found ${count(total, noun[0], noun[1])}${kind} ${place}. ${[rule, ...doubts, ...notes].join(" ")}${advice} Source: ${describeSource(source)} (${source.licence}).`,
+        search_area: circle,
         features: Draft.parquet(file, {
           name: (where && level) || type,
-          title: titleIn(where ? `${level} boundaries` : type, layer),
-          frame: frameOf(area.boxes),
-          notes: [rule],
+          title: titleIn(where ? `${level} boundaries` : type, place),
+          frame,
+          notes: [rule, ...notes],
           previewColumns: columns.filter((name) => !["id", "geometry"].includes(name)),
         }),
       };
@@ -104,12 +119,11 @@ async function levelsIn(
   { engine, signal }: ToolContext,
 ): Promise<string> {
   const { sql } = await overture.select("division_boxes", area.boxes, { signal });
-  const rows = await engine.rows<{ level: string; total: number; example: string }>(
-    `SELECT level, count(*) AS total, min(name) AS example FROM ${sql} GROUP BY level ORDER BY total, level`,
+  const rows = await engine.rows<{ level: string; example: string }>(
+    `SELECT level, min(name) AS example FROM ${sql} WHERE ${IS_LAND} GROUP BY level ORDER BY count(*), level`,
     { signal },
   );
-  if (rows.length === 0)
-    return "Overture has no boundaries there: ask the user for a file of them.";
-  const levels = rows.map(({ level, total, example }) => `${level} (${total}, such as ${example})`);
+  if (rows.length === 0) return "Overture has no boundaries there; they can come from a file.";
+  const levels = rows.map(({ level, example }) => `${level} (such as ${example})`);
   return `Levels with boundaries in or around this area: ${levels.join(", ")}.`;
 }

@@ -38,7 +38,12 @@ export async function findAddress(
 
 function outcomeOf({ point, quality, note, source }: Located): AddressOutcome {
   if (quality === "ambiguous")
-    return { failure: new Problem("ambiguous_place", `${note}. Add the town, state or postcode.`) };
+    return {
+      failure: new Problem(
+        "ambiguous_place",
+        `${note}. The town, state or postcode would settle which.`,
+      ),
+    };
   if (!point) return {};
   const address = addressOf(point);
   const found: Found = {
@@ -48,7 +53,8 @@ function outcomeOf({ point, quality, note, source }: Located): AddressOutcome {
     centre: point.centre,
     address,
     sources: source ? [source] : [],
-    notes: [`Match quality: ${quality}.`, ...(note ? [`${note}.`] : [])],
+    notes: [`Match quality: ${quality}.`],
+    doubts: note ? [`The address was not found as written. ${note}.`] : [],
   };
   return quality === "exact" ? { exact: found } : { rough: found };
 }

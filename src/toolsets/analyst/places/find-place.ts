@@ -1,10 +1,9 @@
 import { Problem } from "../../../base/problem.ts";
-import { count } from "../../../base/text.ts";
 import { boxesAround, inBoxes } from "../../../geometry/boxes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
-import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
+import { contenders, isRival, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
 import { findAddress } from "./find-address.ts";
 import {
   ambiguous,
@@ -54,7 +53,8 @@ export async function findPlace(finder: SearchContext, query: PlaceQuery): Promi
   const cities = namesakes.elsewhere.filter((place) => weightOf(place) >= WELL_KNOWN);
   if (cities.length > 0 && !query.boxes) {
     const found = await choose(finder, query, cities, []);
-    return { ...found, notes: ["It is not in the place given as near.", ...found.notes] };
+    const doubt = `${found.name} is not in the place given as near.`;
+    return { ...found, doubts: [doubt, ...(found.doubts ?? [])] };
   }
   if (best) return best;
   throw await notFound(finder, name, searched, address.failure ?? failure);
@@ -101,13 +101,19 @@ async function choose(
   if (!place || chosen.length > 1) throw ambiguous(query.text, chosen.map(labelOf));
 
   const found = await fromKnown(finder, place);
-  const others = places.filter((other) => other !== place).map(labelOf);
-  const more = others.length > 2 ? `; and ${count(others.length - 2, "other")}` : "";
-  const notes = [
+  const others = places.filter((other) => other !== place);
+  const [rival] = others.filter((other) => isRival(other, place));
+  const doubts = [
     ...ignored.map((words) => `"${words}" is not a name that is known here, and was not checked.`),
-    ...(others.length > 0 ? [`Also of that name: ${others.slice(0, 2).join("; ")}${more}.`] : []),
+    ...(rival
+      ? [`${JSON.stringify(query.text)} was taken as ${labelOf(place)}, and not ${labelOf(rival)}.`]
+      : []),
   ];
-  return { ...found, notes: [...found.notes, ...notes] };
+  return {
+    ...found,
+    doubts: [...(found.doubts ?? []), ...doubts],
+    others: others.map((other) => ({ label: labelOf(other), centre: other.centre })),
+  };
 }
 
 /** In a talk about San Francisco, "Mission" is the neighbourhood, not the town in Texas. */
@@ -146,6 +152,6 @@ async function notFound(
       ? `Nothing called ${quoted} was found ${searched.join(" or ")}.`
       : `No town called ${quoted} was found, and there is nowhere to look for another kind of place.`;
   return new Problem("not_found", `${detail}${similar}${failure ? ` ${failure.message}` : ""}`, {
-    fixHint: "Give the town that it is in as `near`, or try its official or English name.",
+    fixHint: "The town that it is in (`near`), or its official name, may find it.",
   });
 }

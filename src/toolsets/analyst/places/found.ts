@@ -29,8 +29,11 @@ export interface Found {
   /** For a settlement with no boundary: the radius that suits it. */
   radiusKm?: number;
   sources: Source[];
-  /** Sentences on what was assumed, and on what else had the name. */
   notes: string[];
+  /** Why it may not be the place, or the outline, that was meant. */
+  doubts?: string[];
+  /** What else has the name, the likeliest first. */
+  others?: { label: string; centre: LonLat }[];
 }
 
 const MAX_OPTIONS = 8;

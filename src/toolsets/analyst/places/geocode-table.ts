@@ -4,9 +4,12 @@ import { count } from "../../../base/text.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { pointAt } from "../../../geometry/shapes.ts";
 import { wkb } from "../../../geometry/wkb.ts";
+import { countryCode } from "../../../sources/gazetteer/countries.ts";
 import { splitName } from "../../../sources/gazetteer/lookup.ts";
 import { addressOf, QUALITIES } from "../../../sources/geocoder/grade.ts";
 import { type Located, locateAddresses } from "../../../sources/geocoder/index.ts";
+import { parseAddress } from "../../../sources/geocoder/street-address.ts";
+import { locateTowns } from "../../../sources/geocoder/towns.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
@@ -20,6 +23,7 @@ const MEANINGS = {
   exact: "number and street found",
   close: "found, but the spelling, town or postcode differs",
   street: "the street only",
+  town: "the centre of the town",
   ambiguous: "several candidates, so not placed",
   none: "not found, so not placed",
 };
@@ -27,18 +31,24 @@ const MEANINGS = {
 export function geocodeTable(services: ToolServices): Tool {
   return defineTool({
     name: "geocode_table",
-    title: "Locate the addresses",
+    title: "Locate the rows",
     method: "Located the rows of {table}",
     readsOverture: () => true,
     description:
-      "Locates a table's street addresses. Every row is kept, with a match_quality of exact, close, street, ambiguous or none.",
+      "Locates a table's street addresses or town names. Every row is kept, with a match_quality of exact, close, street, town, ambiguous or none.",
     input: z.object({
       table: handle(["table", "layer"], "Handle of the table"),
       columns: z
         .array(z.string())
         .min(1)
-        .describe('The address column, or its parts in order: ["street", "city", "state", "zip"]'),
-      near: z.string().max(300).optional().describe("The town or region, if the rows do not say"),
+        .describe(
+          'The address or town column, or its parts in order: ["street", "city", "state", "zip"]',
+        ),
+      near: z
+        .string()
+        .max(300)
+        .optional()
+        .describe("The town, region or country, if the rows do not say"),
     }),
     stores: { located: "layer" },
     view: "map",
@@ -50,7 +60,7 @@ export function geocodeTable(services: ToolServices): Tool {
       if ((table.table?.rows ?? 0) > MAX_ROWS)
         throw new Problem(
           "too_large",
-          `At most ${count(MAX_ROWS, "row")} can be located at once. Split ${table.name} with query.`,
+          `At most ${count(MAX_ROWS, "row")} can be located at once. ${table.name} has more.`,
         );
       const parts = columns.map(
         (name) => `nullif(trim(${identifier(columnOf(table, name))}::VARCHAR), '')`,
@@ -60,15 +70,14 @@ export function geocodeTable(services: ToolServices): Tool {
         `SELECT concat_ws(', ', ${parts.join(", ")}) AS address FROM ${readParquet(file)}`,
         { signal },
       );
-      const results = await locateAddresses(
-        services,
-        rows.map(({ address }) => address),
-        {
-          near: near ? splitName(near) : undefined,
-          signal,
-          progress,
-        },
+      const texts = rows.map(({ address }) => address);
+      const options = { near: near ? splitName(near) : undefined, signal, progress };
+      const addresses = await locateAddresses(services, texts, options);
+      const unread = texts.filter(
+        (text, at) => addresses[at]?.quality === "none" && mayBeTown(text, options.near),
       );
+      const towns = await locateTowns(services.gazetteer, [...new Set(unread)], options);
+      const results = addresses.map((result, at) => towns.get(texts[at] ?? "") ?? result);
 
       const sources = new Map(
         results.flatMap(({ source }) => (source ? [[source.name, source]] : [])),
@@ -81,18 +90,14 @@ export function geocodeTable(services: ToolServices): Tool {
         .filter(({ rows }) => rows > 0)
         .map(({ quality, rows }) => `${count(rows, quality, quality)} (${MEANINGS[quality]})`);
       const placed = results.filter(({ point }) => point).length;
-      const doubtful = results.filter(({ quality }) => quality !== "exact").length;
       const notes = [
         `Placed ${placed.toLocaleString("en-US")} of ${count(results.length, "row")}: ${tally.join(", ") || "none"}.`,
-        ...(doubtful > 0
-          ? [
-              `${count(doubtful, "row is", "rows are")} doubtful (match_quality <> 'exact'); match_note says why.`,
-            ]
-          : []),
       ];
+      const doubts = doubtsOf(results, table.name);
+      for (const doubt of doubts) context.doubt(doubt);
       const credited = [...sources.values()].map(describeSource).join("; ");
       return {
-        message: [...notes, ...(credited ? [`Source: ${credited}.`] : [])].join(" "),
+        message: [...notes, ...doubts, ...(credited ? [`Source: ${credited}.`] : [])].join(" "),
         located: Draft.parquet(await withShapes(table, matchColumns(results), context), {
           title: `${table.title ?? table.name}, located`,
           notes,
@@ -102,6 +107,28 @@ export function geocodeTable(services: ToolServices): Tool {
       };
     },
   });
+}
+
+/** "75001 Paris" reads like a number and a street. "1200 Madison, Seattle" is one, and not in Wisconsin. */
+function mayBeTown(text: string, near: string[] = []): boolean {
+  const { number = "", town = [] } = parseAddress(text) ?? {};
+  return (
+    !number || (/^\d{4,6}$/.test(number) && [...town, ...near].every((part) => countryCode(part)))
+  );
+}
+
+function doubtsOf(results: Located[], table: string): string[] {
+  const rows = (test: (result: Located) => unknown) => results.filter(test).length;
+  const [lost, rough, towns] = [
+    rows(({ point }) => !point),
+    rows(({ point, note }) => point && note),
+    rows(({ quality }) => quality === "town"),
+  ];
+  return [
+    lost && `${count(lost, "row")} of ${table} could not be placed; match_note says why.`,
+    rough && `${count(rough, "row")} of ${table} may be in the wrong place; match_note says why.`,
+    towns && `${count(towns, "row")} of ${table} can be no nearer than the centre of a town.`,
+  ].filter((doubt) => typeof doubt === "string");
 }
 
 function columnsOf({ table }: Value): string[] {

@@ -3,10 +3,11 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { literal } from "../../../duckdb/sql.ts";
+import { areaSquareMeters } from "../../../geometry/area.ts";
 import { boxesAround, frameOf, splitAtDateLine } from "../../../geometry/boxes.ts";
 import { indexPolygons } from "../../../geometry/polygon-index.ts";
 import { centreOf, pointAt } from "../../../geometry/shapes.ts";
-import type { LonLat } from "../../../geometry/sphere.ts";
+import { distanceMeters, formatDistance, type LonLat } from "../../../geometry/sphere.ts";
 import { hexWkb } from "../../../geometry/wkb.ts";
 import { readGeometries } from "../../../sources/overture/area.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
@@ -16,7 +17,9 @@ import { defineTool, handleOrText, type Tool, type ToolContext } from "../../../
 import type { Bbox, Value } from "../../../wire/values.ts";
 import { findPlace } from "./find-place.ts";
 import { coordinatesOf, type Found, parseCoordinates } from "./found.ts";
+import { formatArea } from "./town-boundary.ts";
 
+const MAX_OTHERS = 3;
 const LAST_PLACE = "duckdb-analyst/get_place/place";
 const MAX_NAME_LENGTH = 300;
 /** What the map shows round a landmark, and what is fetched ahead of the next question. */
@@ -74,6 +77,8 @@ export function getPlace(services: ToolServices): Tool {
         },
       );
       for (const source of found.sources) context.credit(source);
+      for (const doubt of found.doubts ?? []) context.doubt(doubt);
+      const measures = measure(found);
 
       const { centre, boundary, radiusKm } = found;
       if (found.category !== "country" && found.category !== "region")
@@ -82,8 +87,8 @@ export function getPlace(services: ToolServices): Tool {
         ? indexPolygons([boundary]).boxes
         : boxesAround(centre, radiusKm ? radiusKm * 1000 : FRAME_METERS);
       return {
-        message: describe(found),
-        place: Draft.parquet(await selectToParquet(rowOf(found), context), {
+        message: describe(found, measures),
+        place: Draft.parquet(await selectToParquet(rowOf(found, measures), context), {
           title: found.name,
           single: true,
           frame: frameOf(boxes),
@@ -119,31 +124,53 @@ function boxesFrom(numbers: number[]): Bbox[] {
   if (isSound) return splitAtDateLine([west, south, east, north]);
   throw new Problem(
     "invalid_bbox",
-    "search_bbox must be [west, south, east, north] in degrees, such as [-122.42, 37.77, -122.39, 37.8]. Or leave it out and give near.",
+    "search_bbox must be [west, south, east, north] in degrees, such as [-122.42, 37.77, -122.39, 37.8].",
   );
 }
 
-function describe(found: Found): string {
-  const { label, category, centre, boundary, radiusKm, population, confidence, websites } = found;
+interface Measures {
+  areaKm2?: number;
+  others: { label: string; meters: number }[];
+}
+
+function measure({ boundary, centre, others = [] }: Found): Measures {
+  return {
+    areaKm2: boundary && Math.round(areaSquareMeters(boundary) / 1e3) / 1e3,
+    others: others.slice(0, MAX_OTHERS).map((other) => {
+      const meters = distanceMeters(centre, other.centre);
+      return {
+        label: other.label,
+        meters: meters < 10_000 ? Math.round(meters) : Math.round(meters / 1000) * 1000,
+      };
+    }),
+  };
+}
+
+function describe(found: Found, { areaKm2, others }: Measures): string {
+  const { label, category, centre, radiusKm, population, confidence, websites } = found;
+  const listed = others.map((other) => `${other.label} (${formatDistance(other.meters)} away)`);
+  const more = (found.others?.length ?? 0) > others.length ? "; and more" : "";
   const facts = [
     category,
-    population && `population ${population.toLocaleString("en-US")}`,
+    population && `population ${population.toLocaleString("en-US")} in 2020 or earlier`,
     typeof confidence === "number" && `confidence ${confidence.toFixed(2)}`,
     websites?.[0],
   ].filter(Boolean);
   return [
     `Found ${label}${facts.length > 0 ? ` (${facts.join(", ")})` : ""} at ${coordinatesOf(centre)}.`,
-    boundary && "It has a boundary: to search inside it, pass it straight as `area`.",
+    areaKm2 && `It has a boundary, of ${formatArea(areaKm2)}.`,
     radiusKm &&
-      `No boundary is known, so this is its centre. To search in it, use get_search_area (${radiusKm} km suits its size) and state the radius.`,
+      `No boundary is known, so this is its centre. A search in it uses a circle of ${radiusKm} km, which suits its size.`,
     ...found.notes,
+    ...(found.doubts ?? []),
+    listed.length > 0 && `Other matches: ${listed.join("; ")}${more}.`,
     found.sources.length > 0 && `Source: ${found.sources.map(describeSource).join("; ")}.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-function rowOf(found: Found): string {
+function rowOf(found: Found, { areaKm2, others }: Measures): string {
   const text = (value?: string | null) => `${value == null ? "NULL" : literal(value)}::VARCHAR`;
   const number = (value?: number | null) => `${value == null ? "NULL" : `'${value}'`}::DOUBLE`;
   return `SELECT ${text(found.overtureId)} AS overture_id, ${text(found.name)} AS name,
@@ -151,5 +178,8 @@ function rowOf(found: Found): string {
     [${(found.websites ?? []).map(text).join(", ")}]::VARCHAR[] AS websites,
     ${text(found.address)} AS address, ${number(found.population)}::BIGINT AS population,
     ${number(found.centre[0])} AS longitude, ${number(found.centre[1])} AS latitude,
+    ${number(areaKm2)} AS area_km2, ${number(found.radiusKm)} AS radius_km,
+    [${others.map(({ label }) => text(label)).join(", ")}]::VARCHAR[] AS other_matches,
+    [${others.map(({ meters }) => number(meters)).join(", ")}]::DOUBLE[] AS other_matches_m,
     ST_GeomFromWKB(from_hex('${hexWkb(found.boundary ?? pointAt(found.centre))}')) AS geometry`;
 }

@@ -1,5 +1,5 @@
 import { literal } from "../../../duckdb/sql.ts";
-import { distanceMeters, formatDistance, type LonLat } from "../../../geometry/sphere.ts";
+import type { LonLat } from "../../../geometry/sphere.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import type { Found, SearchContext } from "./found.ts";
 
@@ -21,7 +21,6 @@ interface Candidate {
   likeness: number;
 }
 
-const MAX_RIVALS = 3;
 /** With a limit of 50 or less, DuckDB plans a second scan, which costs more than it saves. */
 const MAX_CANDIDATES = 64;
 
@@ -73,15 +72,6 @@ export async function findLandmark(
 
   const { id, name, category, confidence, websites, address, centre, likeness } = best;
 
-  const listed = rivals.slice(0, MAX_RIVALS).map((rival) => {
-    const away = formatDistance(Math.round(distanceMeters(centre, rival.centre)));
-    return `${labelOf(rival)} (${away} away)`;
-  });
-  const more = rivals.length > listed.length ? "; and more" : "";
-  const notes = [
-    likeness < 1 && "No place has exactly the name asked for; this is the closest.",
-    listed.length > 0 && `Other matches: ${listed.join("; ")}${more}.`,
-  ].filter((note) => note !== false);
   const label = labelOf(best);
   return {
     overtureId: id,
@@ -94,7 +84,10 @@ export async function findLandmark(
     centre,
     likeness,
     sources: [source],
-    notes,
+    notes: [],
+    doubts:
+      likeness < 1 ? [`No place has exactly the name asked for; ${name} is the closest.`] : [],
+    others: rivals.map((rival) => ({ label: labelOf(rival), centre: rival.centre })),
   };
 }
 

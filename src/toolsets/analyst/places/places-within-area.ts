@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { count } from "../../../base/text.ts";
-import { frameOf } from "../../../geometry/boxes.ts";
-import { readArea } from "../../../sources/overture/area.ts";
 import { describeSource } from "../../../sources/overture/selection.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { asksForTowns } from "./categories.ts";
+import { searchAreaOf } from "./search-area.ts";
 import { searchPlaces } from "./search-places.ts";
 import { searchTowns } from "./search-towns.ts";
-import { titleIn, whereIs } from "./wording.ts";
+import { titleIn } from "./wording.ts";
 
 export function placesWithinArea(services: ToolServices): Tool {
   return defineTool({
     name: "places_within_area",
     title: "Search for places",
     method: "Searched for {category} in {area}",
+    roles: { search_area: "area" },
     readsOverture: () => true,
     description: "Finds every place of a kind inside a stored area, nearest its centre first.",
     input: z.object({
@@ -25,41 +25,47 @@ export function placesWithinArea(services: ToolServices): Tool {
         .describe(
           'Everyday words ("cafes", "gym or pool"), a brand, "all", or "town" for towns and cities',
         ),
-      area: handle(["layer"], "Handle of a search area or boundary, such as @state:search_area"),
+      area: handle(
+        ["layer"],
+        "Handle of a search area, boundary or town, such as @state:search_area",
+      ),
       name: z.string().max(200).optional().describe("Only places with this name or brand"),
       limit: z.number().int().min(0).default(10).describe("How many to list. All are stored"),
     }),
-    stores: { places: "layer" },
+    stores: { search_area: "layer", places: "layer", search_summary: "json" },
     view: "map",
     openWorld: true,
     timeoutSeconds: 300,
     async run({ category, name, area: layer, limit }, context) {
-      const area = await readArea(
-        context.engine,
-        await context.thread.values.file(layer),
-        context.signal,
-      );
+      const { area, where, frame, circle, ...about } = await searchAreaOf(services, layer, context);
       const search = asksForTowns(category) ? searchTowns : searchPlaces;
       const found = await search(services, { category, name, area }, context);
       const { total, noun, matched, source, previewColumns } = found;
       context.credit(source);
+      const doubts = [...about.doubts, ...found.doubts];
+      for (const doubt of doubts) context.doubt(doubt);
       const several = area.geometries.length > 1 && total > 0;
       const notes = [
+        ...about.notes,
         ...found.notes,
         ...(several
           ? [`Each is counted once; area_row is the row of ${layer.name} whose centre is nearest.`]
           : []),
       ];
-      const headline = `Found ${count(total, noun)} ${whereIs(layer)}${matched ? ` ${matched}` : ""}.`;
+      const headline = `Found ${count(total, noun)} ${where}${matched ? ` ${matched}` : ""}.`;
       return {
-        message: [headline, ...notes, `Source: ${describeSource(source)}.`].join(" "),
+        message: [headline, ...doubts, ...notes, `Source: ${describeSource(source)}.`].join(" "),
+        search_area: circle,
         places: Draft.parquet(found.file, {
-          title: titleIn(name ?? category, layer),
-          frame: frameOf(area.boxes),
+          title: titleIn(name ?? category, where),
+          frame,
           notes,
           previewRows: limit,
           previewColumns,
         }),
+        search_summary:
+          found.figures &&
+          Draft.json(found.figures, { title: "The search in figures", previewRows: 0 }),
       };
     },
   });

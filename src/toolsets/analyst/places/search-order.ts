@@ -4,7 +4,7 @@ import type { LonLat } from "../../../geometry/sphere.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
-import { askPhoton, PHOTON_SOURCE } from "../../../sources/geocoder/photon.ts";
+import { askPhoton, type Hit, PHOTON_SOURCE } from "../../../sources/geocoder/photon.ts";
 import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import { ambiguous, type SearchContext } from "./found.ts";
@@ -48,10 +48,10 @@ export async function searchWidely(finder: SearchContext, query: PlaceQuery): Pr
       const found = await search();
       if (found && found.likeness > (outcome.best?.likeness ?? 0)) {
         const missed = query.near && !wasAskedFor;
-        const notes = missed
-          ? [`It was found ${label}, and may not be at the place given as near.`]
+        const doubts = missed
+          ? [`${found.name} was found ${label}, and may not be at the place given as near.`]
           : [];
-        outcome.best = { ...found, notes: [...notes, ...found.notes] };
+        outcome.best = { ...found, doubts: [...doubts, ...(found.doubts ?? [])] };
       }
       outcome.searched.push(label);
       if (found && (found.likeness === 1 || wasAskedFor)) break;
@@ -92,7 +92,7 @@ async function* steps(
     if (!config.OVERTURE_PLACES && boxes.some(isVast))
       throw new Problem(
         "invalid_bbox",
-        `search_bbox may be ${MAX_BOX_DEGREES} degrees a side at most. Leave it out, and give the town as near.`,
+        `search_bbox may be ${MAX_BOX_DEGREES} degrees a side at most. A town given as near needs no box.`,
       );
     return yield attemptIn({ label: "in search_bbox", boxes }, true);
   }
@@ -163,13 +163,15 @@ async function geocode(
   text: string,
 ): Promise<Landmark | undefined> {
   const bare = (words: string) => words.replace(/^the /, "");
-  const hits = await askPhoton(url, text, finder.signal);
-  const hit =
-    hits.find(({ name = "" }) => bare(fold(name)) === bare(key)) ??
-    hits.find(
-      ({ name = "", osm_key }) =>
-        osm_key !== "place" && ` ${fold(name)} `.includes(` ${bare(key)} `),
-    );
+  const isExact = ({ name = "" }: Hit) => bare(fold(name)) === bare(key);
+  const holdsName = ({ name = "", osm_key }: Hit) =>
+    osm_key !== "place" && ` ${fold(name)} `.includes(` ${bare(key)} `);
+  const hits: Hit[] = [];
+  for await (const offered of askPhoton(url, text, finder.signal)) {
+    hits.push(...offered);
+    if (hits.some(isExact)) break;
+  }
+  const hit = hits.find(isExact) ?? hits.find(holdsName);
   if (!hit?.name) return undefined;
   const { name, centre, city, state, country, osm_value = null } = hit;
   const recorded = await findLandmark(
@@ -186,7 +188,7 @@ async function geocode(
     label: [name, city, state, country].filter(Boolean).join(", "),
     category: osm_value,
     centre,
-    likeness: bare(fold(name)) === bare(key) ? 1 : 0.85,
+    likeness: isExact(hit) ? 1 : 0.85,
     sources: [PHOTON_SOURCE],
     notes: [],
   };

@@ -1,11 +1,13 @@
+import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
+import { literal } from "../../../duckdb/sql.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
 import { type Area, SIFTED } from "../../../sources/overture/area.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import { byName, interpret } from "./categories.ts";
+import { byName, type CategoryFilter, interpret } from "./categories.ts";
 import { type Query, runSearch, type Search, type SearchResult } from "./search.ts";
 
 const DUPLICATE_METERS = 100;
@@ -18,6 +20,9 @@ interface PlacesSummary {
   doubtful: number;
   firm: number;
   branded: number;
+  /** Of the places in the area that were not counted. */
+  uncategorised: number;
+  alternates: number;
   categories: { key: string; value: number }[] | null;
 }
 
@@ -32,43 +37,91 @@ export async function searchPlaces(
     signal,
     progress,
   });
-  const wanted = [
-    await interpret(query.category, held, engine, signal),
-    ...(query.name ? [byName(query.name)] : []),
-  ];
+  const countAll = () => countPlaces(sql, area, context);
+  const kind = await interpret(query.category, held, engine, signal).catch(
+    async (error): Promise<CategoryFilter> => {
+      // Where there are no places, no word can be told from a slip.
+      if (!(error instanceof Problem) || (await countAll()) > 0) throw error;
+      return { condition: "false", described: JSON.stringify(query.category) };
+    },
+  );
+  const named = query.name ? byName(query.name) : undefined;
+  const { categories = [] } = kind;
+  const isMissed =
+    categories.length > 0
+      ? `category IS NULL OR list_has_any(alternate_categories, [${categories.map(literal)}])`
+      : "false";
   const { file, summary } = await runSearch<PlacesSummary>(
     {
-      candidates: `SELECT id, name, name_key, category, brand, address, locality, confidence, websites,
-        longitude, latitude, geometry FROM ${sql} WHERE ${wanted.map(({ condition }) => `(${condition})`).join(" AND ")}`,
+      candidates: `SELECT id, name, name_key, category, brand, address, locality, confidence, websites, phones,
+        longitude, latitude, geometry, coalesce(${kind.condition}, false) AS is_match
+        FROM ${sql} WHERE (${named?.condition ?? "true"}) AND (is_match OR ${isMissed})`,
       result: placesResult(area),
       summary: `count(*) AS total, count(duplicate_of) AS duplicates, count(brand) AS branded,
         count(*) FILTER (low_confidence) AS doubtful,
         count(*) FILTER (duplicate_of IS NULL AND NOT low_confidence) AS firm,
-        histogram(coalesce(category, 'uncategorised')) AS categories`,
+        histogram(coalesce(category, 'uncategorised')) AS categories,
+        (SELECT count(*) FROM ${SIFTED} WHERE NOT is_match AND category IS NULL) AS uncategorised,
+        (SELECT count(*) FROM ${SIFTED} WHERE NOT is_match AND category IS NOT NULL) AS alternates`,
     },
     area,
     context,
   );
-  const looked = `(looked for ${cut(wanted.map(({ described }) => described).join(", with "), 200)})`;
+  const described = [kind, ...(named ? [named] : [])].map(({ described }) => described);
+  const looked = `(looked for ${cut(described.join(", with "), 200)})`;
+  const all = summary.total === 0 ? await countAll() : undefined;
+  const notes = [
+    ...(all ? [`The area has ${count(all, "place")} of other kinds.`] : []),
+    ...(categories.length > 0 && all !== 0 ? [leftOut(summary)] : []),
+    ...(summary.total > 0 ? firmness(summary) : []),
+  ];
+  const doubts = [
+    ...(all === 0
+      ? ["Overture has no places of any kind in this area, so none found may only mean no data."]
+      : []),
+    ...(kind.unknown ?? []).map(
+      (term) =>
+        `${JSON.stringify(term)} is not the category, brand or name of any place in or around this area, and is not in the count.`,
+    ),
+    ...coverageDoubts(area, extent),
+  ];
   return {
     file,
     total: summary.total,
     noun: "place",
     matched: summary.categories ? `${looked}: ${tally(summary.categories)}` : looked,
-    notes: [...(summary.total > 0 ? firmness(summary) : []), ...coverageNotes(area, extent)],
+    notes,
+    doubts,
+    figures: {
+      found: summary.total,
+      of_any_kind: all,
+      without_category: categories.length > 0 ? summary.uncategorised : undefined,
+      alternate_only: categories.length > 0 ? summary.alternates : undefined,
+      duplicate_within_m: DUPLICATE_METERS,
+      low_confidence_under: LOW_CONFIDENCE,
+    },
     source,
     previewColumns: ["name", "category", "distance_m"],
   };
 }
 
+async function countPlaces(sql: string, area: Area, context: ToolContext): Promise<number> {
+  const search = {
+    candidates: `SELECT id, longitude, latitude FROM ${sql}`,
+    result: () => `SELECT id FROM ${SIFTED}`,
+    summary: "count(*) AS total",
+  };
+  return (await runSearch<{ total: number }>(search, area, context)).summary.total;
+}
+
+function leftOut({ uncategorised, alternates }: PlacesSummary): string {
+  return `Only primary categories count: in this area, ${count(uncategorised, "place has", "places have")} no category, and ${count(alternates, "has", "have")} one of these only as an alternate.`;
+}
+
 function tally(categories: { key: string; value: number }[]): string {
   const told = categories.toSorted((a, b) => b.value - a.value).slice(0, MAX_CATEGORIES_TOLD);
-  const rest = categories.length - told.length;
   const counts = told.map(({ key, value }) => count(value, key, key));
-  return [
-    ...counts,
-    ...(rest > 0 ? [`and ${count(rest, "more category", "more categories")}`] : []),
-  ].join(", ");
+  return [...counts, ...(categories.length > told.length ? ["and more"] : [])].join(", ");
 }
 
 function firmness({ duplicates, doubtful, firm, branded }: PlacesSummary): string[] {
@@ -94,7 +147,7 @@ function placesResult(area: Area): Search["result"] {
     WITH found AS MATERIALIZED (
       SELECT *, row_number() OVER (ORDER BY confidence DESC NULLS LAST, id) AS rank,
         floor(longitude / ${cellWidth})::BIGINT * 1000000 + floor(latitude / ${cellHeight})::BIGINT AS cell
-      FROM ${SIFTED}),
+      FROM ${SIFTED} WHERE is_match),
     duplicates AS (
       SELECT a.rank, arg_min(b.id, b.rank) AS duplicate_of
       FROM (SELECT rank, name_key, longitude, latitude,
@@ -105,12 +158,12 @@ function placesResult(area: Area): Search["result"] {
         AND ((a.longitude - b.longitude) * cos(radians(a.latitude))) ** 2 + (a.latitude - b.latitude) ** 2 <= ${cellHeight ** 2}
       GROUP BY a.rank)
     SELECT id, name, category, brand, address, locality, confidence, ${distanceColumns}, duplicate_of,
-      coalesce(confidence < ${LOW_CONFIDENCE}, false) AS low_confidence, websites[1] AS website, geometry
+      coalesce(confidence < ${LOW_CONFIDENCE}, false) AS low_confidence, websites[1] AS website, phones[1] AS phone, geometry
     FROM found LEFT JOIN duplicates USING (rank)`;
 }
 
 /** A count from an extract is too low if the area runs off its edge. */
-function coverageNotes(area: Area, extent: Bbox | undefined): string[] {
+function coverageDoubts(area: Area, extent: Bbox | undefined): string[] {
   if (!extent || String(boxOfBoxes([extent, ...area.boxes])) === String(extent)) return [];
   return ["The area reaches past the edge of this server's extract, so the count may be too low."];
 }

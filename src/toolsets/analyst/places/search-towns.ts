@@ -33,7 +33,8 @@ export async function searchTowns(
     file,
     total,
     noun: "town",
-    notes: [towns.source.note, ...(districts > 0 ? [parts] : [])],
+    notes: districts > 0 ? [parts] : [],
+    doubts: [towns.source.note],
     source: towns.source,
     previewColumns: ["name", "population", "distance_m"],
   };

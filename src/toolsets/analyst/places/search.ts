@@ -13,6 +13,9 @@ export interface SearchResult {
   matched?: string;
   /** What a careful user should know of the count. */
   notes: string[];
+  doubts: string[];
+  /** Those of the message that the rows do not give. */
+  figures?: Record<string, number | undefined>;
   source: Source;
   previewColumns: string[];
 }

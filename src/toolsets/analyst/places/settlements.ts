@@ -1,6 +1,7 @@
 import type { Geometry } from "geojson";
 import { Problem } from "../../../base/problem.ts";
 import { literal } from "../../../duckdb/sql.ts";
+import { areaSquareMeters } from "../../../geometry/area.ts";
 import { boxOf } from "../../../geometry/boxes.ts";
 import { centreOf, interiorPointOf } from "../../../geometry/shapes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
@@ -9,7 +10,8 @@ import { countryName } from "../../../sources/gazetteer/countries.ts";
 import { type KnownPlace, labelOf, townRadiusKm } from "../../../sources/gazetteer/known-places.ts";
 import { LEVELS, type Level } from "../../../sources/overture/tables.ts";
 import type { Bbox } from "../../../wire/values.ts";
-import { coordinatesOf, type Found, type SearchContext } from "./found.ts";
+import type { Found, SearchContext } from "./found.ts";
+import { doubtOf, isPossible, suits } from "./town-boundary.ts";
 
 /** Overture's levels for each of our kinds, the best fit first. */
 const LEVELS_OF: Record<KnownPlace["kind"], Level[]> = {
@@ -18,6 +20,16 @@ const LEVELS_OF: Record<KnownPlace["kind"], Level[]> = {
   region: ["region", "macroregion", "macrocounty", "county"],
   country: ["country", "dependency"],
 };
+/** Where a city is a region of its own, as Berlin is, or its name is only that of its centre. */
+const WIDER_LEVELS: Level[] = ["locality", "localadmin", "county", "macrocounty", "region"];
+const widerNames = (key: string) => [
+  key,
+  `greater ${key}`,
+  `${key} city`,
+  `${key} metropolis`,
+  `${key} municipality`,
+  `${key} capital`,
+];
 /** Two divisions of one name that are nearer than this are taken for the same place. */
 const SAME_PLACE_METERS = 10_000;
 
@@ -32,7 +44,7 @@ interface Division {
 
 /** A town, county, region or country of the built-in data, with the best boundary to be had. */
 export async function fromKnown(finder: SearchContext, place: KnownPlace): Promise<Found> {
-  const { kind, name, centre, outline, keys, countryCode } = place;
+  const { kind, name, centre, outline } = place;
   const { source } = BUILT_IN[place.table];
   const found: Found = {
     name,
@@ -43,34 +55,57 @@ export async function fromKnown(finder: SearchContext, place: KnownPlace): Promi
     sources: [source],
     notes: [],
   };
-  const levels = LEVELS_OF[kind];
-  const which = kind === "country" ? `country = ${literal(countryCode)}` : isNamed(keys);
-  const where = `level IN (${levels.map(literal).join(", ")}) AND ${which}`;
   try {
-    const { rows, source: overture } = await divisions(
-      finder,
-      "divisions",
-      [boxOf([centre])],
-      where,
-    );
-    const [best] = rows.sort((a, b) => levels.indexOf(a.level) - levels.indexOf(b.level));
+    const best = await boundaryOf(finder, place);
     if (best) {
-      const sources = kind === "town" ? [source, overture] : [overture];
-      const notes =
-        best.level === levels[0] ? [] : [`The boundary is that of the ${best.level} ${best.name}.`];
-      return { ...found, overtureId: best.id, boundary: best.geometry, sources, notes };
+      const doubt = kind === "town" ? doubtOf(best, name, place.population ?? 0) : undefined;
+      const isUsual = doubt || best.level === LEVELS_OF[kind][0];
+      return {
+        ...found,
+        overtureId: best.id,
+        boundary: best.geometry,
+        sources: kind === "town" ? [source, best.source] : [best.source],
+        notes: isUsual ? [] : [`The boundary is that of the ${best.level} ${best.name}.`],
+        doubts: doubt ? [doubt] : [],
+      };
     }
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.kind !== "unavailable")
       found.notes.push(`Overture's boundaries could not be read: ${error.message}`);
   }
-  if (outline) return { ...found, boundary: outline, notes: [...found.notes, source.note ?? ""] };
+  if (outline) return { ...found, boundary: outline, doubts: [`${source.name}: ${source.note}`] };
   if (kind === "town") return { ...found, radiusKm: townRadiusKm(place) };
   return {
     ...found,
-    notes: [...found.notes, "No boundary is known: this point is its largest town."],
+    doubts: [`No boundary is known for ${name}: this point is its largest town.`],
   };
+}
+
+/** By name and level. A town's must also be of a size that suits its population, if any is. */
+async function boundaryOf(finder: SearchContext, place: KnownPlace) {
+  const { kind, centre, keys, countryCode } = place;
+  const ofLevels = async (levels: Level[], which: string) => {
+    const where = `level IN (${levels.map(literal).join(", ")}) AND ${which}`;
+    const { rows, source } = await divisions(finder, "divisions", [boxOf([centre])], where);
+    return rows
+      .map((row) => ({ ...row, source, areaKm2: areaSquareMeters(row.geometry) / 1e6 }))
+      .sort((a, b) => levels.indexOf(a.level) - levels.indexOf(b.level));
+  };
+  const usual = await ofLevels(
+    LEVELS_OF[kind],
+    kind === "country" ? `country = ${literal(countryCode)}` : isNamed(keys),
+  );
+  const { population } = place;
+  if (kind !== "town" || !population) return usual[0];
+  const suited = usual.find((division) => suits(division, population));
+  if (suited) return suited;
+  const [unsuited] = usual.filter((division) => isPossible(division, population));
+  const wider = await ofLevels(WIDER_LEVELS, isNamed(keys.flatMap(widerNames))).catch((error) => {
+    if (unsuited && error instanceof Problem) return [];
+    throw error;
+  });
+  return wider.find((division) => suits(division, population)) ?? unsuited;
 }
 
 /** A neighbourhood or other division that the built-in data lacks, by its exact name in any language. */
@@ -103,9 +138,6 @@ export async function findDivision(
   const rivals = others.filter(
     ({ centre }) => distanceMeters(centre, best.centre) > SAME_PLACE_METERS,
   );
-  const elsewhere = rivals
-    .slice(0, 3)
-    .map((rival) => `${describe(rival)} at ${coordinatesOf(rival.centre)}`);
   return {
     name: best.name,
     label: describe(best),
@@ -116,7 +148,8 @@ export async function findDivision(
       ? { radiusKm: best.level.endsWith("hood") ? 1 : 3 }
       : { boundary: best.geometry }),
     sources: [areas.source],
-    notes: elsewhere.length > 0 ? [`Also of that name: ${elsewhere.join("; ")}.`] : [],
+    notes: [],
+    others: rivals.map((rival) => ({ label: describe(rival), centre: rival.centre })),
   };
 }
 

@@ -8,10 +8,10 @@ export function whereIs({ tool, title, name }: Value): string {
 }
 
 /** "Coffee shop within 250 m of the museum". */
-export function titleIn(what: string, area: Value): string {
+export function titleIn(what: string, where: string): string {
   const words = what
     .trim()
     .replaceAll("_", " ")
     .replace(/^(all|any|\*|)$/i, "places");
-  return `${words.replace(/^./u, (first) => first.toUpperCase())} ${whereIs(area)}`;
+  return `${words.replace(/^./u, (first) => first.toUpperCase())} ${where}`;
 }

@@ -51,7 +51,9 @@ export async function openTable(
   }
   const known = sources.find((source) => source.name === name);
   if (known) {
-    const { table, source } = await known.open(context, area && (await values.file(area)));
+    const within = area && { file: await values.file(area), sources: area.origin.sources };
+    const { table, source, doubts = [] } = await known.open(context, within);
+    for (const doubt of doubts) context.doubt(doubt);
     context.credit(source);
     return { table, source, columns: Object.keys(known.columns) };
   }

@@ -1,7 +1,8 @@
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { useApp } from "../../../support/app.ts";
 import { startFakeOverture } from "../../../support/fake-overture.ts";
 import { startLoopback } from "../../../support/loopback.ts";
+import { cityFiles, HELSINKI } from "../../../support/overture-cities.ts";
 import { LISBON, onMainStreet, SPRINGFIELD, worldFiles } from "../../../support/overture-world.ts";
 import { MUSEUM } from "../../../support/places-fixture.ts";
 
@@ -23,10 +24,26 @@ const PHOTON = {
   ],
 };
 
-const fake = await startFakeOverture(await worldFiles());
-const photon = await startLoopback((request) =>
-  Response.json({ features: PHOTON[new URL(request.url).searchParams.get("q")] ?? [] }),
-);
+/** Without `lang`, Photon gives local names. */
+const LOCAL = {
+  "Tokyo Skytree": [hit([139.81, 35.71], { name: "東京スカイツリー" })],
+  "Tour Eiffel": [hit([2.2945, 48.8583], { name: "Tour Eiffel" })],
+};
+const ENGLISH = {
+  "Tokyo Skytree": [hit([139.81, 35.71], { name: "Tokyo Skytree" })],
+  "Tour Eiffel": PHOTON["Eiffel Tower"],
+};
+let languages = ["en"];
+
+const [world, cities] = [await worldFiles(), await cityFiles()];
+for (const [type, file] of Object.entries(cities)) world[type].push(file);
+const fake = await startFakeOverture(world);
+const photon = await startLoopback((request) => {
+  const { q, lang } = Object.fromEntries(new URL(request.url).searchParams);
+  if (lang && !languages.includes(lang))
+    return Response.json({ message: "Language is not supported" }, { status: 400 });
+  return Response.json({ features: (lang ? ENGLISH : LOCAL)[q] ?? PHOTON[q] ?? [] });
+});
 const app = useApp({ ...fake.env, GEOCODER_URL: photon.url, DUCKDB_EXTENSION_DIR: "/nonexistent" });
 afterAll(() => Promise.all([fake.close(), photon.close()]));
 
@@ -56,6 +73,16 @@ describe("landmarks", () => {
     expect((await find("Atlantis Tower")).error).toBe("not_found");
   });
 
+  test("the geocoder is asked in English, then for local names, and may have no English", async () => {
+    expect((await find("Tokyo Skytree")).text).toContain("Found Tokyo Skytree");
+    expect((await find("Tour Eiffel")).text).toContain("Found Tour Eiffel");
+    languages = [];
+    onTestFinished(() => {
+      languages = ["en"];
+    });
+    expect((await find("Eiffel Tower")).text).toContain("Found Eiffel Tower");
+  });
+
   test("a town in the name says where to look, and close rivals are reported", async () => {
     const { place, text, thread } = await find(MUSEUM.name);
     expect(place.properties).toMatchObject({
@@ -69,7 +96,7 @@ describe("landmarks", () => {
     for (const name of ["CAFE LODZ", "кафе лодзь", "ウッチ食堂"])
       expect((await find(name, {}, thread)).place.properties.name).toBe("Café Łódź");
     expect((await find("Fery Building", {}, thread)).text).toMatch(
-      /Found Ferry Building.*this is the closest/,
+      /Found Ferry Building.*is the closest/,
     );
     expect((await find("Cafe 6", {}, thread)).error).toBe("not_found");
     expect((await find("Shuttered Cafe", {}, thread)).error).toBe("not_found");
@@ -123,13 +150,71 @@ describe("divisions", () => {
     const { thread } = await find("Lisbon");
     const fetch = (level) =>
       thread.attempt("fetch_features", { type: "divisions", area: "@state:place", level });
-    expect((await fetch()).detail).toContain("neighborhood (3");
+    expect((await fetch()).detail).toContain("neighborhood (such as");
     await fetch("neighborhood");
     expect((await thread.rows("neighborhood")).map(({ name }) => name)).toEqual([
       "Alfama",
       "Belém",
     ]);
     expect((await fetch("county")).text).toMatch(/Found 0 divisions.*Levels with boundaries/);
+  });
+});
+
+describe("a city's boundary", () => {
+  const doubtsOf = async ({ thread }) => (await thread.values()).at(-1).origin.doubts.join(" ");
+
+  test.each([
+    ["Berlin", 890, /that of the region Berlin/, /^$/],
+    ["Tokyo", 2200, /that of the region 東京都/, /^$/],
+    ["Melbourne", 2500, /county Greater Melbourne/, /^$/],
+    ["Sydney", 26, /of 2\d.* km²/, /may be only its centre/],
+  ])("%s has one of %d km²", async (name, km2, said, doubted) => {
+    const found = await find(name);
+    expect(found.place.properties.area_km2 / km2).toBeCloseTo(1, 1);
+    expect(found.text).toMatch(said);
+    expect(await doubtsOf(found)).toMatch(doubted);
+  });
+
+  test("New York's is not its state's, so a search uses a circle and says so", async () => {
+    const found = await find("New York");
+    expect(found.place.geometry.type).toBe("Point");
+    const search = { category: "cafes", area: "@state:place" };
+    const { text } = await found.thread.call("places_within_area", search);
+    expect(text).toContain("Found 0 places within 25 km of the centre of New York City");
+    expect(await found.thread.rows("search_area")).toMatchObject([{ buffer_km: 25 }]);
+    expect(await doubtsOf(found)).toMatch(/circle of 25 km.*no places of any kind/);
+  });
+
+  test("is drawn and measured on land, but searched with its waters", async () => {
+    const { thread, place } = await find("Helsinki");
+    expect(place.geometry.coordinates[0][2]).toEqual(HELSINKI.land.slice(2));
+    const cafes = async (area) => {
+      const { text } = await thread.call("places_within_area", { category: "cafes", area });
+      return { text, rows: await thread.rows("places") };
+    };
+    const { text, rows } = await cafes("@state:place");
+    expect(rows).toMatchObject([
+      { name: "Inland Cafe", phone: "+358 9 123456" },
+      { name: "Quay Cafe" },
+    ]);
+    expect(text).toMatch(/primary categories count.* 2 places have no category, and 1 has/);
+    expect(await thread.value("search_summary")).toMatchObject({
+      without_category: 2,
+      alternate_only: 1,
+    });
+
+    const sql = "SELECT count(*) AS n FROM overture_places WHERE category = 'cafe'";
+    await thread.call("query", { sql, area: "@state:place" });
+    expect(await thread.rows("rows")).toEqual([{ n: 2 }]);
+    await thread.call("join_table", { table: "@state:places", boundaries: "@state:place" });
+    expect(await thread.rows("joined")).toMatchObject([{ row_count: 2 }]);
+
+    // A shape that was changed is the user's own, whatever its box and id.
+    const corner = "POLYGON ((24.8 60.1, 24.96 60.1, 24.96 60.3, 24.8 60.2, 24.8 60.1))";
+    await thread.call("query", {
+      sql: `SELECT * REPLACE ('${corner}'::GEOMETRY AS geometry) FROM place_1`,
+    });
+    expect((await cafes("@state:rows")).rows).toMatchObject([{ name: "Inland Cafe" }]);
   });
 });
 
@@ -153,6 +238,34 @@ describe("street addresses", () => {
     expect((await find("Rua Augusta 24, Lisbon")).text).toMatch(/quality: exact.*Photon/);
     expect((await find("Rua Nova 9, Lisbon")).error).toBe("not_found");
     expect((await find("7 Oak Ln, Springfield, IL")).error).toBe("ambiguous_place");
+  });
+
+  test("a table of towns is placed at their centres, and namesakes are not guessed", async () => {
+    const locate = async (names) => {
+      const thread = app.thread();
+      await thread.upload("list.csv", `town,n\n${names.map((name) => `"${name}",1`).join("\n")}`);
+      await thread.call("geocode_table", { table: "@state:list", columns: ["town"] });
+      return (await thread.rows("located")).map((row) => row.matched_address ?? row.match_quality);
+    };
+    expect(
+      await locate([
+        "München",
+        "75001 Paris",
+        "Portland, ME",
+        "Portland",
+        "Nowhereville",
+        "1200 Madison, Lisbon",
+      ]),
+    ).toEqual([
+      expect.stringMatching(/^Munich.*Germany/),
+      expect.stringMatching(/^Paris.*France/),
+      "Portland, Maine, United States",
+      "ambiguous",
+      "none",
+      "none",
+    ]);
+    const texan = await locate(["Waco", "Lubbock", "Amarillo", "Houston", "Paris", "Pasadena"]);
+    expect(texan.slice(4)).toEqual(["ambiguous", "Pasadena, Texas, United States"]);
   });
 
   test("a wrong column is refused with the real ones", async () => {

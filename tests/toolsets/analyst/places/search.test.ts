@@ -75,6 +75,22 @@ describe("places_within_area, with no spatial extension", () => {
     expect((await search("x') OR true --")).error).toBe("unknown_category");
   });
 
+  test("searches for the terms that it knows, and doubts the count for the rest", async () => {
+    const { thread, search } = await around(MUSEUM.name);
+    expect(names(await search("bars or vape shops"))).toEqual(["The Last Word"]);
+    expect((await thread.values()).find(({ name }) => name === "places_1").origin.doubts).toEqual([
+      expect.stringMatching(/^"vape shops" is not the category/),
+    ]);
+  });
+
+  test("says whether none found is for want of any data", async () => {
+    const { text } = await (await around(MUSEUM.name)).search("libraries");
+    expect(text).toMatch(/The area has \d+ places of other kinds/);
+    const { search } = await around("37.76, -122.45");
+    for (const category of ["cafes", "vape shops"])
+      expect((await search(category)).text).toContain("no places of any kind");
+  });
+
   test("refuses an area that the extract does not cover, and warns of one that it half covers", async () => {
     expect((await (await around("38.71, -9.14")).search("cafe")).error).toBe("not_covered");
     expect((await (await around(MUSEUM.name, 5)).search("cafe")).text).toContain("may be too low");

@@ -183,7 +183,7 @@ describe("list_sources", () => {
       "3 rows.\n- kind VARCHAR: 'gym', 'spa'\n- n INTEGER: NULL in 1 row; 3 to 9",
     );
     const counties = await thread.call("list_sources", { table: "US_counties" });
-    expect(counties.text).toMatch(/Licence: Public domain.*3,231 rows.*five-digit FIPS code/s);
+    expect(counties.text).toMatch(/Licence: Public domain.*3,233 rows.*five-digit FIPS code/s);
     const remote = await thread.call("list_sources", { table: "overture_buildings" });
     expect(remote.text).toMatch(/Licence: ODbL.*fetched for an area/s);
   });
