@@ -81,7 +81,8 @@ describe("by code or name", () => {
 
   test("namesakes go nowhere until a state tells them apart", async () => {
     const content = "county,st,n\nCook County,IL,1\nSt. Louis city,MO,2\nDoña Ana,NM,3\n";
-    const alone = await join(content, { boundaries: "us_counties", on: ["county"] });
+    const stateless = "county,n\nCook County,1\nDoña Ana,3\n";
+    const alone = await join(stateless, { boundaries: "us_counties", on: ["county"] });
     expect(alone.report[0].slice(1, 3)).toEqual(["several boundaries", "Cook County"]);
     expect(alone.report[0][3].split("; ").sort()).toEqual([
       "Cook, GA (13075)",
@@ -98,7 +99,7 @@ describe("by code or name", () => {
       ["35013", 3],
     ]);
     expect(report).toEqual([]);
-    const chosen = await join(content, {
+    const chosen = await join(stateless, {
       boundaries: "us_counties",
       on: ["county"],
       fixes: ["Cook County=27031"],

@@ -1,16 +1,16 @@
-import { Problem } from "../../../base/problem.ts";
-import { identifier, readParquet } from "../../../duckdb/sql.ts";
+import { Problem } from "../../../../base/problem.ts";
+import { identifier } from "../../../../duckdb/sql.ts";
 import {
   findColumn,
   numbered,
   ROW,
   type StoredTable,
   typeOf,
-} from "../../../duckdb/stored-table.ts";
-import { columnNames } from "../../../formats/columns/names.ts";
-import type { Column } from "../../../wire/values.ts";
-import type { Boundaries } from "./boundaries.ts";
-import { type Links, labels } from "./links.ts";
+} from "../../../../duckdb/stored-table.ts";
+import { columnNames } from "../../../../formats/columns/names.ts";
+import type { Column } from "../../../../wire/values.ts";
+import { type Links, labels, STATUSES, status } from "./links.ts";
+import type { Boundaries } from "./schemes.ts";
 
 export interface Join {
   table: StoredTable;
@@ -18,12 +18,9 @@ export interface Join {
   links: Links;
 }
 
-type Output = [name: string, sql: string];
+const MAX_CANDIDATES = 40;
 
-/** SQL for each `row` and `boundary` that go together. A name that fits several goes with none. */
-export function pairs({ file, by }: Links): string {
-  return `(SELECT row, unnest(matches) AS boundary FROM ${readParquet(file)} WHERE ${by === "key" ? "len(matches) = 1" : "true"})`;
-}
+type Output = [name: string, sql: string];
 
 /**
  * One row for each boundary, the fullest first. Only `sum` is ever added up: other
@@ -53,7 +50,7 @@ export function byBoundary({ table, boundaries, links }: Join, sum: string[]): s
   ];
   return `SELECT ${listed(outputs)}, theirs.geometry FROM ${numbered(boundaries)} AS theirs
     LEFT JOIN (SELECT pair.boundary, count(*) AS rows ${gathered.join("")}
-      FROM ${pairs(links)} AS pair JOIN ${numbered(table)} AS own ON own.${ROW} = pair.row GROUP BY pair.boundary
+      FROM ${links.pairs} AS pair JOIN ${numbered(table)} AS own ON own.${ROW} = pair.row GROUP BY pair.boundary
     ) AS gathered ON gathered.boundary = theirs.${ROW}
     ORDER BY gathered.rows DESC NULLS LAST, theirs.${ROW}`;
 }
@@ -67,36 +64,38 @@ export function byRow({ table, boundaries, links }: Join): string {
     ),
   ];
   return `SELECT ${listed(outputs)}, ${table.geometryTypes ? "own" : "theirs"}.geometry FROM ${numbered(table)} AS own
-    LEFT JOIN ${pairs(links)} AS pair ON pair.row = own.${ROW}
+    LEFT JOIN ${links.pairs} AS pair ON pair.row = own.${ROW}
     LEFT JOIN ${numbered(boundaries)} AS theirs ON theirs.${ROW} = pair.boundary
     ORDER BY own.${ROW}, pair.boundary`;
 }
 
-/** In the order in which they need attention. */
-const STATUSES = ["unmatched", "several boundaries", "shares a boundary", "near an edge"] as const;
-
-/** The rows that someone should look at, and why. `sharing`: whether two rows on one boundary is a fault. */
-export function report(
-  { table, boundaries, links }: Join,
-  { sharing }: { sharing: boolean },
-): string {
+/** The rows that someone should look at, and why. */
+export function report({ table, boundaries, links }: Join): string {
   const outputs: Output[] = [
     ["row", "flagged.row + 1"],
-    ["status", `[${STATUSES.map((status) => `'${status}'`)}][flagged.status]`],
+    ["status", "flagged.status"],
     ["value", "flagged.value"],
-    ["candidates", "named.candidates"],
+    ["candidates", "named.names"],
     ...ownColumns(table),
   ];
-  const isShared = sharing ? "count(*) OVER (PARTITION BY matches) > 1" : "false";
-  return `WITH flagged AS MATERIALIZED (FROM (
-      SELECT row, value, (matches || near_matches)[:40] AS boundaries, CASE
-        WHEN len(matches) = 0 THEN 1 WHEN len(matches) > 1 THEN 2 WHEN ${isShared} THEN 3 WHEN near_edge THEN 4 END AS status
-      FROM ${readParquet(links.file)}) WHERE status IS NOT NULL),
-    named AS (SELECT boundaries, string_agg(label, '; ' ORDER BY list_position(boundaries, boundary)) AS candidates
-      FROM (SELECT boundaries, unnest(boundaries) AS boundary FROM (SELECT DISTINCT boundaries FROM flagged))
-      JOIN ${labels(boundaries)} USING (boundary) GROUP BY boundaries)
-    SELECT ${listed(outputs)} FROM flagged LEFT JOIN named USING (boundaries)
-    JOIN ${numbered(table)} AS own ON own.${ROW} = flagged.row ORDER BY flagged.status, flagged.row`;
+  const urgency = STATUSES.map((name, at) => `WHEN ${status(name)} THEN ${at}`).join(" ");
+  return `WITH flagged AS MATERIALIZED (FROM ${links.flags}),
+    named AS (SELECT candidates, string_agg(label, '; ' ORDER BY list_position(candidates, boundary)) AS names
+      FROM (SELECT candidates, unnest(candidates[:${MAX_CANDIDATES}]) AS boundary FROM (SELECT DISTINCT candidates FROM flagged))
+      JOIN ${labels(boundaries)} USING (boundary) GROUP BY candidates)
+    SELECT ${listed(outputs)} FROM flagged LEFT JOIN named USING (candidates)
+    JOIN ${numbered(table)} AS own ON own.${ROW} = flagged.row ORDER BY CASE flagged.status ${urgency} END, flagged.row`;
+}
+
+/** The boundaries that got no row, without their shapes. */
+export function withoutRows({ boundaries, links }: Join): string {
+  const outputs: Output[] = [
+    ["boundary", "labelled.label"],
+    ...plain(boundaries).map(({ name }): Output => [name, `theirs.${identifier(name)}`]),
+  ];
+  return `SELECT ${listed(outputs)} FROM ${numbered(boundaries)} AS theirs
+    JOIN ${labels(boundaries)} AS labelled ON labelled.boundary = theirs.${ROW}
+    WHERE theirs.${ROW} NOT IN (SELECT boundary FROM ${links.pairs}) ORDER BY theirs.${ROW}`;
 }
 
 function plain({ columns }: StoredTable): Column[] {

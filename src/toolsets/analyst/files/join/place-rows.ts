@@ -1,28 +1,22 @@
 import { open, writeFile } from "node:fs/promises";
 import type { Geometry } from "geojson";
 import { wkbToGeojson } from "hyparquet/src/wkb.js";
-import { indexPolygons, type PolygonIndex } from "../../../geometry/polygon-index.ts";
-import { interiorPointOf, partsOf, pathsOf } from "../../../geometry/shapes.ts";
-import { type LonLat, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
+import { indexPolygons } from "../../../../geometry/polygon-index.ts";
+import { interiorPointOf, partsOf, pathsOf } from "../../../../geometry/shapes.ts";
+import type { LonLat } from "../../../../geometry/sphere.ts";
 
 export interface PlacementTask {
   /** Files with one shape on each line, as WKB in hex, or "-" for none. */
   rows: string;
   boundaries: string;
-  /** Gets a line of JSON for each row. */
+  /** Gets a line of CSV for each row and boundary that holds it, or one with none: row, x, y, boundary. */
   output: string;
-  edgeMeters?: number;
 }
 
 const BATCH_CHARACTERS = 1 << 18;
 
 /** Runs in a worker. */
-export async function placeRows({
-  rows,
-  boundaries,
-  output,
-  edgeMeters,
-}: PlacementTask): Promise<void> {
+export async function placeRows({ rows, boundaries, output }: PlacementTask): Promise<void> {
   const outlines = [];
   for await (const line of (await open(boundaries)).readLines()) outlines.push(shapeOf(line));
   const index = indexPolygons(outlines);
@@ -33,10 +27,9 @@ export async function placeRows({
     for await (const line of (await open(rows)).readLines()) {
       const point = pointOn(shapeOf(line));
       const matches = point ? index.containing(...point) : [];
-      const isNear =
-        point !== undefined && edgeMeters !== undefined && index.nearEdge(...point, edgeMeters);
-      const nearby = isNear && matches.length === 0 ? around(index, point, edgeMeters) : [];
-      batch += `${JSON.stringify({ row: row++, point, near_edge: isNear, matches, near_matches: nearby })}\n`;
+      for (const boundary of matches.length > 0 ? matches : [""])
+        batch += `${row},${point ?? ","},${boundary}\n`;
+      row++;
       if (batch.length < BATCH_CHARACTERS) continue;
       yield batch;
       batch = "";
@@ -59,18 +52,4 @@ function pointOn(geometry: Geometry | null): LonLat | undefined {
   const [path = []] = pathsOf(first);
   const point = (first.type === "Polygon" && interiorPointOf(geometry)) || path[path.length >> 1];
   return point && [point[0], point[1]];
-}
-
-/** The boundaries met on two circles round a point that is in none, as one on a coast may be. */
-function around(index: PolygonIndex, [longitude, latitude]: LonLat, meters: number): number[] {
-  const found = [0.5, 1.1].flatMap((share) =>
-    Array.from({ length: 12 }, (_, step) => {
-      const [degrees, angle] = [(share * meters) / METERS_PER_DEGREE, step * 30 * RADIANS];
-      return index.containing(
-        longitude + (degrees * Math.sin(angle)) / Math.cos(latitude * RADIANS),
-        latitude + degrees * Math.cos(angle),
-      );
-    }).flat(),
-  );
-  return [...new Set(found)].slice(0, 3);
 }
