@@ -20,11 +20,14 @@ interface Country {
 }
 
 function answerFrom(countries: Country[]): string {
-  const [first, ...next] = countries.slice(0, 3);
-  const others = next.map(({ name, people_per_km2 }) => `${name} (${people_per_km2})`);
+  const [first, ...next] = countries.slice(0, 3).map(({ name, people_per_km2 }) => ({
+    name,
+    density: `{{${people_per_km2} | people_per_km2 FROM rows_1 WHERE name = '${name}'}}`,
+  }));
+  const others = next.map(({ name, density }) => `${name} (${density})`);
   return [
-    `${first?.name} is the densest, with ${first?.people_per_km2} people per km², ahead of ${others.join(" and ")}.`,
-    `I divided population by area for all ${countries.length} countries. The populations are Natural Earth's, and old: add a file of newer ones to bring the map up to date.`,
+    `{{${first?.name} | arg_max(name, people_per_km2) FROM rows_1}} is the densest, with ${first?.density} people per km², ahead of ${others.join(" and ")}.`,
+    `I divided population by area for all {{${countries.length} | count(*) FROM rows_1}} countries. The populations are Natural Earth's, and old: add a file of newer ones to bring the map up to date.`,
   ].join("\n\n");
 }
 
@@ -44,9 +47,8 @@ try {
   );
   const turn = await ask(page, QUESTION);
   await turn.locator(".claim").getByText(/^\d+/).first().click();
-  await page.getByRole("button", { name: /^Only the/ }).click();
   await turn.getByRole("button", { name: /on the map$/ }).click();
-  await page.getByRole("row").nth(5).waitFor();
+  await page.getByRole("row").nth(1).waitFor();
   await page.mouse.click(200, 650);
   await drawnView(page);
   const shot = sharp(await page.screenshot()).png({ palette: true, effort: 10 });

@@ -1,10 +1,11 @@
+import { readyCitations } from "../citations/ready.ts";
 import { callsIn } from "../transcript/calls.ts";
 import { announce, runCalls } from "./calls.ts";
 import { isDue, latestCalls, type ModelCall, mapLatestCalls } from "./conversation.ts";
 import type { Node } from "./state.ts";
 
 /** Runs the calls of the latest reply that have no result yet. */
-export const act: Node = async ({ current }, { turn }) => {
+export const act: Node = async ({ current }, { turn, model }) => {
   const due = latestCalls(current).filter(isDue);
   const calls = due.map(({ id, name, arguments: given, answered }) => ({
     id: answered?.id ?? id,
@@ -19,6 +20,13 @@ export const act: Node = async ({ current }, { turn }) => {
   );
   const results = await runCalls(turn, calls, { byModel: true });
   turn.signal.throwIfAborted();
+  for (const result of model.lean ? results : []) {
+    const ready = [...result.stored.values()].map((value) =>
+      readyCitations(value, turn.thread.values),
+    );
+    const citations = (await Promise.all(ready)).flat();
+    if (citations.length > 0) result.text += `\nCitations: ${citations.join(", ")}`;
+  }
   return {
     current: mapLatestCalls(current, (call) => {
       const result = results[due.indexOf(call)];

@@ -1,32 +1,22 @@
 import { readPrompt } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
-import { type Entry, isReply, type Reply } from "./conversation.ts";
-import { traceAnswer } from "./grounding/index.ts";
+import { type Entry, isReply } from "./conversation.ts";
 import type { Node } from "./state.ts";
-import type { Turn } from "./turn.ts";
+import { checkMessage } from "./verdicts.ts";
 
-const MEND = readPrompt("mend");
 const EMPTY = readPrompt("empty");
 
 const isObjection = (entry: Entry | undefined) => entry?.role === "user" && entry.objection;
-
-/** Checks one finished message, and reports the verdicts. Gives what the model should mend, if anything. */
-export async function checkMessage(
-  turn: Turn,
-  { id, text }: Pick<Reply, "id" | "text">,
-): Promise<string | undefined> {
-  const unsupported = await traceAnswer(turn, { messageId: id, text });
-  if (unsupported.length === 0) return undefined;
-  const claims = [...new Set(unsupported)].slice(0, 20).map((claim) => JSON.stringify(claim));
-  return MEND.replace("{claims}", () => claims.join(", "));
-}
 
 /** Checks whatever the model has just said. It gets one chance to mend an answer. */
 export const check: Node = async ({ current, steps }, { turn, model }) => {
   const reply = current.at(-1);
   if (!isReply(reply)) return {};
   const isEmpty = !reply.text.trim();
-  const objection = isEmpty ? EMPTY : await checkMessage(turn, reply);
+  const draft =
+    reply.calls.length > 0 ? undefined : current.filter(isReply).find(({ rejected }) => rejected);
+  const objection = isEmpty ? EMPTY : await checkMessage(turn, reply, draft?.id);
+  turn.signal.throwIfAborted();
   if (reply.calls.length > 0) return {};
 
   const mayMend = !current.some(isObjection) && steps < turn.services.config.MAX_STEPS;

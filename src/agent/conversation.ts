@@ -4,7 +4,8 @@ import { isRecord, parseJson } from "../base/json.ts";
 import type { Question } from "../base/problem.ts";
 import { OBJECTION } from "../models/chat-model.ts";
 import { failed, interrupted } from "../tools/invoke.ts";
-import { failureIn } from "../transcript/calls.ts";
+import { activitiesIn, failureIn } from "../transcript/calls.ts";
+import { withCitations } from "../transcript/passages.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 
 /** The conversation as the model knows it. It is plain JSON, so a checkpoint holds it as it is. */
@@ -73,6 +74,7 @@ export function resultsIn(messages: Message[]): Map<string, NonNullable<ModelCal
 /** A turn as the log has it: one of commands, or one that no checkpoint holds. */
 export function fromLog(messages: Message[]): Entry[] {
   const results = resultsIn(messages);
+  const verdicts = activitiesIn(messages, "answer.grounding");
   return messages.flatMap((message): Entry[] => {
     if (message.role === "user") return [{ role: "user", text: withReferences(message) }];
     if (message.role !== "assistant") return [];
@@ -82,7 +84,9 @@ export function fromLog(messages: Message[]): Entry[] {
       arguments: parseJson(text) ?? text,
       result: results.get(id),
     }));
-    return [{ role: "assistant", id: message.id, text: message.content ?? "", calls }];
+    const { id, content: text = "" } = message;
+    const claims = verdicts.findLast(({ messageId }) => messageId === id)?.claims ?? [];
+    return [{ role: "assistant", id, text: withCitations({ text, claims }), calls }];
   });
 }
 

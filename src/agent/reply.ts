@@ -2,12 +2,14 @@ import { HumanMessage } from "@langchain/core/messages";
 import { newId } from "../base/ids.ts";
 import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
+import { CitationSplitter } from "../citations/split.ts";
 import { withDraftAsAnswer } from "./check.ts";
 import { type Reply, toMessages } from "./conversation.ts";
 import { remembered } from "./memory.ts";
 import { contextNote } from "./note.ts";
 import type { AgentState, Node, Session } from "./state.ts";
 import type { Turn } from "./turn.ts";
+import { checkMessage } from "./verdicts.ts";
 
 /** One model call, streamed to the reporter. */
 export const reply: Node = async (state, session) => {
@@ -25,17 +27,28 @@ export const reply: Node = async (state, session) => {
 };
 
 export interface Speech {
+  /** All that was written, with its citations. */
+  readonly written: string;
   write(delta: string): void;
   /** Closes the message, with its calls. */
   end(): void;
 }
 
-/** All of the model's text reaches the reader through here. Its own history keeps the text as written. */
+/** All of the model's text reaches the reader through here, without its citations' queries. */
 export function speak({ reporter }: Turn, messageId: string): Speech {
-  return {
-    write: (delta) => reporter.text(messageId, delta),
-    end: () => reporter.endMessage(),
+  const splitter = new CitationSplitter();
+  const speech = {
+    written: "",
+    write(delta: string) {
+      speech.written += delta;
+      reporter.text(messageId, splitter.push(delta));
+    },
+    end() {
+      reporter.text(messageId, splitter.push("", true));
+      reporter.endMessage();
+    },
   };
+  return speech;
 }
 
 async function stream(state: AgentState, session: Session): Promise<Reply> {
@@ -58,19 +71,23 @@ async function stream(state: AgentState, session: Session): Promise<Reply> {
         reporter.arguments(event.id, event.delta);
       } else if (event.type === "done") {
         reporter.usage(event.usage);
-        const { text, tool_calls = [], additional_kwargs: providerFields } = event.message;
+        const { tool_calls = [], additional_kwargs: providerFields } = event.message;
         const calls = tool_calls.map(({ id = "", name }) => {
           const given = written.get(id) ?? "{}";
           return { id, name, arguments: parseJson(given) ?? given };
         });
-        return { role: "assistant", id, text, calls, providerFields };
+        speech.end();
+        return { role: "assistant", id, text: speech.written, calls, providerFields };
       }
     }
-  } finally {
+    throw new Problem(
+      "model_failed",
+      `${model.label} stopped in the middle of its reply. Try again.`,
+    );
+  } catch (error) {
+    // The reader keeps what was said before a Stop or a failure, so that is checked too.
     speech.end();
+    if (speech.written.trim()) await checkMessage(turn, { id, text: speech.written });
+    throw error;
   }
-  throw new Problem(
-    "model_failed",
-    `${model.label} stopped in the middle of its reply. Try again.`,
-  );
 }

@@ -3,10 +3,10 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command, INTERRUPT, isInterrupted } from "@langchain/langgraph/web";
 import { newId } from "../base/ids.ts";
 import type { Question } from "../base/problem.ts";
+import { splitCitations } from "../citations/split.ts";
 import type { ChatModel } from "../models/chat-model.ts";
 import type { Withheld } from "../tools/toolbox.ts";
 import { activitiesIn } from "../transcript/calls.ts";
-import { checkMessage } from "./check.ts";
 import { RunSaver } from "./checkpoints.ts";
 import { graph } from "./graph.ts";
 import { recall } from "./recall.ts";
@@ -14,6 +14,7 @@ import { speak } from "./reply.ts";
 import type { AgentState } from "./state.ts";
 import { ToolMenu } from "./tool-menu.ts";
 import type { Turn } from "./turn.ts";
+import { checkMessage } from "./verdicts.ts";
 
 // LangGraph's main entry follows every promise in the process, which slows them all. Only a tracer
 // needs that: `interrupt` finds its node without it, as long as it comes before the first `await`.
@@ -82,8 +83,11 @@ async function put(question: Question, turn: Turn): Promise<Question> {
   speech.end();
   if (question.options.every((option) => !option.arguments))
     await checkMessage(turn, { id, text: question.text });
-  const shown = turn.reporter.messages.find((message) => message.id === id)?.content;
-  return { ...question, text: String(shown ?? "") };
+  const options = question.options.map((option) => ({
+    ...option,
+    label: splitCitations(option.label).shown,
+  }));
+  return { ...question, text: splitCitations(question.text).shown, options };
 }
 
 /** Said once, and again whenever it changes. */

@@ -3,7 +3,6 @@ import { messageOf } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import type { Call } from "../transcript/calls.ts";
 import type { Assumption, Claim } from "../wire/claims.ts";
-import type { Value } from "../wire/values.ts";
 import { describe } from "./describe.ts";
 import { isArgument, isWithin, layoutOf, namesIn } from "./exempt.ts";
 import { type Figure, findFigures, restates } from "./figures.ts";
@@ -26,8 +25,8 @@ export interface CheckJob extends CitationJob {
 
 export interface Checked {
   claims: Claim[];
-  /** The values that sound citations read, and all that those were made from. */
-  cited: Value[];
+  /** The tables that sound citations read. */
+  read: CitedTable[];
   /** What the model could mend. A number that it marked as no finding is not among them. */
   faults: { claim: Claim; doubts: string[] }[];
 }
@@ -93,20 +92,19 @@ export async function checkClaims(
       continue;
     }
     const { holds, gives } = judge(citation, ran, mark);
-    const assumptions = assumptionsOf(ran, given);
     const [{ other, namedAt = end }, doubts] = await Promise.all([
       probes.otherRow(ran, from, end),
       probes.doubts(ran),
     ]);
     if (namedAt <= (placed[index + 1]?.start ?? 0)) since = namedAt;
     if (holds === undefined) claim.reason = "failed";
-    else if (isTyped(ran, assumptions)) claim.reason = "not_data";
+    else if (isTyped(ran)) claim.reason = "not_data";
     else if (!holds) claim.reason = "contradicted";
     else if (other) claim.reason = "other_row";
     else claim.status = ran.fact.kind === "worked" ? "derived" : "supported";
 
     const [value] = ran.tables.flatMap(({ lineage }) => lineage[0] ?? []);
-    const carried = ran.tables.flatMap(({ lineage }) => lineage[0]?.origin.doubts ?? []);
+    const carried = ran.tables.flatMap((table) => table.doubts);
     claim.source = {
       name: value?.name,
       toolCallId: value?.origin.type === "call" ? value.origin.callId : undefined,
@@ -116,7 +114,7 @@ export async function checkClaims(
       sql,
       value: ran.value,
       gives,
-      assumptions,
+      assumptions: assumptionsOf(ran, given),
       doubts: [...new Set([...doubts, ...carried])],
     };
     if (!claim.reason) held.push({ at: start, ran });
@@ -142,10 +140,8 @@ export async function checkClaims(
     claims.push(claim);
     faults.push({ claim, doubts: [] });
   }
-  const cited = [
-    ...new Set(held.flatMap(({ ran }) => ran.tables.flatMap(({ lineage }) => lineage))),
-  ];
-  return { claims: claims.sort((a, b) => a.start - b.start), cited, faults };
+  const read = [...new Set(held.flatMap(({ ran }) => ran.tables))];
+  return { claims: claims.sort((a, b) => a.start - b.start), read, faults };
 }
 
 /** A space beside a citation groups no digits: "top 5 {{141}}" is two numbers. */
@@ -196,11 +192,10 @@ function assumptionsOf({ fact }: Ran, given: Figure[]): Assumption[] {
 }
 
 /** Also when a literal went through arithmetic and came out as it went in: 999 + n - n. */
-function isTyped({ fact, value }: Ran, assumptions: Assumption[]): boolean {
+function isTyped({ fact, value }: Ran): boolean {
   const isOperand = fact.uses.some((use) => use.as === "operand" && use.value === value);
-  const isFair =
-    Math.log10(Number(value)) % 1 === 0 ||
-    assumptions.some((each) => each.value === value && each.from === "user");
+  // A share can be exactly 100, and a score exactly one of its weights.
+  const isFair = Number(value) < 1 || Math.log10(Number(value)) % 1 === 0;
   return !fact.readsData || fact.isTyped || (isOperand && !isFair);
 }
 

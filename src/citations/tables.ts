@@ -22,6 +22,7 @@ export interface CitedTable extends StoredTable {
   /** The value and all that it was made from. Empty for a built-in table. */
   lineage: Value[];
   sources: Source[];
+  doubts: string[];
 }
 
 type Made = Pick<CitedTable, "relation" | "lineage">;
@@ -44,7 +45,7 @@ export class CitedTables {
       const read = await this.#lineageOf(name);
       const value = read?.lineage[0];
       if (read && value?.table)
-        return { ...(await storedTable(values, value)), ...read, sources: value.origin.sources };
+        return { ...(await storedTable(values, value)), ...read, ...carriedBy(value) };
       const builtIn =
         name in BUILT_IN && services.catalog.sources.find((each) => each.name === name);
       const opened = !value && builtIn ? await builtIn.open(this.job) : undefined;
@@ -55,8 +56,14 @@ export class CitedTables {
       const { facts } = await describeTable(file, this.job);
       const labels = facts.columns.map((column) => column.name);
       const relation = stored(name, labels, read?.relation ?? OUTSIDE);
-      const sources = value?.origin.sources ?? (opened ? [opened.source] : []);
-      return { ...facts, name, file, relation, sources, lineage: read?.lineage ?? [] };
+      return {
+        ...facts,
+        ...carriedBy(value, opened?.source),
+        name,
+        file,
+        relation,
+        lineage: read?.lineage ?? [],
+      };
     });
   }
 
@@ -112,6 +119,15 @@ export class CitedTables {
     const isKept = origin.type === "selection" ? relations.every(({ hasData }) => hasData) : true;
     return { columns, rest: DATA, hasData: isKept, uses: usesOf(relations) };
   }
+}
+
+/** A built-in table's note says how old and how coarse it is. */
+function carriedBy(
+  value: Value | undefined,
+  builtIn?: Source,
+): Pick<CitedTable, "sources" | "doubts"> {
+  if (value) return { sources: value.origin.sources, doubts: value.origin.doubts };
+  return { sources: builtIn ? [builtIn] : [], doubts: builtIn?.note ? [builtIn.note] : [] };
 }
 
 /** A relation as the table that it was stored as. */

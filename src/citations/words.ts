@@ -13,7 +13,7 @@ const UNITS: [name: string, dimension: string, size: number, symbols: string][] 
   ["meter", "length", 1, "m,м"],
   ["centimeter", "length", 0.01, "cm"],
   ["millimeter", "length", 0.001, "mm"],
-  ["mile", "length", 1609.344, "mi"],
+  ["mile", "length", 1609.344, "mi,ми"],
   ["foot", "length", 0.3048, "ft"],
   ["hectare", "area", 1e4, "ha,га"],
   ["acre", "area", 4046.8564224, "acres"],

@@ -73,9 +73,16 @@ export function notesOf(claims: Claim[]): {
   return { notes, doubts: [...doubts] };
 }
 
-/** What a note is about, without Markdown's stars. */
+/** What a note is about, without Markdown's stars. For a wrong figure, that is the data's value. */
 export function figuresOf({ claims }: Note): string {
-  return [...new Set(claims.map(({ text }) => text.replaceAll("*", "")))].join(", ");
+  const figures = claims.map((claim) => {
+    const text = claim.text.replaceAll("*", "");
+    if (lookOf(claim) !== "wrong") return text;
+    return typeof claim.source?.value === "boolean"
+      ? `Not “${text}”`
+      : `${claim.source?.gives}, not ${text}`;
+  });
+  return [...new Set(figures)].join(", ");
 }
 
 /** An answer as plain text that keeps its marks: numbered sources, and a flag beside what is not traced. */

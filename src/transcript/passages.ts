@@ -33,7 +33,7 @@ export function passagesOf(turn: {
   });
 }
 
-function unchecked(text: string): Claim[] {
+export function unchecked(text: string): Claim[] {
   return [...text.matchAll(/\p{Nd}+(?:[.,]\p{Nd}+)*/gu)].map(({ 0: digits, index: start }) => ({
     text: digits,
     start,

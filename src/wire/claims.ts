@@ -58,7 +58,6 @@ export const citedRowsSchema = z.object({
   ),
 });
 
-export type Reading = z.output<typeof readingSchema>;
 export type Assumption = z.output<typeof assumptionSchema>;
 export type CitedValue = z.output<typeof citedValueSchema>;
 export type ClaimSource = z.output<typeof claimSourceSchema>;

@@ -10,7 +10,7 @@ const BENCHMARKS = {
   "long-thread": async () => (await import("./long-thread.ts")).benchmarkLongThread(),
   responsiveness: async () => (await import("./responsiveness.ts")).benchmarkResponsiveness(),
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),
-  tracing: async () => (await import("./tracing.ts")).benchmarkTracing(),
+  citations: async () => (await import("./citations.ts")).benchmarkCitations(),
   naip: async () => (await import("./naip.ts")).benchmarkNaip(),
   "million-rows": async () => (await import("./million-rows.ts")).millionRows(),
 };

@@ -19,7 +19,7 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
       calling("get_place", { place_name: MUSEUM.name }),
       calling("get_search_area", { place: "@state:place", buffer_km: 0.25 }),
       calling("places_within_area", { category: "cafe", area: "@state:search_area" }),
-      "There are **14** cafes. The nearest is Cafe 5.",
+      "There are **{{14 | count(*) FROM places_1}}** cafes. The nearest is {{Cafe 5 | name FROM places_1 WHERE distance_m < 20}}.",
     );
     const turn = await ask(page, `Find the ${MUSEUM.name} and show me cafes within 250 m`);
     const layer = page.locator("[data-layer=places_1]").getByText("14 points");
@@ -28,7 +28,7 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
     await page.reload();
     await layer.waitFor();
 
-    await turn.getByText("2 facts traced to data").waitFor();
+    await turn.getByText("2 figures traced to data").waitFor();
     await button(turn, "14").press("Enter");
     await panelOf(page).getByText("14 rows", { exact: true }).waitFor();
     await expectTexts(panelOf(page).getByRole("complementary").locator("li > strong"), [
@@ -39,22 +39,23 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
     expect(await panelOf(page).locator(":focus").count()).toBe(1);
     await button(turn, "Cafe 5").click();
     await expectTexts(columnOf(page, 1), ["Cafe 5"]);
-    await page.getByText(/^1 selected row/).waitFor();
+    expect(await page.getByText(/selected row/).count()).toBe(0);
   });
 
-  test("a figure that is not in the data stays marked, and the draft before it is folded", async () => {
+  test("wrong and unchecked figures stay marked, in a copy too, and the draft is gone", async () => {
     const thread = await withDepots();
     const page = await open(thread, { permissions: ["clipboard-read", "clipboard-write"] });
     const sql = "SELECT name, lon, crates FROM depots";
     model.script(
       calling("query", { sql }),
       "Chiado has 777 crates.",
-      "Stock &amp; \\*notes\\*: Chiado has 300 crates, and Estrela has 999 crates.",
+      "Stock &amp; \\*notes\\*: Chiado has {{300 | crates FROM rows_1 WHERE name = 'Chiado'}} crates, of {{999 | sum(crates) FROM rows_1}}, in 12 sheds.",
     );
     const turn = await ask(page, "How full are the depots?");
-    await turn.getByText(/^1 of \d facts not traced to data/).waitFor();
-    await expectTexts(turn.locator(".claim[data-status=unsupported]:visible"), ["999"]);
-    await turn.getByText("A first draft").waitFor();
+    await turn.getByText("1 figure traced to data, 1 wrong, 1 not checked").waitFor();
+    await expectTexts(turn.locator(".prose"), [
+      "Stock & *notes*: Chiado has 300 crates, of 999 (the data gives 545), in 12 (not checked) sheds.",
+    ]);
 
     await button(turn, "300").click();
     await expectTexts(columnOf(page, 2), ["300"]);
@@ -68,15 +69,21 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
     expect(method).toContain(sql);
     await page.keyboard.press("Escape");
 
-    await button(turn, "999").click();
-    await panelOf(page).getByText("Not found in this conversation's data").waitFor();
+    await button(turn, "12").click();
+    await panelOf(page).getByText("Not checked: no query was given for it.").waitFor();
+    await button(turn, "Copy the answer").click();
+    await expect
+      .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+      .toMatch(
+        /300 \[1\] crates, of 999 \(the data gives 545\) \[2\], in 12 \(not checked\) sheds.\n\n\[1\] 300: crates in/,
+      );
   });
 
   test("run again on a newer file says which figures moved, and the work downloads", async () => {
     const thread = await withDepots();
     model.script(
       calling("query", { sql: "SELECT name, crates FROM depots" }),
-      "Chiado has 300 crates.",
+      "Chiado has {{300 | crates FROM rows_1 WHERE name = 'Chiado'}} crates.",
     );
     await thread.ask("How full is Chiado?");
     await thread.upload("newer.csv", DEPOTS.replace("Chiado,300", "Chiado,350"));
@@ -96,7 +103,7 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
     await button(page, "Run the steps").click();
     const dialog = page.getByRole("dialog");
     await dialog.locator(".notice").waitFor({ timeout: 90_000 });
-    expect(await dialog.textContent()).toMatch(/“300”.*now 350/);
+    expect(await dialog.textContent()).toMatch(/No longer true: “Chiado has 300 crates.”.*now 350/);
     expect(await accessibilityFaults(page)).toEqual([]);
     await button(page, "Open the new results").click();
     await page.getByRole("list", { name: "Results" }).getByText("4 rows").waitFor();

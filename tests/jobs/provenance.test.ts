@@ -16,7 +16,7 @@ it("where a figure is from, then its rows, then the method note", async () => {
   await thread.upload("rents.csv", RENTS);
   await findCafes(thread, model);
   const sql = "SELECT name, distance_m\nFROM places_1\nWHERE distance_m < 350 -- ``` <b>";
-  model.script(calling("query", { sql }), "That leaves 3 cafes.");
+  model.script(calling("query", { sql }), "That leaves {{3 | count(*) FROM rows_1}} cafes.");
   await thread.ask("Only those within 350 m");
 
   const { messages } = await thread.read();

@@ -142,7 +142,11 @@ describe("run again", () => {
     await thread.upload("rents.csv", RENTS);
     model.script(
       calling("query", { sql: "FROM rents ORDER BY renters DESC" }),
-      "Harbour has 4,820 renters, Hillside has 3,115 renters and Old Town has 1,260 renters. In total there are 9,195 renters.",
+      `${["Harbour: 4,820", "Hillside: 3,115", "Old Town: 1,260"]
+        .map((line) =>
+          line.replace(/(.*): (.*)/, "$1: {{$2 | renters FROM rows_1 WHERE district = '$1'}}"),
+        )
+        .join("\n")}\nIn all: {{9,195 | sum(renters) FROM rows_1}}`,
     );
     await thread.ask("Renters by district");
     await thread.upload("next.csv", "district,renters\nHillside,3115\nHarbour,2950\nMeadow,700\n");

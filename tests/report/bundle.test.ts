@@ -142,16 +142,17 @@ describe("the download", () => {
 
   it("has a report that marks traced figures, loads nothing, and keeps text as text", () => {
     const report = text("report.html");
-    expect(report).toMatch(
-      /<a class="traced"[^>]*title="Traced to data: the number of rows in places_1">4</,
-    );
-    expect(report).toMatch(/<mark>77 <small>not traced/);
-    expect(report.match(/There are <mark>77/g)).toHaveLength(1);
+    const copied = report.replace(/<style>.*?<\/style>|<[^>]*>/gs, "");
+    expect(copied).toContain("There are 4 [1] cafes");
+    expect(copied).toMatch(/\[1\] 4: the number of rows in Cafes within 500 m/);
+    expect(copied.match(/There are 77 \(not checked\)/g)).toHaveLength(1);
     expect(report).not.toMatch(/\bcorrect/i);
     expect(report).toContain("&lt;img src=x");
     expect(report).not.toMatch(/<img src=x|<script|<[^>]*(src|href)="(?!data:|#)/);
-    const map = /<svg viewBox.*?<\/svg>/s.exec(report)[0];
-    expect(map.match(/<circle/g)).toHaveLength(1 + 4 + 3);
+    const maps = report
+      .match(/<svg viewBox.*?<\/svg>/gs)
+      .map((map) => map.match(/<circle/g).length);
+    expect([maps[0], maps.at(-1)]).toEqual([1 + 4, 1 + 4 + 3]);
     for (const [, id] of report.matchAll(/href="#([^"]+)"/g))
       expect(report).toContain(`id="${id}"`);
   });

@@ -37,7 +37,7 @@ export function findCafes(thread, model) {
     calling("get_place", { place_name: "Harbour Music Hall", search_bbox }),
     calling("get_search_area", { place: "@state:place", buffer_km: 0.5 }),
     calling("places_within_area", { category: "cafes", area: "@state:search_area" }),
-    "There are **4** cafes within 500 m. The nearest is Anchor, 100 m away.",
+    "There are **{{4 | count(*) FROM places_1}}** cafes within 500 m. The nearest is {{Anchor | arg_min(name, distance_m) FROM places_1}}, {{100 m | min(distance_m) FROM places_1}} away.",
   );
   return thread.ask("Which cafes are within 500 m of the Harbour Music Hall?");
 }

@@ -34,10 +34,10 @@ export async function followTutorial(page, model, look) {
 
   model.script(
     { calls: [{ name: "query", arguments: { sql: SQL, title: "Tonnes by state" } }] },
-    `Vermont grows the most: ${FIGURE} tonnes. New York is next, with 1,020 tonnes.`,
+    `{{Vermont | arg_max(state, tonnes) FROM rows_1}} grows the most: {{${FIGURE} | sum(tonnes) FROM orchards WHERE state = 'Vermont'}} tonnes. New York is next, with {{1,020 | tonnes FROM rows_1 WHERE state = 'New York'}} tonnes.`,
   );
   const turn = await ask(page, question);
   await turn.getByRole("button", { name: FIGURE, exact: true }).click();
-  await panel.getByRole("cell", { name: FIGURE, exact: true }).waitFor();
+  await panel.getByText("3 rows", { exact: true }).waitFor();
   await look("figure");
 }

@@ -1,60 +1,106 @@
 import { CircleCheck, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { count } from "../../src/base/text.ts";
+import { figuresOf, flagOf, lookOf, notesOf, verdictOf } from "../../src/transcript/marks.ts";
 import type { Claim } from "../../src/wire/claims.ts";
 import { currentThread, useThread } from "../threads/current.ts";
-import { isMappable } from "../values/shape.ts";
 import "./claims.css";
 
-/** Past this, lighting every row of a layer tells the eye nothing. */
-const MAX_LIT_ROWS = 5000;
+const FIRST_NOTES = 4;
 
-export function describeClaim({ status, source }: Claim): string {
-  if (status === "unsupported" || !source) return "Not found in this conversation's data";
-  return `${status === "derived" ? "Worked out from data" : "Traced to data"}: ${source.how}`;
+function open(claim: Claim): void {
+  currentThread().set({ inspected: { claim }, pane: "panel" });
 }
 
-/** Opens the rows behind a figure, and lights them on the map. */
-function trace(claim: Claim): void {
-  const { name, rows } = claim.source ?? {};
-  const value = currentThread().value(name);
-  const total = value?.table?.rows ?? 0;
-  const all = total <= MAX_LIT_ROWS ? [...Array(total).keys()] : [];
-  currentThread().set({ inspected: { name: value?.name, claim } });
-  currentThread().select(value ? { name: value.name, rows: rows ?? all } : null);
-  currentThread().showPane("panel");
-  if (!value || !isMappable(value)) return;
-  currentThread().viewTurn(null);
-  if (rows) currentThread().showRows(value, rows);
-  else currentThread().map.show(value);
-}
-
-export function ClaimMark({ claim, children }: { claim: Claim; children: ReactNode }) {
+/** A figure in an answer. Its flag is text, so that it is read out, and copied with the words. */
+export function ClaimMark({
+  claim,
+  isLast,
+  children,
+}: {
+  claim: Claim;
+  isLast: boolean;
+  children: ReactNode;
+}) {
   const isOpen = useThread(({ inspected }) => inspected?.claim === claim);
+  const look = lookOf(claim);
+  const flag = isLast && flagOf(claim);
   return (
-    <button
-      type="button"
-      className="claim"
-      data-status={claim.status}
-      aria-current={isOpen}
-      title={describeClaim(claim)}
-      onClick={() => trace(claim)}
-    >
-      {children}
-    </button>
+    <>
+      <button
+        type="button"
+        className="claim"
+        data-look={look}
+        data-doubted={Boolean(claim.source?.doubts?.length)}
+        aria-current={isOpen}
+        title={verdictOf(claim)}
+        onClick={() => open(claim)}
+      >
+        {children}
+      </button>
+      {flag && <span className={look === "wrong" ? "claim-flag" : "visually-hidden"}> {flag}</span>}
+    </>
   );
 }
 
-/** One line under an answer: how much of it was found in the data. */
+/** Under an answer: what each figure is, in words that code wrote, and the doubts that it rests on. */
+export function ClaimNotes({ claims }: { claims: Claim[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const { notes, doubts } = notesOf(claims);
+  if (notes.length === 0) return null;
+  const hidden = showsAll || notes.length <= FIRST_NOTES + 1 ? 0 : notes.length - FIRST_NOTES;
+  return (
+    <ul className="claim-notes" aria-label="Where the figures come from">
+      {notes.slice(0, notes.length - hidden).map((note) => (
+        <li key={note.text}>
+          <button type="button" onClick={() => open(note.claims[0])}>
+            <strong>{figuresOf(note)}</strong>: {note.text}
+          </button>
+        </li>
+      ))}
+      {hidden > 0 && (
+        <li>
+          <button type="button" className="claim-more" onClick={() => setShowsAll(true)}>
+            Show {count(hidden, "more source")}
+          </button>
+        </li>
+      )}
+      {doubts.map(([doubt, numbers]) => (
+        <li key={doubt} className="claim-doubt">
+          <TriangleAlert />
+          <span>
+            <strong>
+              {numbers
+                .flatMap((number) => notes.slice(number - 1, number).map(figuresOf))
+                .join(", ")}
+            </strong>
+            : {doubt}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** One line under an answer: how much of it was traced. */
 export function ClaimTally({ claims }: { claims: Claim[] }) {
   if (claims.length === 0) return null;
-  const untraced = claims.filter(({ status }) => status === "unsupported").length;
+  const looks = claims.map(lookOf);
+  const [traced = 0, wrong = 0, unchecked = 0] = ["traced", "wrong", "unchecked"].map(
+    (look) => looks.filter((each) => each === look).length,
+  );
+  const parts = [
+    traced > 0 && `${count(traced, "figure")} traced to data`,
+    wrong > 0 && `${wrong} wrong`,
+    unchecked > 0 && `${traced + wrong > 0 ? unchecked : count(unchecked, "figure")} not checked`,
+  ];
   return (
-    <p className="claim-tally" data-untraced={untraced > 0}>
-      {untraced > 0 ? <TriangleAlert /> : <CircleCheck />}
-      {untraced > 0
-        ? `${untraced} of ${count(claims.length, "fact")} not traced to data`
-        : `${count(claims.length, "fact")} traced to data`}
+    <p
+      className="claim-tally"
+      data-look={wrong > 0 ? "wrong" : unchecked > 0 ? "unchecked" : "traced"}
+    >
+      {traced === claims.length ? <CircleCheck /> : <TriangleAlert />}
+      {parts.filter(Boolean).join(", ")}
     </p>
   );
 }

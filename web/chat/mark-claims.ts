@@ -28,7 +28,7 @@ function split({ value, position }: Text, markdown: string, claims: Claim[]): El
       {
         type: "element",
         tagName: "data",
-        properties: { value: String(index) },
+        properties: { value: String(index), dataLast: claim.end <= from + source.length },
         children: [{ type: "text", value: piece }],
       },
     );
@@ -37,7 +37,10 @@ function split({ value, position }: Text, markdown: string, claims: Claim[]): El
   return [...parts, { type: "text", value: value.slice(done) }];
 }
 
-/** A rehype plugin that wraps each claim, taken in order of place, in `<data value={index}>`. */
+/**
+ * A rehype plugin that wraps each claim, taken in order of place, in `<data value={index}>`.
+ * Emphasis can part one into several, of which the last says so.
+ */
 export function markClaims({ markdown, claims }: { markdown: string; claims: Claim[] }) {
   return (tree: Root): void => {
     if (claims.length === 0) return;

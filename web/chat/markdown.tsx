@@ -1,5 +1,5 @@
 import { createContext, memo, type ReactNode, use } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import type { Claim } from "../../src/wire/claims.ts";
 import { webAddress } from "../ui/format.ts";
@@ -10,9 +10,14 @@ import "./markdown.css";
 
 const Claims = createContext<Claim[]>([]);
 
-function Marked({ value, children }: { value?: unknown; children?: ReactNode }) {
-  const claim = use(Claims)[Number(value)];
-  return claim ? <ClaimMark claim={claim}>{children}</ClaimMark> : children;
+function Marked({ node, children }: ExtraProps & { children?: ReactNode }) {
+  const claim = use(Claims)[Number(node?.properties.value)];
+  if (!claim) return children;
+  return (
+    <ClaimMark claim={claim} isLast={Boolean(node?.properties.dataLast)}>
+      {children}
+    </ClaimMark>
+  );
 }
 
 const Heading = ({ children }: { children?: ReactNode }) => <h3>{children}</h3>;

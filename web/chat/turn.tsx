@@ -2,6 +2,8 @@ import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ProblemBody } from "../../src/base/problem.ts";
 import { callsIn, presentedIn } from "../../src/transcript/calls.ts";
+import { markedText } from "../../src/transcript/marks.ts";
+import { type Passage, passagesOf } from "../../src/transcript/passages.ts";
 import { showDialog } from "../store/dialog.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { currentThread, useThread } from "../threads/current.ts";
@@ -12,16 +14,15 @@ import { Notice } from "../ui/status.tsx";
 import { WithCode } from "../ui/with-code.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
 import { resendAsBranch, sendMessage } from "./actions.ts";
-import { ClaimTally } from "./claims.tsx";
+import { ClaimNotes, ClaimTally } from "./claims.tsx";
 import { Results } from "./results.tsx";
 import { Steps } from "./steps.tsx";
-import { type Passage, passagesOf } from "./turn-parts.ts";
 import { UserMessage } from "./user-message.tsx";
 import "./turn.css";
 
 const Markdown = lazy(() => import("./markdown.tsx"));
 
-function Prose({ text, claims, isRevised }: Passage) {
+function Prose({ text, claims, isDraft }: Passage) {
   const prose = (
     <div className="prose">
       <Suspense fallback={<p>{text}</p>}>
@@ -29,7 +30,7 @@ function Prose({ text, claims, isRevised }: Passage) {
       </Suspense>
     </div>
   );
-  if (!isRevised) return prose;
+  if (!isDraft) return prose;
   return (
     <details className="first-draft">
       <summary className="hint">A first draft, revised after it was checked</summary>
@@ -88,8 +89,9 @@ function StepBack({ number }: { number: number }) {
 
 export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLast: boolean }) {
   const steps = callsIn(turn.messages);
-  const passages = passagesOf(turn.messages);
-  const answer = passages.flatMap(({ text, isRevised }) => (isRevised ? [] : text)).join("\n\n");
+  const passages = passagesOf(turn);
+  const said = passages.filter(({ isDraft }) => !isDraft);
+  const claims = said.flatMap((passage) => passage.claims);
   // Turns stored by 0.1.0 hold their question only as the argument of a call.
   const asked =
     turn.status === "asked" &&
@@ -109,22 +111,25 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
       {passages.map((passage) => (
         <Prose key={passage.id} {...passage} />
       ))}
+      <ClaimNotes claims={claims} />
       <FramedViews messages={turn.messages} steps={steps} />
       <Results names={presentedIn(turn.messages)} />
-      {typeof asked === "string" && !answer.includes(asked) && <p className="prose">{asked}</p>}
+      {typeof asked === "string" && !said.some(({ text }) => text.includes(asked)) && (
+        <p className="prose">{asked}</p>
+      )}
       {isLast && turn.status === "asked" && <Choices />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
       {turn.status === "failed" && <Failure problem={turn.error} />}
       {!running && (
         <footer className="turn-footer">
-          <ClaimTally claims={passages.at(-1)?.claims ?? []} />
+          <ClaimTally claims={claims} />
           <div className={isLast ? "turn-actions" : "turn-actions on-hover"}>
-            {answer && (
+            {said.length > 0 && (
               <IconButton
                 small
                 icon={Copy}
                 label="Copy the answer"
-                onClick={() => copyText(answer)}
+                onClick={() => copyText(markedText(said))}
               />
             )}
             <IconButton small icon={RotateCcw} label="Retry" onClick={retry} />

@@ -39,7 +39,7 @@ export function useScene(streetView: Bbox | null): Scene {
   const loaded = useThread(({ map }) => map.loaded);
   const threadId = useThread((state) => state.id);
   const values = useThread((state) => state.values);
-  const selection = useThread((state) => state.selection);
+  const selection = useThread((state) => state.inspected?.lit ?? state.selection);
   const theme = useTheme((state) => state.theme);
   const health = useHealth();
   const basemap = useBasemap(theme);

@@ -1,12 +1,10 @@
 import { LocateFixed, MessageSquare, X } from "lucide-react";
 import { useMemo } from "react";
 import { count } from "../../src/base/text.ts";
-import type { Claim } from "../../src/wire/claims.ts";
 import type { Column, Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
 import { api } from "../client/api.ts";
 import { notifyFailure } from "../store/toasts.ts";
-import { readableColumns } from "../table/cells.ts";
 import { DataTable, type TableSelection } from "../table/data-table.tsx";
 import type { RowQuery, RowSource } from "../table/use-rows.ts";
 import { currentThread, useThread } from "../threads/current.ts";
@@ -16,11 +14,12 @@ import { isMappable } from "../values/shape.ts";
 import { selectRows, useSelectedRows } from "./selection.ts";
 import { useView } from "./use-view.ts";
 
+const NO_COLUMNS: Column[] = [];
+
 /** The rows that a value's table shows, as the user has narrowed and sorted them. */
 export function useShownRows({ name }: Value, linked?: TableSelection) {
   const id = useThread((state) => state.id);
-  const isTraced = useThread(({ inspected }) => Boolean(inspected?.claim?.source?.rows));
-  const [{ search, filters, sort, onlySelected = isTraced }, arrange] = useView(name);
+  const [{ search, filters, sort, onlySelected }, arrange] = useView(name);
   const own = useSelectedRows(name);
   const selected = linked?.rows ?? own;
   const source = useMemo<RowSource>(
@@ -37,13 +36,12 @@ export function useShownRows({ name }: Value, linked?: TableSelection) {
 
 interface LinkedTableProps {
   value: Value;
-  traced?: Claim["source"];
   /** In place of the value's own selection. */
   linked?: TableSelection;
 }
 
 /** A value's table, whose selection is the map's and the chart's too. */
-export function LinkedTable({ value, traced, linked }: LinkedTableProps) {
+export function LinkedTable({ value, linked }: LinkedTableProps) {
   const { name } = value;
   const { source, query, selected: rows, arrange } = useShownRows(value, linked);
   const onlySelected = query.rowNumbers !== undefined;
@@ -53,13 +51,6 @@ export function LinkedTable({ value, traced, linked }: LinkedTableProps) {
     if (linked) linked.onChange(next);
     else selectRows(value, next);
   }
-
-  const columns = useMemo(() => {
-    // A traced figure's column comes straight after the first, which usually names the row.
-    const [first, ...rest] = readableColumns(value.table?.columns ?? []);
-    const rank = (column: Column) => Number(column.name !== traced?.column);
-    return first ? [first, ...rest.sort((a, b) => rank(a) - rank(b))] : [];
-  }, [value, traced]);
 
   async function selectAll(json: RowQuery): Promise<void> {
     const { rowNumbers } = await api("POST /threads/:id/values/:name/row-numbers", {
@@ -110,7 +101,7 @@ export function LinkedTable({ value, traced, linked }: LinkedTableProps) {
     <DataTable
       label={titleOf(value)}
       source={source}
-      columns={columns}
+      columns={value.table?.columns ?? NO_COLUMNS}
       query={query}
       onQuery={arrange}
       selection={{ rows, onChange: select }}

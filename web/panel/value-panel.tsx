@@ -1,16 +1,6 @@
-import {
-  ChevronDown,
-  Code,
-  ListOrdered,
-  Maximize2,
-  MessageSquare,
-  Minimize2,
-  Table2,
-  X,
-} from "lucide-react";
-import type { Claim } from "../../src/wire/claims.ts";
+import { ChevronDown, Code, ListOrdered, MessageSquare, Table2 } from "lucide-react";
 import type { Value } from "../../src/wire/values.ts";
-import { focusMessage, offerMessage } from "../chat/message-input.tsx";
+import { focusMessage } from "../chat/message-input.tsx";
 import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -24,43 +14,19 @@ import { shapeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
 import { ValueIcon } from "../values/value-icon.tsx";
 import { ValueItems } from "../values/value-items.tsx";
+import { ClaimPanel } from "./claim-panel.tsx";
 import { TableDownloads } from "./downloads.tsx";
+import { FrameButtons, followKeyboard } from "./frame.tsx";
 import { Method } from "./method.tsx";
-import { ClaimNote, QuotedStep, ValueNotes } from "./notes.tsx";
+import { ValueNotes } from "./notes.tsx";
 import { SqlEditor } from "./sql-editor.tsx";
 import { useView } from "./use-view.ts";
 import { ValueView } from "./value-view.tsx";
 import "./value-panel.css";
 
-function close(): void {
-  if (currentThread().state.inspected?.claim) currentThread().select(null);
-  currentThread().set({ inspected: null, enlarged: false });
-  offerMessage();
-}
-
-/** Whoever opened the panel from the keyboard is taken to it, past the whole map's controls. */
-function followKeyboard(title: HTMLElement | null): void {
-  if (document.activeElement?.matches("button:focus-visible")) title?.focus();
-}
-
-function FrameButtons() {
-  const enlarged = useThread((screen) => screen.enlarged);
-  return (
-    <>
-      <IconButton
-        className="wide-only"
-        icon={enlarged ? Minimize2 : Maximize2}
-        label={enlarged ? "Show the map again" : "Enlarge"}
-        onClick={() => currentThread().set({ enlarged: !enlarged })}
-      />
-      <IconButton icon={X} label="Close the result" onClick={close} />
-    </>
-  );
-}
-
-function Opened({ value, claim }: { value: Value; claim?: Claim }) {
+function Opened({ value }: { value: Value }) {
   const [{ parts }, arrange] = useView(value.name);
-  const shown = parts ?? { rows: false, sql: false, method: Boolean(claim) };
+  const shown = parts ?? { rows: false, sql: false, method: false };
   const toggle = (part: keyof typeof shown) => ({
     variant: "quiet" as const,
     "aria-pressed": shown[part],
@@ -120,12 +86,12 @@ function Opened({ value, claim }: { value: Value; claim?: Claim }) {
       <div className="panel-body">
         <div className="panel-main">
           <Scroller className="panel-notes" label="Notes">
-            {claim ? <ClaimNote claim={claim} /> : <ValueNotes value={value} />}
+            <ValueNotes value={value} />
           </Scroller>
           {shown.sql && sql && <SqlEditor value={value} sql={sql} />}
           <div className="panel-body">
             <Boundary what="This result" fallback={<Loading>Drawing…</Loading>}>
-              <ValueView value={value} traced={claim?.source} withRows={shown.rows} />
+              <ValueView value={value} withRows={shown.rows} />
             </Boundary>
           </div>
         </div>
@@ -139,20 +105,6 @@ function Opened({ value, claim }: { value: Value; claim?: Claim }) {
 export default function ValuePanel() {
   const { name, claim } = useThread((state) => state.inspected) ?? {};
   const value = useValue(name);
-  if (value) {
-    const key = JSON.stringify([name, claim?.text, claim?.start]);
-    return <Opened key={key} value={value} claim={claim} />;
-  }
-  return (
-    <>
-      <header className="panel-header">
-        <h2>Where this comes from</h2>
-        <FrameButtons />
-      </header>
-      <Scroller className="stack panel-quote" label="Source">
-        {claim && <ClaimNote claim={claim} />}
-        <QuotedStep toolCallId={claim?.source?.toolCallId} />
-      </Scroller>
-    </>
-  );
+  if (claim) return <ClaimPanel key={JSON.stringify(claim)} claim={claim} />;
+  return value && <Opened key={name} value={value} />;
 }

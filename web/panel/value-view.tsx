@@ -1,7 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
 import { isRecord } from "../../src/base/json.ts";
-import type { Claim } from "../../src/wire/claims.ts";
 import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
@@ -98,16 +97,14 @@ function PictureView({ value }: { value: Value }) {
 
 interface ValueViewProps {
   value: Value;
-  /** Where in it the figure that was clicked comes from. */
-  traced?: Claim["source"];
   /** Whether a chart has its table beside it. */
   withRows: boolean;
 }
 
-export function ValueView({ value, traced, withRows }: ValueViewProps) {
+export function ValueView({ value, withRows }: ValueViewProps) {
   if (value.hash === null)
     return <Empty>This result was removed to save space. Ask again to remake it.</Empty>;
-  if (value.table) return <LinkedTable value={value} traced={traced} />;
+  if (value.table) return <LinkedTable value={value} />;
   switch (shapeOf(value)) {
     case "image":
       return <PictureView value={value} />;

@@ -62,8 +62,8 @@ export interface ThreadState {
   selection: Selection | null;
   /** Names of the values that "this" means in the next message, besides the selection. */
   refersTo: string[];
-  /** What the panel under the map shows: a value, or the figure that was clicked and its rows. */
-  inspected: { name?: string; claim?: Claim } | null;
+  /** What the panel under the map shows: a value, or a figure, whose rows are `lit` but not selected. */
+  inspected: { name?: string; claim?: Claim; lit?: Selection } | null;
   views: ReadonlyMap<string, ValueView>;
   /** The one that a narrow screen shows. A wide one shows all. */
   pane: Pane;

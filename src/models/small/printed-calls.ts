@@ -11,7 +11,7 @@ const MARKERS = ["<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>"];
 /** After a few words, small models also print a call as a paragraph of bare JSON. */
 const LINE_OPENINGS = [...MARKERS.map((marker) => `\n${marker}`), '\n\n{"name":'];
 /** Other JSON counts only as the whole reply: after prose it is an example. */
-const REPLY_OPENINGS = [...MARKERS, "{", "[{", "[\n", "```json", "```\n{", "```tool"];
+const REPLY_OPENINGS = [...MARKERS, '{"', "{ ", "{\n", "[{", "[\n", "```json", "```\n{", "```tool"];
 const PARAMETER = /<parameter=([\w-]+)>(.*?)<\/parameter>/gs;
 
 /** Holds back text that may be a tool call which the server failed to parse. */

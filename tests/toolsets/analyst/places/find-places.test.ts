@@ -19,7 +19,10 @@ const lastSent = () => model.requests.at(-1).messages.at(-1);
 
 test("find_places is one call that stores the place, the area and what is in it, and replays", async () => {
   const thread = app.thread();
-  model.script(cafes(MUSEUM.name, "250 m"), "There are 14 cafes.");
+  model.script(
+    cafes(MUSEUM.name, "250 m"),
+    "There are {{14 | count(*) FROM places_1}} cafes within 250 m.",
+  );
   const { calls, activities } = await thread.ask("Cafes near the museum");
   expect(calls).toMatchObject([
     { stored: { place: "place_1", search_area: "search_area_1", places: "places_1" } },
@@ -70,18 +73,6 @@ test("an ambiguous place is a question, whose button finishes the search", async
 
   expect((await thread.ask(illinois)).answer).toBe("Done.");
   expect((await thread.rows("place_1"))[0].longitude).toBeCloseTo(-89.65, 1);
-});
-
-test("the one row of a place is not traced as a count of what is in it", async () => {
-  model.script(
-    calling("get_place", { place_name: "Lisbon" }),
-    "There is 1 pharmacy in Lisbon.",
-    "I do not know.",
-  );
-  const { activities } = await app.thread().ask("How many pharmacies are in Lisbon?");
-  expect(activities("answer.grounding")[0].claims).toContainEqual(
-    expect.objectContaining({ text: "1", status: "unsupported" }),
-  );
 });
 
 test("show_nasa_layer puts a layer on the map, and keeps the view", async () => {
