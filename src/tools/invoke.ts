@@ -1,10 +1,7 @@
 import { once } from "node:events";
-import type { Log } from "../base/log.ts";
 import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
 import { type Scratch, withScratch } from "../base/scratch.ts";
 import { cleanText, cut } from "../base/text.ts";
-import type { Config } from "../config/index.ts";
-import type { Engine } from "../duckdb/engine.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
 import { lineageFrom } from "../state/lineage.ts";
@@ -16,6 +13,7 @@ import type { Lineage, Origin, Source, Value } from "../wire/values.ts";
 import { readArguments, type StoreLiteral } from "./arguments.ts";
 import { askingConsent, takeConsent } from "./consent.ts";
 import { resultText, type StoredField } from "./result-text.ts";
+import type { ToolServices } from "./services.ts";
 import type { Tool, ToolContext, Toolset } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
@@ -65,11 +63,7 @@ export interface CallResult {
   mapRevision?: number;
 }
 
-export interface InvokeServices {
-  config: Config;
-  engine: Engine;
-  log: Log;
-}
+export type InvokeServices = Pick<ToolServices, "config" | "engine" | "log" | "catalog">;
 
 /** The one way to call a tool. A failure is a result: this never throws. */
 export async function invoke(services: InvokeServices, call: Call): Promise<CallResult> {
