@@ -93,7 +93,8 @@ export async function runCommands(turn: Turn, commands: Command[]): Promise<Call
 export async function answerWith(turn: Turn, commands: Command[]): Promise<Question | undefined> {
   const [first] = commands;
   if (first?.name === HELP && !turn.toolbox.find(HELP)) {
-    return void turn.reporter.text(newId(), helpOn(turn.toolbox, first.arguments.on?.toString()));
+    turn.reporter.text(newId(), await helpOn(turn.toolbox, first.arguments.on?.toString()));
+    return undefined;
   }
   const { message, failure, question } = (await runCommands(turn, commands)) ?? {};
   const said = failure ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ") : message;

@@ -9,12 +9,11 @@ const GUIDE = `Ask about a place or your own data in plain words. Add a file, dr
 A command runs one tool with no model, such as \`/query sql="SELECT 1 + 1"\`. Type \`@\` to name an earlier result, and \`/help query\` to see what a command takes.`;
 
 /** What `/help` says, as Markdown: of all commands, or of one. */
-export function helpOn(toolbox: Toolbox, name: string | undefined): string {
+export async function helpOn(toolbox: Toolbox, name: string | undefined): Promise<string> {
   if (!name) {
-    const lines = toolbox.entries.map(({ tool }) =>
-      `- \`/${tool.name}\` ${tool.title ?? ""}`.trim(),
-    );
-    return `${GUIDE}\n\n${lines.join("\n")}`;
+    const withheld = new Set((await toolbox.withheld()).map(({ tool }) => tool));
+    const names = toolbox.entries.map(({ tool }) => tool.name).filter((one) => !withheld.has(one));
+    return `${GUIDE}\n\n${names.map((one) => `/${one}`).join(", ")}`;
   }
   const tool = toolbox.find(name)?.tool;
   return tool ? usageOf(tool) : toolbox.unknown(name).message;

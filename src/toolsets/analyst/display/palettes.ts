@@ -38,7 +38,8 @@ export function classColors(palette: Palette, edges: number[]): string[] {
     const steps = index < below ? index - below : Math.max(0, index + 1 - (classes - above));
     if (steps === 0) return MIDDLE_COLOR;
     // Here too the palest colours are left out.
-    const strength = 0.3 + (0.7 * Math.abs(steps)) / Math.max(below, above);
+    const most = Math.max(below, above);
+    const strength = most > 1 ? 0.36 + (0.64 * (Math.abs(steps) - 1)) / (most - 1) : 0.65;
     return toHex(RAMPS[palette](0.5 + (Math.sign(steps) * strength) / 2));
   });
 }

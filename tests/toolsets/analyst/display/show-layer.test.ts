@@ -56,6 +56,19 @@ describe("show_layer", () => {
     expect(color.breaks).toEqual([0, 1000, 2000, 2006]);
   });
 
+  it("gives few values no empty class, and gains and losses no class in common", async () => {
+    const values = [-7.25, -0.004, 0.30004, 0.30009, 1234.5678];
+    const { show } = await layerOf(`[${values}]::DOUBLE[]`);
+    for (const method of ["quantile", "natural", "equal"]) {
+      const { color } = await show({ color_by: "v", method, classes: 9, palette: "blue_red" });
+      expect(color.breaks).toContain(0);
+      const used = new Set(
+        values.map((v) => color.breaks.slice(1, -1).filter((at) => v >= at).length),
+      );
+      if (method !== "equal") expect(used.size).toBe(color.colors.length);
+    }
+  });
+
   it("turns a diverging palette at zero", async () => {
     const { show } = await layerOf("[-9, 50]");
     const { color } = await show({ color_by: "v", breaks: [0, 10, 20], palette: "blue_red" });

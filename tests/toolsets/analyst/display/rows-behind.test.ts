@@ -1,0 +1,44 @@
+import { beforeAll, expect, test } from "vitest";
+import { useApp } from "../../../support/app.ts";
+import { table } from "../../../support/sql.ts";
+
+const app = useApp();
+let thread;
+beforeAll(async () => {
+  thread = app.thread();
+  await thread.upload("shops.csv", "brand,sales,lon,lat\nA,0.1,1,1\nB,5,2,2\nA,0.2,3,3\nA,9,4,4\n");
+  await thread.upload("owners.csv", "brand,owner\nA,Ada\nB,Bo\n");
+});
+
+test.each([
+  [
+    "SELECT brand, sum(sales) AS sales FROM shops WHERE sales < 9 GROUP BY ALL ORDER BY 1",
+    [[0, 2], [1]],
+  ],
+  ["SELECT sales FROM @state:shops ORDER BY 1 DESC LIMIT 2 -- the best", [[3], [1]]],
+  [
+    "SELECT owner, count(*) FROM shops JOIN owners USING (brand) GROUP BY 1 ORDER BY 1",
+    [[0, 2, 3], [1]],
+  ],
+  ["WITH s AS (FROM shops WHERE brand = 'B') SELECT brand FROM s", [[1]]],
+  ["SELECT DISTINCT brand FROM shops", null],
+  ["SELECT brand FROM shops UNION ALL SELECT 'C'", null],
+  ["SELECT n FROM (SELECT count(*) AS n FROM shops)", null],
+  ["FROM owners", null],
+])("the rows behind %s", async (sql, expected) => {
+  const link = await app.json(`${thread.path}/values/${await table(thread, sql)}/rows-behind`);
+  const inOrder = link?.groups.toSorted((a, b) => a.rows[0] - b.rows[0]);
+  expect(inOrder?.map(({ behind }) => behind.toSorted()) ?? null).toEqual(expected);
+});
+
+test("a layer stays on the map until a new version of it is made", async () => {
+  const other = app.thread();
+  await other.upload("sites.csv", "lon,lat\n1,1\n");
+  await other.call("query", { sql: "FROM sites" });
+  await other.call("query", { sql: "FROM sites LIMIT 1" });
+  for (const buffer_km of [1, 0.5])
+    await other.call("get_search_area", { place: "sites", buffer_km });
+  await other.call("get_search_area", { place: "rows_1" });
+  const hidden = (await other.map()).intent["plumbline:layers"].filter(({ visible }) => !visible);
+  expect(hidden.map(({ id }) => id)).toEqual(["search_area_1"]);
+});
