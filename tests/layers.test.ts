@@ -34,7 +34,7 @@ const imports = ["src", "web"].flatMap((top) =>
     .flatMap((name) => {
       const file = join(top, name);
       const specifiers = readFileSync(join(root, file), "utf8").matchAll(
-        /(?:from |import ?\(?)"([^"]+)"/g,
+        /(?:from |import ?\(?)"([^"\s]+)"/g,
       );
       return [...specifiers].map(([, specifier]) => ({
         from: file.split(sep),
@@ -104,4 +104,15 @@ test("each folder of tests is named for a folder of the source, or for a kind of
       .map(({ name }) => name);
   const known = [...foldersOf("src"), ...kinds];
   expect(foldersOf("tests").filter((name) => !known.includes(name))).toEqual([]);
+});
+
+test("the server imports only packages that an install has", () => {
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, "package.json")));
+  // GeoJSON's package holds nothing but types.
+  const installed = [...Object.keys({ ...dependencies, ...peerDependencies }), "geojson"];
+  const isMissing = ([specifier, ...path]) =>
+    path.length === 0 &&
+    !specifier.startsWith("node:") &&
+    !installed.some((name) => `${specifier}/`.startsWith(`${name}/`));
+  expect(offenders(({ from, to }) => from[0] === "src" && isMissing(to))).toEqual([]);
 });
