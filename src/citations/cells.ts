@@ -7,6 +7,8 @@ export interface Mention {
   cell: string;
 }
 
+const MAX_CELL_TOKENS = 14;
+
 /** In lower case and without accents, with every character where it was. */
 const fold = (text: string) =>
   text.replace(/\p{L}/gu, (letter) => {
@@ -14,22 +16,32 @@ const fold = (text: string) =>
     return base.length === letter.length ? base : letter;
   });
 
-/** The different cells of some text columns that a text holds, in any letter case. */
-export async function cellsIn(
-  text: string,
+/** Every run of whole words in a text that could be a cell. Looking these up is one hash a row. */
+export function phrasesOf(text: string): string[] {
+  const tokens = [...text.matchAll(/[\p{sc=Latn}\p{sc=Cyrl}\p{M}\d]+|\S/gu)];
+  const phrases = tokens.flatMap(({ index: start }, at) =>
+    tokens
+      .slice(at, at + MAX_CELL_TOKENS)
+      .map(({ 0: last, index }) => text.slice(start, index + last.length)),
+  );
+  return [...new Set(phrases)].filter((phrase) => !phrase.includes("\n"));
+}
+
+/** The different cells of some text columns that are among `phrases`, in any letter case. */
+export async function cellsAmong(
+  phrases: string[],
   { file }: CitedTable,
   columns: string[],
   { job }: CitedTables,
-  pattern = ".",
 ): Promise<string[]> {
-  if (columns.length === 0) return [];
+  if (columns.length === 0 || phrases.length === 0) return [];
   const cells = columns.map(
-    (name) =>
-      `SELECT DISTINCT ${identifier(name)}::VARCHAR AS cell FROM ${readParquet(file)} WHERE regexp_matches(cell, $pattern)`,
+    (name) => `SELECT ${identifier(name)}::VARCHAR AS cell FROM ${readParquet(file)}
+    WHERE strip_accents(lower(cell)) IN (FROM sought)`,
   );
   const rows = await job.engine.rows<{ cell: string }>(
-    `FROM (${cells.join(" UNION ALL ")}) WHERE contains(strip_accents(lower($text)), strip_accents(lower(cell)))`,
-    { parameters: { text, pattern }, signal: job.signal },
+    `WITH sought AS (SELECT strip_accents(lower(unnest($phrases::VARCHAR[])))) SELECT DISTINCT cell FROM (${cells.join(" UNION ALL ")})`,
+    { parameters: { phrases }, signal: job.signal },
   );
   return rows.map(({ cell }) => cell);
 }

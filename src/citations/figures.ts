@@ -1,4 +1,4 @@
-import { SCALES, UNIT_WORDS, type Unit } from "./words.ts";
+import { scaleOf, type Unit, unitOf } from "./words.ts";
 
 export type DecimalMark = "." | ",";
 
@@ -24,11 +24,11 @@ export function findFigures(text: string): Figure[] {
     if (index < (figures.at(-1)?.end ?? 0)) continue;
     const signum = sign && !sign.startsWith("+") ? -1 : 1;
     const after = index + whole.length;
-    const scale = wordAt(text, after, (word) => SCALES.get(word) ?? longScale(word));
+    const scale = wordAt(text, after, (word) => scaleOf(word) ?? longScale(word));
     const linked =
       scale && scale.end + (OF.exec(text.slice(scale.end, scale.end + 4))?.[0].length ?? 0);
     const [plain, scaled] = [after, linked].map(
-      (at) => at && wordAt(text, at, (word) => UNIT_WORDS.get(word.toLowerCase())),
+      (at) => at && wordAt(text, at, (word) => unitOf(word.toLowerCase())),
     );
     const meanings: Figure["meanings"] = [];
     if (scale)
@@ -41,7 +41,7 @@ export function findFigures(text: string): Figure[] {
   return figures;
 }
 
-const longScale = (word: string) => (word.length > 3 ? SCALES.get(word.toLowerCase()) : undefined);
+const longScale = (word: string) => (word.length > 3 ? scaleOf(word.toLowerCase()) : undefined);
 
 /** The longest whole word with a meaning that touches `at`, or follows after one space. */
 function wordAt<Meaning>(

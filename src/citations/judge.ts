@@ -2,7 +2,7 @@ import { typeOf } from "../duckdb/stored-table.ts";
 import type { Column } from "../wire/values.ts";
 import type { Fact } from "./facts.ts";
 import { type DecimalMark, type Figure, readDigits, restates } from "./figures.ts";
-import { MONTHS, unitOfName } from "./words.ts";
+import { monthOf, unitOfName } from "./words.ts";
 
 /** What a citation's query gave. */
 export interface Result {
@@ -96,7 +96,7 @@ function isDate(text: string, [year, month, day, ...clock]: number[]): boolean |
       Object.is(part, clock[at]),
     );
   const rest = text.replace(time, " ").toLowerCase();
-  const months = (rest.match(/\p{L}+/gu) ?? []).flatMap((word) => MONTHS.get(word) ?? []);
+  const months = (rest.match(/\p{L}+/gu) ?? []).flatMap((word) => monthOf(word) ?? []);
   const numbers = (rest.match(/\d+/g) ?? []).map(Number).join();
   if (!time && !numbers && months.length === 0) return undefined;
   const parts: Record<string, number | undefined> = { y: year, m: month, d: day };

@@ -1,14 +1,11 @@
 import { count } from "../base/text.ts";
 import { identifier } from "../duckdb/sql.ts";
 import { findColumn, typeOf } from "../duckdb/stored-table.ts";
-import { cellsIn, mentionsOf } from "./cells.ts";
+import { cellsAmong, mentionsOf, phrasesOf } from "./cells.ts";
 import type { Place } from "./facts.ts";
-import type { Result } from "./judge.ts";
 import { rowsQuery } from "./rows.ts";
-import { type Query, runBoxed } from "./run.ts";
+import { type Ran, runBoxed } from "./run.ts";
 import { type CitedTables, once } from "./tables.ts";
-
-type Ran = Query & Result;
 
 const keyOf = (place: Place) => JSON.stringify(place);
 
@@ -16,17 +13,16 @@ const keyOf = (place: Place) => JSON.stringify(place);
 export class Probes {
   readonly #known: CitedTables;
   readonly #text: string;
-  /** The text, and every label that one of its citations seeks. */
-  readonly #sought: string;
+  /** The phrases of the text, and every label that one of its citations seeks. */
+  readonly #sought: string[];
   readonly #cells = new Map<string, Promise<string[] | undefined>>();
   readonly #gaps = new Map<string, Promise<{ empty: number; total: number }>>();
 
   constructor(known: CitedTables, text: string, results: Ran[]) {
     this.#known = known;
     this.#text = text;
-    this.#sought = [text, ...new Set(results.flatMap(labelsOf).map(({ label }) => label))].join(
-      "\n",
-    );
+    const labels = results.flatMap(labelsOf).map(({ label }) => label);
+    this.#sought = labels.length > 0 ? [...phrasesOf(text), ...labels] : [];
   }
 
   /**
@@ -81,7 +77,7 @@ export class Probes {
     return once(this.#cells, keyOf(place), async () => {
       const table = await this.#known.open(place.table).catch(() => undefined);
       if (!table || typeOf(findColumn(table, place.column)) !== "text") return undefined;
-      return cellsIn(this.#sought, table, [place.column], this.#known);
+      return cellsAmong(this.#sought, table, [place.column], this.#known);
     });
   }
 

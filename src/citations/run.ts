@@ -17,6 +17,8 @@ export interface Query {
   tables: CitedTable[];
 }
 
+export type Ran = Query & Result;
+
 /** A citation's query as a whole statement. */
 export function statementOf(query: string): string {
   const named = query.replaceAll(HANDLE_PREFIX, "");
@@ -41,7 +43,7 @@ export function runBoxed(
 }
 
 /** The one value that a citation's query gives, and where that comes from. */
-export async function runCitation(sql: string, known: CitedTables): Promise<Query & Result> {
+export async function runCitation(sql: string, known: CitedTables): Promise<Ran> {
   const query = await openQuery(sql, known);
   const { columns, rows } = await runBoxed(query, 2, known);
   const [column] = columns;

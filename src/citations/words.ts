@@ -42,10 +42,19 @@ function spellings(options: Intl.NumberFormatOptions, part: string, scales = [1]
   });
 }
 
-const firstOfEach = <Item>(entries: (readonly [string, Item])[]) => new Map(entries.toReversed());
+/** Asking `Intl` takes a while, so each list is made when it is first needed. */
+function firstOfEach<Item>(
+  list: () => (readonly [string, Item])[],
+): (word: string) => Item | undefined {
+  let known: Map<string, Item> | undefined;
+  return (word) => {
+    known ??= new Map(list().toReversed());
+    return known.get(word);
+  };
+}
 
 /** By exact spelling, since "M" is a million and "m" a metre. */
-export const SCALES = firstOfEach(
+export const scaleOf = firstOfEach(() =>
   (["long", "short"] as const)
     .flatMap((compactDisplay) =>
       spellings(
@@ -58,7 +67,7 @@ export const SCALES = firstOfEach(
 );
 
 /** By spelling in lower case. */
-export const UNIT_WORDS = firstOfEach<Unit>(
+export const unitOf = firstOfEach<Unit>(() =>
   UNITS.flatMap(([unit, dimension, size, symbols]) => {
     const written = spellings({ style: "unit", unit, unitDisplay: "long" }, "unit");
     const words = new Set([...symbols.split(","), ...written.map(([w]) => w.toLowerCase())]);
@@ -72,7 +81,7 @@ export const UNIT_WORDS = firstOfEach<Unit>(
 );
 
 /** The month, from 1, that a word in lower case names. */
-export const MONTHS = firstOfEach(
+export const monthOf = firstOfEach(() =>
   LANGUAGES.flatMap((language) =>
     (["long", "short"] as const).flatMap((month) =>
       [undefined, "numeric" as const].flatMap((day) => {
@@ -90,5 +99,5 @@ export const MONTHS = firstOfEach(
 export function unitOfName(name = ""): Unit | undefined {
   const words: string[] = name.toLowerCase().match(/[\p{L}\p{N}%]+|\//gu) ?? [];
   if (words.some((word) => /^(per|por|pro|par|\/)$/.test(word))) return undefined;
-  return UNIT_WORDS.get(words.slice(-2).join(" ")) ?? UNIT_WORDS.get(words.at(-1) ?? "");
+  return unitOf(words.slice(-2).join(" ")) ?? unitOf(words.at(-1) ?? "");
 }

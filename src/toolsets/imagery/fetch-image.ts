@@ -102,6 +102,7 @@ async function present(
   };
 
   const notes = notesOn(programme, capture, rendering);
+  const doubts = coverage < 0.999 ? [`${title} covers only ${percent(coverage)} of its area.`] : [];
   const message = [
     `${programme.name} ${capture.label} in ${VIEW_NAMES[view]} is on the map.`,
     `Captured ${date}; ${count(scenes.length, "scene")}; ${resolution} m per pixel;`,
@@ -109,10 +110,14 @@ async function present(
     capture.remark,
     ...notes,
   ].join(" ");
-  const tableOptions = { title: `NDVI by feature, ${programme.name} ${capture.label}`, notes };
+  const tableOptions = {
+    title: `NDVI by feature, ${programme.name} ${capture.label}`,
+    notes,
+    doubts,
+  };
   return {
     message,
-    [programme.field]: Draft.image(data, facts, { title, notes, originalFile: file }),
+    [programme.field]: Draft.image(data, facts, { title, notes, doubts, originalFile: file }),
     ndvi: statistics?.length
       ? await ndviTable({ area, statistics, date }, tableOptions, context)
       : undefined,

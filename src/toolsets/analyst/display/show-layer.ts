@@ -5,6 +5,7 @@ import { findColumn, storedTable } from "../../../duckdb/stored-table.ts";
 import { changeLayer, removeLayer } from "../../../map/edits.ts";
 import { extentOf } from "../../../map/extent.ts";
 import { carryOver, requestBehind } from "../../../map/style-request.ts";
+import { Draft } from "../../../state/drafts.ts";
 import { showLayer } from "../../../state/publish.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { MapIntent, ThreadLayer } from "../../../wire/map.ts";
@@ -32,6 +33,7 @@ export function showLayerTool(): Tool {
       title: z.string().optional(),
       action: z.enum(["show", "hide", "remove"]).optional(),
     }),
+    stores: { legend: "json" },
     view: "map",
     async run({ layer, action = "show", title, same_scale_as: other, ...request }, context) {
       const id = layer.name;
@@ -63,9 +65,20 @@ export function showLayerTool(): Tool {
         return showLayer(intent, entry, shown.visible && description ? undefined : frame);
       });
       const size = layer.table ? ` (${count(layer.table.rows, "row")})` : "";
-      return { message: `${id}${size} is on the map. ${description}`.trim() };
+      return {
+        message: `${id}${size} is on the map. ${description}`.trim(),
+        legend: legendOf(styles.get(id)),
+      };
     },
   });
+}
+
+/** The breaks that the rows gave, so that an answer can cite them. */
+function legendOf({ color }: LayerStyle = {}): Draft | undefined {
+  const isWorkedOut = color?.type === "graduated" && color.method !== "given";
+  return isWorkedOut
+    ? Draft.json({ classes: color.colors.length, breaks: color.breaks })
+    : undefined;
 }
 
 async function restyle(

@@ -1,7 +1,8 @@
 import { typeOf } from "../duckdb/stored-table.ts";
 import type { Call } from "../transcript/calls.ts";
-import { cellsIn, mentionsOf } from "./cells.ts";
+import { cellsAmong, mentionsOf, phrasesOf } from "./cells.ts";
 import { type Figure, restates } from "./figures.ts";
+import type { Ran } from "./run.ts";
 import { fenceAfter } from "./split.ts";
 import { type CitedTable, type CitedTables, holdsRecords } from "./tables.ts";
 import { unitOfName } from "./words.ts";
@@ -14,15 +15,60 @@ interface Span {
 const NUMBERING = /^[\s>#*|]*(\d{1,3})(?=[.)]\**\s|\.?\**\s*\|)/;
 const ADDRESS = /\]\([^\s)]*\)|https?:\/\/[^\s<>]+/g;
 const WORD = /[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu;
-const WITH_DIGITS_AND_LETTERS = "\\pL.*\\d|\\d.*\\pL";
+/** Besides the cited ones, the newest tables may hold a name that has digits. */
+const RECENT_TABLES = 8;
 
-export const isWithin = (spans: Span[], { start, digits }: Figure): boolean =>
+/** The figures that nothing excuses from having a citation. If names cannot be read, none excuses. */
+export async function uncited(
+  text: string,
+  figures: Figure[],
+  {
+    held,
+    tables,
+    calls,
+  }: { held: { at: number; ran: Ran }[]; tables: CitedTable[]; calls: Call[] },
+  known: CitedTables,
+): Promise<Figure[]> {
+  const layout = layoutOf(text);
+  const breaks = [...text.matchAll(/\n\s*\n/g)].map(({ index }) => index);
+  const paragraphOf = (at: number) => breaks.findLastIndex((index) => index < at);
+  const isBehind = (figure: Figure) =>
+    held.some(
+      ({ at, ran }) =>
+        paragraphOf(at) === paragraphOf(figure.start) &&
+        ran.fact.uses.some(({ value }) => restates(figure, value)),
+    );
+  const made = (each: CitedTable[]) =>
+    each
+      .flatMap(({ lineage }) => lineage)
+      .flatMap(({ tool, origin }) => (origin.type === "call" ? { tool, ...origin } : []));
+  const left = figures.filter(
+    (figure) =>
+      !isWithin(layout, figure) &&
+      !isBehind(figure) &&
+      !isArgument(figure, [...calls, ...made(tables)], known),
+  );
+  if (left.length === 0) return [];
+  const recent = await known.job.values.list(RECENT_TABLES);
+  const opened = await Promise.allSettled(recent.map(({ name }) => known.open(name)));
+  const all = new Set([
+    ...tables,
+    ...opened.flatMap((each) => (each.status === "fulfilled" ? each.value : [])),
+  ]);
+  const names = await namesIn(text, [...all], known).catch(() => []);
+  const read = [...all].filter(({ name }) => calls.some((call) => call.read.includes(name)));
+  return left.filter(
+    (figure) => !isWithin(names, figure) && !isArgument(figure, made(read), known),
+  );
+}
+
+const isWithin = (spans: Span[], { start, digits }: Figure): boolean =>
   spans.some(
     (span) => span.start <= start + 1 && start + digits.length <= span.end && start < span.end,
   );
 
 /** Numbering, code blocks and links' addresses. */
-export function layoutOf(text: string): Span[] {
+function layoutOf(text: string): Span[] {
   const spans = [...text.matchAll(ADDRESS)].map(({ 0: found, index }) => ({
     start: index,
     end: index + found.length,
@@ -42,11 +88,7 @@ export function layoutOf(text: string): Span[] {
 }
 
 /** Where the text has part of a table's or column's name, of a source or its release, or a whole cell. */
-export async function namesIn(
-  text: string,
-  tables: CitedTable[],
-  known: CitedTables,
-): Promise<Span[]> {
+async function namesIn(text: string, tables: CitedTable[], known: CitedTables): Promise<Span[]> {
   const names = tables.flatMap(({ name, columns, sources }) => [
     name,
     ...columns.map((column) => column.name),
@@ -69,16 +111,16 @@ export async function namesIn(
       text,
     ),
   );
+  const phrases = phrasesOf(text).filter((phrase) => /\p{L}/u.test(phrase) && /\d/.test(phrase));
   for (const table of tables) {
     const isData = (at: number) =>
       table.relation.columns[at]?.readsData && !table.relation.columns[at].isTyped;
     const columns = table.columns.filter((column, at) => typeOf(column) === "text" && isData(at));
-    const cells = await cellsIn(
-      text,
+    const cells = await cellsAmong(
+      phrases,
       table,
       columns.map(({ name }) => name),
       known,
-      WITH_DIGITS_AND_LETTERS,
     );
     spans.push(...mentionsOf(cells, text));
   }
@@ -86,7 +128,7 @@ export async function namesIn(
 }
 
 /** Whether a figure is an argument of a call: a radius, a year. A title is the model's own prose. */
-export function isArgument(
+function isArgument(
   figure: Figure,
   calls: Pick<Call, "tool" | "arguments">[],
   { job }: CitedTables,
