@@ -6,11 +6,12 @@ import type { Thread } from "./threads.ts";
 /** Nothing more is made from a reading of a file once it has been corrected. */
 export function refuseReplaced({ name, replacedBy }: Value): void {
   if (!replacedBy) return;
-  throw new Problem(
-    "replaced",
-    `${name} is a reading of the file that has since been corrected. Use ${replacedBy} in its place.`,
-    { status: 409, fixHint: `Its handle is ${HANDLE_PREFIX}${replacedBy}.` },
-  );
+  const detail = `${name} is a reading of the file that has since been corrected. Use ${replacedBy} in its place.`;
+  throw new Problem("replaced", detail, {
+    status: 409,
+    fixHint: `Its handle is ${HANDLE_PREFIX}${replacedBy}.`,
+    plain: detail,
+  });
 }
 
 /** Makes `current` the reading of its file that is in use. Gives the map's new revision. */

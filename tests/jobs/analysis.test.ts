@@ -256,6 +256,8 @@ describe.skipIf(lacks("spatial"))("with spatial SQL", () => {
     expect(JSON.stringify(model.requests[0].messages)).toContain("drawing_1");
     const names = (await thread.rows(inside.stored.places)).map(({ name }) => name);
     expect(names.toSorted()).toEqual(["Cafe 20", "Cafe 60", "Cafe 90"]);
+    const distances = (await thread.rows(inside.stored.places)).map(({ distance_m }) => distance_m);
+    expect(distances.map(Math.round)).toEqual([20, 60, 90]);
 
     const rowNumbers = [names.indexOf("Cafe 20"), names.indexOf("Cafe 90")];
     await app.json(`${thread.path}/selections`, { json: { table: "places_1", rowNumbers } });

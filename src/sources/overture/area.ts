@@ -13,6 +13,8 @@ const MAX_GEOMETRY_BYTES = 50e6;
 export interface Area extends PolygonIndex {
   /** One for each row of the layer. */
   geometries: (Geometry | null)[];
+  /** For a corridor, the line that each row was drawn round. */
+  lines?: (Geometry | null)[];
 }
 
 /** A layer's shapes as JavaScript objects, which is why there is a limit to them. */
@@ -53,7 +55,7 @@ export async function readArea(
   return { ...index, geometries };
 }
 
-/** The area's row that a candidate belongs to, and how far it is from that row's centre. */
+/** The area's row that a candidate belongs to, and how far it is from that row's centre or line. */
 export interface Placement {
   feature: number;
   meters: number;

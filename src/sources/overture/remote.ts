@@ -154,6 +154,6 @@ function meeting<Item extends { box?: Bbox }>(items: Item[], boxes: Bbox[]): Ite
 export function areaRequired(): Problem {
   return new Problem(
     "area_required",
-    "Overture is too large to read whole, so an area is needed. Make one with get_place or get_search_area, and pass its handle as `area`.",
+    "Overture is too large to read whole, so an area is needed. Make one with get_place or get_search_area, and give it as `area`.",
   );
 }

@@ -49,7 +49,9 @@ export function placesWithinArea(services: ToolServices): Tool {
         ...about.notes,
         ...found.notes,
         ...(several
-          ? [`Each is counted once; area_row is the row of ${layer.name} whose centre is nearest.`]
+          ? [
+              `Each is counted once; area_row is the row of ${layer.name} whose ${area.lines ? "line" : "centre"} is nearest.`,
+            ]
           : []),
       ];
       const headline = `Found ${count(total, noun)} ${where}${matched ? ` ${matched}` : ""}.`;

@@ -1,6 +1,6 @@
 import { readParquet } from "../../../duckdb/sql.ts";
 import { frameOf } from "../../../geometry/boxes.ts";
-import { type Area, readArea } from "../../../sources/overture/area.ts";
+import { type Area, readArea, readGeometries } from "../../../sources/overture/area.ts";
 import { withWaters } from "../../../sources/overture/waters.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
@@ -43,7 +43,27 @@ export async function searchAreaOf(
     wider === file
       ? land
       : { ...(await readArea(engine, wider, signal)), geometries: land.geometries };
-  return { area, where: whereIs(layer), frame: frameOf(land.boxes), notes, doubts };
+  const lines = await linesBehind(layer, context);
+  if (lines) notes.push("distance_m is from the line.");
+  return {
+    area: { ...area, lines },
+    where: whereIs(layer),
+    frame: frameOf(land.boxes),
+    notes,
+    doubts,
+  };
+}
+
+/** Row for row, the lines that a search area was drawn round. */
+async function linesBehind(
+  { role, origin, table }: Value,
+  { thread, engine, signal }: ToolContext,
+) {
+  const [input, other] = origin.inputs;
+  const source = role === "area" && input && !other ? await thread.values.get(input) : undefined;
+  const hasLines = String(source?.table?.geometryTypes).includes("LineString");
+  if (!source || !hasLines || source.table?.rows !== table?.rows) return undefined;
+  return readGeometries(engine, await thread.values.file(source), signal);
 }
 
 async function radiusOf({ table }: Value, file: string, { engine, signal }: ToolContext) {

@@ -1,5 +1,6 @@
 import type { Job } from "../../../duckdb/parquet.ts";
 import { copyToParquet } from "../../../duckdb/sql.ts";
+import { distanceToLines } from "../../../geometry/line-distance.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { type Area, type Placement, sift } from "../../../sources/overture/area.ts";
@@ -61,7 +62,14 @@ export async function runSearch<Summary>(
 }
 
 function placer(area: Area) {
-  const centres = new Map<number, LonLat | undefined>();
+  const rulers = new Map<number, (point: LonLat) => number>();
+  function rulerOf(feature: number) {
+    const centre = centreOf(area.geometries[feature] ?? null);
+    const fromCentre = (point: LonLat) => distanceMeters(centre ?? point, point);
+    const ruler = distanceToLines(area.lines?.[feature] ?? null) ?? fromCentre;
+    rulers.set(feature, ruler);
+    return ruler;
+  }
   return ({
     longitude,
     latitude,
@@ -69,11 +77,10 @@ function placer(area: Area) {
     longitude: number;
     latitude: number;
   }): Placement | undefined => {
-    const point: LonLat = [longitude, latitude];
-    const placements = area.containing(longitude, latitude).map((feature) => {
-      if (!centres.has(feature)) centres.set(feature, centreOf(area.geometries[feature] ?? null));
-      return { feature, meters: distanceMeters(centres.get(feature) ?? point, point) };
-    });
+    const placements = area.containing(longitude, latitude).map((feature) => ({
+      feature,
+      meters: (rulers.get(feature) ?? rulerOf(feature))([longitude, latitude]),
+    }));
     return placements.sort((a, b) => a.meters - b.meters)[0];
   };
 }

@@ -48,7 +48,7 @@ async function overview(sources: CatalogSource[], context: ToolContext): Promise
     ...(own.length ? ["Stored in this thread:", ...own] : []),
     "Sources:",
     ...share(lines, CHARACTERS - own.join("\n").length),
-    "After = is an example value. For types, meanings and common values: list_sources(table). For other boundaries or figures, ask the user for a file.",
+    "After = is an example value. For types, meanings and common values: list_sources(table). Other boundaries or figures have to be added as a file.",
   ].join("\n");
 }
 

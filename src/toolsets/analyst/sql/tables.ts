@@ -62,6 +62,6 @@ export async function openTable(
   const likely = value?.table ? [value.name] : nearest(name, names, 1);
   throw invalidQuery(
     `There is no table ${JSON.stringify(cut(name, 80))}.${likely.map((other) => ` Did you mean ${other}?`).join("")} The tables are: ${names.join(", ")}.`,
-    "If the data is in none of these, tell the user which file to bring.",
+    "Data that is in none of these has to be added as a file.",
   );
 }

@@ -159,7 +159,7 @@ describe("list_sources", () => {
     expect(text).toMatch(/overture_places \(.*needs query's area\): id, name.*category/);
     expect(text).toContain("rents (Median rents; CC0): fips='01001'");
     expect(text).toMatch(/- torn .*cannot be read/);
-    expect(text).toMatch(/ask the user for a file\.$/);
+    expect(text).toMatch(/added as a file\.$/);
   });
 
   it("gives examples that are really in the built-in tables", async () => {
