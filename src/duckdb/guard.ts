@@ -1,4 +1,5 @@
 import { isRecord } from "../base/json.ts";
+import type { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import { invalidQuery, type SqlNode, walkSql } from "./parse.ts";
 
@@ -12,6 +13,7 @@ const TABLE_FUNCTIONS = new Set([
   "st_generatepoints",
   "square_grid",
   "hex_grid",
+  "nearest",
 ]);
 
 /** These tell of the server, bind SQL that was given as text, or hold a thread. */
@@ -29,6 +31,18 @@ const REFUSED_FUNCTIONS = new Set([
 const PLAIN_CRS =
   /^([a-z]+:\w+|(\s*\+(proj|datum|ellps|units|zone|south|no_defs|k|lat_ts|(lat|lon|x|y|k)_\d)(=[\w.-]+)?(?=\s|$))+\s*)$/i;
 
+/** These measure in the shapes' own units, and their counterparts in metres. */
+const IN_METRES = new Map([
+  ["st_area", "area_m2(g)"],
+  ["st_buffer", "buffer_m(g, metres)"],
+  ["st_distance", "distance_m(a, b)"],
+  ["st_distance_geos", "distance_m(a, b)"],
+  ["st_dwithin", "within_m(a, b, metres)"],
+  ["st_dwithin_geos", "within_m(a, b, metres)"],
+  ["st_length", "length_m(g)"],
+  ["st_perimeter", "length_m(g)"],
+]);
+
 export interface Reads {
   /** In lower case, without the statement's own WITH tables. */
   tables: string[];
@@ -45,6 +59,7 @@ export function checkReads(tree: SqlNode): Reads {
       if (!withNames.has(name)) tables.add(name);
     } else if (node.type === "TABLE_FUNCTION") {
       checkTableFunction(nameOf(node.function));
+      for (const name of tableArguments(node.function)) if (!withNames.has(name)) tables.add(name);
     } else if (node.type === "SHOW_REF" && !node.query) {
       throw invalidQuery("SHOW is not available. list_sources names every table.");
     } else if (node.class === "FUNCTION") {
@@ -53,6 +68,18 @@ export function checkReads(tree: SqlNode): Reads {
     }
   });
   return { tables: [...tables], functions };
+}
+
+/** Why a statement's measures would be in degrees, if they would. */
+export function inDegrees({ functions }: Reads): Problem | undefined {
+  const used = [...IN_METRES].filter(([name]) => functions.has(name));
+  if (used.length === 0 || functions.has("st_transform")) return undefined;
+  return invalidQuery(
+    used
+      .map(([name, macro]) => `${name} would work in degrees, not metres. Use ${macro}.`)
+      .join(" "),
+    "Shapes are in longitude and latitude. To measure on a projection of your own, ST_Transform them first.",
+  );
 }
 
 function nameOf(call: unknown): string {
@@ -69,6 +96,22 @@ function checkTableFunction(name: string): void {
     `${cut(name, 60)}() cannot be used. SQL reads the sources and this thread's tables, by name.`,
     "list_sources names them. A file or a URL must be added to the thread first.",
   );
+}
+
+/** `nearest` reads the two tables that it is given the names of, bare or in quotes. */
+function tableArguments(call: unknown): string[] {
+  if (nameOf(call) !== "nearest") return [];
+  const { children } = call as { children: SqlNode[] };
+  return [0, 1].map((index) => {
+    const { type, alias, column_names, value } = children[index] ?? {};
+    const name = type === "COLUMN_REF" ? column_names : isRecord(value) && value.value;
+    if (name && !alias && /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(String(name)))
+      return String(name).toLowerCase();
+    throw invalidQuery(
+      "nearest takes the names of two tables, then how many to find: FROM nearest(homes, schools, 1).",
+      "To use some of a table's rows, name them first: WITH open AS (FROM schools WHERE …).",
+    );
+  });
 }
 
 function checkFunction(call: SqlNode): void {

@@ -6,7 +6,9 @@ import type { Column } from "../../wire/values.ts";
 import { createInstance } from "../instance.ts";
 import { METRE_MACROS } from "../macros.ts";
 import { identifier, literal, readParquet, readTable } from "../sql.ts";
+import { addNearest } from "./nearest.ts";
 import type { BoxedQuery, SandboxTable, SharedPaths, WorkerSettings } from "./protocol.ts";
+import { rewritten } from "./rewrite.ts";
 
 /** A locked instance, which can open only the shared paths and the worker's box folder. */
 export async function openBox(
@@ -27,7 +29,11 @@ export async function openBox(
   );
   const list = (paths: string[]) => `[${paths.map(literal).join(", ")}]`;
   const connection = await instance.connect();
-  await connection.run(`${spatial ? METRE_MACROS : ""}
+  if (spatial) {
+    await connection.run(METRE_MACROS);
+    await addNearest(connection);
+  }
+  await connection.run(`
     SET allow_unsigned_extensions = false;
     SET allowed_directories = ${list([folders.box, ...shared.folders])};
     SET allowed_paths = ${list(shared.files)};
@@ -58,7 +64,7 @@ export async function withTables<Result>(
     );
     // As text inside query(), a closing comment or semicolon cannot reach the SQL around it.
     return await work(
-      `SELECT ${cells.join(", ")} FROM query(${literal(sql)}) LIMIT ${maxRows}`,
+      `SELECT ${cells.join(", ")} FROM query(${literal(await quickest(connection, sql, columns))}) LIMIT ${maxRows}`,
       columns.map(({ name, type }) => ({ name, type })),
     );
   } catch (error) {
@@ -66,6 +72,19 @@ export async function withTables<Result>(
     throw error;
   } finally {
     rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** A rewritten statement is used only if it binds, and to the same types. */
+async function quickest(connection: DuckDBConnection, sql: string, columns: Column[]) {
+  const types = (of: Column[]) => of.map(({ type }) => type).join();
+  try {
+    const other = await rewritten(connection, sql);
+    return other && types(await storableColumns(connection, other)) === types(columns)
+      ? other
+      : sql;
+  } catch {
+    return sql;
   }
 }
 
