@@ -26,6 +26,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
 }
 
+/** A number with every digit that means something: 0.1 + 0.2 is 0.3, and no cent is lost. */
+export function withoutNoise(number: number): number {
+  return Math.abs(number) < 1e12 ? Number(number.toPrecision(15)) : number;
+}
+
 /** The candidates closest in spelling, best first; those that are nothing like it are left out. */
 export function nearest(word: string, candidates: Iterable<string>, limit = 3): string[] {
   const wanted = word.toLowerCase();

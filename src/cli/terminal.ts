@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters, styleText } from "node:util";
 import Table from "cli-table3";
-import { count, cut } from "../base/text.ts";
+import { count, cut, withoutNoise } from "../base/text.ts";
 
 export const SHOWN_ROWS = 15;
 const WIDEST_CELL = 40;
@@ -69,8 +69,7 @@ export function printRows(all: Record<string, unknown>[], total = all.length): v
 
 function cellText(cell: unknown): string {
   if (cell == null) return "";
-  if (typeof cell === "number" && !Number.isInteger(cell))
-    return String(Number(cell.toPrecision(9)));
+  if (typeof cell === "number") return String(withoutNoise(cell));
   const text = typeof cell === "object" ? JSON.stringify(cell) : String(cell);
   return cut(text.replace(/\s+/g, " "), WIDEST_CELL);
 }

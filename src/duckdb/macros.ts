@@ -2,11 +2,11 @@ const MAX_CELLS = 500_000;
 const QUARTER_CIRCLE_SEGMENTS = 32;
 
 export const MACRO_NAMES =
-  /\b(distance_m|within_m|area_m2|length_m|buffer_m|square_grid|hex_grid)\b/i;
+  /\b(distance_m|within_m|area_m2|length_m|buffer_m|square_grid|hex_grid|nearest)\b/i;
 
 /** For a tool's description. */
 export const MACRO_SIGNATURES =
-  "distance_m(a,b), within_m(a,b,m), area_m2(g), length_m(g), buffer_m(g,m); FROM square_grid(g,m) or hex_grid(g,m) gives cell_id, geometry";
+  "distance_m(a,b), within_m(a,b,m), area_m2(g), length_m(g), buffer_m(g,m); FROM square_grid(g,m) or hex_grid(g,m) gives cell_id, geometry; FROM nearest(table_a,table_b,k) gives a's columns, b's as nearest_*, distance_m";
 
 /** SQL has no `let`, and a macro repeats its argument wherever it is named. This works it out once. */
 function bind(name: string, value: string, body: string): string {
@@ -74,6 +74,33 @@ const SIZE = `
 CREATE MACRO area_m2(g) AS ST_Area_Spheroid(g);
 CREATE MACRO length_m(g) AS ST_Length_Spheroid(g) + ST_Perimeter_Spheroid(g);`;
 
+/**
+ * A shape's points and outlines, in stretches short enough for one plane to be true along each. Edges
+ * are straight in degrees, and gain corners so that they stay so on that plane.
+ */
+const STRETCHES = `
+CREATE MACRO _parts(g) AS [_part.geom FOR _part IN ST_Dump(g) IF NOT ST_IsEmpty(_part.geom)];
+CREATE MACRO _densify(line, longest) AS ${bind(
+  "_corners",
+  "_parts(ST_Points(line))",
+  `ST_MakeLine(list_append(flatten([
+     [ST_Point(_edge.x + _edge.dx * _step / _edge.steps, _edge.y + _edge.dy * _step / _edge.steps) FOR _step IN range(_edge.steps)]
+     FOR _edge IN [{
+       x: ST_X(_ends[1]), y: ST_Y(_ends[1]), dx: ST_X(_ends[2]) - ST_X(_ends[1]), dy: ST_Y(_ends[2]) - ST_Y(_ends[1]),
+       steps: floor(ST_Distance(_ends[1], _ends[2]) / longest)::BIGINT + 1} FOR _ends IN list_zip(_corners, _corners[2:], true)]
+   ]), _corners[-1]))`,
+)};
+CREATE MACRO _in_stretches(line) AS ${bind(
+  "_long",
+  "{whole: line, pieces: floor(ST_Length(line) / 2)::BIGINT + 1}",
+  "[ST_LineSubstring(_long.whole, _nth / _long.pieces, (_nth + 1) / _long.pieces) FOR _nth IN range(_long.pieces)]",
+)};
+CREATE MACRO _stretches(g, longest) AS flatten([
+  CASE WHEN ST_Dimension(_path) = 0 THEN [_path] ELSE ${bind("_dense", "_densify(_path, longest)", "_in_stretches(_dense)")} END
+  FOR _path IN flatten([if(ST_Dimension(_simple) = 2, _parts(ST_Boundary(_simple)), [_simple]) FOR _simple IN _parts(ST_Force2D(g))])]);
+CREATE MACRO _buffer_nearby(g, origin, metres) AS
+  _from_plane(ST_Buffer(_to_plane(g, 'aeqd', origin), metres, ${QUARTER_CIRCLE_SEGMENTS}), 'aeqd', origin);`;
+
 /** Setting up a projection costs a millisecond a row. Where stretching is true to 0.1%, it will do. */
 const BUFFER = `
 CREATE MACRO buffer_m(g, metres) AS _split_at_date_line(${bind(
@@ -88,8 +115,17 @@ CREATE MACRO buffer_m(g, metres) AS _split_at_date_line(${bind(
      THEN _stretch(
        ST_Buffer(_stretch(_job.shape, _east_m(ST_Y(_job.origin)), _north_m(ST_Y(_job.origin))), _job.radius, ${QUARTER_CIRCLE_SEGMENTS}),
        1 / _east_m(ST_Y(_job.origin)), 1 / _north_m(ST_Y(_job.origin)))
-   ELSE _from_plane(
-     ST_Buffer(_to_plane(_job.shape, 'aeqd', _job.origin), _job.radius, ${QUARTER_CIRCLE_SEGMENTS}), 'aeqd', _job.origin) END`,
+   WHEN ST_GeometryType(_job.shape) = 'POINT' THEN _buffer_nearby(_job.shape, _job.shape, _job.radius)
+   ELSE ${bind(
+     "_edges",
+     `list_aggregate([_buffer_nearby(_piece, ST_PointOnSurface(_piece), abs(_job.radius))
+        FOR _piece IN _stretches(_job.shape, greatest(sqrt(abs(_job.radius)) / 1500, 0.002))], 'ST_Union_Agg')`,
+     bind(
+       "_inside",
+       "ST_MakeValid(ST_CollectionExtract(_job.shape, 3))",
+       "if(_job.radius > 0, ST_Union(_inside, _edges), ST_Difference(_inside, _edges))",
+     ),
+   )} END`,
 )});`;
 
 interface Lattice {
@@ -145,6 +181,7 @@ export const METRE_MACROS = [
   PLANES,
   DISTANCE,
   SIZE,
+  STRETCHES,
   BUFFER,
   grid("square_grid", SQUARES),
   grid("hex_grid", HEXAGONS),

@@ -96,6 +96,7 @@ export async function describeTable(
       ),
       bbox: flatBox(written.bbox ?? []),
       geometryTypes: written.geometry_types ?? [],
+      shapeBytes: footer.shapeBytes,
     },
   };
 }

@@ -10,7 +10,7 @@ import {
   polygonsOf,
   type Rings,
 } from "./shapes.ts";
-import { type LonLat, longitudeNear, METERS_PER_DEGREE, RADIANS } from "./sphere.ts";
+import { type LonLat, longitudeNear, metersPerDegree } from "./sphere.ts";
 
 /** Answers questions about many polygons, however detailed, without the spatial extension. */
 export interface PolygonIndex {
@@ -109,9 +109,10 @@ function edgesMeet([a, b]: Edge, [c, d]: Edge): boolean {
 
 /** On a plane through the point, which is close enough over a few kilometres. */
 function metersToEdge([longitude, latitude]: LonLat, [from, to]: Edge): number {
-  const squeeze = Math.cos(latitude * RADIANS);
+  const [east, north] = metersPerDegree(latitude);
+  const squeeze = east / north;
   const [x, y] = [(longitudeNear(from[0], longitude) - longitude) * squeeze, from[1] - latitude];
   const [dx, dy] = [(to[0] - from[0]) * squeeze, to[1] - from[1]];
   const along = Math.max(0, Math.min(1, -(x * dx + y * dy) / (dx * dx + dy * dy) || 0));
-  return Math.hypot(x + along * dx, y + along * dy) * METERS_PER_DEGREE;
+  return Math.hypot(x + along * dx, y + along * dy) * north;
 }

@@ -15,5 +15,5 @@ export const TILE_COUNT_FIELD = "plumbline_count";
 
 /** Whether a layer is too large to be drawn well from one GeoJSON document. */
 export function prefersTiles({ table, bytes }: Value): boolean {
-  return (table?.rows ?? 0) > 20_000 || bytes > 4_000_000;
+  return (table?.rows ?? 0) > 20_000 || Math.max(bytes, table?.shapeBytes ?? 0) > 4_000_000;
 }

@@ -1,4 +1,4 @@
-import { type LonLat, longitudeNear, RADIANS } from "../geometry/sphere.ts";
+import { type LonLat, longitudeNear, metersPerDegree, RADIANS } from "../geometry/sphere.ts";
 import type { Corners } from "../wire/images.ts";
 import type { Bbox } from "../wire/values.ts";
 
@@ -30,18 +30,16 @@ function fromMercator([x, y]: Point): Point {
 
 /** Metres across and down, at the middle latitude. */
 export function groundSize([west, south, east, north]: Bbox): Point {
-  const metresPerDegree = RADIUS * RADIANS;
-  const narrowing = Math.cos(((south + north) / 2) * RADIANS);
-  return [(east - west) * metresPerDegree * narrowing, (north - south) * metresPerDegree];
+  const [across, down] = metersPerDegree((south + north) / 2);
+  return [(east - west) * across, (north - south) * down];
 }
 
 /** Grows a box about its centre until each side is at least that long. */
 export function atLeast(bbox: Bbox, metres: number): Bbox {
   const [west, south, east, north] = bbox;
-  const middle = (south + north) / 2;
-  const degreesDown = metres / (RADIUS * RADIANS);
-  const across = Math.max(0, degreesDown / Math.cos(middle * RADIANS) - (east - west)) / 2;
-  const down = Math.max(0, degreesDown - (north - south)) / 2;
+  const [perDegreeAcross, perDegreeDown] = metersPerDegree((south + north) / 2);
+  const across = Math.max(0, metres / perDegreeAcross - (east - west)) / 2;
+  const down = Math.max(0, metres / perDegreeDown - (north - south)) / 2;
   return [west - across, south - down, east + across, north + down];
 }
 

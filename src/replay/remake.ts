@@ -78,7 +78,7 @@ function withNames(tool: Tool, outputs: Output[]): Tool {
   return {
     ...tool,
     async run(input, context) {
-      const output = await tool.run(input, context);
+      const output = await tool.run(input, { ...context, isReplay: true });
       if (!("message" in output)) return output;
       const { message, ...fields } = output;
       const renamed = Object.entries(fields).map(([field, content]) => [

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { count, cut } from "../base/text.ts";
+import { count, cut, withoutNoise } from "../base/text.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { isGeometry } from "../duckdb/parquet.ts";
 import { identifier, readParquet } from "../duckdb/sql.ts";
@@ -62,7 +62,7 @@ export async function preview(
 }
 
 function shortCell(cell: unknown): unknown {
-  if (typeof cell === "number" && !Number.isInteger(cell)) return Number(cell.toPrecision(10));
+  if (typeof cell === "number") return withoutNoise(cell);
   if (typeof cell === "string") return cut(cell, CELL_CHARACTERS);
   if (typeof cell !== "object" || cell === null) return cell;
   const text = JSON.stringify(cell);

@@ -19,6 +19,8 @@ export interface ToolContext {
   credentials: Readonly<Record<string, string>>;
   /** The model picked in the page, if any. */
   modelChoice?: ModelChoice;
+  /** A recipe's step is being made again, and nobody is there to reword it. */
+  isReplay?: boolean;
   progress(done: number, total: number): void;
   /** Records outside data that the result rests on. */
   credit(source: Source): void;

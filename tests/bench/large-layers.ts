@@ -11,7 +11,7 @@ const LAYERS = {
   "1,000,000 points": `SELECT range AS id, hash(range) % 100 AS v,
     ST_Point(-120 + 45 * (range * 0.754877 % 1), 28 + 20 * (range * 0.5698403 % 1)) AS geometry FROM range(1000000)`,
   "100,000 polygons": `SELECT range AS id, hash(range) % 100 AS v,
-    ST_Buffer(ST_Point(-120 + range % 400 * 0.1, 28 + range // 400 * 0.08), 0.04) AS geometry FROM range(100000)`,
+    ST_Buffer(ST_Transform(ST_Point(-120 + range % 400 * 0.1, 28 + range // 400 * 0.08), 'EPSG:4326', 'EPSG:4326'), 0.04) AS geometry FROM range(100000)`,
 };
 
 const storage = await createStorage();

@@ -75,7 +75,7 @@ async function measure(server, model, csv) {
     "Importing a million points from CSV": () => thread.upload(csv),
     "A query that buffers 200,000 of them": () =>
       thread.call("query", {
-        sql: "SELECT id, ST_Buffer(geometry, 0.01) AS geometry FROM points WHERE id < 200000",
+        sql: "SELECT id, ST_Buffer(ST_Transform(geometry, 'EPSG:4326', 'EPSG:4326'), 0.01) AS geometry FROM points WHERE id < 200000",
       }),
     "A mosaic of four NAIP scenes": () =>
       thread.call("fetch_naip_image", {

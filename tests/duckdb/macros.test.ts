@@ -50,6 +50,29 @@ describe.skipIf(lacks("spatial"))("measures in metres", () => {
     expect(worst).toBeLessThan(0.001);
   });
 
+  it.each([
+    ["POINT(0 0)", 1],
+    ["POINT(10 75)", 400],
+    ["LINESTRING(0 60, 10 60, 12 63)", 2],
+    ["MULTIPOLYGON(((0 44, 9 44, 9 51, 0 44)), ((-54 2, -52 2, -52 5, -54 2)))", 100],
+  ])("agrees with get_search_area round %s at %d km", async (wkt, km) => {
+    const thread = app.thread();
+    await thread.call("query", { sql: `SELECT ${shape(wkt)} AS geometry` });
+    await thread.call("get_search_area", { place: "@state:rows_1", buffer_km: km });
+    const [{ differing }] = await select(
+      thread,
+      `SELECT area_m2(ST_SymDifference(buffer_m(p.geometry, ${km * 1000}), s.geometry))
+         / (length_m(s.geometry) * ${km * 1000}) AS differing FROM rows_1 p, search_area_1 s`,
+    );
+    // The mean gap between the two outlines, as a share of the distance.
+    expect(differing).toBeLessThan(0.0005);
+  });
+
+  it("shrinks a polygon by a negative buffer", async () => {
+    const inner = `ST_Boundary(buffer_m(${HOLED}, -5000))`;
+    expectWithin(await value(`distance_m(ST_Point(10.7, 59), ${inner})`), 5000, 0.0005);
+  });
+
   it("splits a buffer at the date line, and refuses one that reaches a pole", async () => {
     const facts = `[ST_XMin(b), ST_XMax(b), ST_NumGeometries(b), ST_Contains(b, ST_Point(179.98, -16.8))::INT]`;
     const sql = `SELECT ${facts} AS v FROM (SELECT buffer_m(ST_Point(179.98, -16.8), 25000) AS b)`;
@@ -100,8 +123,36 @@ describe.skipIf(lacks("spatial"))("measures in metres", () => {
     expect((await app.thread().attempt("query", { sql: `FROM ${grid}` })).detail).toMatch(advice);
   });
 
-  it("warns when a function has measured in degrees", async () => {
-    const { text } = await app.thread().call("query", { sql: `SELECT ST_Area(${HOLED})` });
-    expect(text).toMatch(/st_area works in degrees here, not metres\. Use area_m2/);
+  it.each([
+    ["ST_Area(geometry)", "area_m2"],
+    ["geometry.st_length()", "length_m"],
+    ["ST_Perimeter(geometry)", "length_m"],
+    ["(SELECT ST_Distance(geometry, geometry))", "distance_m"],
+    ["[ST_Buffer(g, 500) FOR g IN [geometry]]", "buffer_m"],
+    ["ST_DWithin(geometry, geometry, 500)", "within_m"],
+  ])("refuses %s, and names %s", async (expression, macro) => {
+    const sql = `SELECT ${expression} FROM us_states`;
+    const { error, detail } = await app.thread().attempt("query", { sql });
+    expect([error, detail]).toEqual(["invalid_query", expect.stringContaining(`Use ${macro}(`)]);
+  });
+
+  it("measures on a projection that the statement names, with a doubt if it is Mercator's", async () => {
+    const thread = app.thread();
+    for (const code of [32632, 3857]) {
+      const sql = `SELECT ST_Area(ST_Transform(${HOLED}, 'EPSG:4326', 'EPSG:${code}')) AS v`;
+      await thread.call("query", { sql });
+    }
+    expectWithin((await thread.rows("rows_1"))[0].v, 6_055_730_349, 0.001);
+    expect((await thread.values()).map(({ origin }) => origin.doubts ?? [])).toEqual([
+      [],
+      [expect.stringMatching(/Mercator/)],
+    ]);
+  });
+
+  it("shows a model every digit of a figure, and none of a double's noise", async () => {
+    const sql =
+      "SELECT 1234567900.23::DOUBLE AS a, 0.1::DOUBLE + 0.2 AS b, 4000000000000000.5::DOUBLE AS c";
+    const { text } = await app.thread().call("query", { sql });
+    expect(text).toContain("[1234567900.23,0.3,4000000000000000.5]");
   });
 });

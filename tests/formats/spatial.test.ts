@@ -38,9 +38,9 @@ describe.skipIf(lacks("spatial"))("with the spatial extension", () => {
       JSON.stringify(polygon([0, 0], [2, 2], [2, 0], [0, 2])),
     );
     const { stored } = await thread.call("query", {
-      sql: "SELECT ST_Area(geometry) AS area, ST_IsValid(geometry) AS valid FROM a",
+      sql: "SELECT round(area_m2(geometry) / area_m2(ST_Envelope(geometry)), 3) AS share, ST_IsValid(geometry) AS valid FROM a",
     });
-    expect(await thread.rows(stored.rows)).toEqual([{ area: 2, valid: true }]);
+    expect(await thread.rows(stored.rows)).toEqual([{ share: 0.5, valid: true }]);
     expect(notes).toContain("Repaired 1 invalid shape.");
   });
 
@@ -154,7 +154,7 @@ describe.skipIf(lacks("spatial"))("with the spatial extension", () => {
         "antimeridian-split.json",
         [1],
         0,
-        ["sum(ST_Area(geometry))", extent],
+        ["sum(ST_Area(ST_Transform(geometry, 'EPSG:4326', 'EPSG:4326')))", extent],
         [200, [-180, 40, 180, 50]],
       ],
       [

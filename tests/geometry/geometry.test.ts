@@ -32,16 +32,25 @@ function squareKilometres(geometry) {
   return Math.abs(strips.reduce((sum, strip) => sum + strip)) * (Math.PI / 360) * 6371.0088 ** 2;
 }
 
+// From pyproj's Geod on WGS 84.
+test.each([
+  [[10.75, 59.91], [5.32, 60.39], 306_233.315],
+  [[179.9, -16.8], [-179.9, -16.7], 24_025.713],
+  [[0, 0], [0, 1], 110_574.389],
+])("from %j to %j is %d m", (from, to, meters) => {
+  expect(distanceMeters(from, to)).toBeCloseTo(meters, 2);
+});
+
 describe("buffers", () => {
   test("hold what is within the distance and nothing further, anywhere on the globe", () => {
     fc.assert(
       fc.property(anywhere, between(0.01, 500), between(0, 360), (centre, km, bearing) => {
         const circle = buffer({ type: "Point", coordinates: centre }, km * 1000);
-        const inside = travel(centre, km * 997, bearing);
+        const inside = travel(centre, km * 999.5, bearing);
         expect(holds(circle, inside)).toBe(true);
-        expect(holds(circle, travel(centre, km * 1003, bearing))).toBe(false);
+        expect(holds(circle, travel(centre, km * 1000.5, bearing))).toBe(false);
         expect(inBoxes(inside, boxesAround(centre, km * 1000))).toBe(true);
-        expect(distanceMeters(centreOf(circle), centre)).toBeLessThan(km / 10 + 0.01);
+        expect(distanceMeters(centreOf(circle), centre)).toBeLessThan(km / 4 + 0.01);
       }),
       RUNS,
     );
@@ -70,6 +79,20 @@ describe("buffers", () => {
     );
     expect(holds(corridor, travel([5, 60], 1900, 180))).toBe(true);
     expect(holds(corridor, travel([5, 60], 2100, 0))).toBe(false);
+  });
+
+  test("are as true at the ends of a long shape as in its middle", () => {
+    const strip = buffer(polygon([-20, 44, 20, 46]), 50_000);
+    for (const [point, bearing] of [
+      [[-19, 46], 0],
+      [[0, 44], 180],
+      [[19.5, 44], 180],
+      [[20, 46], 45],
+    ]) {
+      const near = [49_975, 50_025].map((meters) => holds(strip, travel(point, meters, bearing)));
+      expect(near, String(point)).toEqual([true, false]);
+    }
+    expect(holds(strip, [0, 45])).toBe(true);
   });
 
   test("merge the parts of one shape, and keep a hole that is wide enough", () => {

@@ -1,7 +1,7 @@
 import { VectorTile } from "@mapbox/vector-tile";
 import { PbfReader } from "pbf";
 import { describe, expect, it } from "vitest";
-import { TILE_COUNT_FIELD, TILE_LAYER } from "../../src/map/tiles.ts";
+import { prefersTiles, TILE_COUNT_FIELD, TILE_LAYER } from "../../src/map/tiles.ts";
 import { useApp } from "../support/app.ts";
 import { lacks } from "../support/needs.ts";
 import { table } from "../support/sql.ts";
@@ -29,7 +29,7 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
       const layer = new VectorTile(new PbfReader(await response.arrayBuffer())).layers[TILE_LAYER];
       return Array.from({ length: layer?.length ?? 0 }, (_, index) => layer.feature(index));
     }
-    return { path, tile };
+    return { path, tile, thread };
   }
 
   it("puts each point where it belongs, with its row number and fields", async () => {
@@ -119,8 +119,9 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
 
   it("draws a shape once that a join repeated, and refuses to send every copy", async () => {
     // 4,001 corners of 16 bytes on each of 2,000 rows, in a file of a few kilobytes.
-    const { tile, path } = await layerOf(`SELECT range AS n, geometry FROM range(2000),
+    const { tile, path, thread } = await layerOf(`SELECT range AS n, geometry FROM range(2000),
       (SELECT ST_MakeLine(list(ST_Point(range / 100, range % 2))) AS geometry FROM range(4001))`);
+    expect(prefersTiles((await thread.values())[0])).toBe(true);
     const refusal = await (await app.request(`${path}/features`)).json();
     expect(refusal).toMatchObject({ error: "too_large", detail: expect.stringMatching(/128 MB/) });
     const drawn = await tile([0, 0, 0]);

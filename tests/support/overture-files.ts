@@ -4,6 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
+import geographiclib from "geographiclib-geodesic";
 import { writeAtomically } from "../../src/base/files.ts";
 
 const RULES = `STRUCT(variant VARCHAR, "language" VARCHAR, perspectives STRUCT("mode" VARCHAR, countries VARCHAR[]),
@@ -119,11 +120,8 @@ export const pointWkt = ([longitude, latitude]) => `POINT (${longitude} ${latitu
 export const boxWkt = ([west, south, east, north]) =>
   `POLYGON ((${west} ${south}, ${east} ${south}, ${east} ${north}, ${west} ${north}, ${west} ${south}))`;
 
-/** Where one arrives after so many metres on a compass bearing, on the sphere. */
+/** Where one arrives after so many metres on a compass bearing, on WGS 84. */
 export function travel([longitude, latitude], meters, bearing) {
-  const { sin, cos, asin, atan2, PI } = Math;
-  const [from, heading, arc] = [(latitude * PI) / 180, (bearing * PI) / 180, meters / 6_371_008.8];
-  const to = asin(sin(from) * cos(arc) + cos(from) * sin(arc) * cos(heading));
-  const east = atan2(sin(heading) * sin(arc) * cos(from), cos(arc) - sin(from) * sin(to));
-  return [((longitude + (east * 180) / PI + 540) % 360) - 180, (to * 180) / PI];
+  const { lon2, lat2 } = geographiclib.Geodesic.WGS84.Direct(latitude, longitude, bearing, meters);
+  return [lon2, lat2];
 }

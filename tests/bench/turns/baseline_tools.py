@@ -9,7 +9,7 @@ from langchain_core.tools import tool
 from mcp_runtime.tool_result import ToolResult
 from pyproj import Geod
 
-SPHERE = Geod(a=6_371_008.8, f=0)
+EARTH = Geod(ellps="WGS84")
 CORNERS = 128
 
 database = duckdb.connect()
@@ -49,7 +49,7 @@ def get_search_area(place: dict[str, Any], buffer_km: float) -> SearchArea:
     """Makes the area within a distance of a place."""
     x, y = place["geometry"]["coordinates"]
     bearings = [360 * corner / CORNERS for corner in range(CORNERS)]
-    xs, ys, _ = SPHERE.fwd([x] * CORNERS, [y] * CORNERS, bearings, [buffer_km * 1000] * CORNERS)
+    xs, ys, _ = EARTH.fwd([x] * CORNERS, [y] * CORNERS, bearings, [buffer_km * 1000] * CORNERS)
     area = feature(shapely.Polygon(zip(xs, ys)), **place["properties"])
     return {"message": f"The search area is within {buffer_km} km.", "search_area": area}
 
@@ -68,7 +68,7 @@ def places_within_area(category: str, area: dict[str, Any]) -> Places:
     centre = polygon.centroid
     found = [
         feature(shapely.Point(x, y), id=id, name=name, category=kind, confidence=confidence,
-                distance_m=SPHERE.inv(centre.x, centre.y, x, y)[2])
+                distance_m=EARTH.inv(centre.x, centre.y, x, y)[2])
         for id, name, kind, confidence, x, y in candidates
         if shapely.contains_xy(polygon, x, y)
     ]

@@ -6,7 +6,7 @@ import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { FETCH_SECONDS, namesOverture, runQuery } from "./run-query.ts";
 
-const SPATIAL = `Longitude first; ST_ functions measure in degrees, so use ${MACRO_SIGNATURES}. A geometry column is mapped.`;
+const SPATIAL = `Longitude first; ST_Area, ST_Distance and the like are refused, so use ${MACRO_SIGNATURES}. A geometry column is mapped.`;
 
 export function queryTool(services: ToolServices): Tool {
   const spatial = services.engine.spatial ? SPATIAL : "ST_ functions are not installed.";

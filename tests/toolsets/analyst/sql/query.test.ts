@@ -72,13 +72,14 @@ describe("query", () => {
     expect([rows.length, rows.at(-1)]).toEqual([4000, { n: 0 }]);
   });
 
-  it("says so when it keeps only as many rows as the cap allows", async () => {
+  it("refuses a result with more rows than the cap, and stores no part of it", async () => {
     const thread = app.thread();
-    expect((await thread.call("query", { sql: "FROM range(5000)" })).text).not.toMatch(
-      /Incomplete/,
-    );
-    const { text } = await thread.call("query", { sql: "FROM range(100000000000)" });
-    expect(text).toMatch(/^5,000 rows\. Incomplete: only the first 5,000 rows/);
+    expect(await thread.attempt("query", { sql: "FROM range(100000000000)" })).toMatchObject({
+      error: "too_large",
+      detail: "The result has more than 5,000 rows, so none were kept.",
+    });
+    expect(await thread.values()).toEqual([]);
+    expect((await thread.call("query", { sql: "FROM range(5000)" })).text).toMatch(/^5,000 rows/);
   });
 
   it("reads stored tables by name or handle, and records them and their sources", async () => {
@@ -169,7 +170,7 @@ describe("list_sources", () => {
       ([, name, columns]) =>
         `SELECT count(*) AS n FROM ${name} WHERE ${columns.match(/\w+='[^']*'/g).join(" AND ")}`,
     );
-    expect(await select(thread, counts.join(" UNION ALL "))).toEqual(Array(5).fill({ n: 1 }));
+    expect(await select(thread, counts.join(" UNION ALL "))).toEqual(Array(6).fill({ n: 1 }));
   }, 180_000);
 
   it("gives one table's types, gaps, ranges and common values", async () => {
