@@ -24,6 +24,11 @@ export async function interpret(
   question: string | undefined,
   context: ToolContext,
 ): Promise<ToolOutput> {
+  const names = images.map(({ name, image }) => (image?.date ? `${name} (${image.date})` : name));
+  if (model.leavesMachine) {
+    const question = `Send this conversation's pictures, starting with ${names.join(" and ")}, to ${model.label}? That model runs on another machine.`;
+    context.consent(`pictures to ${model.label}`, question);
+  }
   const prepared = await Promise.all(images.map((image) => prepare(image, context)));
   const isPair = images.length > 1;
   const prompt = [
@@ -35,7 +40,6 @@ export async function interpret(
   const pictures = prepared.map(({ picture }) => picture);
   const reading = await model.read({ prompt, images: pictures, signal: context.signal });
 
-  const names = images.map(({ name, image }) => (image?.date ? `${name} (${image.date})` : name));
   const sent = model.leavesMachine ? ` The image${isPair ? "s" : ""} left this machine.` : "";
   return {
     message: `A model's reading of ${names.join(" and ")} by ${model.label}, not a measurement.${sent}\n\n${reading}`,

@@ -22,7 +22,7 @@ async function threadWithPhoto() {
 }
 
 const interpretPhoto = async () =>
-  (await threadWithPhoto()).attempt("interpret_image", { image: "@state:photo" });
+  (await threadWithPhoto()).attempt("interpret_image", { image: "@state:photo", consent: true });
 
 it("tells the model the scale, date and gaps, and marks its answer as a reading", async () => {
   const grid = { epsg: 26911, box: [X, Y, X + 110, Y + 100], metres: 1 };
