@@ -34,7 +34,10 @@ const SERVICES: Record<string, Service> = {
   ckan: { at: /\/api\/3\/action\/|\/datastore\//, parameters: "id resource_id filters bom" },
   google: { at: /^(docs|drive)\.google\.com\//, parameters: "id gid single usp tqx range" },
   // A link holds a view of the map, and Worldview has no login.
-  worldview: { at: /^worldview\.earthdata\.nasa\.gov\b/, parameters: "*" },
+  worldview: {
+    at: /^(worldview\.earthdata\.nasa\.gov[/?]|(www\.)?earthdata\.nasa\.gov\/labs\/worldview)/,
+    parameters: "*",
+  },
 };
 
 const LISTS = Object.values(SERVICES).map(({ at, parameters }) => ({

@@ -20,8 +20,8 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
 }
 
 /** A copy of JSON data with `change` applied to each of its strings. */
-export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {
-  return JSON.parse(JSON.stringify(data), (_key, item) =>
-    typeof item === "string" ? change(item) : item,
+export function mapStrings<Data>(data: Data, change: (text: string, key: string) => string): Data {
+  return JSON.parse(JSON.stringify(data), (key, item) =>
+    typeof item === "string" ? change(item, key) : item,
   );
 }

@@ -32,7 +32,7 @@ export function replayCommand(): Command {
     )
     .option("--input <name=file>", "read this file in place of an upload", addInput)
     .option("--newer", "read today's outside data, not the rows saved in a download")
-    .option("--allow <tool...>", "tools of outside MCP servers that may be called")
+    .option("--allow <tool...>", "tools that may reach outside: load_url, and those of MCP servers")
     .option("--out <zip>", "write the new results, as a download")
     .option("--json", "machine-readable output")
     .action(async (path: string, options: Options) => {
@@ -90,7 +90,8 @@ async function replayFile(
     try {
       const thread = await threads.update(spare, { title: cut(opened.recipe.title, 80) });
       const { newer, input: swaps, allow: allowed } = options;
-      const report = await replayInto(services, thread, opened, { newer, swaps, allowed }, job);
+      const asked = { newer, swaps, allowed, secrets: config.environment };
+      const report = await replayInto(services, thread, opened, asked, job);
       if (options.out) {
         const { writeBundle } = await import("../report/bundle.ts");
         await copyFile(

@@ -1,18 +1,19 @@
 import { createRoute } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { z } from "zod";
+import { withoutSecrets } from "../base/addresses.ts";
 import { Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import type { LocalFile } from "../formats/reading/read.ts";
 import { runAgain } from "../replay/index.ts";
-import { withoutSecrets } from "../replay/secrets.ts";
+import { RecipeSecrets } from "../replay/secrets.ts";
 import { lineageOf, readWork, type Work } from "../replay/work.ts";
 import { recipeText, writeRecipe } from "../replay/write.ts";
 import { methodDocument } from "../report/method.ts";
 import { sqlName } from "../state/names.ts";
 import type { Thread } from "../state/threads.ts";
-import { replayReportSchema, replayRequestSchema } from "../wire/recipes.ts";
+import { neededSecretSchema, replayReportSchema, replayRequestSchema } from "../wire/recipes.ts";
 import { attachment } from "./downloads.ts";
 import {
   createRouter,
@@ -66,6 +67,24 @@ export function recipeRoutes(services: HttpServices) {
     )
     .openapi(
       createRoute({
+        method: "get",
+        path: "/threads/{id}/secrets",
+        tags,
+        summary:
+          "The names of the secrets that a replay must be given. Their values are never stored.",
+        request: { params: threadParams },
+        responses: replies(
+          "In the order of their steps",
+          z.object({ secrets: z.array(neededSecretSchema) }),
+        ),
+      }),
+      async (c) => {
+        const { actions } = await readWork(services, await threadOf(services, c));
+        return c.json({ secrets: new RecipeSecrets(actions).needed }, 200);
+      },
+    )
+    .openapi(
+      createRoute({
         method: "post",
         path: "/threads/{id}/replays",
         tags,
@@ -75,8 +94,9 @@ export function recipeRoutes(services: HttpServices) {
       }),
       async (c) => {
         const report = await withWork(c, async (work, job) => {
-          const swaps = await uploadsIn(work.thread, c.req.valid("json").swap);
-          return runAgain(services, work, { swaps, headers: c.req.raw.headers }, job);
+          const { swap, secrets } = c.req.valid("json");
+          const swaps = await uploadsIn(work.thread, swap);
+          return runAgain(services, work, { swaps, secrets, headers: c.req.raw.headers }, job);
         });
         return c.json(report, 200);
       },

@@ -13,7 +13,7 @@ import { fromSaved, withOvertureThrough } from "./saved-overture.ts";
 import type { RecipeServices, Work } from "./work.ts";
 import { writeRecipe } from "./write.ts";
 
-export interface ReplayOptions extends Pick<Replay, "allowed" | "headers"> {
+export interface ReplayOptions extends Pick<Replay, "allowed" | "isOwn" | "secrets" | "headers"> {
   /** Reads today's outside data, even where a download holds what was read before. */
   newer?: boolean;
   /** Files to read in place of uploads, by an upload's short name or its file's name. */
@@ -85,7 +85,7 @@ export async function runAgain(
   let isKept = false;
   try {
     await threads.update(thread, { title: `${cut(title, 68)} (run again)`.trim() });
-    const report = await replayInto(services, thread, opened, options, job);
+    const report = await replayInto(services, thread, opened, { ...options, isOwn: true }, job);
     isKept = report.steps.some(({ status }) => status === "changed");
     return isKept ? { ...report, threadId: thread.name } : report;
   } finally {

@@ -14,15 +14,16 @@ import type {
   StepReport,
 } from "../wire/recipes.ts";
 import type { Value } from "../wire/values.ts";
+import { checkAllowed, type Leave } from "./allowed.ts";
 import { compareTables } from "./compare.ts";
 import { type Results, recheckFigure } from "./figures.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { call, give, originOf, type RemakeJob, restore, select, upload } from "./remake.ts";
 import { resultPath } from "./saved-files.ts";
+import { type GivenSecrets, RecipeSecrets } from "./secrets.ts";
 
-export interface Replay extends RemakeJob {
-  /** Tools of outside servers that may be called. */
-  allowed?: readonly string[];
+export interface Replay extends RemakeJob, Leave {
+  secrets?: GivenSecrets;
 }
 
 /** What has been made so far, by short name, and whether it is as it was. */
@@ -35,11 +36,12 @@ export async function replay(job: Replay): Promise<ReplayReport> {
   const made: Made = new Map();
   const messages = new Map<number, string>();
   const steps: StepReport[] = [];
+  const secrets = new RecipeSecrets(job.recipe.steps);
   for (const [index, step] of job.recipe.steps.entries()) {
     const { tool, outputs } = step;
     const entry = { step: index + 1, tool, outputs: outputs.map(({ name }) => name) };
     try {
-      const { message, status, reason } = await run(step, made, job);
+      const { message, status, reason } = await run(step, made, secrets, job);
       if (message) messages.set(entry.step, message);
       const changes = await compare(step, made, status === "same", job);
       steps.push({ ...entry, status: changes.length > 0 ? "changed" : status, reason, changes });
@@ -68,7 +70,12 @@ export async function replay(job: Replay): Promise<ReplayReport> {
   return { same, summary: summarise(same, steps, figures), steps, figures, releases };
 }
 
-async function run(step: RecipeStep, made: Made, job: Replay): Promise<Outcome> {
+async function run(
+  step: RecipeStep,
+  made: Made,
+  secrets: RecipeSecrets,
+  job: Replay,
+): Promise<Outcome> {
   const inputs = Object.keys(step.inputs);
   const missing = inputs.find((name) => !made.has(name));
   if (missing) return { status: "skipped", reason: `It needs ${missing}, which was not made.` };
@@ -93,7 +100,11 @@ async function run(step: RecipeStep, made: Made, job: Replay): Promise<Outcome> 
 
   const remake = output && byUser(step, output, job);
   if (remake) return remake(step, output, job).then(() => ({ status: "same" }));
-  if (entry) return { status: "same", message: await call(step, entry, job) };
+  if (entry) {
+    checkAllowed(step, entry, job);
+    const filled = { ...step, arguments: secrets.fill(step, job.secrets) };
+    return { status: "same", message: await call(filled, entry, job) };
+  }
   if (await restored()) {
     return { status: "restored", reason: "It cannot be run here, so its saved result stands in." };
   }

@@ -1,4 +1,5 @@
 import type { Message } from "@ag-ui/core";
+import { withoutSecrets } from "../base/addresses.ts";
 import type { Database } from "../postgres/database.ts";
 import { questionsOf } from "../runs/endings.ts";
 import { type RunRecord, readMessages, selectRuns } from "../runs/store.ts";
@@ -50,6 +51,12 @@ export interface Work {
   values: Map<string, Value>;
 }
 
+/** A value that 0.1.0 stored may have a secret in its words. */
+function shareable(value: Value): Value {
+  const { title, notes } = value;
+  return { ...value, title: title && withoutSecrets(title), notes: notes.map(withoutSecrets) };
+}
+
 export async function readWork(services: RecipeServices, thread: Thread): Promise<Work> {
   const [turns, runs, list] = await Promise.all([
     readMessages(services.database, thread.id, thread.endedTurns),
@@ -57,7 +64,7 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
       thread.id,
       thread.endedTurns,
     ]),
-    thread.values.list(),
+    thread.values.list().then((all) => all.map(shareable)),
   ]);
   const toolbox = services.profiles.everything;
   const values = new Map(list.map((value) => [value.name, value]));

@@ -17,7 +17,7 @@ import {
 import type { Value } from "../wire/values.ts";
 import { recordFigures } from "./figures.ts";
 import { findRowKey, fingerprintOf, writeMarks } from "./fingerprint.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { secretMarker } from "./secrets.ts";
 import type { Action, Work } from "./work.ts";
 
 const MAX_MARKED_ROWS = 200;
@@ -67,8 +67,9 @@ export async function writeRecipe(work: Work, job: Job): Promise<Recipe> {
 /** The file as it is handed out. An upload's own text must stay as it is. */
 export function recipeText(recipe: Recipe): string {
   const uploads = new Set<unknown>(recipe.steps.map(({ file }) => file));
+  const marked = secretMarker();
   function shareable(this: unknown, _key: string, item: unknown): unknown {
-    return typeof item === "string" && !uploads.has(this) ? withoutSecrets(item) : item;
+    return typeof item === "string" && !uploads.has(this) ? marked(item) : item;
   }
   return `${JSON.stringify(recipe, shareable, 2)}\n`;
 }

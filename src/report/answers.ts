@@ -1,7 +1,7 @@
 import { html, raw } from "hono/html";
 import { micromark } from "micromark";
 import { gfmTable, gfmTableHtml } from "micromark-extension-gfm-table";
-import { withoutSecrets } from "../replay/secrets.ts";
+import { withoutSecrets } from "../base/addresses.ts";
 import type { Answer } from "../replay/work.ts";
 import { figuresOf, flagOf, lookOf, type Note, notesOf, verdictOf } from "../transcript/marks.ts";
 import { type Passage, withMarks } from "../transcript/passages.ts";

@@ -1,6 +1,6 @@
+import { withoutSecrets } from "../base/addresses.ts";
 import { VERSION } from "../base/package.ts";
 import { count, cut } from "../base/text.ts";
-import { withoutSecrets } from "../replay/secrets.ts";
 import type { Action, Work } from "../replay/work.ts";
 import { HANDLE_PREFIX, type Source, type UserOrigin, type Value } from "../wire/values.ts";
 
@@ -16,7 +16,7 @@ const NOT_METHOD = new Set(["title", "limit", "rowNumbers"]);
 
 /** The note as a file of its own, for all of the work or for some of its steps. */
 export function methodDocument(work: Work, actions = work.actions): string {
-  const title = plain(withoutSecrets(work.thread.title));
+  const title = plain(work.thread.title);
   return `# Method${title && `: ${title}`}\n\n${methodNote(actions, 2)}`;
 }
 
@@ -105,7 +105,8 @@ function describeArgument(item: unknown): string {
 
 /** Text that Markdown leaves as it is. An underscore inside a word means nothing to it. */
 function plain(text: string): string {
-  return text
+  // Before any escaping, which would cut a secret in two.
+  return withoutSecrets(text)
     .replace(/\s+/g, " ")
     .trim()
     .replace(

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { html, raw } from "hono/html";
+import { withoutSecrets } from "../base/addresses.ts";
 import { count, cut } from "../base/text.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { identifier, readParquet } from "../duckdb/sql.ts";
 import { typeOf } from "../duckdb/stored-table.ts";
 import { asText } from "../formats/writing/table.ts";
-import { withoutSecrets } from "../replay/secrets.ts";
 import type { RecipeServices, Work } from "../replay/work.ts";
 import type { Column, Value } from "../wire/values.ts";
 import { answerSection, renderMarkdown } from "./answers.ts";

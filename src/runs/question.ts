@@ -1,8 +1,10 @@
 import type { Message, ResumeEntry, UserMessage } from "@ag-ui/core";
+import { withoutSecrets } from "../base/addresses.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { chosenBy } from "../base/question.ts";
 import { cleanText, count } from "../base/text.ts";
+import type { Secrets } from "../state/secrets.ts";
 import type { Question } from "../wire/threads.ts";
 import { questionsOf } from "./endings.ts";
 import { finishedPart } from "./retry.ts";
@@ -31,20 +33,24 @@ export function openingOf(
   { message, resume = [] }: RunInput,
   history: Message[][],
   last: RunRecord | undefined,
+  secrets: Secrets,
 ): Opening | undefined {
   const text = cleanText(message?.text ?? "");
   const namesake = history.findLastIndex(([asked]) => asked?.id === message?.id);
-  const isSeen = namesake >= 0 && history[namesake]?.[0]?.content === text;
+  const isSeen = namesake >= 0 && says(history[namesake]?.[0], text);
   const [reply] = resume;
 
   // Sending a turn's message or answer again is how a client takes it up, if it was cut off.
   const [asked, ...rest] = history.at(-1) ?? [];
   const isSentAgain = reply
-    ? reply.interruptId === asked?.metadata?.answers && replyText(reply) === asked?.content
+    ? reply.interruptId === asked?.metadata?.answers && says(asked, replyText(reply))
     : isSeen && namesake === history.length - 1;
   const isCutOff = last?.status === "failed" || last?.status === "cancelled";
-  if (isSentAgain && isCutOff && asked?.role === "user")
-    return { messages: [asked, ...finishedPart(rest)], replaces: last };
+  if (isSentAgain && isCutOff && asked?.role === "user") {
+    // The process that knew its secrets may be the one that died.
+    const content = secrets.hide(reply ? replyText(reply) : text);
+    return { messages: [{ ...asked, content }, ...finishedPart(rest)], replaces: last };
+  }
 
   const [pending] = questionsOf(last);
   if (reply && reply.interruptId !== pending?.id) {
@@ -56,7 +62,13 @@ export function openingOf(
     reply && (isSeen || !text.trim())
       ? checked(newId(), replyText(reply))
       : checked((namesake < 0 && message?.id) || newId(), text);
-  return { messages: [pending ? answering(pending, said) : said] };
+  const hidden = { ...said, content: secrets.hide(String(said.content)) };
+  return { messages: [pending ? answering(pending, hidden) : hidden] };
+}
+
+/** A stored message has marks where the client's copy has secrets. */
+function says(stored: Message | undefined, text: string): boolean {
+  return stored !== undefined && withoutSecrets(String(stored.content)) === withoutSecrets(text);
 }
 
 function answering({ id, metadata: { options, consent } }: Question, said: UserMessage) {

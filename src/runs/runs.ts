@@ -4,6 +4,7 @@ import { type Event, EventType, type Message, type UserMessage } from "@ag-ui/co
 import { parseCommands } from "../agent/commands.ts";
 import { planTurn, type TurnPlan } from "../agent/plan.ts";
 import type { Profiles } from "../agent/profiles.ts";
+import { withoutSecrets } from "../base/addresses.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
@@ -88,7 +89,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     const last = known && (await this.latest(known));
     if (last?.status === "running") throw busy();
     const logged = last ? await readMessages(database, last.threadId, last.turn) : [];
-    const opening = openingOf(request, logged, last);
+    const opening = openingOf(request, logged, last, threads.secretsOf(owner));
     if (!opening) return unchanged(threadId, runId, logged.flat());
     const { messages, replaces } = opening;
     const [question] = messages;
@@ -278,5 +279,5 @@ function titleOf({ content }: UserMessage): string {
   const named = Object.values(parseCommands(text)?.[0]?.arguments ?? {}).find(
     (item) => typeof item === "string",
   );
-  return cut((named ?? text).replace(/\s+/g, " "), 80);
+  return cut(withoutSecrets(named ?? text).replace(/\s+/g, " "), 80);
 }

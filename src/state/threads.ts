@@ -1,3 +1,4 @@
+import { withoutSecrets } from "../base/addresses.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { cleanText } from "../base/text.ts";
@@ -7,6 +8,7 @@ import type { Database } from "../postgres/database.ts";
 import type { ThreadList, ThreadSummary } from "../wire/threads.ts";
 import { createBlobs } from "./blobs.ts";
 import { ThreadMap } from "./map.ts";
+import { createSecretMemory, Secrets } from "./secrets.ts";
 import { threadDeleted } from "./value-rows.ts";
 import { type Storage, ThreadValues } from "./values.ts";
 
@@ -25,6 +27,7 @@ export interface Thread {
   endedTurns: number;
   values: ThreadValues;
   map: ThreadMap;
+  secrets: Secrets;
 }
 
 type ThreadRow = Pick<Thread, "id" | "name" | "owner" | "title" | "agent" | "endedTurns">;
@@ -47,6 +50,7 @@ const COPY_CHECKPOINT = `WITH copied AS (
 
 export class Threads {
   readonly storage: Storage;
+  readonly #secretMemory = createSecretMemory();
 
   private constructor(storage: Storage) {
     this.storage = storage;
@@ -60,6 +64,10 @@ export class Threads {
     const reservedWords = new Set(keywords.map(({ word }) => word));
     const blobs = createBlobs(database, config.cacheDir);
     return new Threads({ config, database, engine, blobs, reservedWords });
+  }
+
+  secretsOf(owner: string): Secrets {
+    return new Secrets(this.#secretMemory, owner);
   }
 
   /** Each user has names of their own, so another's thread is as unknown as one that never was. */
@@ -118,7 +126,12 @@ export class Threads {
     return this.#one(
       `UPDATE threads SET title = coalesce($2, title), agent = CASE WHEN $3 THEN $4 ELSE agent END
        WHERE id = $1 RETURNING ${COLUMNS}`,
-      [id, title === undefined ? null : cleanText(title), agent !== undefined, agent ?? null],
+      [
+        id,
+        title === undefined ? null : withoutSecrets(cleanText(title)),
+        agent !== undefined,
+        agent ?? null,
+      ],
     );
   }
 
@@ -183,6 +196,7 @@ export class Threads {
         ...row,
         values: new ThreadValues(this.storage, row.id, row.owner),
         map: new ThreadMap(this.storage.database, row.id),
+        secrets: this.secretsOf(row.owner),
       }
     );
   }

@@ -1,9 +1,11 @@
 import { isRecord, nestsDeeperThan, parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { cleanText, count } from "../base/text.ts";
+import type { Thread } from "../state/threads.ts";
 import type { ThreadValues } from "../state/values.ts";
 import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
 import { asSchema, branchFor, readLeniently, typesOf } from "./lenient.ts";
+import { isOnlyShown } from "./secrets.ts";
 import { HANDLE_KEYWORD, type HandleRule, type JsonSchema, type Tool } from "./tool.ts";
 
 const CHOOSING = "Type @ to choose one.";
@@ -15,7 +17,7 @@ const MAX_INLINE_BYTES = 32e6;
 export interface ReadArguments {
   /** What the tool is run with. */
   input: Record<string, unknown>;
-  /** What lineage records: every handle as `@state:<short name>`. */
+  /** What lineage records: every handle as `@state:<short name>`, and a mark for each secret. */
   recorded: Record<string, unknown>;
   /** The values that were passed, by parameter. */
   received: Map<string, Value>;
@@ -28,7 +30,7 @@ export type StoreLiteral = (literal: unknown, parameter: string) => Promise<Valu
 export async function readArguments(
   tool: Tool,
   given: unknown,
-  values: ThreadValues,
+  { values, secrets }: Pick<Thread, "values" | "secrets">,
   storeLiteral?: StoreLiteral,
 ): Promise<ReadArguments> {
   const received = new Map<string, Value>();
@@ -72,7 +74,11 @@ export async function readArguments(
       received.set(path, value);
       return [rule ? value : await inline(value, schema, values), HANDLE_PREFIX + value.name];
     }
-    if (typeof item === "string") return [cleanText(item), cleanText(item)];
+    if (typeof item === "string") {
+      const text = cleanText(item);
+      const hidden = secrets.hide(text);
+      return [isOnlyShown(path) ? hidden : secrets.reveal(text), hidden];
+    }
     if (typeof item !== "object" || item === null) return [item, item];
 
     const input: [string, unknown][] = [];

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { mapStrings } from "../base/json.ts";
 import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
 import { type Scratch, withScratch } from "../base/scratch.ts";
 import { cleanText, cut } from "../base/text.ts";
@@ -67,6 +68,16 @@ export type InvokeServices = Pick<ToolServices, "config" | "engine" | "log" | "c
 
 /** The one way to call a tool. A failure is a result: this never throws. */
 export async function invoke(services: InvokeServices, call: Call): Promise<CallResult> {
+  const result = await attempt(services, call);
+  // The tool had the secrets of its addresses, and may repeat them.
+  const { text, message, handles, failure, question } = result;
+  const { secrets } = call.thread;
+  const hide = (words: string) => (failure ? secrets.hide(words) : secrets.hideKnown(words));
+  const said = { text, message, handles, failure, question };
+  return { ...result, ...mapStrings(said, hide) };
+}
+
+async function attempt(services: InvokeServices, call: Call): Promise<CallResult> {
   const seconds = call.tool.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
@@ -147,12 +158,7 @@ async function perform(services: InvokeServices, call: Call, running: Running): 
   const reason = await tool.unavailable?.(call.modelChoice);
   if (reason) throw typeof reason === "string" ? new Problem("unavailable", reason) : reason;
   const { given, agreed } = takeConsent(call);
-  const { input, recorded, received } = await readArguments(
-    tool,
-    given,
-    thread.values,
-    call.storeLiteral,
-  );
+  const { input, recorded, received } = await readArguments(tool, given, thread, call.storeLiteral);
 
   for (const value of received.values()) refuseReplaced(value);
   const inputs = new Map([...received.values()].map((value) => [value.name, value]));

@@ -36,3 +36,8 @@ export function withoutSecrets(data: unknown, secrets: readonly string[]): unkno
 export function isLoginHeader(name: string): boolean {
   return /^(authorization|proxy-authorization|cookie)$/i.test(name);
 }
+
+/** A title is stored and printed as it is, so its addresses never get their secrets back. */
+export function isOnlyShown(parameter: string): boolean {
+  return /(^|\.)title$/.test(parameter);
+}

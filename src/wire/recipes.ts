@@ -99,6 +99,18 @@ export const replayRequestSchema = z.object({
     .record(z.string(), z.string())
     .default({})
     .describe("For an upload's short name, that of another upload to read in its place."),
+  secrets: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("What was taken out of addresses, by the names in `GET /threads/{id}/secrets`."),
+});
+
+/** A part of an address that a replay must be given. */
+export const neededSecretSchema = z.object({
+  /** Also that of its environment variable. */
+  name: z.string(),
+  host: z.string(),
+  parameter: z.string(),
 });
 
 const rowExampleSchema = z.object({
@@ -169,3 +181,4 @@ export type ResultChange = z.output<typeof resultChangeSchema>;
 export type StepReport = z.output<typeof stepReportSchema>;
 export type FigureReport = z.output<typeof figureReportSchema>;
 export type ReplayReport = z.output<typeof replayReportSchema>;
+export type NeededSecret = z.output<typeof neededSecretSchema>;

@@ -120,6 +120,7 @@ describe("with logins", () => {
       geometry: point,
       geojson: point,
       turns: 0,
+      sql: "FROM points_1",
       format: "csv",
       title: "mine",
       table: "points_1",

@@ -82,8 +82,8 @@ describe("a recipe", () => {
         /hunter2|sesame/,
       );
     }
-    expect((await recipeOf(thread)).steps[0].arguments.title).toBe(
-      "https://example.org/a.csv?year=2024&api_key=REMOVED",
+    expect((await recipeOf(thread)).steps[0].arguments.title).toMatch(
+      /^https:\/\/REMOVED_\w+@example.org\/a.csv\?year=2024&api_key=REMOVED_\w+$/,
     );
   });
 

@@ -1,5 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type FormEvent, useEffect, useRef } from "react";
+import type { NeededSecret } from "../../src/wire/recipes.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { api } from "../client/api.ts";
 import { goToThread, useThread } from "../threads/current.ts";
@@ -43,23 +44,55 @@ function Swaps({ values }: { values: Value[] }) {
   ));
 }
 
+/** Parts of addresses that the server did not keep. */
+function Secrets({ needed }: { needed: NeededSecret[] }) {
+  return needed.map(({ name, host, parameter }, index) => {
+    const earlier = needed
+      .slice(0, index)
+      .filter((other) => other.host === host && other.parameter === parameter).length;
+    return (
+      <Field
+        key={name}
+        label={`“${parameter}” in ${earlier ? `address ${earlier + 1}` : "the address"} at ${host}`}
+        hint={
+          index === needed.length - 1 &&
+          "What may be a secret is never stored. Paste it as it was in the address."
+        }
+      >
+        {(control) => (
+          <input {...control} name={name} type="password" autoComplete="off" required />
+        )}
+      </Field>
+    );
+  });
+}
+
 export default function ReplayDialog({ onClose }: { onClose: () => void }) {
   const id = useThread((state) => state.id);
   const values = useThread((state) => state.values);
   const control = useRef<AbortController>(undefined);
   useEffect(() => () => control.current?.abort(), []);
+  const needed = useQuery({
+    queryKey: ["secrets", id, values.length],
+    queryFn: () => api("GET /threads/:id/secrets", { id }),
+  });
   const replay = useMutation({
-    mutationFn(swap: Record<string, string>) {
+    gcTime: 0,
+    mutationFn(json: Record<"swap" | "secrets", Record<string, string>>) {
       control.current = new AbortController();
       const { signal } = control.current;
-      return api("POST /threads/:id/replays", { id, json: { swap }, signal });
+      return api("POST /threads/:id/replays", { id, json, signal });
     },
   });
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
-    const chosen = [...new FormData(event.currentTarget)].filter(([, other]) => other);
-    replay.mutate(Object.fromEntries(chosen.map(([name, other]) => [name, String(other)])));
+    const form = new FormData(event.currentTarget);
+    const filled = (fields: { name: string }[] = []) =>
+      Object.fromEntries(
+        fields.flatMap(({ name }) => (form.get(name) ? [[name, String(form.get(name))]] : [])),
+      );
+    replay.mutate({ swap: filled(values), secrets: filled(needed.data?.secrets) });
   }
 
   function openResults(): void {
@@ -75,9 +108,10 @@ export default function ReplayDialog({ onClose }: { onClose: () => void }) {
           changed. This conversation stays as it is.
         </p>
         <Swaps values={values} />
+        <Secrets needed={needed.data?.secrets ?? []} />
         <div className="dialog-actions">
           {replay.data?.threadId && <Button onClick={openResults}>Open the new results</Button>}
-          <Button variant="primary" type="submit" disabled={replay.isPending}>
+          <Button variant="primary" type="submit" disabled={needed.isPending || replay.isPending}>
             Run the steps
           </Button>
         </div>
