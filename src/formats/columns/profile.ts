@@ -63,7 +63,7 @@ export async function profileColumns(body: Body, job: Job, typed: string[]): Pro
   // Compiling every pattern takes longer than reading a small table.
   const seen = body.isSmall && new Set<string>(open.flatMap(({ sample }) => sample.map(formOf)));
   const forms = Object.entries<Form>(FORMS).filter(([name]) => !seen || seen.has(name));
-  for (const { cell, ...tally } of await countForms(body, [...byCell.keys()], forms, job))
+  for (const { cell, ...tally } of await countForms(body, open, forms, job))
     byCell.get(cell)?.tallies.push(tally);
   return profiles.filter(
     ({ heading, sample, tallies }, at) =>
@@ -76,13 +76,32 @@ function isPlainlyText(sample: string[]): boolean {
   return shareOf(cells, (cell) => !kindOf(formOf(cell))) > 0.9;
 }
 
+/** SQL that puts one cell for all of a common form, so that few are left to sort. */
+function standIn({ cell, sample }: Profile): string {
+  const example = sample.at(-1 - (sample.length >> 2)) ?? "";
+  // Where cells repeat, sorting each different one is quicker still.
+  if (new Set(sample).size < sample.length / 2) return cell;
+  const name = formOf(example);
+  const form: Form | undefined = name === "word" || name === "other" ? undefined : FORMS[name];
+  // A code's pattern also fits whole numbers.
+  if (!form || form.tag || name === "code") return cell;
+  const tests = (text: string) => [
+    `regexp_full_match(${text}, ${literal(form.pattern)})`,
+    ...(form.check ? [form.check(text), `contains(${text}, ':') = ${example.includes(":")}`] : []),
+  ];
+  const isAlike = [...tests(literal(example)), ...tests(cell)].join(" AND ");
+  return `if(${isAlike}, ${literal(example)}, ${cell})`;
+}
+
 async function countForms(
-  { select }: Body,
-  cells: string[],
+  { select, isSmall }: Body,
+  columns: Profile[],
   forms: [string, Form][],
   { engine, signal }: Job,
 ): Promise<(Tally & { cell: string })[]> {
-  if (cells.length === 0) return [];
+  if (columns.length === 0) return [];
+  const cells = columns.map(({ cell }) => cell);
+  const alike = columns.map((column) => `${isSmall ? column.cell : standIn(column)} AS ${column.cell}`);
   const tests = forms.map(([name, { pattern, check }]) => {
     const form = check ? `if(${check("text")}, '${name}', 'other')` : `'${name}'`;
     return `WHEN regexp_full_match(text, ${literal(pattern)}, 'i') THEN ${form}`;
@@ -91,12 +110,14 @@ async function countForms(
     tag ? [`WHEN '${name}' THEN ${tag("text")}`] : [],
   );
   return engine.rows(
-    `WITH cells AS (UNPIVOT (SELECT ${cells} FROM (${select})) ON ${cells} INTO NAME cell VALUE text),
+    `WITH cells AS (
+       SELECT cell, text, count(*) AS times
+       FROM (UNPIVOT (SELECT ${alike} FROM (${select})) ON ${cells} INTO NAME cell VALUE text) GROUP BY ALL),
      sorted AS (SELECT *, CASE ${tests.join(" ")}
        WHEN regexp_matches(text, '${WORD}') THEN 'word' ELSE 'other' END AS form FROM cells),
      tallies AS (
-       SELECT cell, form, CASE form WHEN 'whole' THEN '' WHEN 'point' THEN '' WHEN 'word' THEN text ${tags.join(" ")} ELSE '' END AS tag,
-         count(*) AS cells, left(min(text), 100) AS example, bool_or(contains(text, ':')) AS "hasClock"
+       SELECT cell, form, CASE form WHEN 'word' THEN text ${tags.join(" ")} ELSE '' END AS tag,
+         sum(times) AS cells, left(min(text), 100) AS example, bool_or(contains(text, ':')) AS "hasClock"
        FROM sorted GROUP BY ALL)
      SELECT * EXCLUDE (place) REPLACE (if(place > ${MAX_WORDS}, 'other', form) AS form)
      FROM (SELECT *, row_number() OVER (PARTITION BY cell, form ORDER BY cells DESC, tag) AS place FROM tallies)

@@ -74,7 +74,7 @@ function leftToDuckDb(file: string, head: string, separator: string): Table | un
     FROM read_csv(${literal(file)}, auto_detect = false, header = false, delim = ${literal(separator)},
       quote = '"', escape = '"', strict_mode = true, null_padding = ${pads}, hive_partitioning = false,
       columns = {${names.map((name) => `${name}: 'VARCHAR'`)}})`;
-  return newTable(select, { grid: { width, gaps } });
+  return newTable(select, { grid: { width, gaps, multiline: !pads } });
 }
 
 /** Undefined if every row is empty. */

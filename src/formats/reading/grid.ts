@@ -29,14 +29,15 @@ export async function stored(table: Table, { engine, scratch, signal }: Job): Pr
   const { grid } = table;
   if (!grid) return table;
   const file = await scratch("parquet");
+  const blank = grid.gaps ? `, coalesce(${cellNames(grid)}) IS NULL AS blank` : "";
   await engine.run(
-    `COPY (${table.select}) TO ${literal(file)} (FORMAT parquet, COMPRESSION uncompressed)`,
+    `COPY (SELECT *${blank} FROM (${table.select})) TO ${literal(file)} (FORMAT parquet, COMPRESSION uncompressed)`,
     { signal },
   );
   if (!grid.gaps) return { ...table, select: `FROM ${readParquet(file)}` };
   const skipped = grid.gaps.map((gap, before) => ` + (file_row_number >= ${gap - before})::INT`);
   const select = `SELECT *, file_row_number + 1${skipped.join("")} AS row
-    FROM ${readParquet(file, { rowNumbers: true })} WHERE coalesce(${cellNames(grid)}) IS NOT NULL`;
+    FROM ${readParquet(file, { rowNumbers: true })} WHERE NOT blank`;
   return { ...table, select };
 }
 

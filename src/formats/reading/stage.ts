@@ -28,7 +28,9 @@ const MAX_ROW_BYTES = 256 << 20;
 export function tidied(cell: string): string {
   const narrowed = `if(regexp_matches(${cell}, '${FULL_WIDTH_NUMBER.source}'),
     translate(${cell}, '０１２３４５６７８９．，－', '0123456789.,-'), nfc_normalize(${cell}))`;
-  return String.raw`if(regexp_full_match(${cell}, '[!-~]([ -~]*[!-~])?'), ${cell},
+  const isTidy = `${cell} >= '!' AND strlen(${cell}) = length(${cell}) AND NOT suffix(${cell}, ' ') AND NOT suffix(${cell}, chr(9))
+    AND NOT contains(${cell}, chr(0))`;
+  return String.raw`if(${isTidy}, ${cell},
     nullif(regexp_replace(${narrowed}, '^[\s\pZ\x{FEFF}]+|[\s\pZ]+$|\x00', '', 'g'), ''))`;
 }
 
@@ -40,6 +42,7 @@ export class Stage {
   #width = 0;
   #longestRow = 0;
   #garbledCells = 0;
+  #multiline = false;
 
   constructor(folder: string) {
     this.#file = join(folder, `${newId()}.ndjson`);
@@ -77,11 +80,12 @@ export class Stage {
           `Some characters could not be read, in ${count(this.#garbledCells, "cell")}. Set encoding, to windows-1252 for example.`,
         ]
       : [];
-    return newTable(select, { grid: { ...known, width }, doubts });
+    return newTable(select, { grid: { ...known, width, multiline: this.#multiline }, doubts });
   }
 
   #tidy(cell: string): string {
     if (cell.includes("\uFFFD")) this.#garbledCells++;
+    this.#multiline ||= cell.includes("\n");
     return cleanText(cell).normalize(FULL_WIDTH_NUMBER.test(cell) ? "NFKC" : "NFC");
   }
 

@@ -37,6 +37,8 @@ export interface Grid {
   quoted?: number[];
   /** `select` gives no `row`. It passes over the empty lines at these places, counted from 0. */
   gaps?: number[];
+  /** Some cell may hold a line break. */
+  multiline?: boolean;
   /** A column to leave out. */
   unused?: number;
   /** `select` also gives `wkb`, in hex. */

@@ -156,7 +156,7 @@ async function findIrregularRows(body: Body, { engine, signal }: ImportJob): Pro
   const width = body.names.findLastIndex(Boolean) + 1;
   const beyond = width ? cells.slice(width).map((cell) => `${cell} IS NOT NULL`) : [];
   const { separator } = reading;
-  const spans = separator
+  const spans = separator && grid.multiline
     ? cells.map(
         (cell) => `(contains(${cell}, chr(10)) AND contains(${cell}, ${literal(separator)}))`,
       )
