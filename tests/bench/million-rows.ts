@@ -1,20 +1,18 @@
-// A CSV of points is uploaded, joined to counties, mapped and exported, at 100,000 and at
-// 1,000,000 rows, each in a new server. Run with: npx tsx tests/bench/million-rows.ts
+// A CSV of points is uploaded and exported by a real server, and plain DuckDB does each bare step
+// right after it. Run with: npm run bench -- million-rows, or ten-million-rows
 import { strictEqual } from "node:assert";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { DuckDBInstance } from "@duckdb/node-api";
 import { startProcess } from "../support/process.ts";
 import { isolatedSettings } from "../support/settings.ts";
 
-const SIZES = [100_000, 1_000_000];
-
-/** Spread evenly and repeatably over the inland United States. */
-function* lines(rows) {
+/** Spread evenly and repeatably over the inland United States. No two `first`s give the same file. */
+function* lines(rows, first) {
   yield "id,kind,day,amount,latitude,longitude\n";
   for (let start = 0; start < rows; start += 10_000) {
     yield Array.from({ length: Math.min(10_000, rows - start) }, (_, offset) => {
-      const n = start + offset;
+      const n = first + start + offset;
       const latitude = 34 + ((n * 0.5698402909980532) % 1) * 7;
       const longitude = -115 + ((n * 0.7548776662466927) % 1) * 32;
       return `${n},kind ${n % 7},2024-0${(n % 9) + 1}-15,${(n % 997) / 4},${latitude.toFixed(6)},${longitude.toFixed(6)}\n`;
@@ -22,76 +20,79 @@ function* lines(rows) {
   }
 }
 
-async function drain(response) {
-  if (!response.ok) throw new Error(await response.text());
-  await response.body.pipeTo(new WritableStream());
+async function secondsOf(work) {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
 }
 
-/** Seconds for each step, by its name. */
-async function runSteps(server, folder, rows) {
-  const file = join(folder, "points.csv");
-  await writeFile(file, lines(rows));
+/** `{step: [ours, DuckDB's]}`, in seconds. */
+async function runSteps(server, duckdb, folder, rows, round) {
+  const [csv, parquet, layer, out] = ["points.csv", "a.parquet", "b.parquet", "out.csv"].map((name) =>
+    join(folder, name),
+  );
+  await writeFile(csv, lines(rows, round));
   const thread = server.thread();
-  const get = async (path) => drain(await server.request(`${thread.path}/${path}`));
-  let counties;
-  const steps = {
-    Upload: async () => strictEqual((await thread.upload(file)).rows, rows),
-    "Join to counties": async () => {
-      const { stored, text } = await thread.call("join_table", {
-        table: "@state:points",
-        boundaries: "us_counties",
-        sum: ["amount"],
-      });
-      strictEqual(text.includes(`${rows.toLocaleString("en-US")} rows`), true);
-      counties = stored.joined;
-    },
-    "Style and draw both layers": async () => {
-      await thread.call("show_layer", { layer: `@state:${counties}`, color_by: "row_count" });
-      await get(`values/${counties}/features`);
-      await get("values/points/tiles/4/3/6");
-    },
-    "Export the points as CSV": () => get("state/points?format=csv"),
-    "Export the points as GeoPackage": () => get("state/points?format=gpkg"),
-  };
-  const seconds = {};
-  for (const [name, step] of Object.entries(steps)) {
-    const start = performance.now();
-    await step();
-    seconds[name] = (performance.now() - start) / 1000;
-  }
-  return seconds;
+  const plain = (sql) => secondsOf(() => duckdb.run(sql));
+  const upload = [
+    await secondsOf(async () => strictEqual((await thread.upload(csv)).rows, rows)),
+    await plain(`COPY (FROM read_csv('${csv}', sample_size = -1)) TO '${parquet}'`),
+  ];
+  await duckdb.run(
+    `COPY (SELECT *, ST_Point(longitude, latitude) AS geometry FROM '${parquet}') TO '${layer}'`,
+  );
+  const exported = [
+    await secondsOf(async () => {
+      const response = await server.request(`${thread.path}/state/points?format=csv`);
+      strictEqual(response.status, 200);
+      await response.body.pipeTo(new WritableStream());
+    }),
+    await plain(`COPY (FROM '${layer}') TO '${out}'`),
+  ];
+  return { Upload: upload, "Export as CSV": exported };
 }
 
-async function measure(rows) {
+/** Of the server, and of the largest of its DuckDB processes. Needs Linux. */
+async function peakMegabytes(pid) {
+  const read = (path) => readFile(`/proc/${path}`, "utf8").catch(() => "");
+  const peak = async (id) => Math.round(/VmHWM:\s*(\d+)/.exec(await read(`${id}/status`))?.[1] / 1000);
+  const threads = await readdir(`/proc/${pid}/task`).catch(() => []);
+  const lists = await Promise.all(threads.map((id) => read(`${pid}/task/${id}/children`)));
+  const children = lists.join(" ").match(/\d+/g) ?? [];
+  return [await peak(pid), Math.max(...(await Promise.all(children.map(peak))))];
+}
+
+/** The rows of the results table: the round with the median ratio, for each step. */
+export async function benchmarkRows(rows, rounds) {
   const { env, remove } = await isolatedSettings();
-  const server = await startProcess(env);
+  const server = await startProcess({ ...env, MAX_UPLOAD_MB: "2000" });
+  const instance = await DuckDBInstance.create(":memory:", {
+    extension_directory: env.DUCKDB_EXTENSION_DIR,
+  });
   try {
-    // Starting workers and building the counties would flatter the ratio.
-    await runSteps(server, env.DATA_DIR, 1000);
-    const seconds = await runSteps(server, env.DATA_DIR, rows);
-    const status = await readFile(`/proc/${server.pid}/status`, "utf8").catch(() => "");
-    return {
-      ...Object.fromEntries(Object.entries(seconds).map(([step, time]) => [`${step}, s`, time])),
-      "All steps, s": Object.values(seconds).reduce((sum, time) => sum + time),
-      "Peak memory of the server, MB": /VmHWM:\s*(\d+)/.exec(status)?.[1] / 1000,
-    };
+    const duckdb = await instance.connect();
+    await duckdb.run("LOAD spatial");
+    // Neither side is timed while it starts its workers.
+    await runSteps(server, duckdb, env.DATA_DIR, 10_000, 0);
+    const runs = [];
+    for (let round = 0; round < rounds; round++)
+      runs.push(await runSteps(server, duckdb, env.DATA_DIR, rows, round));
+    const [own, worker] = await peakMegabytes(server.pid);
+    return Object.keys(runs[0]).map((step) => {
+      const sorted = runs.map((run) => run[step]).sort((a, b) => a[0] / a[1] - b[0] / b[1]);
+      const [ours, plain] = sorted[rounds >> 1];
+      return {
+        Step: step,
+        Rows: rows.toLocaleString("en-US"),
+        "Plumbline, s": ours.toPrecision(3),
+        "DuckDB, s": plain.toPrecision(3),
+        Ratio: (ours / plain).toFixed(1),
+        "Peak memory of the server and a worker, MB": `${own} and ${worker}`,
+      };
+    });
   } finally {
+    instance.closeSync();
     await server.stop();
     await remove();
   }
 }
-
-/** The rows of the results table. The last two ratios should be 12 at most. Memory needs Linux. */
-export async function millionRows() {
-  const small = await measure(SIZES[0]);
-  const large = await measure(SIZES[1]);
-  const rounded = (figure) => Number(figure.toPrecision(3));
-  return Object.keys(small).map((name) => ({
-    Measure: name,
-    "100,000 rows": rounded(small[name]),
-    "1,000,000 rows": rounded(large[name]),
-    Ratio: Number((large[name] / small[name]).toFixed(1)),
-  }));
-}
-
-if (import.meta.url === pathToFileURL(process.argv[1]).href) console.table(await millionRows());

@@ -18,10 +18,12 @@ export async function exportTable(
   { offset = 0, limit }: Page = {},
 ): Promise<ExportTable> {
   const table = await storedTable(values, value);
+  // Even a page of all the rows would keep DuckDB to one thread.
+  const page = offset || limit !== undefined ? ` LIMIT ${limit ?? "ALL"} OFFSET ${offset}` : "";
   return {
     ...table,
     rows: Math.max(0, Math.min(table.rows - offset, limit ?? Infinity)),
-    from: `(FROM ${readParquet(table.file)} LIMIT ${limit ?? "ALL"} OFFSET ${offset})`,
+    from: `(FROM ${readParquet(table.file)}${page})`,
     title: value.title,
     credits: value.origin.sources.map(creditLine),
   };
@@ -38,7 +40,7 @@ export const isLayerShape = (column: Column): boolean =>
 /** SQL for a cell as text: ISO times, WKT shapes, and JSON for lists and structs. */
 export function asText(column: Column): string {
   const cell = identifier(column.name);
-  if (typeOf(column) === "time") return `replace(replace(${cell}::VARCHAR, ' ', 'T'), '+00', 'Z')`;
+  if (column.type.startsWith("TIMESTAMP")) return `replace(replace(${cell}::VARCHAR, ' ', 'T'), '+00', 'Z')`;
   return /[\])]$/.test(column.type) && typeOf(column) === "other"
     ? `to_json(${cell})::VARCHAR`
     : `${cell}::VARCHAR`;
