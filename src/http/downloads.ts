@@ -27,6 +27,8 @@ export interface Download extends Page {
   chosen?: Omit<DownloadRequest, "format">;
 }
 
+const CHUNK_BYTES = 1 << 20;
+
 const MEDIA_TYPES: Record<ExportFormat, string> = {
   geojson: "application/geo+json",
   csv: "text/csv; charset=utf-8",
@@ -67,7 +69,7 @@ export async function attachment(
 ): Promise<Response> {
   const handle = await open(file);
   const { size } = await handle.stat();
-  const content = handle.createReadStream();
+  const content = handle.createReadStream({ highWaterMark: CHUNK_BYTES });
   if (prefix) content.unshift(prefix);
   return new Response(Readable.toWeb(content) as ReadableStream, {
     headers: {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { threadDocument, turnsDocument } from "../runs/documents.ts";
+import { forgetLaterReplacements } from "../state/replacements.ts";
 import type { Thread } from "../state/threads.ts";
 import {
   threadListSchema,
@@ -122,6 +123,7 @@ export function threadRoutes(services: HttpServices) {
         }
         const title = await branchTitle(services, parent);
         const branch = await threads.branch(parent, newId(), turns);
+        await forgetLaterReplacements(branch);
         return c.json(await threadDocument(services, await threads.update(branch, { title })), 200);
       },
     );

@@ -29,8 +29,8 @@ export async function open(folder: string): Promise<void> {
   dataFolder = folder;
   database = await PGlite.create({
     ...durableOptions(folder),
-    // PGlite's own bytea codec works a byte at a time.
-    serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString("hex")}` },
+    // PGlite's own bytea codec works a byte at a time. Bytes that it is handed go in binary.
+    serializers: { [types.BYTEA]: (bytes) => bytes },
     parsers: { [types.BYTEA]: (text) => Buffer.from(text.slice(2), "hex"), [types.INT8]: Number },
   });
 }

@@ -1,7 +1,8 @@
 // A CSV of points is uploaded and exported by a real server, and plain DuckDB does each bare step
 // right after it. Run with: npm run bench -- million-rows, or ten-million-rows
 import { strictEqual } from "node:assert";
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { startProcess } from "../support/process.ts";
@@ -28,8 +29,8 @@ async function secondsOf(work) {
 
 /** `{step: [ours, DuckDB's]}`, in seconds. */
 async function runSteps(server, duckdb, folder, rows, round) {
-  const [csv, parquet, layer, out] = ["points.csv", "a.parquet", "b.parquet", "out.csv"].map((name) =>
-    join(folder, name),
+  const [csv, parquet, layer, out] = ["points.csv", "a.parquet", "b.parquet", "out.csv"].map(
+    (name) => join(folder, name),
   );
   await writeFile(csv, lines(rows, round));
   const thread = server.thread();
@@ -55,10 +56,11 @@ async function runSteps(server, duckdb, folder, rows, round) {
 /** Of the server, and of the largest of its DuckDB processes. Needs Linux. */
 async function peakMegabytes(pid) {
   const read = (path) => readFile(`/proc/${path}`, "utf8").catch(() => "");
-  const peak = async (id) => Math.round(/VmHWM:\s*(\d+)/.exec(await read(`${id}/status`))?.[1] / 1000);
-  const threads = await readdir(`/proc/${pid}/task`).catch(() => []);
-  const lists = await Promise.all(threads.map((id) => read(`${pid}/task/${id}/children`)));
-  const children = lists.join(" ").match(/\d+/g) ?? [];
+  const peak = async (id) =>
+    Math.round(/VmHWM:\s*(\d+)/.exec(await read(`${id}/status`))?.[1] / 1000);
+  const children = execFileSync("ps", ["-o", "pid=", "--ppid", String(pid)], {
+    encoding: "utf8",
+  }).match(/\d+/g);
   return [await peak(pid), Math.max(...(await Promise.all(children.map(peak))))];
 }
 
@@ -72,8 +74,8 @@ export async function benchmarkRows(rows, rounds) {
   try {
     const duckdb = await instance.connect();
     await duckdb.run("LOAD spatial");
-    // Neither side is timed while it starts its workers.
-    await runSteps(server, duckdb, env.DATA_DIR, 10_000, 0);
+    // Neither side is timed while it starts its workers and compiles its code.
+    await runSteps(server, duckdb, env.DATA_DIR, 200_000, 0);
     const runs = [];
     for (let round = 0; round < rounds; round++)
       runs.push(await runSteps(server, duckdb, env.DATA_DIR, rows, round));

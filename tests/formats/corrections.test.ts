@@ -42,6 +42,11 @@ test("a correction retires the old reading and marks what was made from it, unti
   expect((await named(thread, "rows_2")).origin.doubts).toEqual([
     expect.stringContaining("rests on towns"),
   ]);
+  const branch = app.thread(
+    (await app.json(`${thread.path}/branches`, { json: { turns: 1 } })).threadId,
+  );
+  expect((await named(branch, "rows_1")).origin.doubts).toEqual([]);
+  await branch.call("query", { sql: "SELECT people FROM towns" });
 
   await post(thread, "towns_2/undo");
   expect((await named(thread, "rows_2")).origin.doubts).toEqual([]);

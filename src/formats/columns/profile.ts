@@ -101,7 +101,9 @@ async function countForms(
 ): Promise<(Tally & { cell: string })[]> {
   if (columns.length === 0) return [];
   const cells = columns.map(({ cell }) => cell);
-  const alike = columns.map((column) => `${isSmall ? column.cell : standIn(column)} AS ${column.cell}`);
+  const alike = columns.map(
+    (column) => `${isSmall ? column.cell : standIn(column)} AS ${column.cell}`,
+  );
   const tests = forms.map(([name, { pattern, check }]) => {
     const form = check ? `if(${check("text")}, '${name}', 'other')` : `'${name}'`;
     return `WHEN regexp_full_match(text, ${literal(pattern)}, 'i') THEN ${form}`;

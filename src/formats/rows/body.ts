@@ -156,11 +156,12 @@ async function findIrregularRows(body: Body, { engine, signal }: ImportJob): Pro
   const width = body.names.findLastIndex(Boolean) + 1;
   const beyond = width ? cells.slice(width).map((cell) => `${cell} IS NOT NULL`) : [];
   const { separator } = reading;
-  const spans = separator && grid.multiline
-    ? cells.map(
-        (cell) => `(contains(${cell}, chr(10)) AND contains(${cell}, ${literal(separator)}))`,
-      )
-    : [];
+  const spans =
+    separator && grid.multiline
+      ? cells.map(
+          (cell) => `(contains(${cell}, chr(10)) AND contains(${cell}, ${literal(separator)}))`,
+        )
+      : [];
   const rowsWith = (tests: string[]) => {
     const filter = `FILTER (list_bool_or([${["false", ...tests]}]))`;
     return `{total: count(*) ${filter}, first: min(row, 5) ${filter}}`;

@@ -64,20 +64,23 @@ export function labelledSums(blocks: Block[]): Block[] {
     else runs.at(-1)?.push(block);
   }
   const between = runs.map(sums);
-  const reaches = ({ values }: Block, nearestFirst: typeof between) => {
+  const reaches = ({ values }: Block, nearestFirst: typeof between, least: number) => {
     const reached = sums([]);
     return nearestFirst.some((run) => {
       reached.rows += run.rows;
       reached.values = reached.values.map((sum, column) => sum + (run.values[column] ?? 0));
-      return matches(values, reached);
+      return reached.rows >= least && matches(values, reached);
     });
   };
-  return labelled.filter(
-    (block, index) =>
-      matches(block.values, whole) ||
-      reaches(block, between.slice(Math.max(0, index - MAX_SPAN), index + 1).reverse()) ||
-      reaches(block, between.slice(index + 1, index + MAX_SPAN)),
-  );
+  const sumsOf = (least: number) =>
+    labelled.filter(
+      (block, index) =>
+        matches(block.values, whole) ||
+        reaches(block, between.slice(Math.max(0, index - MAX_SPAN), index + 1).reverse(), least) ||
+        reaches(block, between.slice(index + 1, index + MAX_SPAN), least),
+    );
+  // Being equal to one neighbour counts only where other rows show that the table has subtotals.
+  return sumsOf(2).length ? sumsOf(1) : [];
 }
 
 /** The likeliest way in which some rows are the sums of all the others, whatever they are called. */

@@ -40,7 +40,8 @@ export const isLayerShape = (column: Column): boolean =>
 /** SQL for a cell as text: ISO times, WKT shapes, and JSON for lists and structs. */
 export function asText(column: Column): string {
   const cell = identifier(column.name);
-  if (column.type.startsWith("TIMESTAMP")) return `replace(replace(${cell}::VARCHAR, ' ', 'T'), '+00', 'Z')`;
+  if (column.type.startsWith("TIMESTAMP"))
+    return `replace(replace(${cell}::VARCHAR, ' ', 'T'), '+00', 'Z')`;
   return /[\])]$/.test(column.type) && typeOf(column) === "other"
     ? `to_json(${cell})::VARCHAR`
     : `${cell}::VARCHAR`;
