@@ -1,8 +1,17 @@
 import { readyCitations } from "../citations/ready.ts";
+import type { ChatModel } from "../models/chat-model.ts";
+import { RESULT_CHARACTERS } from "../tools/result-text.ts";
 import { callsIn } from "../transcript/calls.ts";
 import { announce, runCalls } from "./calls.ts";
 import { isDue, latestCalls, type ModelCall, mapLatestCalls } from "./conversation.ts";
 import type { Node } from "./state.ts";
+
+const MAX_RESULT_CHARACTERS = 8000;
+
+function resultCharacters({ contextTokens, lean }: ChatModel): number {
+  const affordable = lean ? 0 : Math.min(Math.floor(contextTokens / 10), MAX_RESULT_CHARACTERS);
+  return Math.max(affordable, RESULT_CHARACTERS);
+}
 
 /** Runs the calls of the latest reply that have no result yet. */
 export const act: Node = async ({ current }, { turn, model }) => {
@@ -18,7 +27,10 @@ export const act: Node = async ({ current }, { turn, model }) => {
     turn,
     calls.filter(({ id }) => !logged.has(id)),
   );
-  const results = await runCalls(turn, calls, { byModel: true });
+  const results = await runCalls(turn, calls, {
+    byModel: true,
+    characters: resultCharacters(model),
+  });
   turn.signal.throwIfAborted();
   for (const result of model.lean ? results : []) {
     const ready = [...result.stored.values()].map((value) =>

@@ -15,31 +15,14 @@ const PLAIN_JSON: PostgresSaver["serde"] = {
 };
 
 /** A run that was given up for dead, or whose thread was deleted, writes nothing. */
-const RUN =
-  "SELECT thread_id, turn FROM runs WHERE thread_id = $1 AND id = $2 AND status = 'running' FOR SHARE";
-
-const PUT = `WITH run AS (${RUN}), blobs AS (
-    INSERT INTO checkpoint_blobs (thread_id, channel, version, type, blob)
-    SELECT thread_id, channel, version, CASE WHEN value IS NULL THEN 'empty' ELSE 'json' END,
-      convert_to(value, 'UTF8')
-    FROM run, unnest($6::text[], $7::text[], $8::text[]) AS changed (channel, version, value)
-    ON CONFLICT (thread_id, channel)
-    DO UPDATE SET version = excluded.version, type = excluded.type, blob = excluded.blob
-  ), writes AS (
-    DELETE FROM checkpoint_writes WHERE thread_id IN (SELECT thread_id FROM run)
-  )
-  INSERT INTO checkpoints (thread_id, turn, checkpoint_id, checkpoint, metadata)
-  SELECT thread_id, turn, $3, $4::text::jsonb, $5::text::jsonb FROM run
-  ON CONFLICT (thread_id) DO UPDATE SET turn = excluded.turn,
-    checkpoint_id = excluded.checkpoint_id, checkpoint = excluded.checkpoint, metadata = excluded.metadata`;
-
-const PUT_INTERRUPT = `WITH run AS (${RUN})
-  INSERT INTO checkpoint_writes (thread_id, checkpoint_id, task_id, task_path, idx, channel, type, blob)
-  SELECT thread_id, $3, $4, $5, $6, $7, $8, $9 FROM run ON CONFLICT DO NOTHING`;
+const PUT_INTERRUPT = `INSERT INTO checkpoint_writes
+    (thread_id, checkpoint_id, task_id, task_path, idx, channel, type, blob)
+  SELECT thread_id, $3, $4, $5, $6, $7, $8, $9 FROM runs
+  WHERE thread_id = $1 AND id = $2 AND status = 'running' FOR SHARE ON CONFLICT DO NOTHING`;
 
 /**
  * LangGraph's saver, for one run. It keeps only the thread's newest checkpoint: each step replaces
- * the channels that it changed, in one statement.
+ * the channels that it changed, in the statement that stores its events.
  */
 export class RunSaver extends PostgresSaver {
   readonly #turn: Turn;
@@ -56,7 +39,9 @@ export class RunSaver extends PostgresSaver {
 
   /** Read once, for the graph and for whoever prepares its input. */
   override getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
-    this.#loaded ??= super.getTuple(config);
+    const { history, reporter } = this.#turn;
+    const isFirst = history.length === 0 && reporter.messages.length === 1;
+    this.#loaded ??= isFirst ? Promise.resolve(undefined) : super.getTuple(config);
     return this.#loaded;
   }
 
@@ -69,17 +54,11 @@ export class RunSaver extends PostgresSaver {
     const { thread, reporter } = this.#turn;
     // The input is saved a moment later, as the state.
     if (metadata.source !== "input") {
-      const channels = Object.keys(changed);
-      // The log is the record, so a checkpoint is never ahead of it.
-      await reporter.stored();
-      await this.#write(PUT, [
-        checkpoint.id,
-        JSON.stringify(checkpoint),
-        JSON.stringify(metadata),
-        channels,
-        Object.values(changed).map(String),
-        channels.map((name) => (name in values ? JSON.stringify(values[name] ?? null) : null)),
+      const channels = Object.entries(changed).map(([name, version]) => [
+        name,
+        { version: String(version), value: name in values ? (values[name] ?? null) : undefined },
       ]);
+      reporter.checkpoint({ checkpoint, metadata, changed: Object.fromEntries(channels) });
     }
     return { configurable: { thread_id: thread.id, checkpoint_id: checkpoint.id } };
   }
@@ -91,15 +70,13 @@ export class RunSaver extends PostgresSaver {
     taskId: string,
     taskPath?: string,
   ): Promise<void> {
-    const { thread } = this.#turn;
     const interrupts = writes.filter(([channel]) => channel === INTERRUPT);
+    if (interrupts.length === 0) return;
+    const { services, thread, runId, reporter } = this.#turn;
+    await reporter.stored();
     const id = configurable?.checkpoint_id;
     const rows = await this._dumpWrites(thread.id, "", id, taskId, interrupts, taskPath);
-    for (const [, , ...row] of rows) await this.#write(PUT_INTERRUPT, row);
-  }
-
-  #write(sql: string, parameters: unknown[]): Promise<unknown> {
-    const { services, thread, runId } = this.#turn;
-    return patiently(() => services.database.query(sql, [thread.id, runId, ...parameters]));
+    for (const [, , ...row] of rows)
+      await patiently(() => services.database.query(PUT_INTERRUPT, [thread.id, runId, ...row]));
   }
 }

@@ -10,7 +10,7 @@ import { profileColumns } from "../toolsets/analyst/sql/profile.ts";
 import { type Call, callsIn } from "../transcript/calls.ts";
 import type { MapIntent } from "../wire/map.ts";
 import type { Value } from "../wire/values.ts";
-import type { AgentState, Session } from "./state.ts";
+import type { Session } from "./state.ts";
 import { isFile } from "./tool-menu.ts";
 import type { Turn } from "./turn.ts";
 
@@ -27,7 +27,7 @@ export function noteBytes({ contextTokens }: ChatModel): number {
 const describedIn = new WeakMap<Turn, { files: number; text: Promise<string> }>();
 
 /** What changes from call to call. It goes last, so that the prompt before it can be cached. */
-export async function contextNote(_state: AgentState, { turn, model }: Session): Promise<string> {
+export async function contextNote({ turn, model }: Session): Promise<string> {
   const room = noteBytes(model);
   const calls = callsIn(turn.reporter.messages);
   const bringing = calls.filter(({ tool }) => turn.toolbox.find(tool)?.tool.bringsFiles);

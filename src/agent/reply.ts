@@ -4,7 +4,7 @@ import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { CitationSplitter } from "../citations/split.ts";
 import { withDraftAsAnswer } from "./check.ts";
-import { type Reply, toMessages } from "./conversation.ts";
+import { latestCalls, type Reply, toMessages } from "./conversation.ts";
 import { remembered } from "./memory.ts";
 import { contextNote } from "./note.ts";
 import type { AgentState, Node, Session } from "./state.ts";
@@ -54,7 +54,9 @@ export function speak({ reporter }: Turn, messageId: string): Speech {
 async function stream(state: AgentState, session: Session): Promise<Reply> {
   const { turn, model, menu, system } = session;
   const { reporter, signal, thread } = turn;
-  const note = new HumanMessage({ name: "context", content: await contextNote(state, session) });
+  // Calls that have finished are safe before the long wait for a model begins.
+  if (latestCalls(state.current).length > 0) await reporter.stored();
+  const note = new HumanMessage({ name: "context", content: await contextNote(session) });
   const messages = [...toMessages(remembered(state, session)), note];
   const tools = menu.schemas(state.current);
   const request = { system, messages, tools, cacheKey: thread.id, signal };

@@ -13,6 +13,13 @@ export interface ToolCall {
   arguments: unknown;
 }
 
+/** A LangGraph checkpoint, with the channels that changed. One that is empty has no `value`. */
+export interface SavedStep {
+  checkpoint: { id: string };
+  metadata: object;
+  changed: Record<string, { version: string; value?: unknown }>;
+}
+
 /** Where a turn says what it is doing. */
 export interface Reporter {
   text(messageId: string, delta: string): void;
@@ -24,6 +31,7 @@ export interface Reporter {
   /** An activity with an earlier one's id replaces it. */
   activity(activity: Activity, id?: string): void;
   usage(usage: TokenUsage): void;
+  checkpoint(step: SavedStep): void;
   /** Settles once all that has been reported is in the database. */
   stored(): Promise<void>;
   /** This turn's messages so far, the user's first. */

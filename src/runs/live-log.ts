@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Event, Message } from "@ag-ui/core";
+import type { SavedStep } from "../agent/turn.ts";
 import { Problem } from "../base/problem.ts";
 import type { Database } from "../postgres/database.ts";
 import { patiently } from "../postgres/patience.ts";
@@ -18,6 +19,7 @@ export class LiveLog extends EventEmitter {
   readonly #onLost: (reason: unknown) => void;
   readonly #events: Event[];
   #stored: number;
+  #step: SavedStep | undefined;
   #gathering: NodeJS.Timeout | undefined;
   #writing = Promise.resolve();
   #ended = false;
@@ -47,12 +49,19 @@ export class LiveLog extends EventEmitter {
     this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
+  /** It is stored with the next events, unless a later step has taken its place by then. */
+  save(step: SavedStep): void {
+    if (this.#ended || this.#lost) return;
+    this.#step = { ...step, changed: { ...this.#step?.changed, ...step.changed } };
+    this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS);
+  }
+
   /** Stores what has been appended, without waiting for more. */
   flush(): Promise<void> {
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
     this.#writing = this.#writing.then(async () => {
-      if (!this.#ended && this.#stored < this.#events.length)
+      if (!this.#ended && (this.#step || this.#stored < this.#events.length))
         await this.#write((batch) => appendBatch(this.#database, this.#run, batch));
     });
     return this.#writing;
@@ -67,7 +76,12 @@ export class LiveLog extends EventEmitter {
 
   async #write(store: (batch: Batch) => Promise<boolean>): Promise<void> {
     if (this.#lost) return;
-    const batch = { lastId: this.#events.length, events: this.#events.slice(this.#stored) };
+    const batch = {
+      lastId: this.#events.length,
+      events: this.#events.slice(this.#stored),
+      step: this.#step,
+    };
+    this.#step = undefined;
     try {
       const accepted = await patiently(() => store(batch));
       if (!accepted) throw new Problem("interrupted", "The run was ended elsewhere.");

@@ -1,5 +1,5 @@
 import { type Event, EventType, type Message, type TokenUsage } from "@ag-ui/core";
-import type { Reporter, ToolCall } from "../agent/turn.ts";
+import type { Reporter, SavedStep, ToolCall } from "../agent/turn.ts";
 import { newId } from "../base/ids.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
 import type { CallResult } from "../tools/invoke.ts";
@@ -19,13 +19,13 @@ export function toolStateOf(entries: ValueEntry[]): ToolState {
 /** The one place that writes AG-UI events for a turn, so that their order is always legal. */
 export class EventReporter implements Reporter {
   readonly usages: TokenUsage[] = [];
-  readonly #log: Pick<LiveLog, "append" | "flush">;
+  readonly #log: Pick<LiveLog, "append" | "save" | "flush">;
   readonly #transcript = new Transcript();
   readonly #unfinished = new Unfinished();
   /** Until the first delta of the run has carried it whole. */
   #unsentState: ToolState | undefined;
 
-  constructor(started: Event, state: ToolState, log: Pick<LiveLog, "append" | "flush">) {
+  constructor(started: Event, state: ToolState, log: Pick<LiveLog, "append" | "save" | "flush">) {
     this.#log = log;
     this.#unsentState = state;
     this.#transcript.apply(started);
@@ -82,6 +82,10 @@ export class EventReporter implements Reporter {
 
   usage(usage: TokenUsage): void {
     this.usages.push(usage);
+  }
+
+  checkpoint(step: SavedStep): void {
+    this.#log.save(step);
   }
 
   stored(): Promise<void> {

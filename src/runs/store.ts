@@ -5,10 +5,12 @@ import {
   type RunErrorEvent,
   type RunFinishedEvent,
 } from "@ag-ui/core";
+import type { SavedStep } from "../agent/turn.ts";
 import { codeOf } from "../base/problem.ts";
 import { cleanJson } from "../base/text.ts";
 import { FOREIGN_KEY_VIOLATION, type Session, UNIQUE_VIOLATION } from "../postgres/database.ts";
 import type { TurnStatus } from "../wire/threads.ts";
+import { savingStep } from "./checkpoint-rows.ts";
 
 export type Ending = RunFinishedEvent | RunErrorEvent;
 
@@ -33,6 +35,8 @@ export interface RunRecord extends RunKey {
 export interface Batch {
   lastId: number;
   events: Event[];
+  /** The agent's checkpoint as of these events. It is written with them, so the two always agree. */
+  step?: SavedStep;
 }
 
 export interface NewRun extends RunKey {
@@ -120,11 +124,17 @@ export async function insertRun(session: Session, run: NewRun): Promise<Claimed>
 
 /** Safe to repeat. False when the run is over: given up for dead, or its thread deleted. */
 export async function appendBatch(session: Session, run: RunKey, batch: Batch): Promise<boolean> {
+  const saving = savingStep(batch.step, 5);
   const rows = await session.query(
-    `INSERT INTO events SELECT thread_id, turn, $3, $4::text::json FROM runs
+    `WITH run AS (
+       SELECT thread_id, turn FROM runs
        WHERE thread_id = $1 AND turn = $2 AND id = $5 AND status = 'running' FOR SHARE
-     ON CONFLICT (thread_id, turn, last_id) DO UPDATE SET batch = excluded.batch RETURNING turn`,
-    [run.threadId, run.turn, batch.lastId, cleanJson(batch.events), run.id],
+     ), logged AS (
+       INSERT INTO events SELECT thread_id, turn, $3, $4::text::json FROM run WHERE $4 <> '[]'
+       ON CONFLICT (thread_id, turn, last_id) DO UPDATE SET batch = excluded.batch
+     )${saving.sql}
+     SELECT turn FROM run`,
+    [run.threadId, run.turn, batch.lastId, cleanJson(batch.events), run.id, ...saving.parameters],
   );
   return rows.length > 0;
 }
@@ -137,6 +147,7 @@ export async function endRun(
   messages: Message[],
 ): Promise<boolean> {
   const ending = batch.events.at(-1);
+  const saving = savingStep(batch.step, 8);
   const rows = await session.query(
     `WITH thread AS (SELECT id FROM threads WHERE id = $1 FOR NO KEY UPDATE), run AS (
        UPDATE runs SET status = $5, messages = $6::text::json, ending = $7::text::json, ended_at = now()
@@ -144,7 +155,7 @@ export async function endRun(
        RETURNING thread_id, turn
      ), freed AS (
        UPDATE threads SET ended_turns = $2, updated_at = now() WHERE id IN (SELECT thread_id FROM run)
-     )
+     )${saving.sql}
      INSERT INTO events SELECT thread_id, turn, $3, $4::text::json FROM run RETURNING turn`,
     [
       run.threadId,
@@ -155,6 +166,7 @@ export async function endRun(
       cleanJson(messages),
       cleanJson(ending),
       run.id,
+      ...saving.parameters,
     ],
   );
   return rows.length > 0;

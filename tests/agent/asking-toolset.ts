@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { asking } from "../../src/base/question.ts";
-import { defineTool } from "../../src/tools/tool.ts";
+import { asking, defineTool, z } from "plumbline";
 
 export default {
   name: "asking",

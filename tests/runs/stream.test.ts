@@ -60,7 +60,8 @@ describe("the event stream", () => {
     model.script({ text: "Half an ans", drop: true });
     const { last, answer } = await thread.ask("go");
     expect(last.type).toBe("RUN_ERROR");
-    expect((await thread.read()).messages.at(-1).content).toBe(answer);
+    const { messages } = await thread.read();
+    expect(messages.findLast(({ role }) => role === "assistant").content).toBe(answer);
   });
 
   test("carries a large layer's handle and never the layer, to the client or the model", async () => {

@@ -10,7 +10,9 @@ const handle = (key) => `@state:duckdb-analyst/${key}`;
 export const IN_ONE_STEP = " In one step.";
 
 /** Find, buffer, search, answer: the reply is chosen by how many results the turn has so far. */
-function nextReply(messages) {
+function nextReply({ messages, tools }) {
+  if (!tools)
+    return { chunks: ["They ask for the cafes near one museum after another."], calls: [] };
   const asked = messages.findLastIndex(({ role }) => role === "user");
   const results = messages.slice(asked).filter(({ role }) => role === "tool");
   const question = JSON.stringify(messages[asked].content).replace(/<context>.*<\/context>/, "");
@@ -28,8 +30,11 @@ function nextReply(messages) {
   ];
   const call = (question.includes(IN_ONE_STEP) ? oneStep : threeSteps)[results.length];
   if (call) return { chunks: [], calls: [{ ...call, id: `call_${messages.length}` }] };
-  const [, total] = /Found (\d+) place/.exec(JSON.stringify(results.at(-1).content)) ?? [];
-  return { chunks: pieces(`There are ${total} cafes within 250 m of ${place_name}.`), calls: [] };
+  const found = JSON.stringify(results.at(-1).content);
+  const [, total] = /Found (\d+) place/.exec(found) ?? [];
+  const cites = JSON.stringify(messages[0].content).includes("{{");
+  const figure = cites ? `{{${total} | count(*) FROM ${/places_\d+/.exec(found)}}}` : total;
+  return { chunks: pieces(`There are ${figure} cafes within 250 m of ${place_name}.`), calls: [] };
 }
 
 /** Answers at once and keeps nothing, unlike the tests' model, so that it takes little of the CPU. */
@@ -38,7 +43,7 @@ export async function startInstantModel() {
     if (!chatCompletions.path.test(request.url)) return response.writeHead(404).end();
     const body = await json(request);
     model.calls++;
-    const { opening, closing } = chatCompletions.frames(nextReply(body.messages), body);
+    const { opening, closing } = chatCompletions.frames(nextReply(body), body);
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end([...opening, ...closing].map(chatCompletions.encode).join(""));
   });
