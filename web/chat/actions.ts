@@ -1,4 +1,5 @@
 import { cut } from "../../src/base/text.ts";
+import type { ModelChoice } from "../../src/wire/models.ts";
 import { api, hasStatus } from "../client/api.ts";
 import { isUploading, useUploads } from "../files/uploads.ts";
 import { useModelChoice } from "../store/model.ts";
@@ -25,11 +26,28 @@ async function settleTitle(thread: ThreadSession, text: string): Promise<void> {
 }
 
 /** Starts a turn, and says whether the server took it. */
-export async function sendMessage(text: string, refersTo: string[] = []): Promise<boolean> {
+export function sendMessage(text: string, refersTo: string[] = []): Promise<boolean> {
+  return start(text, (thread, model) => thread.send(text, refersTo, model));
+}
+
+/** The last turn goes on from where it was cut off. Any other is asked again, in a branch. */
+export async function retry(turn: ChatTurn): Promise<void> {
+  // The page lost the run, which may well have gone on.
+  if (turn.error?.error === "lost") return openAddress();
+  const isCutOff = turn.status === "failed" || turn.status === "cancelled";
+  if (!isCutOff || turn.number < currentThread().state.turns.length)
+    return resendAsBranch(turn, turn.text);
+  await start(turn.text, (thread, model) => thread.takeUp(turn, model));
+}
+
+async function start(
+  text: string,
+  run: (thread: ThreadSession, model?: ModelChoice) => Promise<void>,
+): Promise<boolean> {
   const thread = currentThread();
   if (isRunning(thread.state)) return false;
   try {
-    await thread.send(text, refersTo, useModelChoice.getState().choice);
+    await run(thread, useModelChoice.getState().choice);
   } catch (problem) {
     if (thread.signal.aborted) return true;
     if (hasStatus(problem, 409)) {

@@ -2,6 +2,7 @@ import { type Event, EventType } from "@ag-ui/core";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
 import { LAYERS } from "../../src/map/edits.ts";
+import { presentedIn } from "../../src/transcript/calls.ts";
 import { Transcript } from "../../src/transcript/transcript.ts";
 import type { ModelChoice } from "../../src/wire/models.ts";
 import type { Value } from "../../src/wire/values.ts";
@@ -18,6 +19,8 @@ import {
   turnsOf,
   type ValueView,
 } from "./state.ts";
+
+type Asked = Pick<ChatTurn, "number" | "messageId" | "text" | "refersTo">;
 
 /** A run takes twenty names, and the selection is one. */
 const MAX_CHIPS = 19;
@@ -102,23 +105,32 @@ export class ThreadSession {
   }
 
   /** Starts a turn. If the server refuses it, this throws, and the reason shows by the input. */
-  async send(text: string, refersTo: string[], model?: ModelChoice): Promise<void> {
+  send(text: string, refersTo: string[], model?: ModelChoice): Promise<void> {
+    const number = this.state.turns.length + 1;
+    return this.#run({ number, messageId: newId(), text, refersTo }, model);
+  }
+
+  /** Has the last turn, which was cut off, go on from its last finished step. Throws as `send` does. */
+  takeUp({ number, messageId, text, refersTo }: ChatTurn, model?: ModelChoice): Promise<void> {
+    return this.#run({ number, messageId, text, refersTo }, model);
+  }
+
+  async #run(asked: Asked, model?: ModelChoice): Promise<void> {
     const { turns, agent } = this.state;
+    const { number, messageId, text, refersTo } = asked;
     const turn: ChatTurn = {
-      number: turns.length + 1,
+      ...asked,
       runId: newId(),
-      text,
-      refersTo,
       messages: [],
       status: "running",
       startedAt: Date.now(),
     };
     this.viewTurn(null);
-    this.set({ turns: [...turns, turn], problem: undefined, pane: "chat" });
+    this.set({ turns: [...turns.slice(0, number - 1), turn], problem: undefined, pane: "chat" });
     const json = {
       threadId: this.id,
       runId: turn.runId,
-      messages: [{ id: newId(), role: "user", content: text }],
+      messages: [{ id: messageId, role: "user", content: text }],
       forwardedProps: { model, agent: agent ?? undefined, refersTo },
     };
     // The agent must see the map as the user left it.
@@ -239,7 +251,7 @@ export class ThreadSession {
   }
 
   /** Keeps a running turn, the values and the map up with the run's events. */
-  async #follow({ runId, number }: ChatTurn, started?: Response): Promise<void> {
+  async #follow({ runId }: ChatTurn, started?: Response): Promise<void> {
     const { id, signal } = this;
     const transcript = new Transcript();
     let progress: Partial<ChatTurn> = {};
@@ -267,7 +279,9 @@ export class ThreadSession {
     // The turn is not over for the reader until its results can be opened.
     await refreshValues();
     update(progress);
-    const shown = resultToOpen(this.state.values.filter(({ turn }) => turn === number));
+    const shown = resultToOpen(
+      presentedIn(transcript.messages).flatMap((name) => this.value(name) ?? []),
+    );
     if (shown && progress.status === "finished") this.set({ inspected: { name: shown.name } });
   }
 }

@@ -10,6 +10,8 @@ import type { RowQuery } from "../table/use-rows.ts";
 export interface ChatTurn {
   number: number;
   runId: string;
+  /** The id of the user's message. Sent again, it takes up a turn that was cut off. */
+  messageId: string;
   text: string;
   refersTo: string[];
   /** All but the user's. */
@@ -109,6 +111,7 @@ export function turnsOf({ messages, interrupts }: ThreadDocument, history: Turn[
     turns.push({
       number: record.turn,
       runId: record.checkpointId,
+      messageId: message.id,
       text: typeof message.content === "string" ? message.content : record.question,
       refersTo: Array.isArray(refersTo) ? refersTo : [],
       messages: [],
