@@ -1,4 +1,4 @@
-/** Builds each built-in view into one HTML file that fetches nothing: dist/views/<view>.html. */
+/** Builds each built-in view, and the share page, into HTML that fetches nothing: dist/views/. */
 import { writeFile } from "node:fs/promises";
 import { type BuildOptions, build } from "esbuild";
 import { writeAtomically } from "../src/base/files.ts";
@@ -51,16 +51,25 @@ const worker = await bundle("node_modules/maplibre-gl/dist/maplibre-gl-worker.mj
 });
 const define = { MAP_WORKER: JSON.stringify(worker.script), OUTLINES: JSON.stringify(outlines()) };
 
-for (const view of BUILT_IN_VIEWS) {
-  const { script, style } = await bundle(`web/views/${view}.tsx`, { format: "esm", define });
+async function write(name: string, entry: string, head = ""): Promise<void> {
+  const options = { format: "esm", define, loader: { ".woff2": "dataurl" } } as const;
+  const { script, style } = await bundle(entry, options);
   // esbuild escapes "</script". After "<!--", a parser would look for that end in the wrong place.
-  const html = `<!doctype html>
+  const html = `${head}<style>${style}</style>
+<body><script type="module">${script.replaceAll("<!--", "\\x3C!--")}</script></body>
+`;
+  await writeAtomically(packagePath(`dist/views/${name}.html`), (path) => writeFile(path, html));
+}
+
+for (const view of BUILT_IN_VIEWS) {
+  const head = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <title>Plumbline ${view}</title>
-<style>${style}</style>
-<body><script type="module">${script.replaceAll("<!--", "\\x3C!--")}</script></body>
-</html>`;
-  await writeAtomically(packagePath(`dist/views/${view}.html`), (path) => writeFile(path, html));
+`;
+  await write(view, `web/views/${view}.tsx`, head);
 }
+// The server writes a share's head, with its data.
+await write("share", "web/share/page/main.tsx");
+await write("share-plotly", "web/share/page/main-plotly.tsx");

@@ -25,7 +25,7 @@ const server = spawn(
 process.on("exit", () => server.kill());
 
 const SERVER_PATHS =
-  "^/(api/|auth/|runs|threads|views/[^/]+/[^/.]+$|health|metrics|docs|openapi|(.+/)?mcp)";
+  "^/(api/|auth/|s/|runs|threads|views/[^/]+/[^/.]+$|health|metrics|docs|openapi|(.+/)?mcp)";
 const vite = await createServer({
   server: {
     host: "127.0.0.1",

@@ -6,7 +6,7 @@ import { titleOf } from "./describe.ts";
 import { openQuery, type Query, runBoxed } from "./run.ts";
 import type { CitedTable, CitedTables } from "./tables.ts";
 
-const MAX_SHOWN_ROWS = 1000;
+export const MAX_SHOWN_ROWS = 1000;
 const MAX_NUMBERED_ROWS = 250_000;
 
 /** `SELECT *` over a query's FROM and WHERE. Undefined if it has subqueries, or several parts. */

@@ -55,6 +55,7 @@ export const SETTINGS = {
   Server: {
     HOST: z.string().default("127.0.0.1").describe("The address to listen on."),
     PORT: whole(8765, "One port serves the page, the API and MCP.", 0, 65535),
+    PUBLIC_URL: address("The address that share links use. Default: the one that was asked."),
     DATA_DIR: z.string().default(".data").describe("The embedded database and the caches."),
     DATABASE_URL: z
       .string()
@@ -170,12 +171,12 @@ export const SETTINGS = {
     MAX_UPLOAD_MB: whole(500, "The size of a file, uploaded or fetched."),
     MAX_RUNS_PER_USER: whole(64, "Runs that one user may have going at once."),
     MAX_STEPS: whole(30, "Model calls in one turn."),
-    MAX_STORED_MB: whole(20_000, "Stored values per user."),
+    MAX_STORED_MB: whole(20_000, "Stored values and shares per user."),
     MAX_CACHE_MB: whole(5000, "The disk cache; the least recently used files go first."),
     MAX_QUERY_ROWS: whole(5_000_000, "Rows in the result of a query."),
     QUERY_TIMEOUT_SECONDS: whole(60, "How long a query may run."),
     QUERY_MEMORY_MB: whole(2048, "Memory for one query.", 64),
-    RETENTION_DAYS: whole(0, "Values older than this are removed. 0 keeps them.", 0),
+    RETENTION_DAYS: whole(0, "Values and shares older than this are removed. 0 keeps them.", 0),
     MCP_IDLE_MINUTES: whole(1440, "How long an idle MCP client's values are kept."),
   },
 };

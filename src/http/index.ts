@@ -8,7 +8,7 @@ import { explainFailure } from "../postgres/database.ts";
 import { limitBodies } from "./access/bodies.ts";
 import { hearOut } from "./access/early-replies.ts";
 import { loginRoutes, requireLogin } from "./access/login.ts";
-import { refuseOtherSites } from "./access/origins.ts";
+import { isSharePage, refuseOtherSites } from "./access/origins.ts";
 import { Users } from "./access/users.ts";
 import { compress } from "./compress.ts";
 import { mcpRoutes } from "./mcp.ts";
@@ -17,6 +17,7 @@ import { pageRoutes } from "./page.ts";
 import { addReference } from "./reference.ts";
 import { RESOURCES } from "./resources.ts";
 import { createRouter, type HttpEnv, type HttpServices } from "./router.ts";
+import { sharePageRoutes } from "./shares.ts";
 
 export function createHttp(services: HttpServices): Hono<HttpEnv> {
   const { config, database, log } = services;
@@ -39,9 +40,11 @@ export function createHttp(services: HttpServices): Hono<HttpEnv> {
   http.use(requireLogin(config, users), limitBodies(config), compress, async (c, next) => {
     await asUser(c.var.owner, next);
     c.header("X-Content-Type-Options", "nosniff");
+    if (!isSharePage(c)) c.header("X-Frame-Options", "SAMEORIGIN");
   });
   return http
     .route("/", pageRoutes(services))
+    .route("/", sharePageRoutes(services))
     .route("/api", api)
     .route("/", documented)
     .notFound((c) =>

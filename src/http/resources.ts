@@ -9,6 +9,7 @@ import { outlineRoutes } from "./outlines.ts";
 import { recipeRoutes } from "./recipes.ts";
 import { rowRoutes } from "./rows.ts";
 import { runRoutes } from "./runs.ts";
+import { shareRoutes } from "./shares.ts";
 import { stateRoutes } from "./state.ts";
 import { healthRoutes, workbenchRoutes } from "./status.ts";
 import { styleRoutes } from "./styles.ts";
@@ -29,6 +30,7 @@ export const RESOURCES = [
   tileRoutes,
   styleRoutes,
   recipeRoutes,
+  shareRoutes,
   viewRoutes,
   workbenchRoutes,
   modelRoutes,

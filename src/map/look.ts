@@ -146,3 +146,10 @@ export function fillOpacityOf({ role, style }: Look): number {
 export function pointOpacityOf({ style, rows }: Look): number {
   return !isClassed(style) && (style.size || rows > 500) ? 0.8 : 1;
 }
+
+/** The columns that drawing a style needs. */
+export function fieldsOf({ color, size, label }: LayerStyle): string[] {
+  const coloredBy = color?.type === "heat" ? color.weight : color;
+  const fields = [coloredBy, size, label].flatMap((by) => (by && "field" in by ? by.field : []));
+  return [...new Set(fields)];
+}

@@ -20,6 +20,7 @@ const TABLES = new Map([
   ["checkpoints", 100],
   ["checkpoint_blobs", 20],
   ["checkpoint_writes", 100],
+  ["shares", 1],
 ]);
 
 const NOT_BACKED_UP = ["sessions", "format_versions"];

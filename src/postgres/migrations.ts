@@ -138,6 +138,22 @@ const MIGRATIONS: Migration[] = [
   UPDATE threads SET name = id;
   ALTER TABLE threads ALTER COLUMN name SET NOT NULL, ADD UNIQUE (owner, name);
   `,
+  // A share is a copy, and refers to nothing of its thread's. Its id is the secret in its link.
+  `
+  CREATE TABLE shares (
+    id text PRIMARY KEY,
+    thread_id text NOT NULL REFERENCES threads ON DELETE CASCADE,
+    title text NOT NULL,
+    turns integer NOT NULL,
+    withheld json NOT NULL,
+    plotly boolean NOT NULL,
+    snapshot bytea NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+  );
+  CREATE INDEX ON shares (thread_id);
+  -- It is compressed already.
+  ALTER TABLE shares ALTER COLUMN snapshot SET STORAGE EXTERNAL;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

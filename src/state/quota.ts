@@ -23,7 +23,10 @@ export async function checkQuota(
   let total = totals.get(owner);
   if (!total || Date.now() - total.at > TRUSTED_MS || total.bytes + adding > limit) {
     const [stored] = await database.query<{ bytes: number }>(
-      `SELECT coalesce(sum(bytes), 0)::bigint AS bytes FROM blobs WHERE hash IN (
+      `SELECT coalesce(sum(bytes), 0)::bigint + (
+         SELECT coalesce(sum(octet_length(snapshot)), 0)
+         FROM shares s JOIN threads t ON t.id = s.thread_id WHERE t.owner = $1) AS bytes
+       FROM blobs WHERE hash IN (
          SELECT unnest(ARRAY[v.hash, v.original_hash])
          FROM thread_values v JOIN threads t ON t.id = v.thread_id WHERE t.owner = $1)`,
       [owner],

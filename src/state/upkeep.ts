@@ -44,6 +44,10 @@ async function expireStored(threads: Threads): Promise<void> {
        WHERE hash IS NOT NULL AND created_at < now() - make_interval(days => $1)`,
       [config.RETENTION_DAYS],
     );
+    await database.query(
+      "DELETE FROM shares WHERE created_at < now() - make_interval(days => $1)",
+      [config.RETENTION_DAYS],
+    );
   }
   await blobs.releaseAbandoned();
   // A replay borrows the cache of a server whose values its own database does not know.
@@ -52,7 +56,7 @@ async function expireStored(threads: Threads): Promise<void> {
   // PGlite has no autovacuum, and would never use the freed space again.
   if (database.kind === "embedded") {
     await database.query(
-      "VACUUM threads, runs, events, blobs, chunks, thread_values, maps, checkpoints, checkpoint_blobs, checkpoint_writes",
+      "VACUUM threads, runs, events, blobs, chunks, thread_values, maps, checkpoints, checkpoint_blobs, checkpoint_writes, shares",
     );
   }
 }

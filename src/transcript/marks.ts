@@ -36,9 +36,9 @@ export function verdictOf({ status, reason, source }: Claim): string {
   }
 }
 
-/** "Uses 0.6, 0.4 (as you gave) and 500 (the model's choice)." */
+/** "Uses 0.6, 0.4 (as asked) and 500 (the model's choice)." */
 export function assumptionsOf({ source }: Claim): string | undefined {
-  const parts = Object.entries({ user: "as you gave", model: "the model's choice" }).flatMap(
+  const parts = Object.entries({ user: "as asked", model: "the model's choice" }).flatMap(
     ([who, whose]) => {
       const values = (source?.assumptions ?? []).filter(({ from }) => from === who);
       return values.length > 0 ? `${values.map(({ value }) => value).join(", ")} (${whose})` : [];

@@ -16,6 +16,7 @@ const ThreadList = lazy(() => import("../threads/thread-list.tsx"));
 const ConnectDialog = lazy(() => import("../models/connect-dialog.tsx"));
 const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
 const ReplayDialog = lazy(() => import("../work/replay-dialog.tsx"));
+const ShareDialog = lazy(() => import("../share/share-dialog.tsx"));
 
 function Workbench() {
   const dialog = useDialog((state) => state.dialog);
@@ -31,6 +32,7 @@ function Workbench() {
         {dialog === "model" && <ConnectDialog onClose={close} />}
         {dialog === "method" && <MethodDialog onClose={close} />}
         {dialog === "replay" && <ReplayDialog onClose={close} />}
+        {dialog === "share" && <ShareDialog onClose={close} />}
       </Boundary>
     </>
   );

@@ -1,16 +1,14 @@
 import { CircleCheck, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import { figuresOf, flagOf, lookOf, notesOf, verdictOf } from "../../src/transcript/marks.ts";
 import type { Claim } from "../../src/wire/claims.ts";
-import { currentThread, useThread } from "../threads/current.ts";
 import "./claims.css";
 
 const FIRST_NOTES = 4;
 
-function open(claim: Claim): void {
-  currentThread().set({ inspected: { claim }, pane: "panel" });
-}
+/** The figure whose rows are open, and how to open another's. */
+export const OpenClaim = createContext<{ opened?: Claim; open(claim: Claim): void }>({ open() {} });
 
 /** A figure in an answer. Its flag is text, so that it is read out, and copied with the words. */
 export function ClaimMark({
@@ -22,7 +20,7 @@ export function ClaimMark({
   isLast: boolean;
   children: ReactNode;
 }) {
-  const isOpen = useThread(({ inspected }) => inspected?.claim === claim);
+  const { opened, open } = use(OpenClaim);
   const look = lookOf(claim);
   const flag = isLast && flagOf(claim);
   return (
@@ -32,7 +30,7 @@ export function ClaimMark({
         className="claim"
         data-look={look}
         data-doubted={Boolean(claim.source?.doubts?.length)}
-        aria-current={isOpen}
+        aria-current={opened === claim}
         title={verdictOf(claim)}
         onClick={() => open(claim)}
       >
@@ -45,6 +43,7 @@ export function ClaimMark({
 
 /** Under an answer: what each figure is, in words that code wrote, and the doubts that it rests on. */
 export function ClaimNotes({ claims }: { claims: Claim[] }) {
+  const { open } = use(OpenClaim);
   const [showsAll, setShowsAll] = useState(false);
   const { notes, doubts } = notesOf(claims);
   if (notes.length === 0) return null;

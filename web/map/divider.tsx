@@ -3,6 +3,7 @@ import { Slider } from "radix-ui";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useMap } from "./render/map-view.tsx";
 import { type Reveal, Split } from "./render/split.ts";
+import "./divider.css";
 
 /** Reveals side B of the `splitFragment` with this id, for as long as the caller is mounted. */
 export function useSplit(id: string, reveal: Reveal): void {

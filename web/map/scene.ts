@@ -4,13 +4,11 @@ import { type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
 import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
-import { apiUrl } from "../client/api.ts";
 import type { Selection } from "../threads/state.ts";
 import { titleOf } from "../ui/format.ts";
-import { pictureUrl } from "../values/content.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
-import { type Fragment, fieldsOf } from "./render/layer.ts";
+import type { Fragment } from "./render/layer.ts";
 import { imageLegend, type Legend, legendsOf, type Swatch, swatchOf } from "./render/legend.ts";
 import { splitFragment } from "./render/split.ts";
 
@@ -43,11 +41,16 @@ export interface ThreadEntry extends Entry {
 
 export interface SceneInput {
   intent: MapIntent;
-  threadId: string;
   values: Value[];
   theme: Theme;
   /** Whether the server can cut vector tiles. */
   tiles: boolean;
+}
+
+/** Where the layers' content is: at the server, or inside a share. */
+export interface Content {
+  pictureUrl(value: Value): string;
+  data(value: Value, look: Look): FeatureLayer["data"];
 }
 
 export const IMAGE_SPLIT = "image-swipe";
@@ -138,15 +141,15 @@ function nounOf({ shapes }: Look): string {
 
 export function threadFragments(
   entries: ThreadEntry[],
-  input: SceneInput & { selection: Selection | null; font: string[] },
+  input: SceneInput & { selection: Selection | null; font: string[]; content: Content },
 ): Fragment[] {
-  const { intent, threadId, theme, selection, font, tiles } = input;
+  const { intent, theme, selection, font, content } = input;
   const fragmentsOf = ({ id, value, look, opacity, visible, sourceId }: ThreadEntry) => {
     if (!visible || !sourceId) return [];
     const corners = value.image?.corners;
-    if (corners) return [imageFragment({ id, url: pictureUrl(threadId, value), corners, opacity })];
+    if (corners) return [imageFragment({ id, url: content.pictureUrl(value), corners, opacity })];
     if (!look) return [];
-    const data = dataOf(threadId, value, look, tiles);
+    const data = content.data(value, look);
     const selected = selection?.name === id ? selection.rows : undefined;
     return [featureFragment({ id, look, data, opacity, selected }, theme, font)];
   };
@@ -169,12 +172,4 @@ export function swipedEntries(
     entries.find(({ id }) => id === name),
   );
   return left && right && left !== right ? [left, right] : undefined;
-}
-
-function dataOf(id: string, value: Value, look: Look, tiles: boolean): FeatureLayer["data"] {
-  const query = { field: fieldsOf(look.style), v: String(value.hash) };
-  const geojson = apiUrl("GET /threads/:id/values/:name/features", { id, name: value.name, query });
-  return tiles && prefersTiles(value)
-    ? { tiles: geojson.replace("/features?", "/tiles/{z}/{x}/{y}?") }
-    : { geojson };
 }

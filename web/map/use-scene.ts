@@ -1,9 +1,13 @@
 import type { StyleSpecification } from "maplibre-gl";
 import { useMemo } from "react";
+import { fieldsOf } from "../../src/map/look.ts";
+import { prefersTiles } from "../../src/map/tiles.ts";
 import type { Bbox } from "../../src/wire/values.ts";
+import { apiUrl } from "../client/api.ts";
 import { useHealth } from "../client/queries.ts";
 import { useTheme } from "../store/theme.ts";
 import { useThread } from "../threads/current.ts";
+import { pictureUrl } from "../values/content.ts";
 import { graticuleFragment } from "./basemap/graticule.ts";
 import { type Basemap, useBasemap } from "./basemap/use-basemap.ts";
 import { useFailedSources } from "./failed-sources.ts";
@@ -12,6 +16,7 @@ import { useNasaScene } from "./nasa/use-nasa-scene.ts";
 import { composeStyle, fontOf } from "./render/compose.ts";
 import {
   asDrawn,
+  type Content,
   type Entry,
   isDrawn,
   swipedEntries,
@@ -33,14 +38,19 @@ export interface Scene {
   loading: boolean;
 }
 
-/** `streetView` is what the map shows, when it is too close for the built-in outlines. */
-export function useScene(streetView: Bbox | null): Scene {
+/**
+ * `streetView` is what the map shows, when it is too close for the built-in outlines. On paper it
+ * is light, and nothing is selected.
+ */
+export function useScene(streetView: Bbox | null, { onPaper = false } = {}): Scene {
   const intent = useThread(({ map }) => map.intent);
   const loaded = useThread(({ map }) => map.loaded);
   const threadId = useThread((state) => state.id);
   const values = useThread((state) => state.values);
-  const selection = useThread((state) => state.inspected?.lit ?? state.selection);
-  const theme = useTheme((state) => state.theme);
+  const selection = useThread((state) =>
+    onPaper ? null : (state.inspected?.lit ?? state.selection),
+  );
+  const theme = useTheme((state) => (onPaper ? "light" : state.theme));
   const health = useHealth();
   const basemap = useBasemap(theme);
   const { nasa, loading: nasaLoading } = useNasaScene(intent);
@@ -50,11 +60,12 @@ export function useScene(streetView: Bbox | null): Scene {
   const waiting = health.isPending;
 
   const { style, entries: planned } = useMemo(() => {
-    const input = { intent, threadId, values, theme, tiles };
+    const input = { intent, values, theme, tiles };
     const entries = threadEntries(input);
+    const content = servedContent(threadId, tiles);
     const font = fontOf(basemap.style);
     const ground = grid ? [graticuleFragment(grid, theme)] : [];
-    const own = waiting ? [] : threadFragments(entries, { ...input, selection, font });
+    const own = waiting ? [] : threadFragments(entries, { ...input, selection, font, content });
     const fragments = [...ground, ...(nasa?.fragments ?? []), ...own];
     return { entries, style: composeStyle(basemap.style, fragments) };
   }, [intent, threadId, values, theme, tiles, selection, basemap.style, nasa, grid, waiting]);
@@ -76,5 +87,22 @@ export function useScene(streetView: Bbox | null): Scene {
     nasa: nasa && { ...nasa, sides },
     drawn: all.filter(isDrawn).reverse(),
     loading,
+  };
+}
+
+function servedContent(id: string, tiles: boolean): Content {
+  return {
+    pictureUrl: (value) => pictureUrl(id, value),
+    data(value, look) {
+      const query = { field: fieldsOf(look.style), v: String(value.hash) };
+      const geojson = apiUrl("GET /threads/:id/values/:name/features", {
+        id,
+        name: value.name,
+        query,
+      });
+      return tiles && prefersTiles(value)
+        ? { tiles: geojson.replace("/features?", "/tiles/{z}/{x}/{y}?") }
+        : { geojson };
+    },
   };
 }

@@ -1,24 +1,18 @@
 import { Table2 } from "lucide-react";
 import { useState } from "react";
 import { callsIn } from "../../src/transcript/calls.ts";
-import { assumptionsOf, type Look, lookOf, verdictOf } from "../../src/transcript/marks.ts";
 import type { Claim } from "../../src/wire/claims.ts";
 import { StepDetail } from "../chat/steps.tsx";
 import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Scroller } from "../ui/scroller.tsx";
-import { Failed, Loading, Notice } from "../ui/status.tsx";
+import { Failed, Loading } from "../ui/status.tsx";
 import { useFixed } from "../values/content.ts";
 import { ListedRows, StoredRows } from "./claim-rows.tsx";
+import { Verdict } from "./claim-verdict.tsx";
 import { FrameButtons, followKeyboard } from "./frame.tsx";
 import { Method } from "./method.tsx";
 import "./claim-panel.css";
-
-const TONES: Record<Look, "success" | "danger" | "warning"> = {
-  traced: "success",
-  wrong: "danger",
-  unchecked: "warning",
-};
 
 /** A figure's verdict, query, assumptions and doubts, over the rows behind it. */
 export function ClaimPanel({ claim }: { claim: Claim }) {
@@ -49,7 +43,7 @@ export function ClaimPanel({ claim }: { claim: Claim }) {
       <div className="panel-body">
         <div className="panel-main">
           <Scroller className="claim-verdict" label="Verdict">
-            <Verdict claim={claim} />
+            <Verdict claim={claim} advice="Ask for it to be looked up before you use it." />
             {!sql && !name && <QuotedStep toolCallId={toolCallId} />}
           </Scroller>
           {parts.length > 1 && (
@@ -83,27 +77,6 @@ export function ClaimPanel({ claim }: { claim: Claim }) {
         </div>
         {made && <Method value={made} />}
       </div>
-    </>
-  );
-}
-
-function Verdict({ claim }: { claim: Claim }) {
-  const { sql, how, value, doubts = [] } = claim.source ?? {};
-  const look = lookOf(claim);
-  return (
-    <>
-      <Notice tone={TONES[look]}>
-        {verdictOf(claim)}{" "}
-        {value === undefined && claim.reason === "failed" ? how : assumptionsOf(claim)}
-        {look === "unchecked" && " Ask for it to be looked up before you use it."}
-      </Notice>
-      {doubts.length > 0 && <Notice tone="warning">{doubts.join(" ")}</Notice>}
-      {sql && (
-        <pre className="sql">
-          {sql}
-          {value !== undefined && <span className="hint"> → {String(value)}</span>}
-        </pre>
-      )}
     </>
   );
 }

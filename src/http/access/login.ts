@@ -8,6 +8,7 @@ import { Problem } from "../../base/problem.ts";
 import { type Config, hasLogins } from "../../config/index.ts";
 import { LOCAL_USER } from "../../state/threads.ts";
 import { createRouter, type HttpEnv, jsonBody, replies } from "../router.ts";
+import { isSharePage } from "./origins.ts";
 import { SESSION_SECONDS, type Users, unauthorized } from "./users.ts";
 
 const COOKIE = "plumbline_session";
@@ -55,7 +56,7 @@ export function requireLogin(config: Config, users: Users): MiddlewareHandler<Ht
     const { path } = c.req;
     const isOpen = OPEN_PATH.test(path) || HEALTH_PATH.test(path) || (path === "/" && wantsPage(c));
     if (!hasLogins(config)) c.set("owner", LOCAL_USER);
-    else if (!isOpen) c.set("owner", await identify(c));
+    else if (!isOpen && !isSharePage(c)) c.set("owner", await identify(c));
     await next();
   };
 }

@@ -1,13 +1,20 @@
 import { isIP } from "node:net";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { Problem } from "../../base/problem.ts";
 import { type Config, hasLogins } from "../../config/index.ts";
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(host);
+}
+
+/** The one thing that anyone may read, from any site and under any name of this server. */
+export function isSharePage({ req }: Context): boolean {
+  return /^(GET|HEAD)$/.test(req.method) && /^\/s\/\w+$/.test(req.path);
+}
 
 /** With no login, anyone who can connect is the one user. */
 export function checkExposure(config: Config): void {
-  if (LOOPBACK.test(config.HOST) || hasLogins(config) || config.AUTH === "off") return;
+  if (isLoopback(config.HOST) || hasLogins(config) || config.AUTH === "off") return;
   throw new Problem(
     "invalid_setting",
     `HOST ${config.HOST} would let others in with no login. Set AUTH_USERS=name:password, or AUTH=off if you mean that.`,
@@ -18,6 +25,7 @@ export function checkExposure(config: Config): void {
 export function refuseOtherSites(config: Config): MiddlewareHandler {
   const refusal = (detail: string) => new Problem("forbidden_origin", detail, { status: 403 });
   return async (c, next) => {
+    if (isSharePage(c)) return next();
     const { host, hostname } = new URL(c.req.url);
     // A site can point its own name at this machine, but it cannot be an IP address or localhost.
     const isOurName =

@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { packagePath } from "../../base/package.ts";
-import { codeOf, Problem } from "../../base/problem.ts";
+import { readBuiltPage } from "../../base/package.ts";
+import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import { isOutside } from "../../tools/outside.ts";
 import type { Toolset } from "../../tools/tool.ts";
@@ -54,17 +53,9 @@ export async function readView(
   const basemap = asked.view === "map" ? config.BASEMAP_STYLE_URL : undefined;
   const hosts = basemap ? [new URL(basemap).origin] : [];
   return {
-    html: await builtHtml(asked.view),
+    html: await readBuiltPage(asked.view),
     csp: { connectDomains: hosts, resourceDomains: hosts },
   };
-}
-
-function builtHtml(view: string): Promise<string> {
-  return readFile(packagePath(`dist/views/${view}.html`), "utf8").catch((error) => {
-    if (codeOf(error) !== "ENOENT") throw error;
-    const detail = "The views have not been built. Run `npm run build`.";
-    throw new Problem("page_not_built", detail, { status: 503 });
-  });
 }
 
 /** An origin of its own, even when opened by itself, and no network but what it declared. */

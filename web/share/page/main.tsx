@@ -1,0 +1,3 @@
+import { startShare } from "./start.tsx";
+
+startShare();
