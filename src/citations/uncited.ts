@@ -30,7 +30,8 @@ export async function uncited(
   known: CitedTables,
 ): Promise<Figure[]> {
   const layout = layoutOf(text);
-  const breaks = [...text.matchAll(/\n\s*\n/g)].map(({ index }) => index);
+  // A list or a table goes with the line that leads into it.
+  const breaks = [...text.matchAll(/(?<![:\s]|:\*\*) *\n\s*\n/g)].map(({ index }) => index);
   const paragraphOf = (at: number) => breaks.findLastIndex((index) => index < at);
   const isBehind = (figure: Figure) =>
     held.some(

@@ -24,11 +24,11 @@ export function verdictOf({ status, reason, source }: Claim): string {
   if (!source || reason === "uncited") return "Not checked: no query was given for it.";
   switch (reason) {
     case "failed":
-      return `Not checked. ${source.gives ? `Its query gives ${source.gives}, which is another kind of thing.` : "Its query did not give one value."}`;
+      return `Not checked. ${source.gives ? `Its query gives ${source.gives}, and its text cannot be read as one such value.` : "Its query did not give one value."}`;
     case "not_data":
       return "Not checked: a model typed this value, or read it from a picture.";
     case "other_row":
-      return `Not checked: the sentence names another row than ${source.how}.`;
+      return `Not checked: the words before it name one row, and its query reads another (${source.how}).`;
     case "contradicted":
       return `Wrong: the data gives ${source.gives} for ${source.how}.`;
     default:

@@ -162,6 +162,7 @@ describe("a verdict", () => {
       "Belmar supported",
       "200 uncited",
     ],
+    ["With over 200 farms:\n\n- {{3 | count(*) FROM farms WHERE farms > 200}}", "3 supported"],
   ])("%s", async (written, ...expected) => {
     expect(verdicts((await ask(written)).claims)).toEqual(expected);
   });
