@@ -17,9 +17,11 @@ export function checkAllowed(
   step: RecipeStep,
   { tool }: ToolEntry,
   { isOwn, allowed }: Leave,
+  missingSecrets: string[],
 ): void {
-  const address = tool.openWorld && tool.bringsFiles ? String(step.arguments.url) : undefined;
+  const address = tool.requests?.(step.arguments);
   if (address === undefined || isOwn || allowed?.includes(tool.name)) return;
-  const detail = `It would request ${cut(withoutSecrets(address), 300)}. If you trust this recipe, add --allow ${tool.name}.`;
+  const also = missingSecrets.length > 0 ? `, and set ${missingSecrets.join(", ")}` : "";
+  const detail = `It would request ${cut(withoutSecrets(address), 300)}. If you trust this recipe, add --allow ${tool.name}${also}.`;
   throw new Problem("not_allowed", detail);
 }

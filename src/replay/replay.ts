@@ -101,7 +101,7 @@ async function run(
   const remake = output && byUser(step, output, job);
   if (remake) return remake(step, output, job).then(() => ({ status: "same" }));
   if (entry) {
-    checkAllowed(step, entry, job);
+    checkAllowed(step, entry, job, secrets.missingFrom(job.secrets));
     const filled = { ...step, arguments: secrets.fill(step, job.secrets) };
     return { status: "same", message: await call(filled, entry, job) };
   }

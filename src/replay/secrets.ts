@@ -47,13 +47,16 @@ export class RecipeSecrets {
     return [...this.#needed.values()];
   }
 
+  missingFrom(given: GivenSecrets = {}): string[] {
+    return this.needed.map(({ name }) => name).filter((name) => !given[name]?.trim());
+  }
+
   /** A step's arguments with their secrets. Throws, naming all that the recipe lacks, if one of its own is missing. */
   fill(step: Step, given: GivenSecrets = {}): Step["arguments"] {
     const lookUp = (mark: Secret) => {
       const value = given[this.#needed.get(keyOf(mark))?.name ?? ""]?.trim();
       if (value) return value.replace(/[\s&#]/g, encodeURIComponent);
-      const missing = this.needed.filter(({ name }) => !given[name]?.trim());
-      const names = missing.map(({ name }) => name).join(", ");
+      const names = this.missingFrom(given).join(", ");
       throw new Problem(
         "secret_needed",
         `Its address had secrets, which no recipe holds. Set ${names}.`,

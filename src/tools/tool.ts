@@ -65,6 +65,10 @@ export interface ToolTraits {
   roles?: Record<string, ValueRole>;
   /** It reaches services outside this server. */
   openWorld?: boolean;
+  /** The address that a call would request, if its arguments choose one. Another's recipe then needs `--allow`. */
+  requests?(given: Record<string, unknown>): string | undefined;
+  /** It may call `context.consent`, so MCP clients are told of the argument `consent`. */
+  asksConsent?: boolean;
   /** Its result is a model's work: never evidence for a figure, and skipped in a replay. */
   usesModel?: boolean;
   /** It only informs the model, and is no step of the work. */

@@ -219,6 +219,19 @@ describe("plumbline replay", { timeout: 120_000 }, () => {
     expect(code).toBe(1);
   });
 
+  it("requests an address only if allowed, with its secrets from the environment", async () => {
+    const keyed = app.thread();
+    await keyed.call("load_url", { url: `${site.url}/weather.csv?appid=sesame` });
+    const path = await saved("keyed.json", JSON.stringify(await app.json(`${keyed.path}/recipe`)));
+    const run = (env) =>
+      replay([path, "--allow", "load_url"], { ALLOWED_DATA_HOSTS: new URL(site.url).host, ...env });
+    site.requests.length = 0;
+    const name = "SECRET_APPID_FOR_127_0_0_1";
+    expect(await run()).toMatchObject({ code: 1, stdout: expect.stringContaining(name) });
+    expect((await run({ [name]: "sesame" })).code).toBe(0);
+    expect(site.requests.map(({ url }) => url.search)).toEqual(["?appid=sesame"]);
+  });
+
   it("refuses a recipe of a later version", async () => {
     const path = await saved(
       "later.json",

@@ -1,6 +1,6 @@
 import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import { isRecord } from "../../base/json.ts";
-import { HANDLE_KEYWORD, type Tool } from "../../tools/tool.ts";
+import { HANDLE_KEYWORD, type JsonSchema, type Tool } from "../../tools/tool.ts";
 import type { ToolEntry } from "../../tools/toolbox.ts";
 import { BUILT_IN_NAMES } from "../../toolsets/index.ts";
 import type { ValueKind } from "../../wire/values.ts";
@@ -18,12 +18,12 @@ function viewUri({ toolset, tool }: ToolEntry): string | undefined {
 
 /** A tool as `tools/list` gives it. */
 export function declare(entry: ToolEntry): McpTool {
-  const { name, description, inputSchema, openWorld = false, usesModel } = entry.tool;
+  const { name, description, openWorld = false, usesModel } = entry.tool;
   const resourceUri = viewUri(entry);
   return {
     name,
     description,
-    inputSchema: JSON.parse(JSON.stringify(inputSchema, allowLiterals)),
+    inputSchema: JSON.parse(JSON.stringify(withConsent(entry.tool), allowLiterals)),
     outputSchema: outputSchema(entry.tool),
     // Storing a result changes nothing of the user's. What others' tools do is not known.
     annotations: BUILT_IN_NAMES.has(entry.toolset.name)
@@ -31,6 +31,17 @@ export function declare(entry: ToolEntry): McpTool {
       : { openWorldHint: true },
     ...(resourceUri && { _meta: { ui: { resourceUri }, "ui/resourceUri": resourceUri } }),
   };
+}
+
+/** No user is at hand over MCP, so the caller asks theirs. Some hosts send only what is declared. */
+function withConsent({ inputSchema, asksConsent }: Tool): JsonSchema {
+  if (!asksConsent) return inputSchema;
+  const description = "Only after the user has said yes to this tool's consent_required question.";
+  const properties = {
+    ...inputSchema.properties,
+    consent: { type: "boolean" as const, description },
+  };
+  return { ...inputSchema, properties };
 }
 
 /** To an MCP client, a handle parameter also takes the content itself. */

@@ -73,6 +73,7 @@ export function imageryToolset({ config, models }: ToolServices): Toolset {
       compare_with: handle(["image"], "An earlier image of the same place.").optional(),
     }),
     usesModel: true,
+    asksConsent: true,
     openWorld: true,
     timeoutSeconds: 2 * config.MODEL_TIMEOUT_SECONDS,
     unavailable: (choice) => models.whyNoVision(choice),

@@ -61,6 +61,9 @@ test("a command asks too, once, or may agree beforehand", async () => {
 
 test("an MCP client is told to ask its user, and how to say that they agreed", async () => {
   const client = await connect(`${app.url}/naip-imagery/mcp`);
+  const { tools } = await client.listTools();
+  const { inputSchema } = tools.find(({ name }) => name === "interpret_image");
+  expect(inputSchema.properties.consent.type).toBe("boolean");
   const look = (extra) =>
     callerOf(client)("interpret_image", { image: { base64: photo.toString("base64") }, ...extra });
   expect((await look()).structuredContent).toMatchObject({

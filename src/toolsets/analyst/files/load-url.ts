@@ -16,7 +16,7 @@ export function loadUrlTool({ config }: ToolServices): Tool {
     description:
       "Load a data file from a URL that the user gave: CSV, XLSX, GeoJSON, Parquet, zipped shapefile, GeoPackage, KML, GPX.",
     input: z.object({
-      url: z.string(),
+      url: z.string().describe("As given. Keep any REMOVED_ part: the tool knows its value"),
       crs: z.string().optional().describe("Such as EPSG:2263, if the file does not say"),
       header_row: z.number().int().min(0).max(1000).optional(),
       date_order: readingSchema.shape.dateOrder,
@@ -24,6 +24,7 @@ export function loadUrlTool({ config }: ToolServices): Tool {
     stores: { table: "table" },
     view: "table",
     openWorld: true,
+    requests: ({ url }) => String(url),
     timeoutSeconds: 900,
     async run({ url, crs, header_row: headerRow, date_order: dateOrder }, context) {
       const path = await context.scratch("download");
