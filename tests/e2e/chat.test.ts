@@ -57,15 +57,24 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     );
   });
 
-  test("streams, stops, and retries or edits in a branch that leaves the original", async () => {
+  test("streams, stops, goes on from there, and retries or edits in a branch that leaves the original", async () => {
     const page = await open();
-    model.script({ text: "Let me think about", hang: true });
+    const look = calling("query", { sql: "SELECT name FROM us_states", scratch: true });
+    model.script(look, { text: "Let me think about", hang: true });
     const turn = await send(page, "A slow question");
     await turn.getByText("Let me think").waitFor();
     await button(page, "Stop").click();
     await turn.getByText("Stopped before it finished").waitFor();
     await expect.poll(() => model.abandoned).toBe(1);
     const original = threadIdOf(page);
+
+    model.script("Taken up.");
+    await page.reload();
+    await button(turn, "Retry").click();
+    await page.locator("[aria-busy=false]").getByText("Taken up.").waitFor();
+    await expectTexts(page.locator(".question-text, .prose"), ["A slow question", "Taken up."]);
+    await turn.getByRole("button", { name: /^1 step · / }).waitFor();
+    expect([threadIdOf(page), await turn.locator(".result").count()]).toEqual([original, 0]);
 
     model.script("Second time lucky.");
     await button(turn, "Retry").click();
@@ -83,7 +92,7 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     ]);
     await expect.poll(() => page.title()).toBe("A quick question · Plumbline");
     expect(await app.thread(original).turns()).toMatchObject([
-      { question: "A slow question", status: "cancelled" },
+      { question: "A slow question", status: "finished" },
     ]);
   });
 
@@ -122,6 +131,16 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     rest.open();
     await button(page, "Send").waitFor();
     await expectTexts(turn.locator(".prose"), ["Every word comes just once."]);
+  });
+
+  test("an ambiguous place is a question and no failed step", async () => {
+    const page = await open();
+    model.script(calling("get_place", { place_name: "Springfield" }), "Found it.");
+    await ask(page, "Where is Springfield?");
+    await page.getByRole("button", { name: /^1 step · [\d.]+ s$/ }).click();
+    await page.getByText("Waits for your answer.").waitFor();
+    await button(page, "Springfield, Illinois, United States").click();
+    await page.locator("[aria-busy=false]").getByText("Found it.").waitFor();
   });
 
   test("a question from the agent is buttons, which outlast a reload", async () => {

@@ -13,7 +13,7 @@ import { copyText } from "../ui/clipboard.ts";
 import { Notice } from "../ui/status.tsx";
 import { WithCode } from "../ui/with-code.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
-import { resendAsBranch, sendMessage } from "./actions.ts";
+import { retry, sendMessage } from "./actions.ts";
 import { ClaimNotes, ClaimTally } from "./claims.tsx";
 import { Results } from "./results.tsx";
 import { Steps } from "./steps.tsx";
@@ -98,7 +98,6 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
     !steps.some(({ question }) => question) &&
     steps.at(-1)?.arguments.question;
   const running = turn.status === "running";
-  const retry = () => resendAsBranch(turn, turn.text).catch(notifyFailure);
   return (
     <article
       className="turn"
@@ -132,7 +131,12 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
                 onClick={() => copyText(markedText(said))}
               />
             )}
-            <IconButton small icon={RotateCcw} label="Retry" onClick={retry} />
+            <IconButton
+              small
+              icon={RotateCcw}
+              label="Retry"
+              onClick={() => retry(turn).catch(notifyFailure)}
+            />
             {!isLast && <StepBack number={turn.number} />}
           </div>
         </footer>
