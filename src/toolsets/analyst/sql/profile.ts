@@ -10,6 +10,8 @@ const PROFILED_COLUMNS = 60;
 /** A declared source can have billions of rows. */
 const PROFILED_ROWS = 1_000_000;
 const COMMON_VALUES = 6;
+/** Telling values apart holds them all in memory. */
+const MAX_COMPARED_CELLS = 2_000_000;
 
 function columnsOf(table: SandboxTable, { engine, signal }: Job): Promise<Column[]> {
   return engine.rows<Column>(
@@ -75,19 +77,43 @@ export async function profileColumns(
     { signal: job.signal },
   );
   const { rows = 0, seen = 0 } = found ?? {};
+  const variety =
+    rows * columns.length <= MAX_COMPARED_CELLS ? await varietyOf(table, profiled, job) : undefined;
   const lines = profiled.map((column, index) => {
+    const [different = 0, folded = 0] = variety?.columns[index] ?? [];
     const { filled = 0, values = null } = found?.profiles[index] ?? {};
     const cells = filled ? (values ?? []).map((cell) => shown(cell, column, 40)) : [];
     const parts = [
       Object.hasOwn(meanings, column.name) && meanings[column.name],
       filled < seen && `NULL in ${count(seen - filled, "row")}`,
       isRanged(column) ? cells.join(" to ") : cells.join(", "),
+      different > COMMON_VALUES && `${count(different, "different value")} in all`,
+      folded < different && `only ${folded} differ apart from case, accents and spaces`,
     ];
     return `- ${written(column)} ${column.type}: ${parts.filter(Boolean).join("; ")}`;
   });
   if (seen < rows) lines.unshift(`Values are from the first ${count(seen, "row")}.`);
+  if (variety?.repeats)
+    lines.unshift(
+      `${count(variety.repeats, "row is an exact copy", "rows are exact copies")} of another.`,
+    );
   const rest = columns.slice(PROFILED_COLUMNS).map(written);
   return { rows, lines: rest.length ? [...lines, `Also: ${rest.join(", ")}`] : lines };
+}
+
+/** The rows that repeat, and each text column's different values, as written and folded. */
+async function varietyOf(table: SandboxTable, columns: Column[], { engine, signal }: Job) {
+  const counts = columns.map((column) => {
+    const cell = identifier(column.name);
+    return typeOf(column) === "text"
+      ? `[count(DISTINCT ${cell}), count(DISTINCT strip_accents(lower(replace(${cell}, ' ', ''))))]`
+      : "[0, 0]";
+  });
+  const [found] = await engine.rows<{ repeats: number; columns: number[][] }>(
+    `SELECT count(*) - count(DISTINCT hash(*COLUMNS(*))) AS repeats, [${counts.join(", ")}] AS columns FROM ${readTable(table)}`,
+    { signal },
+  );
+  return found;
 }
 
 function isRanged(column: Column): boolean {
