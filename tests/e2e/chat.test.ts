@@ -138,7 +138,7 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     model.script(calling("get_place", { place_name: "Springfield" }), "Found it.");
     await ask(page, "Where is Springfield?");
     await page.getByRole("button", { name: /^1 step · [\d.]+ s$/ }).click();
-    await page.getByText("Waits for your answer.").waitFor();
+    await page.getByText("Stopped to ask you.").waitFor();
     await button(page, "Springfield, Illinois, United States").click();
     await page.locator("[aria-busy=false]").getByText("Found it.").waitFor();
   });

@@ -34,7 +34,7 @@ function StepIcon({ step, running }: { step: Call; running: boolean }) {
 
 export function StepDetail({ step, running }: { step: Call; running: boolean }) {
   const failure = failureOf(step);
-  const said = step.question ? "Waits for your answer." : step.message;
+  const said = step.question ? "Stopped to ask you." : step.message;
   const titleOf = useToolTitle();
   return (
     <li className="step">
