@@ -1,8 +1,8 @@
 import { count } from "../../../../base/text.ts";
 import type { Job } from "../../../../duckdb/parquet.ts";
 import { formatDistance } from "../../../../geometry/sphere.ts";
-import { labels, type Status } from "./links.ts";
-import type { Join } from "./results.ts";
+import type { Status } from "./links.ts";
+import { emptyBoundaries, type Join } from "./results.ts";
 
 const MAX_NAMED_BOUNDARIES = 5;
 
@@ -33,10 +33,10 @@ export interface Account {
   empty: string[];
 }
 
-export async function accountFor(
-  { table, boundaries, links }: Join,
+export async function accountFor(join: Join,
   { engine, signal }: Job,
 ): Promise<Account> {
+  const { table, boundaries, links } = join;
   const [found] = await engine.rows<{
     tallies: { status: Status; rows: number; blank: number }[] | null;
     filled: number;
@@ -46,7 +46,7 @@ export async function accountFor(
     `WITH filled AS MATERIALIZED (SELECT boundary, count(*) AS rows FROM ${links.pairs} GROUP BY boundary)
      SELECT count(*) AS filled, count(*) FILTER (rows > 1) AS shared,
        (SELECT list(tally) FROM (SELECT status, count(*) AS rows, count(*) FILTER (value IS NULL) AS blank FROM ${links.flags} GROUP BY status) AS tally) AS tallies,
-       (SELECT min_by(label, boundary, ${MAX_NAMED_BOUNDARIES}) FROM ${labels(boundaries)} ANTI JOIN filled USING (boundary) WHERE boundary < ${boundaries.rows}) AS empty
+       (SELECT min_by(label, rank, ${MAX_NAMED_BOUNDARIES}) FROM ${emptyBoundaries(join)}) AS empty
      FROM filled`,
     { signal },
   );

@@ -30,7 +30,9 @@ export interface Links {
   doubts: string[];
 }
 
+export const labelOf = (label: string): string => `coalesce(nullif(${label}, ''), 'row ' || (${ROW} + 1))`;
+
 /** SQL for each `boundary` and its `label`. */
 export function labels({ listing, label }: Boundaries): string {
-  return `(SELECT ${ROW} AS boundary, coalesce(nullif(${label}, ''), 'row ' || (${ROW} + 1)) AS label FROM ${listing})`;
+  return `(SELECT ${ROW} AS boundary, ${labelOf(label)} AS label FROM ${listing})`;
 }

@@ -9,7 +9,7 @@ import {
 } from "../../../../duckdb/stored-table.ts";
 import { columnNames } from "../../../../formats/columns/names.ts";
 import type { Column } from "../../../../wire/values.ts";
-import { type Links, labels, STATUSES, status } from "./links.ts";
+import { type Links, labelOf, labels, STATUSES, status } from "./links.ts";
 import type { Boundaries } from "./schemes.ts";
 
 export interface Join {
@@ -87,15 +87,25 @@ export function report({ table, boundaries, links }: Join): string {
     JOIN ${numbered(table)} AS own ON own.${ROW} = flagged.row ORDER BY CASE flagged.status ${urgency} END, flagged.row`;
 }
 
+/** SQL for each `boundary` that got no row, its `label`, and a `rank`: first, those in a state that has rows. */
+export function emptyBoundaries({ boundaries, links }: Join): string {
+  const { listing, label, schemes, rows } = boundaries;
+  const parent = schemes.find(({ role }) => role === "parent");
+  return `(SELECT boundary, label, row_number() OVER (ORDER BY is_among_filled DESC, boundary) AS rank FROM (
+    SELECT *, bool_or(is_filled) OVER (PARTITION BY parent) AS is_among_filled FROM (
+      SELECT ${ROW} AS boundary, ${labelOf(label)} AS label, ${parent ? `(${parent.texts})[1]` : "NULL"} AS parent,
+        ${ROW} IN (SELECT DISTINCT boundary FROM ${links.pairs}) AS is_filled FROM ${listing} WHERE ${ROW} < ${rows}))
+    WHERE NOT is_filled)`;
+}
+
 /** The boundaries that got no row, without their shapes. */
-export function withoutRows({ boundaries, links }: Join): string {
+export function withoutRows(join: Join): string {
   const outputs: Output[] = [
-    ["boundary", "labelled.label"],
-    ...plain(boundaries).map(({ name }): Output => [name, `theirs.${identifier(name)}`]),
+    ["boundary", "empty.label"],
+    ...plain(join.boundaries).map(({ name }): Output => [name, `theirs.${identifier(name)}`]),
   ];
-  return `SELECT ${listed(outputs)} FROM ${numbered(boundaries)} AS theirs
-    JOIN ${labels(boundaries)} AS labelled ON labelled.boundary = theirs.${ROW}
-    WHERE theirs.${ROW} NOT IN (SELECT boundary FROM ${links.pairs}) ORDER BY theirs.${ROW}`;
+  return `SELECT ${listed(outputs)} FROM ${numbered(join.boundaries)} AS theirs
+    JOIN ${emptyBoundaries(join)} AS empty ON empty.boundary = theirs.${ROW} ORDER BY empty.rank`;
 }
 
 function plain({ columns }: StoredTable): Column[] {
