@@ -9,6 +9,7 @@ const END_TO_END = [
   "tests/mcp/server/views.test.ts",
   "tests/geoui/bridge.test.ts",
   "tests/upgrades/recipes.test.ts",
+  "tests/toolsets/analyst/files/join-kinds.test.ts",
 ];
 
 /** `npm test` has just built the package, which loads faster than its source, above all in workers. */

@@ -42,6 +42,8 @@ export async function builtInOutlines(
   const edition = gazetteer.edition(name);
   const { source } = BUILT_IN[edition];
   context.credit(source);
+  if (name === "natural_earth_countries")
+    context.doubt("The countries' own population_estimate and gdp_million_usd are from about 2009.");
   const { file, facts } = await describeTable(await gazetteer.file(edition), context);
   const table = { ...facts, name, file };
   const description =
