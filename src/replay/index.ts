@@ -3,13 +3,14 @@ import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import type { LocalFile } from "../formats/reading/read.ts";
+import { namesEarlierEdition } from "../sources/gazetteer/catalog.ts";
 import type { Thread } from "../state/threads.ts";
 import type { Recipe, ReplayReport } from "../wire/recipes.ts";
 import type { OpenRecipe } from "./open.ts";
 import { originOf } from "./remake.ts";
 import { type Replay, replay } from "./replay.ts";
 import { filesOf } from "./saved-files.ts";
-import { fromSaved, withOvertureThrough } from "./saved-overture.ts";
+import { fromSaved, type Interception, withOvertureThrough } from "./saved-overture.ts";
 import type { RecipeServices, Work } from "./work.ts";
 import { writeRecipe } from "./write.ts";
 
@@ -39,15 +40,16 @@ export function replayInto(
     files,
     swaps: byShortName(swaps, recipe),
   };
-  if (newer || !recipe.overture)
+  const sources = steps.flatMap((step) => step.sources);
+  if (newer || !(recipe.overture || namesEarlierEdition(sources)))
     return replay({ ...replaying, toolbox: services.profiles.everything });
-  const { isLocal } = recipe.overture;
-  const interception = {
+  const interception: Interception = {
     live: services.overture,
-    isLocal,
-    read: fromSaved(recipe.overture, files),
+    isLocal: recipe.overture?.isLocal ?? services.overture.isLocal,
+    read: recipe.overture ? fromSaved(recipe.overture, files) : (_key, fetch) => fetch(),
   };
-  return withOvertureThrough(services, interception, job, (toolbox) =>
+  const asItWas = { ...services, gazetteer: services.gazetteer.asOf(sources) };
+  return withOvertureThrough(asItWas, interception, job, (toolbox) =>
     replay({ ...replaying, toolbox }),
   );
 }

@@ -5,6 +5,7 @@ import { lacks, sharedData } from "../support/needs.ts";
 
 /** For the cases in which more than one result is right, the one that we give. */
 const OURS = {
+  "fips-country-codes": ({ message }) => expect(message).toContain("GM is Germany in FIPS 10-4"),
   "length-with-polygons": ({ text }) => expect(text).toContain("adds in a polygon's perimeter"),
   "sensor-sentinel": ({ rows }) => expect(rows).toEqual([{ n: 3, mean: 200 }]),
   "percent-cells": ({ rows }) =>
@@ -21,14 +22,18 @@ const OURS = {
 
 describe.skipIf(lacks("shared") || lacks("spatial"))("kinds of file that others misread", () => {
   const app = useApp();
-  const listed = lacks("shared")
+  const cases = lacks("shared")
     ? []
     : JSON.parse(readFileSync(sharedData("reported/cases.json"), "utf8"));
-  const cases = listed.filter(({ steps }) => !steps.join().includes("/join_table"));
 
   test.each(cases)("$id", async ({ id, steps, expected }) => {
     const thread = app.thread();
     for (const step of steps.slice(0, -1)) {
+      if (step.startsWith("/")) {
+        const { last } = await thread.ask(step);
+        if (last.outcome?.type === "interrupt") return OURS[id](last.outcome.interrupts[0]);
+        continue;
+      }
       const { questions } = await thread.upload(sharedData(`reported/${step.split(" ")[1]}`));
       expect(questions).toEqual([]);
     }

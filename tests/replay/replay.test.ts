@@ -47,7 +47,10 @@ describe("a recipe", () => {
     expect(steps).toMatchObject([
       { tool: "get_place", inputs: {} },
       { tool: "get_search_area", arguments: { place: "@state:place_1" } },
-      { tool: "places_within_area", outputs: [{ name: "places_1", rows: 4, rowKey: "id" }] },
+      {
+        tool: "places_within_area",
+        outputs: [{ name: "places_1", rows: 4, rowKey: "id" }, { kind: "json" }],
+      },
       { tool: "show_layer", arguments: { layer: "@state:places_1" }, outputs: [] },
       { tool: "query", inputs: { places_1: steps[2].outputs[0].fingerprint } },
     ]);

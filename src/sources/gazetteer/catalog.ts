@@ -123,3 +123,7 @@ export function editionIn(sources: Source[], name: BuiltInName): BuiltInName {
     sources.some((cited) => cited.name === source.name && cited.release === source.release);
   return (Object.entries(BUILT_IN).find(isCited)?.[0] ?? name) as BuiltInName;
 }
+
+export function namesEarlierEdition(sources: Source[]): boolean {
+  return (Object.keys(BUILT_IN) as BuiltInName[]).some((name) => editionIn(sources, name) !== name);
+}

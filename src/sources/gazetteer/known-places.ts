@@ -158,7 +158,10 @@ export function createKnownPlaces(engine: Engine, { file, edition, townNames }: 
         "iso_a2 = $key",
         code,
       );
-      return found.map((country) => ({ ...country, name: countryName(code), keys: [key] }));
+      const name = countryName(code);
+      // "Granada" is Grenada only in Spanish.
+      const isAlias = !key.includes(fold(name));
+      return found.map((country) => ({ ...country, name, keys: [key], isAlias }));
     },
   };
 }

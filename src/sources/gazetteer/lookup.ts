@@ -49,6 +49,8 @@ export function contenders(places: KnownPlace[]): KnownPlace[] {
     (place) =>
       weightOf(place) >= weightOf(first) * CLOSE_SHARE ||
       (weightOf(place) >= CITY.weight && isRival(place, first)) ||
+      // A region outweighs any one city, as Victoria in Australia does the one in Canada.
+      (first.kind === "region" && place.kind === "town" && weightOf(place) >= CITY.weight * 2) ||
       // A lesser name of a great city does not silently beat a town's own.
       (first.isAlias && !place.isAlias && isRival(place, first, true)),
   );
@@ -63,7 +65,7 @@ export function isRival(place: KnownPlace, first: KnownPlace, abroad = false): b
 export function weightOf({ kind, population, isCapital, isAlias }: KnownPlace): number {
   if (kind === "county") return 1e6;
   // "Luxembourg" and "Mexico" mean the country, though "Georgia" may mean the state.
-  if (kind === "country") return Math.max(population ?? 0, 3e6);
+  if (kind === "country") return Math.max(population ?? 0, 3e6 * (isAlias ? ALIAS_WEIGHT : 1));
   return (population ?? 0) * (isCapital ? CAPITAL_WEIGHT : 1) * (isAlias ? ALIAS_WEIGHT : 1);
 }
 

@@ -36,7 +36,7 @@ describe("names, with no network", () => {
     expect((await find(name)).text).toContain(`Found ${label}`);
   });
 
-  test.each(["Springfield", "Georgia", "Washington", "Orange County", "Portland"])(
+  test.each(["Springfield", "Georgia", "Washington", "Orange County", "Portland", "Granada"])(
     "%s is ambiguous, and each option is not",
     async (name) => {
       const result = await find(name);

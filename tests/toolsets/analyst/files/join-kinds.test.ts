@@ -47,6 +47,8 @@ const SUM = { sum: ["n"] };
 // biome-ignore format: a table to a line
 test.each([
   ["row numbers beside names", "id|state|n/1|Ohio|7/2|Maine|8/4|Washington DC|9", "us_states", {}, { 39: 7, 23: 8, 11: 9 }],
+  ["towns beside a code", "fips|city|n/06037|Los Angeles|1/48113|Dallas|2/48201|Houston|3", "us_counties", {}, { "06037": 1, 48113: 2, 48201: 3 }],
+  ["a few other names that are states' too", "st|airport|n/NY|New York|1/OH|Delaware|2/TX|Love|3/IL|Midway|4/MA|Logan|5", "us_states", { on: ["st"] }, { 36: 1, 39: 2, 48: 3, 17: 4, 25: 5 }],
   ["states, however written", "where|n/US-OH|1/me|2/Calif.|3/State of Iowa|4/Utah, USA|5", "us_states", {}, { 39: 1, 23: 2, "06": 3, 19: 4, 49: 5 }],
   ["ISO's codes for states", "region|n/US-OH|1/us-me|2", "us_states", { on: ["region"] }, { 39: 1, 23: 2 }],
   ["county, state and country in a cell", "place|n/Cook, Illinois, US|1/Washington,Oregon,USA|2/TX - Travis Co.|3/Baltimore city (Md.)|4", "us_counties", {}, { 17031: 1, 41067: 2, 48453: 3, 24510: 4 }],

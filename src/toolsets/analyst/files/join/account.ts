@@ -33,9 +33,7 @@ export interface Account {
   empty: string[];
 }
 
-export async function accountFor(join: Join,
-  { engine, signal }: Job,
-): Promise<Account> {
+export async function accountFor(join: Join, { engine, signal }: Job): Promise<Account> {
   const { table, boundaries, links } = join;
   const [found] = await engine.rows<{
     tallies: { status: Status; rows: number; blank: number }[] | null;
@@ -95,7 +93,7 @@ export function describeJoin({ table, boundaries, links }: Join, { summary, empt
       `${count(unmatched, "row")} of ${table.name} ${unmatched === 1 ? "is" : "are"} on no boundary${reasons.length > 0 ? ` (${reasons.join(", ")})` : ""}.`,
     several &&
       (isKeyed
-        ? `${count(several, "row")} of ${table.name} could be any of several boundaries, and ${several === 1 ? "is" : "are"} on none: a column with the state, or fixes, would settle which.`
+        ? `${count(several, "row")} of ${table.name} could be any of several boundaries, and ${several === 1 ? "is" : "are"} on none: the report has the candidates, and fixes chooses among them.`
         : `${count(several, "row")} of ${table.name} in overlapping boundaries ${several === 1 ? "counts" : "count"} in each.`),
     summary.shared &&
       `Several rows share ${outlines(summary.shared)}, and columns in which they differ are empty there: sum adds them up, and keep=rows keeps them apart.`,

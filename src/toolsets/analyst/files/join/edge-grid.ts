@@ -21,11 +21,18 @@ export const middleOf = (cell: string): string => `((${cell} + 0.5::DOUBLE) / ${
 export type EdgeGrid = (points: string) => string;
 
 /** It reads outlines as text, so it needs no extension. */
-export async function edgeGrid(boundaries: Boundaries, extent: Bbox, meters: number, job: Job): Promise<EdgeGrid> {
+export async function edgeGrid(
+  boundaries: Boundaries,
+  extent: Bbox,
+  meters: number,
+  job: Job,
+): Promise<EdgeGrid> {
   const { derive = (select) => selectToParquet(select, job) } = boundaries;
   const edges = readParquet(await derive(edgesOf(boundaries)));
   const margin = meters / METERS_PER_DEGREE;
-  const [west, south, east, north] = extent.map((degrees) => Math.floor(degrees * CELLS_PER_DEGREE));
+  const [west, south, east, north] = extent.map((degrees) =>
+    Math.floor(degrees * CELLS_PER_DEGREE),
+  );
   const cells = (axis: string, reach: string, from?: number, to?: number) =>
     `unnest(generate_series(greatest(${from}, ${cellOf(`least(${axis}1, ${axis}2) - ${reach}`)}),
       least(${to}, ${cellOf(`greatest(${axis}1, ${axis}2) + ${reach}`)})))::INT`;

@@ -8,6 +8,9 @@ const AREA = /county|cnty|country|state|^st$|region|district|ward|precinct|tract
 /** Whether a header says that its numbers stand for areas. "id" does not. */
 export const isAreaHeader = (name: string): boolean => namesCode(name) || AREA.test(name);
 
+/** Many towns have a county's or a state's name without being in it. */
+export const isTownHeader = (name: string): boolean => /city|town|seat|capital|street/i.test(name);
+
 export const isPostalHeader = (name: string): boolean =>
   /zip|zcta|post.?code|postal|^fsa$/i.test(name);
 

@@ -11,6 +11,7 @@ import {
   labelsOf,
   type Sides,
 } from "./fits.ts";
+import { isTownHeader } from "./headers.ts";
 
 interface Choice {
   key: Fit;
@@ -28,7 +29,11 @@ const MOST = 0.8;
 export async function checkKey(choice: Choice, job: Job): Promise<string[]> {
   const { key, fits, asked } = choice;
   const others = fits.filter(
-    (fit) => isOtherColumn(fit, key) && !isBareNumber(fit) && coverage(fit) >= MOST,
+    (fit) =>
+      isOtherColumn(fit, key) &&
+      !isBareNumber(fit) &&
+      !namesTowns(fit, key) &&
+      coverage(fit) >= MOST,
   );
   const telling = others.filter(({ scheme }) => scheme.role === "name" || scheme.role === "parent");
   const bearsOut = (fit: Fit) => compare(key, fit).agreed >= hitCount(key) / 2;
@@ -79,6 +84,12 @@ export function holdsParents(fit: Fit, fits: Fit[]): boolean {
   );
 }
 
+/** Whether a column is of towns, beside a key that is not. */
+export function namesTowns(fit: Fit, key: Fit): boolean {
+  const ofTowns = [nameOf(key), fit.scheme.name].some(isTownHeader);
+  return isTownHeader(nameOf(fit)) && !ofTowns;
+}
+
 const nameOf = ({ reading }: Fit) => reading.columns.join(" + ");
 
 function isOtherColumn({ reading }: Fit, key: Fit): boolean {
@@ -114,6 +125,7 @@ function rivalColumn({ key, ranked, fits, asked }: Choice): Fit | undefined {
       isOtherColumn(fit, key) &&
       hitCount(fit) >= hitCount(key) * MOST &&
       !isBareNumber(fit) &&
+      !namesTowns(fit, key) &&
       !fit.scheme.isPartial &&
       !holdsParents(fit, fits),
   );

@@ -30,7 +30,8 @@ export interface Links {
   doubts: string[];
 }
 
-export const labelOf = (label: string): string => `coalesce(nullif(${label}, ''), 'row ' || (${ROW} + 1))`;
+export const labelOf = (label: string): string =>
+  `coalesce(nullif(${label}, ''), 'row ' || (${ROW} + 1))`;
 
 /** SQL for each `boundary` and its `label`. */
 export function labels({ listing, label }: Boundaries): string {

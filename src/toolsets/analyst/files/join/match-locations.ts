@@ -12,7 +12,12 @@ import type { Boundaries } from "./schemes.ts";
  * Which boundaries hold each row. A point on a shared edge is in exactly one of the two.
  * `shapes` has a row for each boundary, with the shape to look in.
  */
-export async function matchLocations(table: StoredTable, boundaries: Boundaries, shapes: StoredTable, job: Job): Promise<Links> {
+export async function matchLocations(
+  table: StoredTable,
+  boundaries: Boundaries,
+  shapes: StoredTable,
+  job: Job,
+): Promise<Links> {
   if (!boundaries.geometryTypes?.some((type) => /Polygon|Collection/.test(type))) {
     throw new Problem(
       "invalid_area",
@@ -47,6 +52,8 @@ export async function matchLocations(table: StoredTable, boundaries: Boundaries,
     by: "location",
     description: "by location",
     notes: [],
-    doubts: arePoints ? [] : ["Each shape is placed by one point on it, and is not split between boundaries."],
+    doubts: arePoints
+      ? []
+      : ["Each shape is placed by one point on it, and is not split between boundaries."],
   };
 }

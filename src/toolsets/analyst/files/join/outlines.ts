@@ -43,7 +43,9 @@ export async function builtInOutlines(
   const { source } = BUILT_IN[edition];
   context.credit(source);
   if (name === "natural_earth_countries")
-    context.doubt("The countries' own population_estimate and gdp_million_usd are from about 2009.");
+    context.doubt(
+      "The countries' own population_estimate and gdp_million_usd are from about 2009.",
+    );
   const { file, facts } = await describeTable(await gazetteer.file(edition), context);
   const table = { ...facts, name, file };
   const description =

@@ -19,13 +19,22 @@ export interface Placement {
   nearEdge: string;
 }
 
-export async function place(table: StoredTable, shapes: StoredTable, grid: EdgeGrid | undefined, job: Job): Promise<Placement> {
+export async function place(
+  table: StoredTable,
+  shapes: StoredTable,
+  grid: EdgeGrid | undefined,
+  job: Job,
+): Promise<Placement> {
   const isWithinWorld = ({ bbox = WORLD }: StoredTable) => bbox[0] >= -180 && bbox[2] <= 180;
   const arePoints = table.geometryTypes?.every((type) => type.startsWith("Point"));
   const isForSql = arePoints && job.engine.spatial && isWithinWorld(table) && isWithinWorld(shapes);
   const coordinates = `SELECT ${ROW} AS row, nullif(ST_X(geometry), 'NaN') AS x, nullif(ST_Y(geometry), 'NaN') AS y FROM ${numbered(table)}`;
   const points = await keep(
-    !isForSql ? await placeInWorker(table, shapes, job) : grid ? coordinates : testEach(`(${coordinates})`, shapes),
+    !isForSql
+      ? await placeInWorker(table, shapes, job)
+      : grid
+        ? coordinates
+        : testEach(`(${coordinates})`, shapes),
     job,
   );
   if (!grid) return { placed: points, nearEdge: "(SELECT 0::BIGINT AS row LIMIT 0)" };
@@ -56,8 +65,11 @@ function testByCell(points: string, cutOff: string, shapes: StoredTable): string
     GROUP BY cell_x, cell_y HAVING count(*) >= ${MIN_POINTS_IN_CELL})`;
   return `WITH cells AS MATERIALIZED (SELECT cell_x, cell_y, boundary FROM (${testEach(middles, shapes)}))
     SELECT row, x, y, boundary FROM ${own} ANTI JOIN ${cutOff} USING (row) JOIN cells USING (cell_x, cell_y)
-    UNION ALL ${testEach(`(FROM ${points} SEMI JOIN ${cutOff} USING (row)
-      UNION ALL SELECT row, x, y FROM ${own} ANTI JOIN cells USING (cell_x, cell_y) ANTI JOIN ${cutOff} USING (row))`, shapes)}`;
+    UNION ALL ${testEach(
+      `(FROM ${points} SEMI JOIN ${cutOff} USING (row)
+      UNION ALL SELECT row, x, y FROM ${own} ANTI JOIN cells USING (cell_x, cell_y) ANTI JOIN ${cutOff} USING (row))`,
+      shapes,
+    )}`;
 }
 
 /** For lines and polygons, shapes past the date line, and servers without the spatial extension. */
@@ -71,7 +83,11 @@ async function placeInWorker(table: StoredTable, shapes: StoredTable, job: Job):
     );
     return lines;
   };
-  const task = { rows: await shapesOf(table), boundaries: await shapesOf(shapes), output: await scratch("csv") };
+  const task = {
+    rows: await shapesOf(table),
+    boundaries: await shapesOf(shapes),
+    output: await scratch("csv"),
+  };
   pool ??= createWorkerPool<Placer>(new URL("./place-rows.ts", import.meta.url));
   await pool.run("placeRows", task, { signal });
   return `FROM read_csv(${literal(task.output)}, auto_detect = false, header = false, hive_partitioning = false,
@@ -81,7 +97,8 @@ async function placeInWorker(table: StoredTable, shapes: StoredTable, job: Job):
 /** Runs a query into a file that is quick to write and to read again, and gives SQL for that. */
 async function keep(select: string, { engine, scratch, signal }: Job): Promise<string> {
   const file = await scratch("parquet");
-  const options = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, PRESERVE_ORDER false";
+  const options =
+    "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, PRESERVE_ORDER false";
   await engine.run(`COPY (${select}) TO ${literal(file)} (${options})`, { signal });
   return readParquet(file);
 }

@@ -14,7 +14,7 @@ import {
   score,
 } from "./fits.ts";
 import { isAreaHeader, keyColumns } from "./headers.ts";
-import { checkKey, holdsParents, isBareNumber } from "./key-checks.ts";
+import { checkKey, holdsParents, isBareNumber, namesTowns } from "./key-checks.ts";
 import { type Reading, readingsOf } from "./readings.ts";
 import { cellText, type Scheme } from "./schemes.ts";
 
@@ -113,10 +113,14 @@ function bestWitness(key: Fit, fits: Fit[], role: Scheme["role"]): Fit | undefin
   const [best] = fits
     .filter(({ reading, scheme }) => scheme.role === role && reading.columns.length === 1)
     .filter((fit) => !key.reading.columns.includes(fit.reading.columns[0] ?? ""))
+    .filter((fit) => !namesTowns(fit, key))
     // Counts that happen to be some states' codes say nothing.
     .filter((fit) => !isBareNumber(fit) || isAreaHeader(fit.reading.columns[0] ?? ""))
     .map((fit) => ({ fit, ...compare(key, fit) }))
-    .filter(({ agreed, disputed }) => agreed > 0 && agreed >= disputed.length)
+    .filter(
+      ({ fit, agreed, disputed }) =>
+        agreed > 0 && agreed >= disputed.length && coverage(fit) >= 0.5,
+    )
     .sort((a, b) => b.agreed - a.agreed);
   return best?.fit;
 }
