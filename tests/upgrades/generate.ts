@@ -60,6 +60,20 @@ async function work(server, model) {
   return thread;
 }
 
+/** Work on built-in outlines, some of which have been redrawn since. */
+async function countyWork(server) {
+  const thread = server.thread();
+  await thread.upload("homes.csv", "fips,homes\n09001,410\n02261,45\n44007,270\n99999,1\n");
+  await thread.call("join_table", { table: "@state:homes", boundaries: "us_counties" });
+  await thread.upload("sites.csv", "lon,lat\n-72.68,41.76\n-105.5,40.992\n");
+  await thread.call("join_table", { table: "@state:sites", boundaries: "us_counties" });
+  await thread.call("query", { sql: "SELECT count(*) AS counties FROM us_counties" });
+  await thread.call("get_place", { place_name: "Hartford County" });
+  const recipe = await (await server.request(`${thread.path}/recipe`)).text();
+  await server.request(thread.path, { method: "DELETE" });
+  return recipe;
+}
+
 /** Each route's answer, by its path. */
 async function record(server, thread) {
   const values = await thread.values();
@@ -96,6 +110,7 @@ const options = { command: [process.execPath, join(release, "dist/cli/main.js")]
 const server = await startProcess(env, options);
 try {
   mkdirSync(out, { recursive: true });
+  save("counties.json", await countyWork(server));
   const thread = await work(server, model);
   const download = async (path) =>
     Buffer.from(await (await server.request(thread.path + path)).arrayBuffer());

@@ -18,3 +18,13 @@ test.each(["recipe.json", "download.zip"])("%s of 0.1.0 replays as it did then",
     figures: figures.map(({ turn, text, status }) => ({ turn, text, status })),
   });
 });
+
+test("a recipe of 0.1.0 keeps the counties of its time, unless told otherwise", async () => {
+  const { env, remove } = await isolatedSettings();
+  onTestFinished(remove);
+  const replay = async (...more) =>
+    JSON.parse((await runCommand(["replay", fixture("counties.json"), "--json", ...more], env)).stdout);
+  expect(await replay()).toMatchObject({ same: true, summary: expect.stringContaining("6 the same") });
+  const { same, releases } = await replay("--newer");
+  expect([same, releases]).toEqual([false, [{ name: "US Census counties", was: "2017", now: "2023" }]]);
+});
