@@ -1,6 +1,6 @@
 import type { Geometry } from "geojson";
 import type { Bbox } from "../wire/values.ts";
-import { boxesAround, boxOf, indexBoxes, splitAtDateLine } from "./boxes.ts";
+import { boxOf, indexBoxes, splitAtDateLine } from "./boxes.ts";
 import {
   crossingAt,
   type Edge,
@@ -10,7 +10,7 @@ import {
   polygonsOf,
   type Rings,
 } from "./shapes.ts";
-import { type LonLat, longitudeNear, metersPerDegree } from "./sphere.ts";
+import { type LonLat, longitudeNear } from "./sphere.ts";
 
 /** Answers questions about many polygons, however detailed, without the spatial extension. */
 export interface PolygonIndex {
@@ -18,7 +18,6 @@ export interface PolygonIndex {
   boxes: Bbox[];
   /** Which geometries hold the point, in order. On a shared edge, exactly one of the two does. */
   containing(longitude: number, latitude: number): number[];
-  nearEdge(longitude: number, latitude: number, meters: number): boolean;
   /** Whether a shape has any point in common with any of the polygons. */
   touches(geometry: Geometry | null): boolean;
 }
@@ -62,10 +61,6 @@ export function indexPolygons(geometries: readonly (Geometry | null)[]): Polygon
   return {
     boxes: entries.map(({ box }) => box),
     containing,
-    nearEdge: (longitude, latitude, meters) =>
-      boxesAround([longitude, latitude], meters).some((box) =>
-        someEdge(box, (edge) => metersToEdge([longitude, latitude], edge) <= meters),
-      ),
     touches: (geometry) =>
       partsOf(geometry).some((shape) => {
         const paths = pathsOf(shape);
@@ -105,14 +100,4 @@ function edgesMeet([a, b]: Edge, [c, d]: Edge): boolean {
   const side = (from: LonLat, to: LonLat, point: LonLat) =>
     Math.sign((to[0] - from[0]) * (point[1] - from[1]) - (to[1] - from[1]) * (point[0] - from[0]));
   return side(a, b, c) * side(a, b, d) <= 0 && side(c, d, a) * side(c, d, b) <= 0;
-}
-
-/** On a plane through the point, which is close enough over a few kilometres. */
-function metersToEdge([longitude, latitude]: LonLat, [from, to]: Edge): number {
-  const [east, north] = metersPerDegree(latitude);
-  const squeeze = east / north;
-  const [x, y] = [(longitudeNear(from[0], longitude) - longitude) * squeeze, from[1] - latitude];
-  const [dx, dy] = [(to[0] - from[0]) * squeeze, to[1] - from[1]];
-  const along = Math.max(0, Math.min(1, -(x * dx + y * dy) / (dx * dx + dy * dy) || 0));
-  return Math.hypot(x + along * dx, y + along * dy) * north;
 }

@@ -5,7 +5,7 @@ import type { Job } from "../duckdb/parquet.ts";
 import type { LocalFile } from "../formats/reading/read.ts";
 import { namesEarlierEdition } from "../sources/gazetteer/catalog.ts";
 import type { Thread } from "../state/threads.ts";
-import type { Recipe, ReplayReport } from "../wire/recipes.ts";
+import type { Recipe, RecipeStep, ReplayReport } from "../wire/recipes.ts";
 import type { OpenRecipe } from "./open.ts";
 import { originOf } from "./remake.ts";
 import { type Replay, replay } from "./replay.ts";
@@ -29,7 +29,10 @@ export function replayInto(
   { newer, swaps = new Map(), ...options }: ReplayOptions,
   job: Required<Job>,
 ): Promise<ReplayReport> {
-  const steps = given.steps.map((step) => (newer ? { ...step, saved: undefined } : step));
+  const steps = given.steps.map((step) => ({
+    ...step,
+    saved: newer ? undefined : savedOf(step, given, services),
+  }));
   const recipe = { ...given, steps };
   const replaying = {
     ...job,
@@ -52,6 +55,21 @@ export function replayInto(
   return withOvertureThrough(asItWas, interception, job, (toolbox) =>
     replay({ ...replaying, toolbox }),
   );
+}
+
+/**
+ * A download of version 1 knows its reads of Overture by boxes that were measured on a sphere, and
+ * today's tools ask for others. Its results, and the areas that they rest on, stand in for them.
+ */
+function savedOf(
+  step: RecipeStep,
+  { version, overture }: Recipe,
+  { profiles }: RecipeServices,
+): RecipeStep["saved"] {
+  const hasRows = Object.values(overture?.reads ?? {}).some((read) => "source" in read);
+  if (version > 1 || !hasRows) return step.saved;
+  const roles = Object.values(profiles.everything.find(step.tool)?.tool.roles ?? {});
+  return step.saved === "rows" || roles.includes("area") ? "result" : step.saved;
 }
 
 /** A file's name stands for each of its sheets. */

@@ -144,8 +144,6 @@ describe("the polygon index", () => {
       [-180, 0, -179, 1],
     ]);
     expect([179.5, -179.5, -178.5].map((x) => index.containing(x, 0.5))).toEqual([[2], [2], []]);
-    expect(index.nearEdge(-179.001, 0.5, 120)).toBe(true);
-    expect(index.nearEdge(-179.001, 0.5, 100)).toBe(false);
   });
 
   test("finds shapes that lie in it, cross it or enclose it, but not those in its hole", () => {

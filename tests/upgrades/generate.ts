@@ -74,6 +74,29 @@ async function countyWork(server) {
   return recipe;
 }
 
+/** A download with rows of Overture's, from a server of its own. */
+async function placesDownload(env, options) {
+  const [{ startFakeOverture }, { worldFiles }] = await Promise.all(
+    ["fake-overture", "overture-world"].map(support),
+  );
+  const fake = await startFakeOverture(await worldFiles());
+  const server = await startProcess(
+    { ...env, ...fake.env, DATA_DIR: join(env.DATA_DIR, "places") },
+    { ...options, cwd: env.DATA_DIR },
+  );
+  try {
+    const thread = server.thread();
+    await thread.call("get_place", { place_name: "Springfield, Illinois" });
+    await thread.call("places_within_area", { category: "pharmacies", area: "@state:place" });
+    await thread.call("get_place", { place_name: "Ferry Building", near: "San Francisco" });
+    await thread.call("get_search_area", { place: "@state:place", buffer_km: 0.5 });
+    await thread.call("places_within_area", { category: "cafes", area: "@state:search_area" });
+    return Buffer.from(await (await server.request(`${thread.path}/bundle`)).arrayBuffer());
+  } finally {
+    await Promise.all([server.stop(), fake.close()]);
+  }
+}
+
 /** Each route's answer, by its path. */
 async function record(server, thread) {
   const values = await thread.values();
@@ -110,6 +133,7 @@ const options = { command: [process.execPath, join(release, "dist/cli/main.js")]
 const server = await startProcess(env, options);
 try {
   mkdirSync(out, { recursive: true });
+  save("places.zip", await placesDownload(env, options));
   save("counties.json", await countyWork(server));
   const thread = await work(server, model);
   const download = async (path) =>

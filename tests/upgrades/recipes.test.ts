@@ -23,8 +23,23 @@ test("a recipe of 0.1.0 keeps the counties of its time, unless told otherwise", 
   const { env, remove } = await isolatedSettings();
   onTestFinished(remove);
   const replay = async (...more) =>
-    JSON.parse((await runCommand(["replay", fixture("counties.json"), "--json", ...more], env)).stdout);
-  expect(await replay()).toMatchObject({ same: true, summary: expect.stringContaining("6 the same") });
+    JSON.parse(
+      (await runCommand(["replay", fixture("counties.json"), "--json", ...more], env)).stdout,
+    );
+  expect(await replay()).toMatchObject({
+    same: true,
+    summary: expect.stringContaining("6 the same"),
+  });
   const { same, releases } = await replay("--newer");
-  expect([same, releases]).toEqual([false, [{ name: "US Census counties", was: "2017", now: "2023" }]]);
+  expect([same, releases]).toEqual([
+    false,
+    [{ name: "US Census counties", was: "2017", now: "2023" }],
+  ]);
+});
+
+test("a download of 0.1.0 that read Overture needs no network", async () => {
+  const { env, remove } = await isolatedSettings();
+  onTestFinished(remove);
+  const { code, stdout } = await runCommand(["replay", fixture("places.zip")], env);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("Nothing changed. 5 steps")]);
 });

@@ -1,10 +1,11 @@
 import { type Job, selectToParquet } from "../../../../duckdb/parquet.ts";
 import { readParquet } from "../../../../duckdb/sql.ts";
 import { numbered, ROW } from "../../../../duckdb/stored-table.ts";
-import { METERS_PER_DEGREE } from "../../../../geometry/sphere.ts";
 import type { Bbox } from "../../../../wire/values.ts";
 import type { Boundaries } from "./schemes.ts";
 
+/** The mean will do: the margin is itself an estimate. */
+const METERS_PER_DEGREE = 111_195.08;
 const CELLS_PER_DEGREE = 20;
 /** Nearer the pole than this, a margin's width in degrees is no longer widened. */
 const MAX_LATITUDE = 85;
