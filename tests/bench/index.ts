@@ -12,7 +12,6 @@ const BENCHMARKS = {
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),
   citations: async () => (await import("./citations.ts")).benchmarkCitations(),
   naip: async () => (await import("./naip.ts")).benchmarkNaip(),
-  "count-by-county": async () => (await import("./count-by-county.ts")).countByCounty(),
   "million-rows": async () => (await import("./million-rows.ts")).benchmarkRows(1e6, 3),
   "ten-million-rows": async () => (await import("./million-rows.ts")).benchmarkRows(1e7, 1),
 };

@@ -1,6 +1,6 @@
-// A CSV of points is uploaded and exported by a real server, and plain DuckDB does each bare step
-// right after it. Run with: npm run bench -- million-rows, or ten-million-rows
-import { strictEqual } from "node:assert";
+// A CSV of points is uploaded, counted by county and exported by a real server, and plain DuckDB does
+// each bare step right after it. Run with: npm run bench -- million-rows, or ten-million-rows
+import { ok, strictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -42,6 +42,7 @@ async function runSteps(server, duckdb, folder, rows, round) {
   await duckdb.run(
     `COPY (SELECT *, ST_Point(longitude, latitude) AS geometry FROM '${parquet}') TO '${layer}'`,
   );
+  const counted = await countByCounty(server, thread, duckdb, folder, layer);
   const exported = [
     await secondsOf(async () => {
       const response = await server.request(`${thread.path}/state/points?format=csv`);
@@ -50,7 +51,37 @@ async function runSteps(server, duckdb, folder, rows, round) {
     }),
     await plain(`COPY (FROM '${layer}') TO '${out}'`),
   ];
-  return { Upload: upload, "Export as CSV": exported };
+  return { Upload: upload, "Count by county": counted, "Export as CSV": exported };
+}
+
+/** Ours also flags the points near an edge, and stores them as its report. */
+async function countByCounty(server, thread, duckdb, folder, layer) {
+  const counties = join(folder, "counties.parquet");
+  await thread.call("query", { sql: "FROM us_counties" });
+  await writeFile(
+    counties,
+    (await server.request(`${thread.path}/state/rows?format=parquet`)).body,
+  );
+  let bare;
+  const seconds = [
+    await secondsOf(() =>
+      thread.call("join_table", {
+        table: "@state:points",
+        boundaries: "us_counties",
+        sum: ["amount"],
+      }),
+    ),
+    await secondsOf(async () => {
+      bare =
+        await duckdb.runAndReadAll(`SELECT fips, count(*)::INT AS points, sum(amount) FROM '${layer}' AS own
+        JOIN '${counties}' AS county ON ST_Intersects(own.geometry, county.geometry) GROUP BY fips`);
+    }),
+  ];
+  await thread.call("query", { sql: "SELECT fips, row_count FROM joined_1" });
+  const ours = new Map((await thread.rows("rows")).map(({ fips, row_count }) => [fips, row_count]));
+  // The bare step counts a point twice if it is exactly on an edge.
+  for (const [fips, points] of bare.getRowsJS()) ok(Math.abs(ours.get(fips) - points) <= 2, fips);
+  return seconds;
 }
 
 /** Of the server, and of the largest of its DuckDB processes. Needs Linux. */

@@ -182,8 +182,8 @@ test("a layer's candidates have their states, and its boundaries without rows ar
   expect(report).toEqual([
     "several boundaries: Washington: Washington, Oregon (41067); Washington, Utah (49053)",
   ]);
-  expect((await thread.rows("without_rows")).map(({ GEOID }) => GEOID)).toEqual(["41067", "49053"]);
-  expect(text).toContain("2 with none (Washington, Oregon (41067); Washington, Utah (49053))");
+  expect((await thread.rows("without_rows")).map(({ GEOID }) => GEOID)).toEqual(["49053", "41067"]);
+  expect(text).toContain("2 with none (Washington, Utah (49053); Washington, Oregon (41067))");
   expect(await thread.value("join_summary")).toMatchObject({
     rows: 2,
     matched: 1,
