@@ -113,7 +113,11 @@ export class Threads {
       database.query<{ total: number }>(`SELECT count(*) AS total ${matching}`, parameters),
     ]);
     return {
-      threads: rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString() })),
+      threads: rows.map((row) => ({
+        ...row,
+        title: withoutSecrets(row.title),
+        updatedAt: row.updatedAt.toISOString(),
+      })),
       total: counted?.total ?? 0,
     };
   }
@@ -194,6 +198,8 @@ export class Threads {
     return (
       row && {
         ...row,
+        // 0.1.0 stored titles as they were typed.
+        title: withoutSecrets(row.title),
         values: new ThreadValues(this.storage, row.id, row.owner),
         map: new ThreadMap(this.storage.database, row.id),
         secrets: this.secretsOf(row.owner),

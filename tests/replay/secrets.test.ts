@@ -58,6 +58,16 @@ describe("an address with secrets", () => {
     }
   });
 
+  test("is not shown in a title that 0.1.0 stored", async () => {
+    const old = app.thread();
+    await old.ask("/echo place=x");
+    await app.services.database.query("UPDATE threads SET title = $1 WHERE name = $2", [
+      address,
+      old.id,
+    ]);
+    expect(JSON.stringify([await old.read(), await app.json("/threads")])).not.toMatch(SECRETS);
+  });
+
   test("is run again only once they are given", async () => {
     expect((await app.json(`${thread.path}/secrets`)).secrets).toEqual([
       { name: JWT, host: "127.0.0.1", parameter: "jwt" },
