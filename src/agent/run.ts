@@ -65,6 +65,8 @@ export async function runAgent(
     : recall(state, turn);
   const output = await graph.compile({ checkpointer }).invoke(input, {
     configurable,
+    // For traces, where `thread_id` is one that no client knows.
+    metadata: { thread_name: turn.thread.name },
     context: { session: () => session },
     durability: "sync",
     // Our own budget of steps always ends the turn first.
