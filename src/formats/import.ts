@@ -1,4 +1,5 @@
 import { withScratch } from "../base/scratch.ts";
+import { sameShapefile, shapefilePart } from "../base/shapefile.ts";
 import type { Config } from "../config/index.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { Draft } from "../state/drafts.ts";
@@ -13,7 +14,7 @@ import type { Source, Value } from "../wire/values.ts";
 import { unzip } from "./archive.ts";
 import type { ImportJob } from "./reading/job.ts";
 import { type LocalFile, type Part, readFile, tidyFileName } from "./reading/read.ts";
-import { missingParts, sameShapefile, shapefilePart, zipParts } from "./shapefile-parts.ts";
+import { missingParts, zipParts } from "./shapefile-parts.ts";
 
 export interface ImportServices {
   config: Config;

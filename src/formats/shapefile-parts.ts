@@ -1,22 +1,11 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Scratch } from "../base/scratch.ts";
+import { shapefilePart } from "../base/shapefile.ts";
 import type { LocalFile } from "./reading/read.ts";
 
-const PART = /^(.+?)\.(shp|shx|dbf|prj|cpg|sbn|sbx|qix|qmd|shp\.xml)$/i;
 const READ = ["shp", "shx", "dbf", "prj", "cpg"];
 const NEEDED = ["shp", "shx", "dbf"];
-
-/** Which shapefile a file is part of, going by its name, and which part. */
-export function shapefilePart(name: string): { stem: string; ending: string } | undefined {
-  const [, stem, ending] = PART.exec(name) ?? [];
-  return stem && ending ? { stem, ending: ending.toLowerCase() } : undefined;
-}
-
-export function sameShapefile(name: string, other: string): boolean {
-  const stem = shapefilePart(name)?.stem.toLowerCase();
-  return stem !== undefined && stem === shapefilePart(other)?.stem.toLowerCase();
-}
 
 /** The endings that are still needed, such as ".dbf". */
 export function missingParts(names: string[]): string[] {

@@ -4,9 +4,10 @@ import { Busboy } from "@fastify/busboy";
 import { parseJson } from "../base/json.ts";
 import { codeOf, describeIssues, Problem } from "../base/problem.ts";
 import type { Scratch } from "../base/scratch.ts";
+import { sameShapefile } from "../base/shapefile.ts";
 import type { Config } from "../config/index.ts";
 import { type LocalFile, tidyFileName } from "../formats/reading/read.ts";
-import { sameShapefile, zipParts } from "../formats/shapefile-parts.ts";
+import { zipParts } from "../formats/shapefile-parts.ts";
 import { atMost, fileTooLarge } from "../outbound/download.ts";
 import { type Reading, readingSchema } from "../wire/reading.ts";
 

@@ -101,6 +101,7 @@ describe("what a cell stands for", () => {
     ["seconds since 1970", "a,Datum¶a,1688299200", ["2023-07-02T12:00:00.000Z"]],
     ["money with a date in its name", "a,Paid to date¶a,25400¶b,41251", [25400, 41251]],
     ["numbers in quotes", '[{"id":"7","v":"950"},{"id":"8","v":"12000"}]', [950, 12000]],
+    ["codes that were written as decimals", "a,fips¶a,48301.0¶b,1001.0", ["48301", "1001"]],
     ["R's row names", "a\tv¶x\tp\t3¶y\tq\t4", [3, 4]],
     [
       "French in Windows-1252",
@@ -234,6 +235,12 @@ describe("two plausible readings are a question, and the column stays text meanw
     const [choice] = read.questions[0].choices;
     expect([read.kind, choice.preview]).toEqual(["table", [preview]]);
     expect((await read.again(choice.corrections)).points).toEqual([near(position)]);
+  });
+
+  test("a second row of words above the only column of figures", async () => {
+    const read = await upload("Details,Values¶county,beds¶Adams,120¶Boulder,185");
+    const { cells } = await read.again(read.questions[0].choices[0].corrections);
+    expect(cells[0]).toEqual({ county: "Adams", beds: 120 });
   });
 
   test("empty cells under a group's name", async () => {

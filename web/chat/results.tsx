@@ -2,6 +2,7 @@ import { ExternalLink, Globe } from "lucide-react";
 import { useShallow } from "zustand/shallow";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
+import { useOutdated } from "../files/outdated.ts";
 import { currentThread, useThread } from "../threads/current.ts";
 import { titleOf, webAddress } from "../ui/format.ts";
 import { useJson, usePictureUrl } from "../values/content.ts";
@@ -27,14 +28,19 @@ function ResultCard({ value }: { value: Value }) {
     .filter((name) => name !== value.title)
     .reverse();
   const open = () => currentThread().inspect(value.name);
-  const facts = [sizeOf(value), ...new Set(newestFirst)].join(" · ");
+  const isOutdated = useOutdated(value.name) || Boolean(value.replacedBy);
+  const facts = [
+    ...(isOutdated ? ["Out of date"] : []),
+    sizeOf(value),
+    ...new Set(newestFirst),
+  ].join(" · ");
   return (
     <li className="result" aria-current={isOpen}>
       <button type="button" className="result-open" onClick={open}>
         <Thumbnail value={value} />
         <span className="result-text">
           <span className="truncate">{titleOf(value)}</span>
-          <span className="hint truncate" title={facts}>
+          <span className="hint truncate" title={facts} data-outdated={isOutdated || undefined}>
             {facts}
           </span>
         </span>

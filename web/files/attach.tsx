@@ -3,14 +3,14 @@ import { type ChangeEvent, useRef } from "react";
 import { useWorkbench } from "../client/queries.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Notice, Progress, Spinner } from "../ui/status.tsx";
-import { type Upload, uploadFile, useUploads } from "./uploads.ts";
+import { type Upload, uploadFiles, useUploads } from "./uploads.ts";
 import "./files.css";
 
 export function AttachButton() {
   const picker = useRef<HTMLInputElement>(null);
   const maxMb = useWorkbench().data?.maxUploadMb ?? 0;
   function onChange({ target }: ChangeEvent<HTMLInputElement>): void {
-    for (const file of target.files ?? []) void uploadFile(file, maxMb);
+    uploadFiles(target.files ?? [], maxMb);
     target.value = "";
   }
   return (

@@ -1,115 +1,157 @@
-import { useMutation } from "@tanstack/react-query";
-import type { FormEvent } from "react";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { type FormEvent, useState } from "react";
 import type { Reading } from "../../src/wire/reading.ts";
 import type { Value } from "../../src/wire/values.ts";
+import { api } from "../client/api.ts";
 import { readableColumns } from "../table/cells.ts";
 import { useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
-import { Notice } from "../ui/status.tsx";
-import { readingOf, rereadFile } from "./uploads.ts";
+import { Loading, Notice } from "../ui/status.tsx";
+import { fieldsFor, type ReadingField } from "./reading-fields.ts";
+import { PreviewTable } from "./reading-preview.tsx";
+import { rereadFile } from "./uploads.ts";
+import { sentencesOf } from "./wording.ts";
 
-interface Question {
-  name: keyof Reading;
-  label: string;
-  /** Each value with its words. Without them, the answer is typed. */
-  choices?: [value: string, label: string][];
-  hint?: string;
+interface ChoiceProps {
+  field: ReadingField;
+  chosen: string;
+  onChoose: (choice: string) => void;
 }
 
-const TEXT_QUESTIONS: Question[] = [
-  {
-    name: "separator",
-    label: "Cells are separated by",
-    choices: Object.entries({ ",": "Commas", ";": "Semicolons", "\t": "Tabs", "|": "Bars" }),
-  },
-  { name: "encoding", label: "Text encoding", hint: "Such as utf-8 or windows-1252" },
-];
-
-const SHEET_QUESTIONS: Question[] = [
-  { name: "headerRow", label: "Column names are in row", hint: "0 if there are none" },
-  {
-    name: "decimal",
-    label: "Decimal mark",
-    choices: Object.entries({ ".": "Point (1.5)", ",": "Comma (1,5)" }),
-  },
-  {
-    name: "dateOrder",
-    label: "01/02/2024 means",
-    choices: Object.entries({ dmy: "1 February", mdy: "January 2" }),
-  },
-];
-
-function questionsFor({ table, origin }: Value): Question[] {
-  const file = String(origin.arguments.file);
-  const isText = /\.(csv|tsv|txt)(\.gz)?$/i.test(file);
-  const columns = readableColumns(table?.columns ?? []).map(({ name }): [string, string] => [
-    name,
-    name,
-  ]);
-  return [
-    { name: "longitude", label: "Longitude, or easting", choices: columns },
-    { name: "latitude", label: "Latitude, or northing", choices: columns },
-    {
-      name: "geometry",
-      label: "Shapes written as text (WKT)",
-      choices: [["none", "None: keep a plain table"], ...columns],
-    },
-    { name: "crs", label: "Coordinate system", hint: "Such as EPSG:2263" },
-    ...(isText ? TEXT_QUESTIONS : []),
-    ...(isText || /\.xlsx$/i.test(file) ? SHEET_QUESTIONS : []),
-  ];
+function Choice({ field: { label, hint, choices }, chosen, onChoose }: ChoiceProps) {
+  const options = choices && {
+    ...(!(chosen in choices) && { [chosen]: chosen || "Work it out" }),
+    ...choices,
+  };
+  return (
+    <Field label={label} hint={hint}>
+      {(control) =>
+        options ? (
+          <select {...control} value={chosen} onChange={({ target }) => onChoose(target.value)}>
+            {Object.entries(options).map(([choice, words]) => (
+              <option key={choice} value={choice}>
+                {words}
+              </option>
+            ))}
+          </select>
+        ) : (
+          <input
+            {...control}
+            value={chosen}
+            placeholder="Work it out"
+            onChange={({ target }) => onChoose(target.value)}
+          />
+        )
+      }
+    </Field>
+  );
 }
 
+/** Every choice in reading a file, over a preview of what those choices give. */
 export function CorrectionDialog({ value, onClose }: { value: Value; onClose: () => void }) {
-  const threadId = useThread((state) => state.id);
-  const used: Record<string, unknown> = readingOf(threadId, value.name) ?? value.origin.arguments;
-  const usedFor = (name: string) => String(used[name] ?? "");
-  const reread = useMutation({
-    mutationFn: (corrections: Record<string, string>) => rereadFile(value.name, corrections),
-    onSuccess: onClose,
+  const id = useThread((state) => state.id);
+  const { name } = value;
+  const [changes, setChanges] = useState<Record<string, string>>({});
+  const [types, setTypes] = useState<NonNullable<Reading["types"]>>({});
+  const [missing, setMissing] = useState<Reading["missing"]>();
+  const given = Object.entries(changes).filter(([, choice]) => choice !== "");
+  const json: Reading = {
+    ...Object.fromEntries(given),
+    ...(missing && { missing }),
+    ...(Object.keys(types).length > 0 && { types }),
+  };
+  const isHalfPair =
+    Boolean(json.longitude) !== Boolean(json.latitude) && !value.file?.reading.longitude;
+  const preview = useQuery({
+    queryKey: ["reading", id, name, json],
+    queryFn: ({ signal }) =>
+      api("POST /threads/:id/files/:name/preview", { id, name, json, signal }),
+    placeholderData: keepPreviousData,
+    staleTime: Number.POSITIVE_INFINITY,
+    retry: false,
+    enabled: !isHalfPair,
   });
+  const reread = useMutation({ mutationFn: () => rereadFile(name, json), onSuccess: onClose });
 
-  function submit(event: FormEvent<HTMLFormElement>): void {
+  const used = preview.data?.reading ?? value.file?.reading ?? {};
+  const columns = readableColumns(preview.data?.columns ?? value.table?.columns ?? []);
+  const hasTotals = value.file?.setAside.rows.some(({ reason }) => reason === "total") ?? false;
+  const groups = fieldsFor(
+    used,
+    columns.map((column) => column.name),
+    hasTotals,
+  );
+  const asked = preview.data?.questions.map(({ text }) => text) ?? [];
+  const warning = [...asked, preview.data && sentencesOf(preview.data).doubts].join(" ").trim();
+  const failure = reread.error ?? preview.error;
+
+  function choose(field: ReadingField["name"], choice: string): void {
+    // Two columns and one are rival ways to say where a row is.
+    const rivals =
+      field === "geometry"
+        ? ["longitude", "latitude"]
+        : field.endsWith("itude")
+          ? ["geometry"]
+          : [];
+    const kept = Object.entries(changes).filter(([other]) => !rivals.includes(other));
+    setChanges({ ...Object.fromEntries(kept), [field]: choice });
+  }
+
+  function submit(event: FormEvent): void {
     event.preventDefault();
-    const answers = [...new FormData(event.currentTarget)].map(
-      ([name, answer]) => [name, String(answer)] as const,
-    );
-    const changed = answers.filter(([name, answer]) => answer !== "" && answer !== usedFor(name));
-    if (changed.length === 0) onClose();
-    else reread.mutate(Object.fromEntries(changed));
+    if (Object.keys(json).length === 0) onClose();
+    else reread.mutate();
   }
 
   return (
-    <Dialog title={`How to read ${value.origin.arguments.file}`} onClose={onClose}>
+    <Dialog
+      variant="wide"
+      title={`How to read ${value.file?.name ?? value.origin.arguments.file}`}
+      onClose={onClose}
+    >
       <form className="stack" onSubmit={submit}>
-        <div className="reading-fields">
-          {questionsFor(value).map(({ name, label, choices, hint }) => (
-            <Field key={name} label={label} hint={hint}>
-              {(control) =>
-                choices ? (
-                  <select {...control} name={name} defaultValue={usedFor(name)}>
-                    <option value="">Work it out</option>
-                    {choices.map(([choice, words]) => (
-                      <option key={choice} value={choice}>
-                        {words}
-                      </option>
-                    ))}
-                  </select>
-                ) : (
-                  <input
-                    {...control}
-                    name={name}
-                    defaultValue={usedFor(name)}
-                    placeholder="Work it out"
-                  />
-                )
-              }
-            </Field>
+        {preview.data && (
+          <PreviewTable
+            preview={preview.data}
+            isStale={preview.isFetching}
+            types={types}
+            onType={setTypes}
+          />
+        )}
+        {preview.isLoading && <Loading>Reading…</Loading>}
+        {failure ? (
+          <Notice tone="danger">{failure.message}</Notice>
+        ) : (
+          warning && <Notice tone="warning">{warning}</Notice>
+        )}
+        {Object.entries(value.file?.reading.missing ?? {})
+          .filter(([, marks]) => marks.length > 0)
+          .map(([column, marks]) => (
+            <label key={column} className="row">
+              <input
+                type="checkbox"
+                checked={missing?.[column]?.length !== 0}
+                onChange={({ target }) =>
+                  setMissing({ ...missing, [column]: target.checked ? marks : [] })
+                }
+              />
+              In {column}, {marks.join(" or ")} means no data
+            </label>
           ))}
-        </div>
-        {reread.error && <Notice tone="danger">{reread.error.message}</Notice>}
+        {groups.map((fields) => (
+          <div key={fields[0]?.name} className="reading-fields">
+            {fields.map((field) => (
+              <Choice
+                key={field.name}
+                field={field}
+                chosen={changes[field.name] ?? String(used[field.name] ?? "")}
+                onChoose={(choice) => choose(field.name, choice)}
+              />
+            ))}
+          </div>
+        ))}
         <div className="dialog-actions">
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" type="submit" disabled={reread.isPending}>

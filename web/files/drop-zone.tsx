@@ -1,7 +1,7 @@
 import { FileUp } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useWorkbench } from "../client/queries.ts";
-import { uploadFile } from "./uploads.ts";
+import { uploadFiles } from "./uploads.ts";
 import "./files.css";
 
 const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
@@ -22,7 +22,7 @@ export function DropZone() {
       if (!hasFiles(event)) return;
       event.preventDefault();
       setIsOver(false);
-      for (const file of event.dataTransfer?.files ?? []) void uploadFile(file, maxMb);
+      uploadFiles(event.dataTransfer?.files ?? [], maxMb);
     }
     addEventListener("dragover", onOver, { signal });
     addEventListener("dragleave", (event) => event.relatedTarget ?? setIsOver(false), { signal });
@@ -37,7 +37,8 @@ export function DropZone() {
         <FileUp />
         <h2>Drop to add it</h2>
         <p className="hint">
-          CSV, Excel, GeoJSON, zipped shapefile, GeoPackage, KML, GPX or Parquet, up to {maxMb} MB
+          CSV, a spreadsheet, GeoJSON, a shapefile’s parts, GeoPackage, KML, GPX or Parquet, up to{" "}
+          {maxMb} MB
         </p>
       </div>
     </div>

@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
+import { sameShapefile } from "../../src/base/shapefile.ts";
 import type { UploadReply } from "../../src/wire/files.ts";
 import type { Reading } from "../../src/wire/reading.ts";
 import { api, apiUrl, problemOf, unreachable } from "../client/api.ts";
@@ -23,24 +24,17 @@ export function isUploading({ uploads }: { uploads: Upload[] }): boolean {
   return uploads.some(({ failure }) => !failure);
 }
 
-/** How each file added on this visit was read, by thread and value. The server keeps only corrections. */
-const readings = new Map<string, Reading>();
-
-export function readingOf(threadId: string, name: string): Reading | undefined {
-  return readings.get(`${threadId}/${name}`);
-}
-
 /** Not `fetch`, which cannot tell how much has been sent. */
 function post(
   url: string,
   headers: Record<string, string>,
-  file: File,
+  files: File[],
   signal: AbortSignal,
   onSent: (share: number) => void,
 ) {
   return new Promise<UploadReply>((resolve, reject) => {
     const body = new FormData();
-    body.set("file", file);
+    for (const file of files) body.append("file", file);
     const xhr = new XMLHttpRequest();
     xhr.upload.onprogress = ({ loaded, total }) => onSent(loaded / total);
     xhr.onerror = () => reject(unreachable());
@@ -59,17 +53,29 @@ function post(
 /** Previews what was read, and makes it what the next message is about. */
 async function present(threadId: string, reply: UploadReply): Promise<void> {
   const parts = [reply, ...reply.others];
-  for (const { name, reading } of parts) readings.set(`${threadId}/${name}`, reading);
   // An upload goes on while the user looks at other threads.
   const thread = currentThread();
   if (thread.id !== threadId) return;
   await thread.refreshValues();
   void thread.presentMap.refresh();
-  for (const { name } of parts.slice(0, 5)) thread.referTo(name);
+  for (const { name, kind } of parts.slice(0, 5)) if (kind !== "json") thread.referTo(name);
   thread.inspect(reply.name);
 }
 
-export async function uploadFile(file: File, maxMb: number): Promise<void> {
+/** Sends each file by itself, but the parts of a shapefile together. */
+export function uploadFiles(chosen: Iterable<File>, maxMb: number): void {
+  const groups: [File, ...File[]][] = [];
+  for (const file of chosen) {
+    const group = groups.find(([first]) => sameShapefile(first.name, file.name));
+    if (group) group.push(file);
+    else groups.push([file]);
+  }
+  for (const files of groups) void upload(files, maxMb);
+}
+
+async function upload(files: [File, ...File[]], maxMb: number): Promise<void> {
+  const file = files.find(({ name }) => /\.shp$/i.test(name)) ?? files[0];
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
   const { id: threadId, precondition } = currentThread();
   const id = newId();
   const control = new AbortController();
@@ -84,15 +90,15 @@ export async function uploadFile(file: File, maxMb: number): Promise<void> {
 
   edit((uploads) => [...uploads, { id, fileName: file.name, sent: 0, dismiss }]);
   currentThread().showPane("chat");
-  if (file.size > maxMb * 2 ** 20) {
-    const failure = `It is ${formatBytes(file.size)}, and the limit is ${maxMb} MB. Split it, or save it as Parquet.`;
+  if (bytes > maxMb * 2 ** 20) {
+    const failure = `It is ${formatBytes(bytes)}, and the limit is ${maxMb} MB. Split it, or save it as Parquet.`;
     return update({ failure });
   }
   try {
     const url = apiUrl("POST /threads/:id/files", { id: threadId });
     await present(
       threadId,
-      await post(url, precondition, file, control.signal, (sent) => update({ sent })),
+      await post(url, precondition, files, control.signal, (sent) => update({ sent })),
     );
     dismiss();
   } catch (error) {
@@ -101,10 +107,19 @@ export async function uploadFile(file: File, maxMb: number): Promise<void> {
 }
 
 /** Reads an upload again with the user's corrections, as a new value in its place. */
-export async function rereadFile(name: string, corrections: Record<string, string>): Promise<void> {
+export async function rereadFile(name: string, corrections: Reading): Promise<void> {
   const thread = currentThread();
   const { id } = thread;
   const reply = await api("POST /threads/:id/files/:name/reread", { id, name, json: corrections });
+  thread.stopReferringTo(name);
+  await present(id, reply);
+}
+
+/** Goes back to the reading that a value corrected. */
+export async function undoReread(name: string): Promise<void> {
+  const thread = currentThread();
+  const { id } = thread;
+  const reply = await api("POST /threads/:id/files/:name/undo", { id, name });
   thread.stopReferringTo(name);
   await present(id, reply);
 }

@@ -2,16 +2,11 @@ import { Play } from "lucide-react";
 import { changeLayer } from "../../src/map/edits.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { sendMessage } from "../chat/actions.ts";
+import { commandFor } from "../chat/command.ts";
 import { currentThread, useThread } from "../threads/current.ts";
 import { isRunning } from "../threads/state.ts";
 import { Button } from "../ui/button.tsx";
 import { useView } from "./use-view.ts";
-
-/** JSON, but with real line breaks where no backslash makes that ambiguous. Commands take both. */
-function written(argument: unknown): string {
-  const isPlain = typeof argument === "string" && !argument.includes("\\");
-  return isPlain ? `"${argument.replaceAll('"', '\\"')}"` : JSON.stringify(argument);
-}
 
 /** Runs the tool that made a value once more, with changed SQL, as a turn of its own. */
 export function SqlEditor({ value, sql: original }: { value: Value; sql: string }) {
@@ -22,10 +17,7 @@ export function SqlEditor({ value, sql: original }: { value: Value; sql: string 
     const thread = currentThread();
     // The title was written for the rows that the old SQL gave.
     const { title: _title, ...kept } = value.origin.arguments;
-    const words = Object.entries({ ...kept, sql }).map(
-      ([name, given]) => `${name}=${written(given)}`,
-    );
-    if (!(await sendMessage(`/${value.tool} ${words.join(" ")}`))) return;
+    if (!(await sendMessage(commandFor(value.tool, { ...kept, sql })))) return;
     const next = (await thread.results()).find(({ key }) => key === value.key);
     if (!next) return;
     if (value.kind === "layer") thread.presentMap.edit(changeLayer(value.name, { visible: false }));

@@ -1,4 +1,5 @@
 import { type Event, EventType } from "@ag-ui/core";
+import { dequal } from "dequal";
 import { newId } from "../../src/base/ids.ts";
 import { messageOf } from "../../src/base/problem.ts";
 import { LAYERS } from "../../src/map/edits.ts";
@@ -162,7 +163,12 @@ export class ThreadSession {
     const { values } = await api("GET /threads/:id/values", { id: this.id });
     // Values are only ever added, so a shorter list is an older reply that came late.
     if (values.length < this.state.values.length) return;
-    this.set({ saved: true, values: values.map((value) => this.value(value.name) ?? value) });
+    // Correcting a file changes what is said of values that are already here.
+    const kept = (value: Value) => {
+      const known = this.value(value.name);
+      return known && dequal(known, value) ? known : value;
+    };
+    this.set({ saved: true, values: values.map(kept) });
   }
 
   value(name: string | undefined): Value | undefined {

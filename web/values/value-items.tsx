@@ -10,7 +10,7 @@ export function ValueItems() {
     <MenuItem
       key={value.name}
       icon={SHAPE_ICONS[shapeOf(value)]}
-      hint={sizeOf(value)}
+      hint={value.replacedBy ? "Reading not in use" : sizeOf(value)}
       onSelect={() => currentThread().inspect(value.name)}
     >
       {titleOf(value)}

@@ -58,6 +58,6 @@ export function countedDates(
     };
   }
   return namesEvent(name)
-    ? { notes: [`Kept as numbers, though they may be ${count.words} (set their type to date)`] }
+    ? { notes: [`Kept as numbers, though they may be ${count.words}`] }
     : undefined;
 }

@@ -85,7 +85,7 @@ function centuryOf(column: Profile, { shortYears }: Reading): Verdict & { lastYe
   const tense = shown ?? (isNear === reachesBack ? undefined : isNear ? "future" : "past");
   if (tense) {
     const century = tense === "past" ? 19 : 20;
-    const said = `Two-digit years such as ${first.tag} were read as ${century}${first.tag} (set shortYears to change that)`;
+    const said = `Two-digit years such as ${first.tag} were read as ${century}${first.tag}`;
     return {
       lastYear: tense === "past" ? now : 2068,
       [shown ? "notes" : "doubts"]: [said],

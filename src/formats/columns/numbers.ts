@@ -58,7 +58,7 @@ export function asNumbers(
     ({ form }) => /^(dressed|grouped)/.test(form) || form === EITHER[mark === "." ? 1 : 0],
   );
   const isMarked = numbers.some(({ form }) => !/whole|unmarked/i.test(form));
-  const guess = `The decimal mark could be either, and was taken to be a ${MARKS[mark]} (set decimal to change that)`;
+  const guess = `The decimal mark could be either, and was taken to be a ${MARKS[mark]}`;
   return {
     sql: isWhole ? `${value}::BIGINT` : value,
     added: flagged.length

@@ -76,6 +76,7 @@ export async function sentinelsIn(
   );
   return {
     sql: without(listed(sure)),
+    reading: { missing: { [name]: listed(sure) } },
     doubts: [`Took ${listed(sure).join(", ")} for a mark of no data, and read ${cells} as missing`],
   };
 }

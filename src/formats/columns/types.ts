@@ -33,7 +33,14 @@ function asCodes(column: Profile, { columns }: DecimalEvidence): Verdict | undef
         sample.every((cell) => /^\d+$/.test(cell) && cell.length === sample[0]?.length)));
   if (isQuoted) return {};
   const isCode = has(column, "code") || (namesCode(name) && !column.isExact);
-  return isCode ? { notes: ["Kept as text, being codes"] } : undefined;
+  if (!isCode) return undefined;
+  // A program that took the code for a number has written 48301.0, or 48,301.
+  const isDressed =
+    sample.length > 0 &&
+    sample.every((cell) => /^\d+\.0$|^\d{1,3}(,\d{3})*$/.test(cell)) &&
+    !sample.every((cell) => /^\d+$/.test(cell));
+  const sql = isDressed ? String.raw`regexp_replace(${column.cell}, '\.0$|,', '', 'g')` : undefined;
+  return { sql, notes: ["Kept as text, being codes"] };
 }
 
 function asBooleans(column: Profile): Verdict | undefined {
@@ -76,20 +83,16 @@ export function termsOf(
 ): Record<"figures" | "labels", Term[]> {
   const evidence = evidenceOf(columns, reading);
   const coordinates = coordinatePairs(columns.map(({ name }) => name)).flatMap(Object.values);
-  const figures = columns.filter((column) => {
-    const { name, tallies, sample } = column;
+  const numbers = columns.filter(
+    (column) =>
+      cellsIn(ofKind(column, "number")) * 2 > cellsIn(column.tallies) && !has(column, "code"),
+  );
+  const amounts = numbers.filter(({ name, sample }) => {
     const counts = shareOf(sample, (cell) => cell === String(sample.indexOf(cell) + 1)) > 0.7;
-    return (
-      cellsIn(ofKind(column, "number")) * 2 > cellsIn(tallies) &&
-      !(
-        has(column, "code") ||
-        counts ||
-        namesCode(name) ||
-        namesYear(name) ||
-        coordinates.includes(name)
-      )
-    );
+    return !(counts || namesCode(name) || namesYear(name) || coordinates.includes(name));
   });
+  // A spreadsheet's row of totals adds up whatever there is.
+  const figures = amounts.length ? amounts : numbers;
   const isLabel = (column: Profile) =>
     column.tallies.length === 0 ||
     column.tallies.some(({ form, tag }) => form === "other" || (form === "word" && !isMark(tag)));

@@ -25,7 +25,10 @@ export function record(verdicts: Map<string, Verdict>, found: Findings): void {
   }
   const asked = new Map<string, Question>();
   for (const [name, { question, reading }] of verdicts) {
-    found.reading = { ...reading, ...found.reading };
+    const missing = reading?.missing && {
+      missing: { ...found.reading.missing, ...reading.missing },
+    };
+    found.reading = { ...reading, ...found.reading, ...missing };
     if (!question) continue;
     const key = JSON.stringify(question.choices.map(({ corrections }) => corrections));
     const earlier = asked.get(key) ?? { ...question, columns: [] };

@@ -30,7 +30,10 @@ export function addItem(features: Features, item: unknown): void {
 
 function fromEsri({ spatialReference: _, ...geometry }: Record<string, unknown>): unknown {
   try {
-    return arcgisToGeoJSON(geometry);
+    const { x, y, z } = geometry;
+    return x === undefined
+      ? arcgisToGeoJSON(geometry)
+      : { type: "Point", coordinates: z == null ? [x, y] : [x, y, z] };
   } catch {
     // It is counted among the malformed shapes.
     return {};

@@ -140,9 +140,7 @@ export function inOneCell(column: Sampled, given: Reading, found: Findings): Axe
   const isList = cells.some((cell) => cell.startsWith("["));
   const axisOrder = shown ?? "lat-lon";
   if (!shown && !isList)
-    found.doubts.push(
-      `Took the first number in ${quoted(name)} for the latitude (set axisOrder to change that).`,
-    );
+    found.doubts.push(`Took the first number in ${quoted(name)} for the latitude.`);
   Object.assign(found.reading, { geometry: name, axisOrder });
   const [first = "", second = ""] = [1, 2].map((group) =>
     angleIn(`replace(regexp_extract(${asText(column)}, ${literal(pattern)}, ${group}), 'O', 'W')`),

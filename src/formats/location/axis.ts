@@ -32,7 +32,11 @@ export function axisFrom(
   const [minutes, seconds] = sixtieths(column, columns);
   let sql = numberIn(column);
   if (minutes) {
-    const fraction = `abs(${numberIn(minutes)}) / 60 + coalesce(abs(${seconds ? numberIn(seconds) : 0}), 0) / 3600`;
+    const parts = [
+      `abs(${numberIn(minutes)})`,
+      `coalesce(abs(${seconds ? numberIn(seconds) : 0}), 0)`,
+    ];
+    const fraction = `if(greatest(${parts}) <= 60, ${parts[0]} / 60 + ${parts[1]} / 3600, NULL)`;
     sql = `(if(signbit(${sql}) OR ${numberIn(minutes)} < 0, -1, 1) * (abs(${sql}) + ${fraction}))`;
     notes.push(
       `Added to ${quoted(column.name)} the minutes in ${quoted(minutes.name)}${seconds ? ` and the seconds in ${quoted(seconds.name)}` : ""}.`,
@@ -109,9 +113,9 @@ function companions(column: Sampled, columns: Sampled[]): Sampled[] {
 
 /** The columns of minutes and seconds beside one of whole degrees. */
 function sixtieths(column: Sampled, columns: Sampled[]): (Sampled | undefined)[] {
-  if (!column.cells.every((cell) => /^-?\d{1,3}(\.0)?°?$/.test(cell))) return [];
+  if (shareOf(column.cells, (cell) => /^-?\d{1,3}(\.0)?°?$/.test(cell)) < 0.7) return [];
   const isSixtieths = ({ cells }: Sampled) =>
-    cells.length > 0 && cells.every((cell) => Math.abs(Number.parseFloat(cell)) <= 60);
+    shareOf(cells, (cell) => Math.abs(Number.parseFloat(cell)) <= 60) >= 0.7;
   return [MINUTES, SECONDS].map((unit) =>
     companions(column, columns).find(
       (one) => wordsOf(one.name).some((word) => unit.test(word)) && isSixtieths(one),

@@ -91,7 +91,7 @@ export async function inDegrees(
   const [unit = "degrees"] = units;
   if (units.length > 1) {
     return ask(
-      "The coordinates are too large for degrees. What do they count? If it is metres or feet, set crs.",
+      "The coordinates are too large for degrees. What do they count? If it is metres or feet, give their coordinate system.",
       units.map((angles) => [
         `They are ${UNITS[angles].words}`,
         { angles },
@@ -195,7 +195,7 @@ function turnToward(
   const turn = turns.find((way) => shareOf(known, lands(way)) >= 0.8);
   if (turn) {
     doubts.push(
-      `The coordinates miss the places named in ${quoted(column)} unless they are read ${turn.words}, so they were (set negate to none to leave them).`,
+      `The coordinates miss the places named in ${quoted(column)} unless they are read ${turn.words}, so they were.`,
     );
   }
   return turn;

@@ -1,15 +1,17 @@
 import { identifier } from "../../duckdb/sql.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
+import type { Reading } from "../../wire/reading.ts";
 import type { Column } from "../../wire/values.ts";
 import { countedDates } from "../columns/counted-dates.ts";
 import { dittosIn } from "../columns/dittos.ts";
+import { withFirstRow } from "../columns/first-row.ts";
 import { columnNamed, columnNames } from "../columns/names.ts";
 import { type Profile, profileColumns } from "../columns/profile.ts";
 import { describe, summarise } from "../columns/ranges.ts";
 import { sentinelsIn } from "../columns/sentinels.ts";
 import { termsOf, typeColumns } from "../columns/types.ts";
 import { record, type Verdict } from "../columns/verdict.ts";
-import { findBody } from "../rows/body.ts";
+import { type Body, findBody } from "../rows/body.ts";
 import { findTotals } from "../rows/totals.ts";
 import type { GridTable } from "./grid.ts";
 import type { ImportJob } from "./job.ts";
@@ -48,12 +50,7 @@ async function readGrid(table: GridTable, job: ImportJob): Promise<string> {
   }
   await body.report(job);
 
-  const verdicts = typeColumns(columns, reading);
-  for (const name of table.questions.flatMap((question) => question.columns))
-    verdicts.set(name, {});
-  const [first] = columns;
-  const question = first && reading.separator && dittosIn(first, body.sample, reading);
-  if (question) verdicts.set(first.name, { question });
+  const verdicts = verdictsOn(columns, body, reading);
   record(verdicts, table);
   const renamed = columns.filter(
     ({ name, heading }) => /_\d+$/.test(name) && heading && name !== heading,
@@ -69,6 +66,23 @@ async function readGrid(table: GridTable, job: ImportJob): Promise<string> {
   );
   if (table.grid.shapes) expressions.push("ST_GeomFromWKB(from_hex(staged.wkb)) AS geometry");
   return `SELECT ${expressions.join(", ")} FROM (${body.select}) AS staged${filled?.length ? " ORDER BY staged.row" : ""}`;
+}
+
+function verdictsOn(columns: Profile[], body: Body, reading: Reading): Map<string, Verdict> {
+  const { table } = body;
+  const verdicts = typeColumns(columns, reading);
+  // Columns with a doubtful total in them must not be added up.
+  for (const name of table.questions.flatMap((question) => question.columns))
+    verdicts.set(name, {});
+  for (const column of table.reading.headerRow && !reading.headerRow ? columns : []) {
+    const { question } = verdicts.get(column.name) ?? {};
+    if (question)
+      verdicts.set(column.name, { question: withFirstRow(question, column, body.sample[0]) });
+  }
+  const [first] = columns;
+  const question = first && !table.grid.names && dittosIn(first, body.sample, reading);
+  if (question) verdicts.set(first.name, { question });
+  return verdicts;
 }
 
 function expressionsFor(

@@ -76,14 +76,18 @@ export async function readFile(file: LocalFile, job: ImportJob, only?: string): 
 
 /** The notes say everything, for a reader who looks nowhere else. */
 export function sentencesOf(found: Findings): { notes: string[]; doubts: string[] } {
-  const doubts = [...found.questions.map(asDoubt), ...found.doubts];
-  return { notes: [...found.notes, ...doubts], doubts };
+  const { notes, doubts, questions } = found;
+  const asked = questions.map((question) => `${asDoubt(question)} ${howToAnswer(question)}`);
+  return { notes: [...notes, ...doubts, ...asked], doubts: [...questions.map(asDoubt), ...doubts] };
 }
 
-/** An open question, for a reader who sees only sentences. */
-function asDoubt({ text, columns, choices }: Question): string {
-  const corrections = [...new Set(choices.flatMap((choice) => Object.keys(choice.corrections)))];
-  return `${text} Nothing is made of ${someNames(columns)} until that is settled (set ${corrections.join(" or ")}).`;
+function asDoubt({ text, columns }: Question): string {
+  return `${text} Until that is settled, nothing is made of ${someNames(columns)}.`;
+}
+
+function howToAnswer({ choices }: Question): string {
+  const ways = choices.map(({ corrections }) => JSON.stringify(corrections));
+  return `Read the file again with ${ways.join(" or ")}.`;
 }
 
 async function readTable(given: Table, job: ImportJob): Promise<ReadTable> {

@@ -12,7 +12,9 @@ export async function parseText(given: Omit<TextJob, "encoding">): Promise<Table
   for (const { reading, doubts } of tables) {
     reading.encoding = encoding;
     if (!given.reading.encoding && !encoding.startsWith("utf"))
-      doubts.push(`The text was guessed to be ${encoding}. If letters look wrong, set encoding.`);
+      doubts.push(
+        `The text was guessed to be ${encoding}. If letters look wrong, choose another encoding.`,
+      );
   }
   return tables;
 }

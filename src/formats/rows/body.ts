@@ -122,7 +122,14 @@ async function findRepeats(body: Body, top: GridRow[], job: ImportJob): Promise<
   const { table } = body;
   if (table.grid.width < 2) return;
   const key = (cells: string[]) => cells.join("\n").toLowerCase();
-  const known = new Set(top.map(({ cells }) => key(cells)));
+  // A column that was added afterwards has a value in every row, and so also in this one.
+  const isRepeat = ({ cells }: GridRow) =>
+    top.some((row) => {
+      const differing = cells.filter(
+        (cell, at) => cell.toLowerCase() !== row.cells[at]?.toLowerCase(),
+      );
+      return differing.length <= (filledCells(row).length > 3 ? 1 : 0);
+    });
   const shuffled = new Set(top.map(({ cells }) => key(cells.toSorted())));
   const words = [...new Set(top.flatMap(({ cells }) => cells.map((cell) => cell.toLowerCase())))];
   const isNamed = ["c0", "c1"].map(
@@ -136,12 +143,10 @@ async function findRepeats(body: Body, top: GridRow[], job: ImportJob): Promise<
       rows.slice(0, 5).map(({ number }) => number),
     );
 
-  const repeats = found.filter(({ cells }) => known.has(key(cells)));
+  const repeats = found.filter(isRepeat);
   const gone = body.setAside(repeats, "header");
   if (gone.length) table.notes.push(`Left out ${numbers(gone)} where the header comes again.`);
-  const others = found.filter(
-    ({ cells }) => !known.has(key(cells)) && shuffled.has(key(cells.toSorted())),
-  );
+  const others = found.filter((row) => !isRepeat(row) && shuffled.has(key(row.cells.toSorted())));
   if (others.length) {
     table.doubts.push(
       `The header comes again in another order in ${numbers(others)}, so the rows after it are in the wrong columns. Upload each part by itself.`,

@@ -41,10 +41,15 @@ export function findHeader(sample: GridRow[], given: number | undefined, found: 
     found.notes.push(`Rows ${start} to ${stacked.at(-1)?.number} together name the columns.`);
     return { rows: stacked, names: joinedNames(stacked), start };
   }
-  if (!hasRowNames(first, sample.slice(index + 1)))
+  if (
+    !hasRowNames(
+      first,
+      sample.slice(index + 1).filter((row) => widthOf(row) > 1),
+    )
+  )
     return { rows: stacked, names: first.cells, start };
   found.doubts.push(
-    'Every row has one cell more than the header, as R writes tables, so the first column was named "row_name". Set headerRow if it is the last column that has no name.',
+    'Every row has one cell more than the header, as R writes tables, so the first column was named "row_name".',
   );
   return { rows: stacked, names: ["row_name", ...first.cells.slice(0, -1)], start };
 }
@@ -162,7 +167,8 @@ function hasRowNames(header: GridRow, body: GridRow[]): boolean {
   const width = widthOf(header);
   const full = body.filter((row) => widthOf(row) === width + 1);
   return (
-    Boolean(header.cells[0]) &&
+    filledCells(header).length === width &&
+    full.every(({ cells }) => cells[0]) &&
     full.length > Math.max(1, body.length * 0.7) &&
     body.every((row) => widthOf(row) <= width + 1) &&
     new Set(full.map(({ cells }) => cells[0])).size === full.length

@@ -22,8 +22,8 @@ export function labelRows(body: GridRow[]): GridRow[] {
   const head = body.slice(0, END_ROWS);
   const isLabels = (row: GridRow, index: number) => {
     const filled = filledCells(row);
-    if (filled.length > 1 && filled.every((cell) => /^#[a-z]\w*( ?\+\w+)*$/i.test(cell)))
-      return true;
+    const hashtags = filled.filter((cell) => /^#[a-z]\w*( ?\+\w+)*$/i.test(cell) && !isMark(cell));
+    if (hashtags.length > Math.max(1, filled.length / 2)) return true;
     const below = head.slice(index + 1).filter(({ cells }) => cells.some(looksNumeric));
     const numbers = numberColumns(below);
     const words = numbers.map((at) => row.cells[at] ?? "").filter(Boolean);
