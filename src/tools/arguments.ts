@@ -112,7 +112,10 @@ export async function readArguments(
   const [resolved, recorded] = await resolve(lenient, tool.inputSchema, "");
   const { data, error } = tool.input.safeParse(resolved);
   if (data && isRecord(recorded)) return { input: data, recorded, received };
-  const faults = (error?.issues ?? []).slice(0, 5);
+  const faults = (error?.issues ?? []).slice(0, 5).map(({ path, message }) => ({
+    path,
+    message: path.length === 1 && lenient[String(path[0])] === undefined ? "is missing" : message,
+  }));
   throw invalid(
     tool,
     `${faults.map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`).join("; ")}.`,

@@ -52,6 +52,8 @@ export interface CallResult {
   /** Absent if it failed. */
   lineage?: Lineage;
   failure?: ProblemBody;
+  /** The failure as a person is told it, where that differs. */
+  plain?: string;
   /** What the user must say before it can be done. */
   question?: Question;
   /** What it stored is not shown to the user. */
@@ -70,10 +72,10 @@ export type InvokeServices = Pick<ToolServices, "config" | "engine" | "log" | "c
 export async function invoke(services: InvokeServices, call: Call): Promise<CallResult> {
   const result = await attempt(services, call);
   // The tool had the secrets of its addresses, and may repeat them.
-  const { text, message, handles, failure, question } = result;
+  const { text, message, handles, failure, plain, question } = result;
   const { secrets } = call.thread;
   const hide = (words: string) => (failure ? secrets.hide(words) : secrets.hideKnown(words));
-  const said = { text, message, handles, failure, question };
+  const said = { text, message, handles, failure, plain, question };
   return { ...result, ...mapStrings(said, hide) };
 }
 
@@ -116,6 +118,7 @@ export function failed(problem: Problem): CallResult {
     message: failure.detail,
     handles: "",
     failure,
+    plain: problem.plain && cut(cleanText(problem.plain), 1500),
     question: problem.question,
     stored: new Map(),
     received: new Map(),

@@ -23,7 +23,8 @@ export function recordOf(id: string, tool: string, result: CallResult): CallReco
   };
 }
 
-function outcomeOf({ message, failure, question }: CallResult): CallRecord["outcome"] {
-  if (failure) return { failure, ...(question && { question }) };
+function outcomeOf({ message, failure, plain, question }: CallResult): CallRecord["outcome"] {
+  const told = failure && plain ? { error: failure.error, detail: plain } : failure;
+  if (told) return { failure: told, ...(question && { question }) };
   return question ? { question } : { message: cut(cleanText(message), MAX_MESSAGE_CHARACTERS) };
 }

@@ -195,6 +195,16 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     const answerTo = async (text) => (await ask(page, text)).locator(".prose");
     await (await answerTo("/help")).getByText("/show_layer").waitFor();
     await (await answerTo("/help show_layer")).getByText("an earlier result").first().waitFor();
+    for (const command of [
+      "/show_layer",
+      "/show_layer layer=nowhere",
+      "/query",
+      "/create_data_table",
+    ]) {
+      const answer = await (await answerTo(command)).textContent();
+      expect(answer).toMatch(/type @|\/help/i);
+      expect(answer).not.toMatch(/handle|@state:|[{}]/);
+    }
   });
 
   test("a named agent is chosen under the message box, and stays with the thread", async () => {
