@@ -5,6 +5,7 @@ import type { Engine } from "./engine.ts";
 import { readFooter } from "./footer.ts";
 import { identifier } from "./sql.ts";
 import { drawnCell, numbered, ROW, type StoredTable } from "./stored-table.ts";
+import { SHUFFLED } from "./thinning.ts";
 
 /** As GeoJSON this is some 250 MB, about all that a browser can parse. */
 const MAX_SHAPE_BYTES = 100e6;
@@ -40,7 +41,7 @@ async function* pieces(
   const sampled = table.rows > MAX_DRAWN_ROWS;
   const cells = fields.map((field) => `, ${drawnCell(field)} AS ${identifier(field.name)}`);
   const select = `SELECT ${ROW}, geometry${cells.join("")} FROM ${numbered(table)}
-    WHERE geometry IS NOT NULL${sampled ? ` AND hash(${ROW}) % ${table.rows} < ${MAX_DRAWN_ROWS}` : ""}`;
+    WHERE geometry IS NOT NULL${sampled ? ` AND ${SHUFFLED} % ${table.rows} < ${MAX_DRAWN_ROWS}` : ""}`;
   yield `{"type":"FeatureCollection",${sampled ? '"sampled":true,' : ""}"features":[`;
   let separator = "";
   for await (const rows of engine.batches(select, { signal })) {

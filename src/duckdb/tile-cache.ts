@@ -3,18 +3,22 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { touch, writeAtomically } from "../base/files.ts";
-import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
-import type { StoredTable } from "./stored-table.ts";
-import { drawTile, INDEX_VERSION, type TileAddress, writeTileIndex } from "./tiles.ts";
+import {
+  drawTile,
+  findStandOuts,
+  INDEX_VERSION,
+  type TileAddress,
+  type TileContent,
+  writeTileIndex,
+} from "./tiles.ts";
 
 const CACHE_BYTES = 64e6;
+const CACHED_LOOKS = 200;
 
-export interface TileLayer {
+export interface TileLayer extends TileContent {
   /** Of the layer's content, which never changes. */
   hash: string;
-  table: StoredTable;
-  fields: Column[];
 }
 
 /** Gives a gzipped tile, or no bytes where there is nothing. */
@@ -28,6 +32,12 @@ export function createTiles(engine: Engine, cacheDir: string): Tiles {
   const drawn = new LRUCache<string, Uint8Array<ArrayBuffer>>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (tile, key) => tile.length + key.length,
+  });
+  const standOuts = new LRUCache<string, number[], { layer: TileLayer; index: string }>({
+    max: CACHED_LOOKS,
+    ignoreFetchAbort: true,
+    fetchMethod: (_look, _stale, { context }) =>
+      findStandOuts(engine, context.index, context.layer),
   });
   const indexing = new Map<string, Promise<void>>();
 
@@ -48,11 +58,18 @@ export function createTiles(engine: Engine, cacheDir: string): Tiles {
   }
 
   return async (layer, address, signal) => {
-    const key = JSON.stringify([layer.hash, address, layer.fields]);
+    const look = JSON.stringify({ ...layer, table: undefined });
+    const key = JSON.stringify(address) + look;
     const known = drawn.get(key);
     if (known) return known;
     const index = await indexOf(layer);
-    const plain = await drawTile(engine, { ...layer, index }, address, signal);
+    const plain = await drawTile(
+      engine,
+      { ...layer, index },
+      () => standOuts.forceFetch(look, { context: { layer, index } }),
+      address,
+      signal,
+    );
     const tile = new Uint8Array(plain.length ? await promisify(gzip)(plain) : []);
     drawn.set(key, tile);
     return tile;

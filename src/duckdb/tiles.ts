@@ -1,9 +1,15 @@
-import { TILE_COUNT_FIELD, TILE_LAYER } from "../map/tiles.ts";
+import {
+  TILE_COUNT_FIELD,
+  TILE_LAYER,
+  TILE_STAND_OUT_FIELD,
+  TILE_WEIGHT_FIELD,
+} from "../map/tiles.ts";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { readFooter } from "./footer.ts";
 import { identifier, literal, readParquet } from "./sql.ts";
 import { drawnCell, numbered, ROW, type StoredTable, typeOf } from "./stored-table.ts";
+import { type Classing, SHUFFLED, standOuts } from "./thinning.ts";
 
 /** Web Mercator's width in metres, and the latitude at which its square ends. */
 const WORLD = 2 * Math.PI * 6_378_137;
@@ -27,6 +33,14 @@ export interface TileAddress {
   z: number;
   x: number;
   y: number;
+}
+
+export interface TileContent extends Classing {
+  table: StoredTable;
+  /** The columns that become properties. */
+  fields: Column[];
+  /** A column to add up over the rows that each feature stands for. */
+  weight?: Column;
 }
 
 /**
@@ -85,10 +99,32 @@ async function drawnRows(engine: Engine, table: StoredTable): Promise<string> {
   return `(FROM (${rows}) WHERE CASE WHEN ${COPIES} > 0 THEN isfinite(ST_X(${mean}) + ST_Y(${mean})) END)`;
 }
 
+const cellIn = (table: StoredTable, column: Column) => `c${table.columns.indexOf(column)}`;
+
+/** The rows that thinning never merges with others. They are the same in every tile. */
+export async function findStandOuts(
+  engine: Engine,
+  index: string,
+  content: TileContent,
+): Promise<number[]> {
+  const { table, fields, weight } = content;
+  if (weight) return [];
+  const cells = fields.map((one) => ({
+    sql: cellIn(table, one),
+    isNumber: typeOf(one) === "number",
+  }));
+  return standOuts(
+    engine,
+    { from: `FROM ${readParquet(index)}`, total: table.rows, cells },
+    content,
+  );
+}
+
 /** One Mapbox Vector Tile from an index, with `fields` as properties. Empty when nothing is there. */
 export async function drawTile(
   engine: Engine,
-  { index, table, fields }: { index: string; table: StoredTable; fields: Column[] },
+  { index, table, fields, weight }: TileContent & { index: string },
+  standOutRows: () => Promise<number[]>,
   { z, x, y }: TileAddress,
   signal?: AbortSignal,
 ): Promise<Uint8Array> {
@@ -105,45 +141,50 @@ export async function drawTile(
   if (!counted?.rows) return new Uint8Array();
 
   const crowded = counted.rows > CROWDED;
-  const cells = [ROW, ...fields.map((field) => `c${table.columns.indexOf(field)}`)].join(", ");
+  const cellOf = (column: Column) => cellIn(table, column);
+  const cells = [ROW, ...fields.map(cellOf)].join(", ");
+  const weighed = weight ? `greatest(${cellOf(weight)}, 0) * copies` : "0";
+  const isKept = `${ROW} IN (${[-1, ...(crowded ? await standOutRows() : [])]})`;
   const small = `greatest(east - west, north - south) < ${double((crowded ? NEIGHBOURHOOD : PIXEL) * unit)}`;
   const cell = `floor((x0 + x1) / ${2 * NEIGHBOURHOOD}), floor((y0 + y1) / ${2 * NEIGHBOURHOOD})`;
   const bounds = box(left, top - size, left + size, top);
   const simplified = `ST_Simplify(shape, ${double((PIXEL / 3) * unit)})`;
   const inside = `west >= ${double(left - margin)} AND east <= ${double(left + size + margin)}
     AND south >= ${double(top - size - margin)} AND north <= ${double(top + margin)}`;
-  const properties = fields.map(
-    (field) => `, ${identifier(field.name)}: c${table.columns.indexOf(field)}`,
-  );
+  const properties = fields.map((field) => `, ${identifier(field.name)}: ${cellOf(field)}`);
+  if (crowded) properties.push(`, ${TILE_STAND_OUT_FIELD}: if(${isKept}, true, NULL)`);
+  if (weight) properties.push(`, ${TILE_WEIGHT_FIELD}: weight`);
 
   // Small shapes are drawn as their box, so that nothing vanishes and no geometry has to be read.
+  // Features are drawn in the order written, which must favour no place or value.
   const sql = `
     WITH small AS (
-      SELECT ${cells}, dimension, copies,
+      SELECT ${cells}, dimension, copies, ${weighed} AS weight,
         (west - ${double(left)}) / ${double(unit)} AS x0, (${double(top)} - north) / ${double(unit)} AS y0,
         (east - ${double(left)}) / ${double(unit)} AS x1, (${double(top)} - south) / ${double(unit)} AS y1
       ${from} AND ${small}),
     merged AS (
-      SELECT unnest(arg_min(struct_pack(${cells}, x0, y0), hash(${ROW}))), dimension, sum(copies)::BIGINT AS stands_for,
+      SELECT unnest(arg_min(struct_pack(${cells}, x0, y0), ${SHUFFLED})), dimension,
+        sum(copies)::BIGINT AS stands_for, sum(weight) AS weight,
         floor(min(x0)) AS w, floor(min(y0)) AS n,
         greatest(ceil(max(x1)), w + ${PIXEL}) AS e, greatest(ceil(max(y1)), n + ${PIXEL}) AS s
-      FROM small GROUP BY dimension, ${crowded ? cell : ROW}),
+      FROM small GROUP BY dimension, ${crowded ? `${cell}, if(${isKept}, ${ROW}, -1)` : ROW}),
     large AS (
-      SELECT ${cells}, dimension, copies, CASE
+      SELECT ${cells}, dimension, copies, ${weighed} AS weight, CASE
         WHEN ${inside} THEN ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, false)
         ELSE ST_AsMVTGeom(${simplified}, ${bounds}, ${EXTENT}, ${MARGIN}, true) END AS drawn
       ${from} AND NOT ${small}),
     features AS (
-      SELECT ${cells}, copies AS stands_for, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large
+      SELECT ${cells}, copies AS stands_for, weight, ${ofOneDimension("drawn", "dimension")} AS drawn FROM large
       UNION ALL
-      SELECT ${cells}, stands_for, CASE dimension
+      SELECT ${cells}, stands_for, weight, CASE dimension
         WHEN 0 THEN ST_Point(round(x0), round(y0))
         WHEN 1 THEN ST_MakeLine(ST_Point(w, n), ST_Point(e, s))
         ELSE ST_Reverse(ST_MakeEnvelope(w, n, e, s)) END
       FROM merged)
     SELECT to_base64(ST_AsMVT(
       {plumbline_shape: drawn, ${ROW}: ${ROW}, ${TILE_COUNT_FIELD}: stands_for${properties.join("")}},
-      '${TILE_LAYER}', ${EXTENT}, 'plumbline_shape', '${ROW}')) AS tile
+      '${TILE_LAYER}', ${EXTENT}, 'plumbline_shape', '${ROW}' ORDER BY ${isKept}, ${SHUFFLED})) AS tile
     FROM features WHERE NOT ST_IsEmpty(drawn)`;
   const [drawn] = await engine.rows<{ tile: string | null }>(sql, { signal });
   return Buffer.from(drawn?.tile ?? "", "base64");

@@ -30,6 +30,18 @@ const query = z.object({
     .describe("The value's hash. With it, the answer may be cached for good."),
 });
 
+const repeated = <Item extends z.ZodType>(item: Item, about: string) =>
+  z
+    .union([z.array(item).max(20), item])
+    .optional()
+    .describe(`${about} May be repeated.`);
+
+const tileQuery = query.extend({
+  break: repeated(z.coerce.number(), "A limit between the first field's classes."),
+  category: repeated(z.string(), "A value of the first field that is a class of its own."),
+  weight: z.string().optional().describe("A column of numbers to add up in `plumbline_weight`."),
+});
+
 export function tileRoutes(services: HttpServices) {
   const { config, engine } = services;
   const tiles = createTiles(engine, config.cacheDir);
@@ -80,7 +92,10 @@ export function tileRoutes(services: HttpServices) {
         path: "/threads/{id}/values/{name}/tiles/{z}/{x}/{y}",
         tags,
         summary: "One vector tile of a layer",
-        request: { params: valueParams.extend({ z: whole.max(24), x: whole, y: whole }), query },
+        request: {
+          params: valueParams.extend({ z: whole.max(24), x: whole, y: whole }),
+          query: tileQuery,
+        },
         responses: repliesWith(
           "A Mapbox Vector Tile whose ids are row numbers; 204 if it is empty",
         ),
@@ -92,7 +107,21 @@ export function tileRoutes(services: HttpServices) {
         if (Math.max(x, y) >= 2 ** zoom) {
           throw new Problem("invalid_request", `At zoom ${zoom}, x and y are below ${2 ** zoom}.`);
         }
-        const tile = await tiles(layer, { z: zoom, x, y }, c.req.raw.signal);
+        const { break: breaks = [], category = [], weight: by } = c.req.valid("query");
+        const weight = by === undefined ? undefined : findColumn(layer.table, by);
+        if (weight && typeOf(weight) !== "number") {
+          throw new Problem(
+            "invalid_request",
+            `${weight.name} cannot be a weight: it holds no numbers.`,
+          );
+        }
+        const content = {
+          ...layer,
+          weight,
+          breaks: [breaks].flat(),
+          categories: [category].flat(),
+        };
+        const tile = await tiles(content, { z: zoom, x, y }, c.req.raw.signal);
         c.header("Cache-Control", caching);
         if (tile.length === 0) return c.body(null, 204);
         return c.body(tile, 200, {

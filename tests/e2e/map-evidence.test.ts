@@ -83,6 +83,28 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
     await expectTexts(labels, own);
   });
 
+  test("a rare class shows in a thinned crowd, and the legend says how it is thinned", async () => {
+    const thread = app.thread();
+    await thread.call("query", {
+      sql: `SELECT if(range = 20100, 'rare', 'usual') AS kind,
+        ST_Point(range % 200 / 20, range // 200 / 20) AS geometry FROM range(40000)`,
+    });
+    await thread.call("show_layer", { layer: "@state:rows_1", color_by: "kind" });
+    await putMap(app, thread, { viewport: { bbox: [-30, -20, 40, 30], crs: "EPSG:4326" } });
+    const page = await openMap(thread);
+    await page.getByText("Extremes and rare classes are ringed").waitFor();
+    await expectColors(
+      page,
+      [
+        [
+          [5, 5],
+          [230, 159, 0],
+        ],
+      ],
+      10,
+    );
+  });
+
   test("a drawing holds what is inside it on screen, on any copy of the world, until it is undone", async () => {
     const thread = app.thread();
     await putMap(app, thread, { viewport: { bbox: [-25, 33, 35, 62], crs: "EPSG:4326" } });

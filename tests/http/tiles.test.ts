@@ -67,6 +67,30 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
     expect(near.every(({ properties }) => properties[TILE_COUNT_FIELD] === 1)).toBe(true);
   });
 
+  it("keeps a crowd's mix, its extremes, its rare classes and its total", async () => {
+    const { tile } = await layerOf(`SELECT range AS n, hash(range) / 2 ** 64 AS even,
+      if(range % 5000 = 7, 500, range % 2 * 1000) AS gap, if(range % 4000 = 9, 'rare', 'usual') AS kind,
+      ST_Point(range % 200 / 4, range // 200 / 4) AS geometry FROM range(40000)`);
+    const propertiesOf = async (query) =>
+      (await tile([0, 0, 0], query)).map(({ properties }) => properties);
+    const even = (await propertiesOf("?field=even")).map(({ even }) => even);
+    expect(even.length).toBeLessThan(700);
+    expect(even.reduce((sum, one) => sum + one) / even.length).toBeCloseTo(0.5, 1);
+    expect((await propertiesOf("?field=n")).slice(-50).map(({ n }) => n)).toEqual(
+      expect.arrayContaining([0, 39_999]),
+    );
+    const gaps = await propertiesOf("?field=gap&break=100&break=900");
+    expect(gaps.filter(({ gap }) => gap === 500)).toHaveLength(8);
+    for (const query of ["?field=kind", "?field=kind&category=usual"]) {
+      const onTop = (await propertiesOf(query)).slice(-10);
+      expect(onTop.map(({ kind }) => kind)).toEqual(Array(10).fill("rare"));
+    }
+    const weights = (await propertiesOf("?weight=n")).map(
+      ({ plumbline_weight }) => plumbline_weight,
+    );
+    expect(weights.reduce((sum, one) => sum + one)).toBe((39_999 * 40_000) / 2);
+  });
+
   it("draws tiny, huge, polar, invalid and mixed shapes, all wound the same way", async () => {
     const shapes = [
       "POLYGON((10 10, 10.0001 10, 10 10.0001, 10 10))",

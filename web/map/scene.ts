@@ -123,7 +123,7 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
         warning: sampled
           ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.`
           : undefined,
-        note: tiles && prefersTiles(value) ? "Thinned where it is crowded." : undefined,
+        note: tiles && prefersTiles(value) ? describeThinning(look) : undefined,
         inTiles: tiles && prefersTiles(value),
         swatch: swatchOf(look),
         legends: legendsOf(look),
@@ -172,4 +172,17 @@ export function swipedEntries(
     entries.find(({ id }) => id === name),
   );
   return left && right && left !== right ? [left, right] : undefined;
+}
+
+function describeThinning({ style: { color, size }, shapes }: Look): string {
+  if (color?.type === "heat") return "Every row counts.";
+  const hasPoints = shapes.includes("point");
+  return [
+    "Crowds are sampled at random.",
+    hasPoints && !size && "A larger dot stands for more rows.",
+    (size || (color && "field" in color)) &&
+      `Extremes and rare classes are ${hasPoints ? "ringed" : "kept"}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -94,15 +94,20 @@ function servedContent(id: string, tiles: boolean): Content {
   return {
     pictureUrl: (value) => pictureUrl(id, value),
     data(value, look) {
+      const { name } = value;
       const query = { field: fieldsOf(look.style), v: String(value.hash) };
-      const geojson = apiUrl("GET /threads/:id/values/:name/features", {
-        id,
-        name: value.name,
-        query,
-      });
-      return tiles && prefersTiles(value)
-        ? { tiles: geojson.replace("/features?", "/tiles/{z}/{x}/{y}?") }
-        : { geojson };
+      if (!(tiles && prefersTiles(value))) {
+        return { geojson: apiUrl("GET /threads/:id/values/:name/features", { id, name, query }) };
+      }
+      const { color } = look.style;
+      const thinning = {
+        break: color?.type === "graduated" ? color.breaks.slice(1, -1) : undefined,
+        category: color?.type === "category" ? color.classes.map((one) => one.value) : undefined,
+        weight: color?.type === "heat" ? color.weight?.field : undefined,
+      };
+      const address = { id, name, z: 0, x: 0, y: 0, query: { ...query, ...thinning } };
+      const first = apiUrl("GET /threads/:id/values/:name/tiles/:z/:x/:y", address);
+      return { tiles: first.replace("/0/0/0?", "/{z}/{x}/{y}?") };
     },
   };
 }

@@ -24,7 +24,7 @@ export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene })
   const total = [...entries, ...(nasa?.sides.flatMap((side) => side.entries) ?? [])].length;
   const open = chosen ?? (total > 0 && map.getContainer().clientWidth >= ROOMY_WIDTH);
   // Where the card starts closed for want of room, colours must still not go unexplained.
-  const [peek] = open || chosen === false ? [] : drawn.flatMap(({ legends }) => legends);
+  const [peek] = open || chosen === false ? [] : drawn.filter(({ legends }) => legends.length > 0);
   return (
     <section className="card map-layers" aria-label="Layers" data-open={open}>
       <header>
@@ -51,7 +51,8 @@ export function LayerCard({ scene: { entries, nasa, drawn } }: { scene: Scene })
         )}
         <AddNasaLayer />
       </header>
-      {peek && <LegendView legend={peek} />}
+      {peek?.legends[0] && <LegendView legend={peek.legends[0]} />}
+      {peek?.note && <p className="hint map-peek-note">{peek.note}</p>}
       <div className="map-layer-list" hidden={!open}>
         {total === 0 && (
           <p className="hint map-layers-empty">

@@ -4,7 +4,7 @@ import { currentThread } from "../../threads/current.ts";
 import { Divider, useSplit } from "../divider.tsx";
 import { useMap } from "../render/map-view.tsx";
 import { LENS_RADIUS } from "../render/split.ts";
-import { describeSide, type Entry, isDrawn } from "../scene.ts";
+import { describeSide, type Entry } from "../scene.ts";
 import { changeCompare } from "./edits.ts";
 import { NASA_SPLIT, type NasaScene } from "./scene.ts";
 
@@ -21,10 +21,8 @@ export default function NasaCompare({ scene, compare }: { scene: NasaScene; comp
   } as const;
   useSplit(NASA_SPLIT, reveals[mode]);
 
-  const drawn = scene.sides.map(({ entries }) => entries.filter(isDrawn));
-  const isAlike = new Set(drawn.map((entries) => String(entries.map(({ id }) => id)))).size === 1;
   // The dates are those of the images, which may not be the ones asked for.
-  const nameOf = ({ title, detail }: Entry) => (isAlike && detail) || `${title} ${detail}`.trim();
+  const nameOf = ({ title, detail }: Entry) => detail || title;
   const [a, b] = scene.sides.map(
     ({ name, entries }) => `${name} · ${describeSide(entries, nameOf)}`,
   );

@@ -14,7 +14,7 @@ import {
 import { TILE_LAYER, TILE_MAX_ZOOM } from "../../../src/map/tiles.ts";
 import { heatLook } from "./heat.ts";
 import { type Fragment, INK, PAPER, SELECTED_COLOR } from "./layer.ts";
-import { colorOf, radiusOf, unlessUnsized } from "./paint.ts";
+import { colorOf, radiusOf, STANDS_OUT, unlessUnsized } from "./paint.ts";
 
 /** Rows with geometry, ready to draw. A feature's id is its row number. */
 export interface FeatureLayer {
@@ -145,7 +145,15 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
         "circle-radius": radiusOf(look),
         "circle-opacity": unlessUnsized(look, pointOpacityOf(look) * opacity, 0),
         "circle-stroke-color": unlessUnsized<string>(look, PAPER[theme], NO_DATA_COLOR),
-        "circle-stroke-width": ["interpolate", ["linear"], ["zoom"], 12, rim, 16, rim || 1],
+        "circle-stroke-width": [
+          "interpolate",
+          ["linear"],
+          ["zoom"],
+          12,
+          ["case", STANDS_OUT, 1.25, rim],
+          16,
+          rim || 1,
+        ],
         "circle-stroke-opacity": opacity,
       },
     },

@@ -5,7 +5,7 @@ import type {
 } from "maplibre-gl";
 import { isRecord } from "../../../src/base/json.ts";
 import { HEAT_COLORS } from "../../../src/map/look.ts";
-import { TILE_COUNT_FIELD } from "../../../src/map/tiles.ts";
+import { TILE_COUNT_FIELD, TILE_WEIGHT_FIELD } from "../../../src/map/tiles.ts";
 import { STANDS_FOR } from "./paint.ts";
 
 const RADIUS = 24;
@@ -19,13 +19,15 @@ export function heatLook(
   by: { field: string } | undefined,
   opacity: number,
 ): Pick<HeatmapLayerSpecification, "paint" | "metadata"> {
-  const weight: Expression | number = by ? ["max", 0, ["to-number", ["get", by.field], 0]] : 1;
+  const weight: Expression = by
+    ? ["max", 0, ["to-number", ["coalesce", ["get", TILE_WEIGHT_FIELD], ["get", by.field]], 0]]
+    : STANDS_FOR;
   const stops = HEAT_COLORS.flatMap((stop, index) => [(index + 1) / HEAT_COLORS.length, stop]);
   const clear = `${HEAT_COLORS[0]}00`;
   return {
     metadata: { weight: by?.field },
     paint: {
-      "heatmap-weight": ["*", weight, STANDS_FOR],
+      "heatmap-weight": weight,
       "heatmap-color": ["interpolate", ["linear"], ["heatmap-density"], 0, clear, ...stops],
       "heatmap-intensity": ["to-number", ["global-state", layerId]],
       "heatmap-radius": RADIUS,
@@ -75,9 +77,12 @@ function cellWeights(
     const nearestCopy = longitude + 360 * Math.round((middle - longitude) / 360);
     const { x, y } = map.project([nearestCopy, latitude]);
     if (x < 0 || y < 0 || x > clientWidth || y > clientHeight) continue;
-    const own = typeof field === "string" ? Math.max(Number(properties[field]) || 0, 0) : 1;
+    const own =
+      typeof field === "string"
+        ? Math.max(Number(properties[TILE_WEIGHT_FIELD] ?? properties[field]) || 0, 0)
+        : (properties[TILE_COUNT_FIELD] ?? 1);
     const cell = `${Math.floor(x / CELL)} ${Math.floor(y / CELL)}`;
-    cells.set(cell, (cells.get(cell) ?? 0) + own * (properties[TILE_COUNT_FIELD] ?? 1));
+    cells.set(cell, (cells.get(cell) ?? 0) + own);
   }
   return [...cells.values()];
 }

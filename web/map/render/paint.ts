@@ -1,9 +1,11 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
 import { type Look, MIN_RADIUS, NO_DATA_COLOR, radiusFor } from "../../../src/map/look.ts";
-import { TILE_COUNT_FIELD } from "../../../src/map/tiles.ts";
+import { TILE_COUNT_FIELD, TILE_STAND_OUT_FIELD } from "../../../src/map/tiles.ts";
 
 /** How many rows a feature stands for. */
 export const STANDS_FOR: Expression = ["to-number", ["coalesce", ["get", TILE_COUNT_FIELD], 1]];
+
+export const STANDS_OUT: Expression = ["has", TILE_STAND_OUT_FIELD];
 
 const isNumber = (field: string): Expression => ["==", ["typeof", ["get", field]], "number"];
 
@@ -50,7 +52,7 @@ export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expr
   const grown = (radius: number): Expression => [
     "+",
     extra + radius,
-    ["*", 1.2, ["log10", STANDS_FOR]],
+    ["case", STANDS_OUT, 1.75, ["*", 1.2, ["log10", STANDS_FOR]]],
   ];
   return ["interpolate", ["linear"], ["zoom"], 5, grown(far), 16, grown(near)];
 }
