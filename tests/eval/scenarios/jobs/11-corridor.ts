@@ -3,7 +3,7 @@ import { names, table } from "../../checks.ts";
 import { around, query } from "../../reference.ts";
 
 async function selectTwo(app, thread) {
-  const found = (await thread.values()).findLast(({ tool }) => tool === "places_within_area");
+  const found = (await thread.values()).findLast(({ key }) => key.endsWith("/places"));
   const rows = found ? await thread.rows(found.name) : [];
   const rowNumbers = rows.flatMap(({ name }, at) => (/Cafe [29]0/.test(name) ? at : []));
   if (rowNumbers.length > 0)
