@@ -1,14 +1,11 @@
 import { createRoute } from "@hono/zod-openapi";
-import type { Context } from "hono";
 import { z } from "zod";
 import { withoutSecrets } from "../base/addresses.ts";
 import { Problem } from "../base/problem.ts";
-import { withScratch } from "../base/scratch.ts";
-import type { Job } from "../duckdb/parquet.ts";
 import type { LocalFile } from "../formats/reading/read.ts";
 import { runAgain } from "../replay/index.ts";
 import { RecipeSecrets } from "../replay/secrets.ts";
-import { lineageOf, readWork, type Work } from "../replay/work.ts";
+import { lineageOf, readWork } from "../replay/work.ts";
 import { recipeText, writeRecipe } from "../replay/write.ts";
 import { methodDocument } from "../report/method.ts";
 import { sqlName } from "../state/names.ts";
@@ -17,7 +14,6 @@ import { neededSecretSchema, replayReportSchema, replayRequestSchema } from "../
 import { attachment } from "./downloads.ts";
 import {
   createRouter,
-  type HttpEnv,
   type HttpServices,
   jsonBody,
   replies,
@@ -25,31 +21,11 @@ import {
   threadOf,
   threadParams,
 } from "./router.ts";
+import { withWork } from "./work.ts";
 
 const tags = ["Replay"];
 
 export function recipeRoutes(services: HttpServices) {
-  const { config, engine } = services;
-  const going = new Map<string, number>();
-
-  /** Each of these reads all of a thread's data, so a user may have only so many going. */
-  async function withWork<Result>(
-    c: Context<HttpEnv>,
-    use: (work: Work, job: Required<Job>) => Promise<Result>,
-  ): Promise<Result> {
-    const thread = await threadOf(services, c);
-    const tally = (change: number) =>
-      going.set(thread.owner, (going.get(thread.owner) ?? 0) + change);
-    if ((going.get(thread.owner) ?? 0) >= config.MAX_RUNS_PER_USER) {
-      const detail = `You have ${config.MAX_RUNS_PER_USER} replays or downloads going (MAX_RUNS_PER_USER). Wait for one to end.`;
-      throw new Problem("too_many_runs", detail, { status: 429 });
-    }
-    tally(1);
-    return withScratch(config.cacheDir, async (scratch) =>
-      use(await readWork(services, thread), { engine, scratch, signal: c.req.raw.signal }),
-    ).finally(() => tally(-1));
-  }
-
   return createRouter()
     .openapi(
       createRoute({
@@ -61,7 +37,7 @@ export function recipeRoutes(services: HttpServices) {
         responses: repliesWith("The recipe, as JSON"),
       }),
       async (c) =>
-        c.body(recipeText(await withWork(c, writeRecipe)), 200, {
+        c.body(recipeText(await withWork(services, c, writeRecipe)), 200, {
           "content-type": "application/json",
         }),
     )
@@ -93,7 +69,7 @@ export function recipeRoutes(services: HttpServices) {
         responses: replies("What changed", replayReportSchema),
       }),
       async (c) => {
-        const report = await withWork(c, async (work, job) => {
+        const report = await withWork(services, c, async (work, job) => {
           const { swap, secrets } = c.req.valid("json");
           const swaps = await uploadsIn(work.thread, swap);
           return runAgain(services, work, { swaps, secrets, headers: c.req.raw.headers }, job);
@@ -136,7 +112,7 @@ export function recipeRoutes(services: HttpServices) {
         responses: repliesWith("A zip file"),
       }),
       (c) =>
-        withWork(c, async (work, job) => {
+        withWork(services, c, async (work, job) => {
           const { writeBundle } = await import("../report/bundle.ts");
           const name = sqlName(withoutSecrets(work.thread.title), new Set()).replaceAll("_", "-");
           return attachment(

@@ -2,6 +2,7 @@ import { lazy, useEffect, useState } from "react";
 import { login } from "../client/api.ts";
 import { queryClient, useWorkbench } from "../client/queries.ts";
 import { DropZone } from "../files/drop-zone.tsx";
+import { PrintDialog } from "../print/print-buttons.tsx";
 import { showDialog, useDialog } from "../store/dialog.ts";
 import { watchAddress } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
@@ -33,6 +34,7 @@ function Workbench() {
         {dialog === "method" && <MethodDialog onClose={close} />}
         {dialog === "replay" && <ReplayDialog onClose={close} />}
         {dialog === "share" && <ShareDialog onClose={close} />}
+        <PrintDialog />
       </Boundary>
     </>
   );

@@ -1,5 +1,7 @@
+export type ChartLook = Record<"font" | "ink" | "soft" | "line" | "axis", string>;
+
 /** The page's tokens as they are now, for libraries that cannot read CSS variables. */
-export function currentLook() {
+export function currentLook(): ChartLook {
   const style = getComputedStyle(document.documentElement);
   const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
   return {

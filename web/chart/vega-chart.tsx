@@ -1,12 +1,11 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { type Item, loader, type View } from "vega";
-import embed, { type Config } from "vega-embed";
-import { isRecord } from "../../src/base/json.ts";
+import type { Item, View } from "vega";
+import embed from "vega-embed";
 import { messageOf } from "../../src/base/problem.ts";
-import { DATA_COLORS } from "../../src/map/chart-theme.ts";
 import { Scroller } from "../ui/scroller.tsx";
 import { Failed } from "../ui/status.tsx";
 import { currentLook } from "./look.ts";
+import { CLOSED, isOneView, MAX_PIXELS, roomFor, themeConfig } from "./vega-drawing.ts";
 import { linkSelection, rowsBehind, rowsOf, SELECTED, type Spec } from "./vega-selection.ts";
 import "./chart.css";
 
@@ -24,66 +23,6 @@ export interface VegaChartProps {
 
 /** Past this a canvas is much quicker, though a screen reader cannot read its marks. */
 const MAX_SVG_MARKS = 3000;
-const NAME_PIXELS = 18;
-const BAR_PIXELS = 8;
-/** About the longest canvas that browsers draw. Past it, some names are left out. */
-const MAX_PIXELS = 16_000;
-
-function encodingOf({ encoding }: Spec): Spec {
-  return isRecord(encoding) ? encoding : {};
-}
-
-/** Vega-Lite can fit only a single view to its frame. */
-function isOneView(spec: Spec): boolean {
-  const isFaceted = ["facet", "row", "column"].some((channel) => channel in encodingOf(spec));
-  return ("mark" in spec || "layer" in spec) && !isFaceted;
-}
-
-/** The pixels that keep an axis's names from overlapping. The chart scrolls if it must. */
-function roomFor(axis: "x" | "y", spec: Spec): number {
-  const namesIn = (name: string) => {
-    const channel = encodingOf(spec)[name];
-    if (!isRecord(channel) || channel.type !== "nominal") return 0;
-    return new Set(rowsOf(spec).map((row) => row[String(channel.field)])).size;
-  };
-  const step = Math.max(NAME_PIXELS, BAR_PIXELS * namesIn(`${axis}Offset`));
-  return namesIn(axis) && Math.min(namesIn(axis) * step + 70, MAX_PIXELS);
-}
-
-/** A chart that scrolls has its scale on top, where it is seen first. */
-function themeConfig(scrolls: boolean): Config {
-  const { font, ink, soft, line, axis } = currentLook();
-  const text = { labelColor: soft, titleColor: soft, labelFontSize: 11.5, titleFontSize: 12 };
-  return {
-    font,
-    background: "transparent",
-    view: { stroke: null },
-    mark: { ...DATA_COLORS.mark, tooltip: true },
-    text: { color: ink },
-    bar: { cornerRadiusEnd: 2 },
-    title: { color: ink, subtitleColor: soft, anchor: "start", fontSize: 13, fontWeight: 600 },
-    axis: {
-      ...text,
-      titleFontWeight: 500,
-      titlePadding: 10,
-      gridColor: line,
-      domainColor: axis,
-      tickColor: axis,
-    },
-    axisQuantitative: { tickCount: 6 },
-    axisDiscrete: { labelOverlap: true },
-    axisX: { orient: scrolls ? "top" : "bottom" },
-    legend: text,
-    header: text,
-    range: DATA_COLORS.range,
-  };
-}
-
-/** A spec may name no address to load from, or to link to. */
-const closedLoader = {
-  ...loader(),
-  sanitize: () => Promise.reject(new Error("Charts load nothing from elsewhere.")),
-};
 
 export default function VegaChart({ label, spec, theme, selected, onSelect }: VegaChartProps) {
   const frame = useRef<HTMLElement>(null);
@@ -105,20 +44,17 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       autosize: { type: "fit", contains: "padding" },
     };
     const scrolls = roomFor("y", spec) > frame.current.clientHeight;
-    element.style.minWidth = `${roomFor("x", spec)}px`;
+    const width = roomFor("x", spec);
+    const namesFit = fitted && width > 0 && width < MAX_PIXELS;
+    element.style.minWidth = `${width}px`;
     element.style.minHeight = `${roomFor("y", spec)}px`;
     const title = spec.title === label ? undefined : spec.title;
     // `usermeta` could set these options, so it is dropped.
     const prepared: object = { ...linkSelection(spec), ...size, title, usermeta: undefined };
     const drawing = embed(element, prepared, {
-      mode: "vega-lite",
-      // Interprets expressions, since the content security policy forbids compiling them.
-      ast: true,
-      actions: false,
-      defaultStyle: false,
+      ...CLOSED,
       renderer: rowsOf(spec).length > MAX_SVG_MARKS ? "canvas" : "svg",
-      config: themeConfig(scrolls),
-      loader: closedLoader,
+      config: themeConfig(currentLook(), { scrolls, namesFit }),
       tooltip: { theme },
     });
     const resizing = new ResizeObserver(async () => {

@@ -128,23 +128,8 @@ export class Pen {
   }
 
   #swatch(swatch: Swatch, inset: number, row: number): void {
-    const { shape, color, fillOpacity, opacity = 1, dashed, radius = 4.5 } = swatch;
-    const context = this.#context;
-    const [x, y] = [this.#x + inset, this.y + row / 2];
-    context.save();
-    context.beginPath();
-    if (shape === "point") context.arc(x, y, radius, 0, 2 * Math.PI);
-    else if (shape === "line") context.rect(x - 7, y - 1, 14, 2);
-    else context.roundRect(x - 6, y - 6, 12, 12, 3);
-    context.fillStyle = this.#tokens.getPropertyValue("--land");
-    context.fill();
-    context.globalAlpha = opacity;
-    context.fillStyle = context.strokeStyle = color;
-    context.setLineDash(dashed && shape === "polygon" ? [3, 2] : []);
-    context.stroke();
-    context.globalAlpha = fillOpacity * opacity;
-    context.fill();
-    context.restore();
+    const land = this.#tokens.getPropertyValue("--land");
+    drawSwatch(this.#context, swatch, [this.#x + inset, this.y + row / 2], land);
   }
 
   #write(text: string, style: keyof typeof STYLES, indent = 0, width = LEGEND_WIDTH): void {
@@ -170,6 +155,30 @@ export class Pen {
     this.#context.fillStyle = this.#tokens.getPropertyValue(token);
     this.#context.fillRect(...box);
   }
+}
+
+/** Centred on a point, over the colour of land, so that a faded one looks as it does on the map. */
+export function drawSwatch(
+  context: CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D,
+  swatch: Swatch,
+  [x, y]: [number, number],
+  land: string,
+): void {
+  const { shape, color, fillOpacity, opacity = 1, dashed, radius = 4.5 } = swatch;
+  context.save();
+  context.beginPath();
+  if (shape === "point") context.arc(x, y, radius, 0, 2 * Math.PI);
+  else if (shape === "line") context.rect(x - 7, y - 1, 14, 2);
+  else context.roundRect(x - 6, y - 6, 12, 12, 3);
+  context.fillStyle = land;
+  context.fill();
+  context.globalAlpha = opacity;
+  context.fillStyle = context.strokeStyle = color;
+  context.setLineDash(dashed && shape === "polygon" ? [3, 2] : []);
+  context.stroke();
+  context.globalAlpha = fillOpacity * opacity;
+  context.fill();
+  context.restore();
 }
 
 function contextOf(width: number, height: number): OffscreenCanvasRenderingContext2D {

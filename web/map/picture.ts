@@ -1,8 +1,9 @@
 import type { MapLibreMap } from "maplibre-gl";
+import { currentThread } from "../threads/current.ts";
 import { saveFile } from "../ui/save-file.ts";
+import { comparisonsOf, describeComparison } from "./comparisons.tsx";
 import { creditsOf } from "./footer.tsx";
 import { LEGEND_WIDTH, Pen } from "./picture-pen.ts";
-import { describeSide, type Entry } from "./scene.ts";
 import type { Scene } from "./use-scene.ts";
 
 const MARGIN = 16;
@@ -34,7 +35,9 @@ export async function savePicture(map: MapLibreMap, scene: Scene): Promise<void>
   for (const entry of scene.drawn) pen.entry(entry);
   pen.moveTo(MARGIN, Math.max(pen.y, mapHeight + MARGIN / 2));
   const lines = [
-    ...comparisons(scene),
+    ...comparisonsOf({ ...scene, intent: currentThread().state.map.intent }).map(
+      describeComparison,
+    ),
     creditsOf(map, scene).join(" · "),
     scene.nasa?.acknowledgement,
   ];
@@ -51,19 +54,4 @@ function drawSides(pen: Pen, view: HTMLElement): void {
     if (part.matches(".map-side-label")) pen.label(part.textContent, box);
     else pen.divider(box, part.matches(".map-lens"));
   }
-}
-
-function comparisons({ swiped, nasa }: Scene): string[] {
-  const named = ({ title, detail }: Entry) => `${title} ${detail}`.trim();
-  const [left, right] = (swiped ?? []).map((entry) => describeSide([entry], named));
-  const [a, b] = (nasa?.sides ?? []).map(({ entries }) => describeSide(entries, named));
-  const sentences = {
-    swipe: `Left: ${a}. Right: ${b}.`,
-    spy: `Outside the circle: ${a}. Inside: ${b}.`,
-    opacity: `${a}, blended with ${nasa?.compare?.value}% of ${b}.`,
-  };
-  return [
-    ...(swiped ? [`Left: ${left}. Right: ${right}.`] : []),
-    ...(nasa?.compare ? [sentences[nasa.compare.mode]] : []),
-  ];
 }

@@ -1,11 +1,13 @@
 import { ImageDown, Map as MapIcon, MapPin, Minus, Pentagon, Plus, Spline } from "lucide-react";
 import type { Shape } from "../../src/map/look.ts";
+import { PrintMap } from "../print/print-buttons.tsx";
 import { notifyFailure } from "../store/toasts.ts";
 import { useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Menu, MenuChoices } from "../ui/menu.tsx";
 import { chooseBasemap } from "./basemap/use-basemap.ts";
 import { BY_USER } from "./follow-viewport.tsx";
+import { viewOf } from "./render/camera.ts";
 import { useMap } from "./render/map-view.tsx";
 import type { Scene } from "./use-scene.ts";
 
@@ -60,6 +62,7 @@ export function Toolbar({ scene, drawing, onDraw }: ToolbarProps) {
           <MenuChoices label="Basemap" value={choice} choices={choices} onChange={chooseBasemap} />
         </Menu>
         <IconButton {...side} icon={ImageDown} label="Save the view as a PNG" onClick={save} />
+        <PrintMap viewNow={() => viewOf(map)} />
       </div>
     </div>
   );

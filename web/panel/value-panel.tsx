@@ -1,6 +1,7 @@
 import { ChevronDown, Code, ListOrdered, MessageSquare, Table2 } from "lucide-react";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
+import { PrintChart } from "../print/print-buttons.tsx";
 import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -75,6 +76,9 @@ function Opened({ value }: { value: Value }) {
           <span className="grow" />
           <IconButton icon={MessageSquare} label="Ask about this" onClick={askAbout} />
           <ShowOnMap value={value} />
+          {value.hash && ["chart", "figure"].includes(shapeOf(value)) && (
+            <PrintChart value={value} />
+          )}
           {value.table && value.hash ? (
             <TableDownloads value={value} />
           ) : (

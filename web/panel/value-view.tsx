@@ -1,11 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { lazy, type ReactNode } from "react";
-import { isRecord } from "../../src/base/json.ts";
 import type { BoundChart } from "../../src/wire/rows.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
 import { Picture } from "../chart/picture.tsx";
-import type { PlotlyFigure } from "../chart/plotly-chart.tsx";
+import { isFigure } from "../chart/plotly-figure.ts";
 import { imageLegend } from "../map/render/legend.ts";
 import { LegendView } from "../map/render/legend-view.tsx";
 import { useTheme } from "../store/theme.ts";
@@ -58,9 +57,6 @@ function LinkedChart({
     </>
   );
 }
-
-const isFigure = (stored: unknown): stored is PlotlyFigure =>
-  isRecord(stored) && Array.isArray(stored.data);
 
 function FigureView({ value }: { value: Value }) {
   const theme = useTheme((state) => state.theme);

@@ -47,3 +47,9 @@ export function inWords(name: string): string {
   const text = said.join(" ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** An upload is titled by its file: `flood_zones.zip` as "Flood zones". Other titles stay as they are. */
+export function asHeading(title: string): string {
+  const stem = title.match(/^(\S+)\.[a-z]{3,8}$/)?.[1];
+  return stem ? inWords(stem.replaceAll("-", "_")) : title;
+}

@@ -1,4 +1,5 @@
-import PlotlyChart, { type PlotlyFigure } from "../chart/plotly-chart.tsx";
+import PlotlyChart from "../chart/plotly-chart.tsx";
+import type { PlotlyFigure } from "../chart/plotly-figure.ts";
 import { titleOf } from "../ui/format.ts";
 import { AskButton, Frame, startView, type ViewProps } from "./view.tsx";
 

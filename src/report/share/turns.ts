@@ -15,6 +15,8 @@ import type { SharedClaim, SharedTurn } from "../../wire/shares.ts";
 import type { Value } from "../../wire/values.ts";
 import { type Sharing, WITHHELD_DOUBT } from "./sharing.ts";
 
+const WITHHELD_CONSTANTS =
+  "This also uses numbers that the model chose. They are withheld, with the steps that hold them.";
 const FIGURES = "the rows behind its figures";
 
 /** The questions and answers, and the rows behind their figures. No step or tool result is in them. */
@@ -58,11 +60,13 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
     );
     // A doubt, or a constant that the model chose, may quote a withheld cell.
     const isGuarded = touches(guarded);
+    const told = assumptions.filter(({ from }) => !isGuarded || from === "user");
     const caveats = {
-      assumptions: assumptions.filter(({ from }) => !isGuarded || from === "user"),
+      assumptions: told,
       doubts: [
         ...new Set([
           ...doubts.map((doubt) => (isGuarded ? WITHHELD_DOUBT : withoutSecrets(doubt))),
+          ...(told.length < assumptions.length ? [WITHHELD_CONSTANTS] : []),
           ...stale.map(outdatedDoubt),
         ]),
       ],

@@ -105,6 +105,7 @@ function Results({ names, opened, onOpen }: Opening & { names: string[] }) {
     if (!shared) return [];
     const { value } = shared;
     const facts = new Set([sizeOf(value), ...value.origin.sources.map(nameSource)]);
+    facts.delete(titleOf(value));
     return (
       <li key={name}>
         <button

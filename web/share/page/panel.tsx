@@ -1,12 +1,11 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { isRecord } from "../../../src/base/json.ts";
 import { count } from "../../../src/base/text.ts";
 import type { CitedRows } from "../../../src/wire/claims.ts";
 import type { SharedClaim, SharedValue } from "../../../src/wire/shares.ts";
 import { Figures } from "../../chart/figures.tsx";
 import { Picture } from "../../chart/picture.tsx";
-import type { PlotlyFigure } from "../../chart/plotly-chart.tsx";
+import { isFigure } from "../../chart/plotly-figure.ts";
 import VegaChart from "../../chart/vega-chart.tsx";
 import { imageLegend } from "../../map/render/legend.ts";
 import { LegendView } from "../../map/render/legend-view.tsx";
@@ -147,9 +146,6 @@ function Result({ value, content }: SharedValue) {
     </>
   );
 }
-
-const isFigure = (stored: unknown): stored is PlotlyFigure =>
-  isRecord(stored) && Array.isArray(stored.data);
 
 type RowsProps = CitedRows["parts"][number] & { selection?: TableSelection };
 

@@ -23,6 +23,9 @@ import { inWords } from "../../ui/words.ts";
 import { BasemapCredit, useBasemap } from "../../views/ground.tsx";
 import { useReading } from "./reading.ts";
 
+/** The room that the zoom buttons and the scale bar take. */
+const CONTROLS = { top: 10, right: 40, bottom: 24, left: 20 };
+
 export function hasMap({ map }: Snapshot): boolean {
   return map["plumbline:layers"].length + map.layers.length > 0 || Boolean(map["plumbline:swipe"]);
 }
@@ -124,7 +127,7 @@ function Exploring() {
     const box =
       (viewport.crs === "EPSG:4326" && viewport.bbox) ||
       extentOfAll(values.filter(({ name }) => layers.some(({ id }) => id === name)));
-    const reframe = () => box && frame(map, box, { animate: false });
+    const reframe = () => box && frame(map, box, { animate: false, covered: CONTROLS });
     reframe();
     // The panel takes room from the map. Until the reader has moved it, all of it stays in view.
     const fitting = map.on("resize", reframe);
