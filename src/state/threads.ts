@@ -9,6 +9,7 @@ import type { ThreadList, ThreadSummary } from "../wire/threads.ts";
 import { createBlobs } from "./blobs.ts";
 import { ThreadMap } from "./map.ts";
 import { createSecretMemory, Secrets } from "./secrets.ts";
+import { mentions } from "./thread-search.ts";
 import { threadDeleted } from "./value-rows.ts";
 import { type Storage, ThreadValues } from "./values.ts";
 
@@ -94,14 +95,12 @@ export class Threads {
     );
   }
 
-  /** Most recently used first. `search` looks in titles and questions. */
+  /** Most recently used first. `search` looks in titles, questions and answers. */
   async list(
     owner: string,
     query: { search: string; offset: number; limit: number },
   ): Promise<ThreadList> {
-    const matching = `FROM threads t WHERE owner = $1 AND NOT hidden
-      AND (strpos(lower(title), lower($2)) > 0 OR EXISTS (
-        SELECT FROM runs WHERE thread_id = t.id AND strpos(lower(question), lower($2)) > 0))`;
+    const matching = `FROM threads t WHERE owner = $1 AND NOT hidden AND ${mentions("$2")}`;
     const { database } = this.storage;
     const parameters = [owner, cleanText(query.search)];
     const [rows, [counted]] = await Promise.all([

@@ -7,7 +7,7 @@ describe.skipIf(lacks("chromium"))("threads", () => {
   const { app, model, open, withDepots } = useWorkbench();
 
   test("are listed, searched, opened by address, renamed and deleted", async () => {
-    model.respondWith(() => "Very well.");
+    model.script("The Miño is one.", "Very well.");
     const [rivers, parks] = [app.thread(), app.thread()];
     await rivers.ask("Rivers of Spain");
     await parks.ask("Parks of Oslo");
@@ -20,7 +20,9 @@ describe.skipIf(lacks("chromium"))("threads", () => {
     expect(await accessibilityFaults(page)).toEqual([]);
     await page.getByLabel("Search conversations").fill("glaciers");
     await page.getByText("No conversation mentions").waitFor();
-    await page.getByLabel("Search conversations").fill("rivers");
+    await page.getByLabel("Search conversations").fill("párks");
+    await expectTexts(links, ["Parks of Oslo"]);
+    await page.getByLabel("Search conversations").fill("MINO");
     await expectTexts(links, ["Rivers of Spain"]);
     await links.click();
     await expectTexts(page.locator(".question-text"), ["Rivers of Spain"]);
