@@ -10,10 +10,16 @@ export function asUser<Result>(user: string, work: () => Result): Result {
   return users.run(user, work);
 }
 
+export function currentUser(): string {
+  return users.getStore() ?? "";
+}
+
 export interface SlotRequest {
   signal?: AbortSignal;
   /** For work that can start over: called when it must, to let other work through. */
   evict?(): void;
+  /** Called, perhaps often, while it is slow and another user has work going on. */
+  giveWay?(): void;
   /** It was evicted before, so it waits for room among the slow. */
   slow?: boolean;
 }
@@ -43,6 +49,15 @@ export class FairQueue {
     return this.#waiting.size;
   }
 
+  async run<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const release = await this.acquire({ signal });
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
   /** Waits for a slot, and gives the function that frees it. */
   acquire(request: SlotRequest = {}): Promise<() => void> {
     const { signal } = request;
@@ -65,7 +80,7 @@ export class FairQueue {
           this.#advance();
         });
       };
-      const slot: Slot = { ...request, user: users.getStore() ?? "", start };
+      const slot: Slot = { ...request, user: currentUser(), start };
       signal?.addEventListener("abort", leave, { once: true });
       this.#waiting.add(slot);
       this.#advance();
@@ -77,6 +92,9 @@ export class FairQueue {
       this.#waiting.delete(next);
       this.#held.add(next);
       next.start();
+    }
+    for (const { user, giveWay } of this.#slow()) {
+      if (this.#heldBy(user) < this.#held.size) giveWay?.();
     }
     if (this.#leaving) return;
     this.#leaving = this.#victim();

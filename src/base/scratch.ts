@@ -11,13 +11,21 @@ export async function withScratch<Result>(
 ): Promise<Result> {
   const folder = join(cacheDir, "scratch", newId());
   let files = 0;
+  let made: Promise<unknown> | undefined;
+  let isOver = false;
   try {
     return await work(async (extension) => {
+      // A call that was stopped can run on for a moment, and nobody would remove what it made.
+      if (isOver) throw new Error("The work that this file is for has ended.");
       const name = `${++files}.${extension}`;
-      await mkdir(folder, { recursive: true });
+      made ??= mkdir(folder, { recursive: true });
+      await made;
       return join(folder, name);
     });
   } finally {
-    if (files) await rm(folder, { recursive: true, force: true });
+    isOver = true;
+    await made?.catch(() => {});
+    // A worker that is being stopped may still add a file.
+    if (made) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

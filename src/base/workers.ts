@@ -1,6 +1,12 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { Piscina } from "piscina";
+import { FairQueue } from "./fair-queue.ts";
+import { codeOf, Problem } from "./problem.ts";
+
+/** Two for any one user, and one that is kept for the others. */
+const THREADS = 3;
+const MAX_HEAP_MB = 2048;
 
 type PoolOptions = NonNullable<ConstructorParameters<typeof Piscina>[0]>;
 
@@ -43,22 +49,35 @@ export function runnable(module: URL): { filename: string; execArgv: string[] } 
 }
 
 /**
- * Workers start on demand and leave when idle. Errors lose their class on the way back.
+ * Workers start on demand, are shared fairly and leave when idle. Errors lose their class on the way back.
  *
  *     createWorkerPool<typeof import("./decode.ts")>(new URL("./decode.ts", import.meta.url))
  */
 export function createWorkerPool<Tasks>(module: URL, options: PoolOptions = {}): WorkerPool<Tasks> {
+  const { maxThreads = THREADS } = options;
   const pool = new Piscina({
     ...runnable(module),
     minThreads: 0,
-    maxThreads: 2,
+    maxThreads,
     idleTimeout: 30_000,
+    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
     ...options,
   });
   // A worker that fails during a task rejects that task; one that fails idle is replaced.
   pool.on("error", () => {});
+  const queue = maxThreads > 1 ? new FairQueue(maxThreads) : undefined;
   return {
-    run: (name, input, taskOptions) => pool.run(input, { name, ...taskOptions }),
+    run(name, input, taskOptions) {
+      const task = () => pool.run(input, { name, ...taskOptions }).catch(explain);
+      return queue ? queue.run(task, taskOptions?.signal) : task();
+    },
     close: () => pool.destroy(),
   };
+}
+
+function explain(error: unknown): never {
+  if (codeOf(error) !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+  throw new Problem("out_of_memory", "That needs more memory than one call may use.", {
+    fixHint: "Use fewer rows or simpler shapes.",
+  });
 }

@@ -1,6 +1,6 @@
 import { Problem } from "../base/problem.ts";
 import { count } from "../base/text.ts";
-import { checkReads } from "../duckdb/guard.ts";
+import { checkReads, inDegrees } from "../duckdb/guard.ts";
 import { parseSql, type SqlNode } from "../duckdb/parse.ts";
 import { typeOf } from "../duckdb/stored-table.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
@@ -28,7 +28,10 @@ export function statementOf(query: string): string {
 /** Refuses what `query` would, and any table that is not stored or built in. */
 export async function openQuery(sql: string, known: CitedTables): Promise<Query> {
   const tree = await parseSql(known.job.engine, sql);
-  const tables = await Promise.all(checkReads(tree).tables.map((name) => known.open(name)));
+  const reads = checkReads(tree);
+  const degrees = inDegrees(reads);
+  if (degrees) throw degrees;
+  const tables = await Promise.all(reads.tables.map((name) => known.open(name)));
   return { sql, tree, tables };
 }
 

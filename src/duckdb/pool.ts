@@ -1,8 +1,9 @@
 import { addAbortListener, setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { FairQueue, SLOW_MS } from "../base/fair-queue.ts";
+import { currentUser, FairQueue, SLOW_MS } from "../base/fair-queue.ts";
 import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
+import type { SharedPaths } from "./worker/protocol.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
 const SIZE = 4;
@@ -25,18 +26,28 @@ export interface Load {
   waiting: number;
 }
 
+interface Waiter {
+  user: string;
+  receive(worker: WorkerProcess): void;
+  fail(error: unknown): void;
+}
+
 type Work<Result> = (worker: WorkerProcess, signal: AbortSignal) => Promise<Result>;
 
 /** Warm child processes, shared fairly. It starts with one, and grows while work has to wait. */
 export class Pool {
+  /** Once set, a new worker opens this box before it takes work, so that no query waits for that. */
+  boxToOpen: SharedPaths | null = null;
   readonly #config: Config;
   readonly #queue = new FairQueue(SIZE);
   readonly #closing = new AbortController();
   readonly #all = new Set<WorkerProcess>();
   /** The most recently used last. */
   readonly #idle = new Map<WorkerProcess, NodeJS.Timeout>();
-  readonly #busySince = new Map<WorkerProcess, number>();
-  readonly #waiting = new Set<(given: WorkerProcess | Error) => void>();
+  readonly #busy = new Map<WorkerProcess, { user: string; since: number }>();
+  readonly #waiting = new Set<Waiter>();
+  /** The first two users who were seen, which tells whether there are several. */
+  readonly #users = new Set<string>();
 
   constructor(config: Config) {
     this.#config = config;
@@ -45,7 +56,7 @@ export class Pool {
 
   get load(): Load {
     const waiting = this.#queue.waiting + this.#waiting.size;
-    return { workers: this.#all.size, busy: this.#busySince.size, waiting };
+    return { workers: this.#all.size, busy: this.#busy.size, waiting };
   }
 
   /** Lends `work` a worker of its own, and a signal to hand to each task. */
@@ -56,8 +67,10 @@ export class Pool {
       const unlink = link(stop, options.signal, this.#closing.signal);
       const evict = options.repeatable ? () => stop.abort(EVICTED) : undefined;
       try {
-        const release = await this.#queue.acquire({ signal, evict, slow });
-        const worker = await this.#take(signal).catch((error) => {
+        let worker: WorkerProcess | undefined;
+        const giveWay = () => worker?.giveWay();
+        const release = await this.#queue.acquire({ signal, evict, giveWay, slow });
+        worker = await this.#take(signal).catch((error) => {
           release();
           throw error;
         });
@@ -91,42 +104,50 @@ export class Pool {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const growing = setInterval(() => this.#grow(), PATIENCE_MS);
-      const leave = () => receive(signal.reason, true);
-      const receive = (given: WorkerProcess | Error, hasLeft = false) => {
-        clearInterval(growing);
-        signal.removeEventListener("abort", leave);
-        this.#waiting.delete(receive);
-        if (hasLeft || given instanceof Error) return reject(given);
-        this.#leaveIdle(given);
-        this.#busySince.set(given, performance.now());
-        given.keepAlive(true);
-        resolve(given);
-      };
-      const warmest = [...this.#idle.keys()].at(-1);
-      if (warmest) return receive(warmest);
+      const leave = () => waiter.fail(signal.reason);
+      const settling =
+        <Outcome>(settle: (outcome: Outcome) => void) =>
+        (outcome: Outcome) => {
+          clearInterval(growing);
+          signal.removeEventListener("abort", leave);
+          this.#waiting.delete(waiter);
+          settle(outcome);
+        };
+      const waiter = { user: currentUser(), receive: settling(resolve), fail: settling(reject) };
+      if (waiter.user && this.#users.size < 2) this.#users.add(waiter.user);
       signal.addEventListener("abort", leave);
-      this.#waiting.add(receive);
+      this.#waiting.add(waiter);
+      this.#handOut();
       if (this.#sound().length === 0) this.#grow();
     });
   }
 
+  /** Among several users, the last warm worker is kept for one who has none. */
+  #handOut(): void {
+    for (const { user, receive } of this.#waiting) {
+      const warmest = [...this.#idle.keys()].at(-1);
+      if (!warmest) return;
+      const isKept = this.#users.size > 1 && this.#idle.size === 1 && this.#sound().length < SIZE;
+      if (isKept && [...this.#busy.values()].some((held) => held.user === user)) continue;
+      this.#leaveIdle(warmest);
+      this.#busy.set(warmest, { user, since: performance.now() });
+      warmest.keepAlive(true);
+      receive(warmest);
+    }
+  }
+
   async #giveBack(worker: WorkerProcess): Promise<void> {
-    this.#busySince.delete(worker);
+    this.#busy.delete(worker);
     if (worker.isSound) {
       worker.reset();
       return this.#offer(worker);
     }
     worker.kill();
+    this.#handOut();
     await this.#start();
   }
 
   #offer(worker: WorkerProcess): void {
-    const [next] = this.#waiting;
-    if (next) next(worker);
-    else this.#rest(worker);
-  }
-
-  #rest(worker: WorkerProcess): void {
     const retire = () => {
       if (this.#idle.size === 1) return;
       this.#leaveIdle(worker);
@@ -134,6 +155,7 @@ export class Pool {
     };
     this.#idle.set(worker, setTimeout(retire, IDLE_MS).unref());
     worker.keepAlive(false);
+    this.#handOut();
   }
 
   #leaveIdle(worker: WorkerProcess): void {
@@ -144,12 +166,13 @@ export class Pool {
   /** Quick work gains nothing from more workers than cores. Slow work must not keep it waiting. */
   #grow(): void {
     const workers = this.#sound();
-    const starting = workers.length - this.#busySince.size - this.#idle.size;
-    if (this.#idle.size > 0 || starting >= Math.max(1, this.#waiting.size)) return;
-    const held = [...this.#busySince.values()].filter(
-      (since) => performance.now() - since >= SLOW_MS,
+    const starting = workers.length - this.#busy.size - this.#idle.size;
+    const wanted = this.#waiting.size || (this.#idle.size === 0 ? 1 : 0);
+    const held = [...this.#busy.values()].filter(
+      ({ since }) => performance.now() - since >= SLOW_MS,
     );
-    if (workers.length - held.length < availableParallelism()) void this.#start();
+    const cores = Math.max(2, availableParallelism());
+    if (starting < wanted && workers.length - held.length < cores) void this.#start();
   }
 
   async #start(): Promise<void> {
@@ -162,14 +185,13 @@ export class Pool {
       this.#leaveIdle(worker);
     });
     try {
-      await worker.perform("start", null, { signal });
+      await worker.perform("start", this.boxToOpen, { signal });
       this.#offer(worker);
     } catch (cause) {
       worker.kill();
       if (this.#sound().length > 0) return;
-      for (const receive of this.#waiting) {
-        receive(new Error("A process for DuckDB could not be started.", { cause }));
-      }
+      const error = new Error("A process for DuckDB could not be started.", { cause });
+      for (const { fail } of this.#waiting) fail(error);
     }
   }
 

@@ -36,6 +36,7 @@ export function createSandbox(
     input: InputOf<Name>,
     { signal, seconds = config.QUERY_TIMEOUT_SECONDS }: Pick<SandboxQuery, "signal" | "seconds">,
   ): Promise<ResultOf<Name>> {
+    pool.boxToOpen = shared;
     const deadline = { seconds, problem: () => tooSlow(seconds) };
     try {
       return await pool.lease({ signal, deadline, repeatable: true }, (worker, signal) =>

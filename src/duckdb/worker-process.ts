@@ -32,6 +32,7 @@ export class WorkerProcess {
   readonly ended: Promise<void>;
   /** False once it has died, or should. */
   isSound = true;
+  #givesWay = false;
   readonly #child: ChildProcess;
   #onReply: ((reply: Reply) => void) | undefined;
   #onExit: (() => void) | undefined;
@@ -111,7 +112,14 @@ export class WorkerProcess {
     });
   }
 
+  /** Until the next reset, a task that proves heavy lets other work have the cores first. */
+  giveWay(): void {
+    if (!this.#givesWay) this.#send({ type: "give_way" });
+    this.#givesWay = true;
+  }
+
   reset(): void {
+    this.#givesWay = false;
     this.#send({ type: "reset" });
   }
 

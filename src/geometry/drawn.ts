@@ -5,6 +5,11 @@ import { cutAtDateLine, shifted } from "./date-line.ts";
 import { edgesOf, fromPaths, fromPolygons, type Path, type SimpleShape } from "./shapes.ts";
 import { type LonLat, RADIANS } from "./sphere.ts";
 
+export interface Sketch {
+  type: SimpleShape["type"];
+  points: Path;
+}
+
 /** About a metre. */
 const TOLERANCE_DEGREES = 1e-5;
 const LAST_LATITUDE = 89.9;
@@ -14,7 +19,7 @@ const MAX_POINTS = 100_000;
  * A shape whose edges are straight on a web map, on any copy of the world, as plain longitudes and
  * latitudes: its edges gain points where they curve, and it is cut at the date line.
  */
-export function fromWebMap(type: SimpleShape["type"], points: Path): Geometry {
+export function fromWebMap({ type, points }: Sketch): Geometry {
   const [west, , east] = boxOf(points);
   if (east - west > 360) throw refusal("It is wider than the world. Zoom in, and draw it again.");
   const [home = []] = shifted([points], -360 * Math.floor((west + 180) / 360));

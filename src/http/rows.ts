@@ -4,8 +4,8 @@ import { withScratch } from "../base/scratch.ts";
 import { chooseRows, pageRows, selectChosen } from "../duckdb/paging.ts";
 import { selectToParquet } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
-import { fromWebMap } from "../geometry/drawn.ts";
 import { featuresOf, isGeoJson } from "../geometry/geojson.ts";
+import { readSketch } from "../geometry/pool.ts";
 import { Draft } from "../state/drafts.ts";
 import { byUser, lineageFrom } from "../state/lineage.ts";
 import { publish, showLayer } from "../state/publish.ts";
@@ -139,7 +139,9 @@ export function rowRoutes(services: HttpServices) {
       }),
       async (c) => {
         const { geojson: given, sketch, title } = c.req.valid("json");
-        const geojson = sketch ? fromWebMap(sketch.type, sketch.points) : given;
+        const geojson = sketch
+          ? await readSketch(sketch, services.config.QUERY_TIMEOUT_SECONDS)
+          : given;
         if (!featuresOf(geojson).some(({ geometry }) => geometry) || !isGeoJson(geojson)) {
           throw new Problem("invalid_geojson", "A drawing needs a point, a line or an area.");
         }

@@ -65,6 +65,17 @@ test.each([
   expect(running[0]).toBe("a1");
 });
 
+test("slow work gives way once another user has any, and not before", async () => {
+  const { queue, submit } = office();
+  const giveWay = vi.fn();
+  await asUser("a", () => queue.acquire({ giveWay }));
+  submit("a2");
+  await vi.advanceTimersByTimeAsync(2 * SLOW_MS);
+  expect(giveWay).not.toHaveBeenCalled();
+  submit("b1");
+  expect(giveWay).toHaveBeenCalled();
+});
+
 test("work that leaves the queue takes no slot", async () => {
   const { queue, submit } = office();
   for (const name of ["a1", "b1", "c1", "d1"]) submit(name, 10);

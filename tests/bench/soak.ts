@@ -1,16 +1,24 @@
-// 200 conversations against two processes, while one is killed every 30 s and Postgres restarts twice.
-// Run: npm run soak [-- seconds conversations]
+// First one user's turns are timed while others run away with queries and race their own deletes.
+// Then 200 conversations join them on two processes, while one is killed every 30 s and Postgres
+// restarts twice. Needs Linux, PostgreSQL's programs and the spatial extension.
+// Run: npm run soak [-- seconds conversations bystander-seconds]
 import { setTimeout as sleep } from "node:timers/promises";
 import { newId } from "../../src/base/ids.ts";
 import { createClient } from "../support/client.ts";
 import { freePort, startCluster } from "../support/cluster.ts";
 import { framesOf } from "../support/events.ts";
 import { startProcess } from "../support/process.ts";
+import { childrenOf, isAlive } from "../support/runaways.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { isolatedSettings } from "../support/settings.ts";
+import { comesToRest, filesLeft, gauge, timeBystander } from "./soak/bystander.ts";
+import { pick, race, runAway } from "./soak/hostile.ts";
 
-const [SECONDS = 600, CONVERSATIONS = 200] = process.argv.slice(2).map(Number);
+const [SECONDS = 600, CONVERSATIONS = 200, BYSTANDER_SECONDS = 160] = process.argv
+  .slice(2)
+  .map(Number);
 const KILL_EVERY_MS = 30_000;
+const MAX_SLOWDOWN = 3;
 const TURNS_PER_THREAD = 10;
 const USERS = Array.from({ length: 10 }, (_, index) => `user${index}`);
 
@@ -36,20 +44,21 @@ for (const _ of [1, 2]) {
     ...model.env,
     PORT: await freePort(),
     DATABASE_URL: cluster.url,
+    QUERY_TIMEOUT_SECONDS: "10",
+    QUERY_MEMORY_MB: "512",
     AUTH_USERS: USERS.map((name) => `${name}:${name}`).join(),
   };
   hosts.push({ settings, env, process: await startProcess(env) });
 }
 const [survivor, victim] = hosts;
 
-const pick = (items) => items[Math.floor(Math.random() * items.length)];
 const clientOf = (user, host = pick(hosts)) =>
   createClient(host.process.url, { authorization: `Basic ${btoa(`${user}:${user}`)}` });
 
-const endAt = Date.now() + SECONDS * 1000;
+let endAt;
 const threads = [];
-const tally = { kills: 0, restarts: 0, resumed: 0, probes: 0 };
-const faults = { lost: 0, stuck: 0, exposed: 0 };
+const tally = { kills: 0, restarts: 0, resumed: 0, probes: 0, runaways: 0, tangles: 0, races: 0 };
+const faults = { lost: 0, stuck: 0, exposed: 0, broken: 0, workers: 0, files: 0 };
 
 /** Reads a run to its end as the page does: after a break, from any process and the last id. */
 async function takeTurn(thread) {
@@ -91,7 +100,7 @@ async function converse(index) {
   let thread;
   for (await sleep(Math.random() * 8000); Date.now() < endAt; await sleep(Math.random() * 8000)) {
     if (!thread || thread.turns.length === TURNS_PER_THREAD) {
-      thread = { id: newId(), user: USERS[index % USERS.length], turns: [] };
+      thread = { id: newId(), user: USERS[index % (USERS.length - 3)], turns: [] };
       threads.push(thread);
     }
     await takeTurn(thread);
@@ -99,10 +108,36 @@ async function converse(index) {
   }
 }
 
+/** Its workers must go with it. */
+async function kill(host) {
+  const workers = childrenOf(host.process.pid);
+  await host.process.stop();
+  const left = () => workers.filter(({ pid }) => isAlive(pid)).length;
+  for (let attempt = 0; attempt < 50 && left() > 0; attempt++) await sleep(200);
+  faults.workers += left();
+}
+
+/** Gives the hashes of what was stored and deleted again. */
+async function harass(signal, host) {
+  const [vandal, ...racers] = USERS.slice(-3);
+  const [, ...deleted] = await Promise.all([
+    runAway(() => clientOf(vandal, host), signal, tally),
+    ...racers.map((user) => race(user, () => clientOf(user, host), signal, { tally, faults })),
+  ]);
+  return deleted.flatMap((hashes) => [...hashes]);
+}
+
+async function checkNothingLeft(deletedHashes) {
+  if (!(await comesToRest(clientOf(USERS[0], survivor)))) faults.workers++;
+  const left = filesLeft(survivor.env, deletedHashes);
+  if (left.length > 0) console.error("Left on disk:", left.slice(0, 10));
+  faults.files += left.length;
+}
+
 async function killRepeatedly() {
   for (let at = Date.now() + KILL_EVERY_MS; at < endAt; at += KILL_EVERY_MS) {
     await sleep(at - Date.now());
-    await victim.process.stop();
+    await kill(victim);
     tally.kills++;
     // Starting fails while Postgres is down; a supervisor would try again too.
     for (let started; !started; ) {
@@ -125,8 +160,9 @@ async function sampleMemory() {
   const megabytes = [];
   while (Date.now() < endAt) {
     await sleep(SECONDS * 100);
-    const text = await (await clientOf(USERS[0], survivor).request("/metrics")).text();
-    megabytes.push(Math.round(text.match(/^process_resident_memory_bytes (\d+)/m)[1] / 1e6));
+    const bytes = await gauge(clientOf(USERS[0], survivor), "process_resident_memory_bytes");
+    const workers = childrenOf(survivor.process.pid).reduce((sum, each) => sum + each.megabytes, 0);
+    megabytes.push(`${Math.round(bytes / 1e6)}+${Math.round(workers)}`);
   }
   return megabytes;
 }
@@ -167,11 +203,23 @@ async function audit({ id, user, turns }) {
 }
 
 try {
+  const deleted = [];
+  const bystander = await timeBystander(
+    USERS[0],
+    clientOf(USERS[0], survivor),
+    BYSTANDER_SECONDS,
+    async (signal) => deleted.push(...(await harass(signal, survivor))),
+  );
+  const slowdown = bystander.harassed / bystander.quiet;
+  await checkNothingLeft(new Set(deleted));
+
+  endAt = Date.now() + SECONDS * 1000;
   const conversations = Array.from({ length: CONVERSATIONS }, (_, index) => converse(index));
   const [memory] = await Promise.all([
     sampleMemory(),
     killRepeatedly(),
     restartPostgres(),
+    harass(AbortSignal.timeout(SECONDS * 1000)),
     ...conversations,
   ]);
   const used = threads.filter(({ turns }) => turns.length > 0);
@@ -181,6 +229,8 @@ try {
       for (const thread of queue) await audit(thread);
     }),
   );
+  await checkNothingLeft();
+  await Promise.all(hosts.map(kill));
   const turns = used.flatMap((thread) => thread.turns);
   console.table({
     threads: used.length,
@@ -189,16 +239,26 @@ try {
     "streams resumed": tally.resumed,
     "processes killed": tally.kills,
     "Postgres restarts": tally.restarts,
+    "runaway queries": tally.runaways,
+    "tangled uploads": tally.tangles,
+    "deletes that raced": tally.races,
     "reads by another user, refused": tally.probes,
     "acknowledged turns lost": faults.lost,
     "threads stuck": faults.stuck,
     "seen by the wrong user": faults.exposed,
+    "races that gave a 500": faults.broken,
+    "workers left behind": faults.workers,
+    "files left behind": faults.files,
+    "bystander's turns": bystander.turns,
+    "their 95th percentile on a quiet server, ms": Math.round(bystander.quiet),
+    "and beside runaways and races, ms": Math.round(bystander.harassed),
+    "times slower": Number(slowdown.toFixed(2)),
   });
   console.log(
-    `Resident MB of the process that is never killed, each tenth of the run: ${memory.join(" ")}`,
+    `Resident MB of the process that is never killed + its workers, each tenth of the run: ${memory.join(" ")}`,
   );
   console.log(survivor.process.output.stderr.slice(0, 3000));
-  process.exitCode = Object.values(faults).some(Boolean) ? 1 : 0;
+  process.exitCode = Object.values(faults).some(Boolean) || slowdown > MAX_SLOWDOWN ? 1 : 0;
 } finally {
   await Promise.all(hosts.map((host) => host.process.stop()));
   await Promise.all([

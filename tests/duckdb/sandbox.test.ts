@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { startApp, useApp } from "../support/app.ts";
 import { startLoopback } from "../support/loopback.ts";
-import { UNINTERRUPTIBLE } from "../support/runaways.ts";
+import { tangledPolygon, UNINTERRUPTIBLE } from "../support/runaways.ts";
 import { select, table, useFolder } from "../support/sql.ts";
 
 const ENDLESS = "SELECT sum(a.range * b.range) FROM range(100000000) a, range(100000000) b";
@@ -109,12 +109,16 @@ describe("limits", () => {
     expect(await select(thread, "SELECT 1 AS n")).toEqual([{ n: 1 }]);
   });
 
-  it("stops a query at its deadline", async () => {
+  it("stops a query, and the repair of a shape, at the deadline", async () => {
     const hurried = await startApp({ QUERY_TIMEOUT_SECONDS: "1" });
     onTestFinished(() => hurried.close());
     const sql = hurried.services.engine.spatial ? UNINTERRUPTIBLE : ENDLESS;
     const result = await hurried.thread().attempt("query", { sql });
     expect(result).toMatchObject({ error: "timeout", detail: "The query was stopped after 1 s." });
+    if (hurried.services.engine.spatial) {
+      const upload = hurried.thread().upload("tangle.geojson", tangledPolygon());
+      await expect(upload).rejects.toThrow(/422.*could not be repaired in 1 s/);
+    }
     await expect.poll(() => hurried.services.engine.load().busy).toBe(0);
   });
 

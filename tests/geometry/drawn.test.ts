@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { fromWebMap } from "../../src/geometry/drawn.ts";
 import { indexPolygons } from "../../src/geometry/polygon-index.ts";
 
+const sketched = (type, points) => fromWebMap({ type, points });
+
 const onScreen = ([x, y]) => [
   x,
   (Math.log(Math.tan(Math.PI / 4 + (y * Math.PI) / 360)) * 180) / Math.PI,
@@ -21,7 +23,7 @@ test("a triangle holds what is inside it on screen, on any copy of the world", (
         });
       fc.pre(Math.abs(sidesOf(corners[2])[0]) > 1);
       const ring = [...corners, corners[0]].map(([x, y]) => [x + east, y]);
-      const index = indexPolygons([fromWebMap("Polygon", ring)]);
+      const index = indexPolygons([sketched("Polygon", ring)]);
       for (const [x, y] of points.map(([x, y]) => [x + 0.37, y + 0.21])) {
         const sides = sidesOf([x, y]);
         if (sides.some((side) => Math.abs(side) < 0.05)) continue;
@@ -35,9 +37,9 @@ test("a triangle holds what is inside it on screen, on any copy of the world", (
 });
 
 test("a point and a line come home from another copy, and a small shape keeps its corners", () => {
-  expect(fromWebMap("Point", [[370, 5]])).toEqual({ type: "Point", coordinates: [10, 5] });
+  expect(sketched("Point", [[370, 5]])).toEqual({ type: "Point", coordinates: [10, 5] });
   expect(
-    fromWebMap("LineString", [
+    sketched("LineString", [
       [-180.25, 0],
       [-179.75, 0],
     ]).coordinates,
@@ -57,9 +59,9 @@ test("a point and a line come home from another copy, and a small shape keeps it
     [2.01, 48],
     [2, 48],
   ];
-  expect(fromWebMap("Polygon", block).coordinates).toEqual([block]);
+  expect(sketched("Polygon", block).coordinates).toEqual([block]);
   expect(() =>
-    fromWebMap("LineString", [
+    sketched("LineString", [
       [0, 0],
       [400, 0],
     ]),

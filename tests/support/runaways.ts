@@ -28,6 +28,8 @@ export function childrenOf(pid) {
     .filter((facts) => facts?.parent === pid);
 }
 
+export const isAlive = (pid) => processFacts(pid) !== undefined;
+
 function processFacts(pid) {
   let status;
   try {

@@ -13,21 +13,18 @@ import type {
   Reply,
   Request,
   ResultOf,
+  SharedPaths,
   Statement,
   TaskName,
   WorkerSettings,
 } from "./protocol.ts";
 import { spoolResult, wholeResult } from "./results.ts";
+import { isSpent, lowerPriority, measureUsage } from "./usage.ts";
 
 const WATCH_EVERY_MS = 10;
-/** DuckDB spills at its limit, but counts neither all of its own memory nor Node's. */
-const withUncounted = (limitMb: number) => limitMb * 1.125 + 128;
-/** Allocators keep what was freed, so a worker that has grown past this gives way to a new one. */
-const MAX_IDLE_MB = 512;
 
 const settings: WorkerSettings = JSON.parse(process.argv[2] ?? "");
 const { memoryMb, folders } = settings;
-const residentMb = () => process.memoryUsage.rss() / 2 ** 20;
 const send = (reply: Reply, then?: () => void) => process.send?.(reply, () => then?.());
 
 const own = createInstance(
@@ -41,6 +38,7 @@ const own = createInstance(
 const boxes = new Map<string, DuckDBInstance>();
 let connection: DuckDBConnection | undefined;
 let lastSpool: string | undefined;
+let mustGiveWay = false;
 let task = new AbortController();
 
 async function connect(): Promise<DuckDBConnection> {
@@ -49,6 +47,7 @@ async function connect(): Promise<DuckDBConnection> {
 }
 
 function reset(): void {
+  mustGiveWay = false;
   connection?.closeSync();
   connection = undefined;
 }
@@ -61,17 +60,25 @@ async function execute(how: "run" | "stream", { sql, parameters }: Statement) {
   return (await connect())[how](sql, parameters && Object.fromEntries(values));
 }
 
-async function enterBox({ shared }: BoxedQuery): Promise<DuckDBConnection> {
+async function boxFor(shared: SharedPaths): Promise<DuckDBInstance> {
   const key = JSON.stringify(shared);
   const box = boxes.get(key) ?? (await openBox(settings, shared, (await own).spatial));
   boxes.set(key, box);
-  reset();
-  connection = await box.connect();
+  return box;
+}
+
+async function enterBox({ shared }: BoxedQuery): Promise<DuckDBConnection> {
+  connection?.closeSync();
+  connection = undefined;
+  connection = await (await boxFor(shared)).connect();
   return connection;
 }
 
 const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Name>> } = {
-  start: async () => ({ spatial: (await own).spatial }),
+  async start(box) {
+    if (box) await boxFor(box);
+    return { spatial: (await own).spatial };
+  },
   run: async (statement) => void (await execute("run", statement)),
   rows: async (statement) => wholeResult(await execute("run", statement)),
   async spool({ folder, ...statement }) {
@@ -111,21 +118,22 @@ const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Na
 };
 
 async function perform(name: TaskName, input: unknown): Promise<Reply> {
-  const limit = name === "writeBoxed" || name === "readBoxed" ? memoryMb.box : memoryMb.own;
-  const ceiling = residentMb() + withUncounted(limit);
+  const isBoxed = name === "writeBoxed" || name === "readBoxed";
+  const usage = measureUsage(isBoxed ? memoryMb.box : memoryMb.own);
   task = new AbortController();
   // DuckDB works on other threads, so this one is free to watch it.
   const watch = setInterval(() => {
-    if (residentMb() > ceiling) send({ type: "out_of_memory" }, die);
+    if (usage.isOverMemory()) send({ type: "out_of_memory" }, die);
+    if (mustGiveWay && usage.isHeavy()) lowerPriority();
     // An interrupt that arrives before a statement has started is lost, so it is repeated.
     if (task.signal.aborted) connection?.interrupt();
   }, WATCH_EVERY_MS);
   try {
     const result = await TASKS[name](input as never);
-    return { type: "done", result, spent: residentMb() > MAX_IDLE_MB };
+    return { type: "done", result, spent: isSpent() };
   } catch (error) {
     const message = messageOf(error);
-    const spent = /(FATAL|INTERNAL) Error/.test(message) || residentMb() > MAX_IDLE_MB;
+    const spent = /(FATAL|INTERNAL) Error/.test(message) || isSpent();
     return { type: "failed", message, code: codeOf(error), spent };
   } finally {
     clearInterval(watch);
@@ -137,13 +145,7 @@ function die(): void {
   process.kill(process.pid, "SIGKILL");
 }
 
-process.on("message", async (request: Request) => {
-  if (request.type === "interrupt") task.abort();
-  else if (request.type === "reset") reset();
-  else send(await perform(request.name, request.input));
-});
-// The channel closes however the server ends, even by SIGKILL.
-process.on("disconnect", () => {
+function abandon(): void {
   try {
     for (const folder of [...Object.values(folders), lastSpool]) {
       if (folder) rmSync(folder, { recursive: true, force: true });
@@ -151,7 +153,17 @@ process.on("disconnect", () => {
   } finally {
     die();
   }
+}
+
+process.on("message", async (request: Request) => {
+  if (request.type === "interrupt") task.abort();
+  else if (request.type === "give_way") mustGiveWay = true;
+  else if (request.type === "reset") reset();
+  else send(await perform(request.name, request.input));
 });
+// The channel closes however the server ends, even by SIGKILL, and may have while this was loading.
+process.on("disconnect", abandon);
+if (!process.connected) abandon();
 // These reach a whole process group, and the server still needs its workers to finish its runs.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 // If the machine or container runs out of memory, Linux should take this process, not the server.

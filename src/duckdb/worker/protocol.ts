@@ -39,7 +39,7 @@ export type Batch = { text: string } | { file: string };
 
 /** What a worker can be asked, one thing at a time. Rows travel as JSON text. */
 export interface Tasks {
-  start(input: null): { spatial: boolean };
+  start(box: SharedPaths | null): { spatial: boolean };
   run(input: Statement): void;
   rows(input: Statement): string;
   /** Reports batches of rows as it goes, the later ones as files in `folder`. */
@@ -56,6 +56,7 @@ export type ResultOf<Name extends TaskName> = ReturnType<Tasks[Name]>;
 export type Request =
   | { type: "task"; name: TaskName; input: unknown }
   | { type: "interrupt" }
+  | { type: "give_way" }
   /** Drops the temporary tables of the tasks so far. */
   | { type: "reset" };
 

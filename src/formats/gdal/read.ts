@@ -4,7 +4,7 @@ import { copyFile, open, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import pLimit from "p-limit";
+import { FairQueue } from "../../base/fair-queue.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { encodingOf } from "../reading/decode.ts";
 import { type ImportJob, newFolder, requireSpatial } from "../reading/job.ts";
@@ -13,7 +13,7 @@ import type { GdalReply, GdalRequest } from "./gdal-process.ts";
 
 const DEADLINE_MS = 10 * 60_000;
 const FROM_SOURCE = import.meta.url.endsWith(".ts");
-const slots = pLimit(2);
+const slots = new FairQueue(3);
 
 export async function readGeoPackage(file: string, job: ImportJob): Promise<Table[]> {
   requireSpatial(job, "Reading a GeoPackage");
@@ -80,8 +80,9 @@ async function readLayers(
     if (file) await copyFile(file, join(folder, `data.${ending}`));
   }
   const file = join(folder, `data.${Object.keys(files)[0]}`);
-  const reply = await slots(() =>
-    ask({ ...options, config: job.config, folder, file }, job.signal),
+  const reply = await slots.run(
+    () => ask({ ...options, config: job.config, folder, file }, job.signal),
+    job.signal,
   );
   if ("failure" in reply) throw new Error(reply.failure);
   return reply.layers.map(({ name, file, crs }) =>

@@ -1,8 +1,12 @@
+import { stat } from "node:fs/promises";
+import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
-import { selectToParquet } from "../../duckdb/parquet.ts";
-import { readParquet } from "../../duckdb/sql.ts";
+import { copyToParquet, readParquet } from "../../duckdb/sql.ts";
 import type { ImportJob } from "../reading/job.ts";
 import { someRows } from "../reading/table.ts";
+
+/** Mending gets a query's time, and as much again for each so many bytes. */
+const BYTES_PER_DEADLINE = 20e6;
 
 const box = (x: number, y: number) => `'LINESTRING(${-x} ${-y}, ${x} ${y})'::GEOMETRY`;
 
@@ -86,11 +90,28 @@ export async function mendShapes(
   }
   if (select === table) return file;
 
-  const mended = await selectToParquet(select, job);
+  const mended = await writeMended(select, file, job);
   if (invalid) {
     const lost = (await surveyOf(mended, job)).blank - blank - outside;
     if (invalid > lost) notes.push(`Repaired ${count(invalid - lost, "invalid shape")}.`);
     if (lost) notes.push(`No location for ${count(lost, "row")} whose shape is past repair.`);
+  }
+  return mended;
+}
+
+/** A few kilobytes of ring that crosses itself everywhere would take many minutes to mend. */
+async function writeMended(select: string, file: string, job: ImportJob): Promise<string> {
+  const deadlines = 1 + Math.floor((await stat(file)).size / BYTES_PER_DEADLINE);
+  const seconds = job.config.QUERY_TIMEOUT_SECONDS * deadlines;
+  const mended = await job.scratch("parquet");
+  try {
+    await job.engine.run(copyToParquet(select, mended), { signal: job.signal, seconds });
+  } catch (error) {
+    if (!(error instanceof Problem && error.kind === "timeout")) throw error;
+    throw new Problem("timeout", `Its shapes could not be repaired in ${seconds} s.`, {
+      fixHint:
+        "An outline may cross itself many times. Check the order of its points, or repair it in a GIS.",
+    });
   }
   return mended;
 }

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import { FairQueue } from "../../base/fair-queue.ts";
 import { count } from "../../base/text.ts";
 import { encodeColours } from "../../raster/encode.ts";
 import { cornersOf, metresPerPixel } from "../../raster/frame.ts";
@@ -30,7 +30,7 @@ const VIEW_NAMES = { true_color: "true colour", false_color: "false colour", ndv
 
 /** The largest picture takes hundreds of megabytes to make, so those past this size wait their turn. */
 const LARGE_SIZE = 2048;
-const largePictures = pLimit(2);
+const largePictures = new FairQueue(3);
 
 export async function fetchImage(
   programme: Programme,
@@ -45,7 +45,7 @@ export async function fetchImage(
   const { signal } = context;
   const request = { ...period, bbox, shapes, view, size, signal, tally: tallyFor(context) };
   const make = async () => present(programme, await capture(request), request, area, context);
-  return size > LARGE_SIZE ? largePictures(make) : make();
+  return size > LARGE_SIZE ? largePictures.run(make, signal) : make();
 }
 
 function tallyFor(context: ToolContext): Tally {

@@ -2,16 +2,14 @@ import type { Geometry } from "geojson";
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
-import { createWorkerPool } from "../../../base/workers.ts";
 import { frameOf } from "../../../geometry/boxes.ts";
 import type { Buffers } from "../../../geometry/buffer-task.ts";
+import { geometryWorkers } from "../../../geometry/pool.ts";
 import { formatDistance } from "../../../geometry/sphere.ts";
 import { readGeometries } from "../../../sources/overture/area.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { withShapes } from "./with-shapes.ts";
-
-type Tasks = typeof import("../../../geometry/buffer-task.ts");
 
 const MAX_KM = 500;
 /** So few points take less time than starting a worker. */
@@ -93,14 +91,8 @@ async function buffered(
     geometries.every((shape) => shape?.type === "Point");
   const result = isLight
     ? (await import("../../../geometry/buffer-task.ts")).bufferAll(task)
-    : await inWorker(task, signal);
+    : await geometryWorkers.run("bufferAll", task, { signal });
   if ("shapes" in result) return result;
   const which = geometries.length > 1 ? `The buffer of row ${result.index + 1}` : "That buffer";
   throw new Problem("invalid_buffer", `${which} ${REFUSALS[result.refusal]}.`);
-}
-
-async function inWorker(task: Parameters<Tasks["bufferAll"]>[0], signal: AbortSignal) {
-  const module = new URL("../../../geometry/buffer-task.ts", import.meta.url);
-  const pool = createWorkerPool<Tasks>(module, { maxThreads: 1 });
-  return pool.run("bufferAll", task, { signal }).finally(pool.close);
 }

@@ -1,0 +1,2 @@
+export { bufferAll } from "./buffer-task.ts";
+export { fromWebMap } from "./drawn.ts";
