@@ -1,8 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-/** Work that has held its slot this long may be a runaway. */
-export const SLOW_MS = 1000;
-
 const users = new AsyncLocalStorage<string>();
 
 /** Whatever `work` starts, however indirectly, queues as this user's. */
@@ -22,6 +19,12 @@ export interface SlotRequest {
   giveWay?(): void;
   /** It was evicted before, so it waits for room among the slow. */
   slow?: boolean;
+}
+
+export interface Grant {
+  /** Says that the work may be a runaway. */
+  markSlow(): void;
+  release(): void;
 }
 
 interface Slot extends SlotRequest {
@@ -50,7 +53,7 @@ export class FairQueue {
   }
 
   async run<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const release = await this.acquire({ signal });
+    const { release } = await this.acquire({ signal });
     try {
       return await work();
     } finally {
@@ -58,8 +61,7 @@ export class FairQueue {
     }
   }
 
-  /** Waits for a slot, and gives the function that frees it. */
-  acquire(request: SlotRequest = {}): Promise<() => void> {
+  acquire(request: SlotRequest = {}): Promise<Grant> {
     const { signal } = request;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
@@ -69,15 +71,16 @@ export class FairQueue {
       };
       const start = () => {
         signal?.removeEventListener("abort", leave);
-        const timer = setTimeout(() => {
-          slot.slow = true;
-          this.#advance();
-        }, SLOW_MS);
-        resolve(() => {
-          clearTimeout(timer);
-          this.#held.delete(slot);
-          if (this.#leaving === slot) this.#leaving = undefined;
-          this.#advance();
+        resolve({
+          markSlow: () => {
+            slot.slow = true;
+            this.#advance();
+          },
+          release: () => {
+            this.#held.delete(slot);
+            if (this.#leaving === slot) this.#leaving = undefined;
+            this.#advance();
+          },
         });
       };
       const slot: Slot = { ...request, user: currentUser(), start };

@@ -1,6 +1,6 @@
 import { addAbortListener, setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { currentUser, FairQueue, SLOW_MS } from "../base/fair-queue.ts";
+import { currentUser, FairQueue } from "../base/fair-queue.ts";
 import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
 import type { SharedPaths } from "./worker/protocol.ts";
@@ -9,6 +9,8 @@ import { WorkerProcess } from "./worker-process.ts";
 const SIZE = 4;
 /** Starting a worker takes half a second, so it is worth waiting this long for one to come free. */
 const PATIENCE_MS = 200;
+/** A worker that has been held this long is not about to. */
+const HELD_MS = 1000;
 const IDLE_MS = 120_000;
 
 export interface LeaseOptions {
@@ -69,20 +71,21 @@ export class Pool {
       try {
         let worker: WorkerProcess | undefined;
         const giveWay = () => worker?.giveWay();
-        const release = await this.#queue.acquire({ signal, evict, giveWay, slow });
+        const { markSlow, release } = await this.#queue.acquire({ signal, evict, giveWay, slow });
         worker = await this.#take(signal).catch((error) => {
           release();
           throw error;
         });
         const { seconds, problem } = options.deadline;
-        const timers = [
-          setTimeout(() => stop.abort(problem()), seconds * 1000),
-          setTimeout(() => this.#grow(), SLOW_MS),
-        ];
+        const timer = setTimeout(() => stop.abort(problem()), seconds * 1000);
+        worker.onHeavy = () => {
+          markSlow();
+          if (this.#idle.size === 0 && this.#starting() === 0) void this.#start();
+        };
         try {
           return await work(worker, signal);
         } finally {
-          timers.forEach(clearTimeout);
+          clearTimeout(timer);
           // Work that costs a worker keeps its slot until the next is warm, so nobody else waits.
           void this.#giveBack(worker).then(release);
         }
@@ -166,13 +169,17 @@ export class Pool {
   /** Quick work gains nothing from more workers than cores. Slow work must not keep it waiting. */
   #grow(): void {
     const workers = this.#sound();
-    const starting = workers.length - this.#busy.size - this.#idle.size;
-    const wanted = this.#waiting.size || (this.#idle.size === 0 ? 1 : 0);
     const held = [...this.#busy.values()].filter(
-      ({ since }) => performance.now() - since >= SLOW_MS,
+      ({ since }) => performance.now() - since >= HELD_MS,
     );
     const cores = Math.max(2, availableParallelism());
-    if (starting < wanted && workers.length - held.length < cores) void this.#start();
+    const isWanted = this.#starting() < this.#waiting.size;
+    if (isWanted && workers.length - held.length < cores) void this.#start();
+  }
+
+  #starting(): number {
+    return this.#sound().filter((worker) => !this.#busy.has(worker) && !this.#idle.has(worker))
+      .length;
   }
 
   async #start(): Promise<void> {

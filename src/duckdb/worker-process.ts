@@ -32,6 +32,9 @@ export class WorkerProcess {
   readonly ended: Promise<void>;
   /** False once it has died, or should. */
   isSound = true;
+  /** Called when a task has used a second of processor time. */
+  onHeavy: (() => void) | undefined;
+  #isHeavy = false;
   #givesWay = false;
   readonly #child: ChildProcess;
   #onReply: ((reply: Reply) => void) | undefined;
@@ -100,11 +103,16 @@ export class WorkerProcess {
       this.#onExit = () => settle(death());
       this.#onReply = (reply) => {
         if (reply.type === "batch") return onBatch?.(reply.batch);
+        if (reply.type === "heavy") {
+          this.#isHeavy = true;
+          return this.onHeavy?.();
+        }
         if (reply.type === "out_of_memory") {
           death = outOfMemory;
           return this.kill();
         }
-        if (reply.spent) this.isSound = false;
+        // A priority cannot be raised again without privileges.
+        if (reply.spent || this.#givesWay) this.isSound = false;
         if (reply.type === "done") settle(undefined, reply.result);
         else settle(failure(reply));
       };
@@ -112,14 +120,16 @@ export class WorkerProcess {
     });
   }
 
-  /** Until the next reset, a task that proves heavy lets other work have the cores first. */
+  /** If its task is heavy, it lets other work have the cores first. */
   giveWay(): void {
-    if (!this.#givesWay) this.#send({ type: "give_way" });
+    if (!this.#isHeavy || this.#givesWay) return;
     this.#givesWay = true;
+    this.#send({ type: "give_way" });
   }
 
   reset(): void {
-    this.#givesWay = false;
+    this.#isHeavy = false;
+    this.onHeavy = undefined;
     this.#send({ type: "reset" });
   }
 

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { asUser, FairQueue, SLOW_MS } from "../../src/base/fair-queue.ts";
+import { asUser, FairQueue } from "../../src/base/fair-queue.ts";
+
+const SLOW_MS = 1000;
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -17,11 +19,13 @@ function office() {
         const outcome = new Promise((resolve) => {
           end = resolve;
         });
-        const release = await queue.acquire({ slow, evict: () => end("evicted") });
+        const { markSlow, release } = await queue.acquire({ slow, evict: () => end("evicted") });
+        const slowing = setTimeout(markSlow, SLOW_MS);
         running.push(name);
         if (ms < Infinity) setTimeout(end, ms);
         const isEvicted = await outcome;
         running.splice(running.indexOf(name), 1);
+        clearTimeout(slowing);
         release();
         if (!isEvicted) return ended.push(name);
       }
@@ -68,7 +72,7 @@ test.each([
 test("slow work gives way once another user has any, and not before", async () => {
   const { queue, submit } = office();
   const giveWay = vi.fn();
-  await asUser("a", () => queue.acquire({ giveWay }));
+  (await asUser("a", () => queue.acquire({ giveWay }))).markSlow();
   submit("a2");
   await vi.advanceTimersByTimeAsync(2 * SLOW_MS);
   expect(giveWay).not.toHaveBeenCalled();

@@ -7,6 +7,7 @@ const BENCHMARKS = {
   "overture-tenth": async () => (await import("./overture.ts")).benchmarkOverture(0.1),
   turns: async () => (await import("./turns.ts")).benchmarkTurns(),
   checkout: async () => (await import("./checkout.ts")).benchmarkCheckout(),
+  near: async () => (await import("./near.ts")).benchmarkNear(),
   "long-thread": async () => (await import("./long-thread.ts")).benchmarkLongThread(),
   responsiveness: async () => (await import("./responsiveness.ts")).benchmarkResponsiveness(),
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),

@@ -38,7 +38,6 @@ const own = createInstance(
 const boxes = new Map<string, DuckDBInstance>();
 let connection: DuckDBConnection | undefined;
 let lastSpool: string | undefined;
-let mustGiveWay = false;
 let task = new AbortController();
 
 async function connect(): Promise<DuckDBConnection> {
@@ -47,7 +46,6 @@ async function connect(): Promise<DuckDBConnection> {
 }
 
 function reset(): void {
-  mustGiveWay = false;
   connection?.closeSync();
   connection = undefined;
 }
@@ -68,8 +66,7 @@ async function boxFor(shared: SharedPaths): Promise<DuckDBInstance> {
 }
 
 async function enterBox({ shared }: BoxedQuery): Promise<DuckDBConnection> {
-  connection?.closeSync();
-  connection = undefined;
+  reset();
   connection = await (await boxFor(shared)).connect();
   return connection;
 }
@@ -121,10 +118,14 @@ async function perform(name: TaskName, input: unknown): Promise<Reply> {
   const isBoxed = name === "writeBoxed" || name === "readBoxed";
   const usage = measureUsage(isBoxed ? memoryMb.box : memoryMb.own);
   task = new AbortController();
+  let isHeavy = false;
   // DuckDB works on other threads, so this one is free to watch it.
   const watch = setInterval(() => {
     if (usage.isOverMemory()) send({ type: "out_of_memory" }, die);
-    if (mustGiveWay && usage.isHeavy()) lowerPriority();
+    if (!isHeavy && usage.isHeavy()) {
+      isHeavy = true;
+      send({ type: "heavy" });
+    }
     // An interrupt that arrives before a statement has started is lost, so it is repeated.
     if (task.signal.aborted) connection?.interrupt();
   }, WATCH_EVERY_MS);
@@ -157,7 +158,7 @@ function abandon(): void {
 
 process.on("message", async (request: Request) => {
   if (request.type === "interrupt") task.abort();
-  else if (request.type === "give_way") mustGiveWay = true;
+  else if (request.type === "give_way") lowerPriority();
   else if (request.type === "reset") reset();
   else send(await perform(request.name, request.input));
 });

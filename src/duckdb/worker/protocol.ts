@@ -65,6 +65,7 @@ export type Reply =
   /** A worker that is `spent` must not be used again. */
   | { type: "done"; result: unknown; spent: boolean }
   | { type: "failed"; message: string; code?: string; spent: boolean }
+  | { type: "heavy" }
   | { type: "out_of_memory" };
 
 /** The `code` of a failure whose result was more than the server takes. */

@@ -4,10 +4,9 @@ import { constants, setPriority } from "node:os";
 /** Allocators keep what was freed, so a worker that has grown past this gives way to a new one. */
 const MAX_IDLE_MB = 512;
 /** Of the processor's time, not the clock's: on a busy machine, light work is slow too. */
-const HEAVY_MICROSECONDS = 500_000;
+const HEAVY_MICROSECONDS = 1_000_000;
 
 const residentMb = () => process.memoryUsage.rss() / 2 ** 20;
-let isLowered = false;
 
 /** What a task that starts now has used. */
 export function measureUsage(limitMb: number): { isOverMemory(): boolean; isHeavy(): boolean } {
@@ -23,10 +22,7 @@ export function measureUsage(limitMb: number): { isOverMemory(): boolean; isHeav
   };
 }
 
-/** It cannot be raised again without privileges, so this worker is then spent. */
 export function lowerPriority(): void {
-  if (isLowered) return;
-  isLowered = true;
   try {
     // On Linux each thread has a priority of its own.
     for (const thread of process.platform === "linux" ? readdirSync("/proc/self/task") : [0]) {
@@ -38,5 +34,5 @@ export function lowerPriority(): void {
 }
 
 export function isSpent(): boolean {
-  return isLowered || residentMb() > MAX_IDLE_MB;
+  return residentMb() > MAX_IDLE_MB;
 }
