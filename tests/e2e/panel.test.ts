@@ -56,7 +56,7 @@ describe.skipIf(lacks("chromium"))("tables, charts and files", () => {
     expect(JSON.stringify(model.requests[0].messages)).toContain("selection_1");
     expect(await chips(page).count()).toBe(0);
 
-    await button(panelOf(page).locator("header"), "Download depots.csv").click();
+    await button(panelOf(page).locator("header"), "Download all rows").click();
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("menuitem", { name: /^CSV/ }).click(),

@@ -88,7 +88,7 @@ describe.skipIf(lacks("gdal"))("GDAL reads every row of", () => {
       collection([feature(box(0, 0, 1, 1)), feature({ type: "Point", coordinates: [1, 2] })]),
     );
     const { stored } = await thread.call("query", {
-      sql: "SELECT 9007199254740993 AS big, [1, 2] AS list, TIMESTAMP '2024-01-31 10:00:00' AS at, 'nan'::DOUBLE AS nan",
+      sql: "SELECT 9007199254740993 AS big, [1, 2] AS list, TIMESTAMP '2024-01-31 10:00:00' AS at, TIMESTAMPTZ '2024-01-31 10:00:00+02' AS instant, 'nan'::DOUBLE AS nan",
     });
     const read = async (name, query = "") =>
       readWithGdal("a.gpkg", await exported(app, thread, name, `gpkg${query}`));
@@ -99,6 +99,7 @@ describe.skipIf(lacks("gdal"))("GDAL reads every row of", () => {
     expect((await read(stored.rows)).features[0].properties).toMatchObject({
       list: [1, 2],
       at: "2024-01-31T10:00:00",
+      instant: "2024-01-31T08:00:00Z",
       nan: null,
     });
     expect((await read("shops", "&limit=0")).features).toEqual([]);

@@ -1,5 +1,5 @@
 import { LocateFixed, MessageSquare, X } from "lucide-react";
-import { useMemo } from "react";
+import { useEffect, useEffectEvent, useMemo } from "react";
 import { count } from "../../src/base/text.ts";
 import type { Column, Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
@@ -45,9 +45,13 @@ export function LinkedTable({ value, linked }: LinkedTableProps) {
   const { name } = value;
   const { source, query, selected: rows, arrange } = useShownRows(value, linked);
   const onlySelected = query.rowNumbers !== undefined;
+  // Wherever the selection is cleared, the next one starts among all rows.
+  const showAll = useEffectEvent(() => arrange({ onlySelected: false }));
+  useEffect(() => {
+    if (!onlySelected) showAll();
+  }, [onlySelected]);
 
   function select(next: number[]): void {
-    if (!onlySelected || next.length === 0) arrange({ onlySelected: false });
     if (linked) linked.onChange(next);
     else selectRows(value, next);
   }

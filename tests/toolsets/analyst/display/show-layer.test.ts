@@ -1,3 +1,4 @@
+import { lab } from "d3-color";
 import { describe, expect, it } from "vitest";
 import { useApp } from "../../../support/app.ts";
 import { point, table, useFolder } from "../../../support/sql.ts";
@@ -66,6 +67,14 @@ describe("show_layer", () => {
         values.map((v) => color.breaks.slice(1, -1).filter((at) => v >= at).length),
       );
       if (method !== "equal") expect(used.size).toBe(color.colors.length);
+    }
+  });
+
+  it.each(["blues", "blue_red"])("keeps %s apart from the colour of the sea", async (palette) => {
+    const { color } = await (await layerOf()).show({ color_by: "v", classes: 9, palette });
+    const sea = lab("#d8e4e8");
+    for (const { l, a, b } of color.colors.map((one) => lab(one))) {
+      expect(Math.hypot(l - sea.l, a - sea.a, b - sea.b)).toBeGreaterThan(10);
     }
   });
 
