@@ -96,6 +96,21 @@ describe("a share", () => {
     expect(namesOf((await opened(made)).snapshot)).toEqual(["clinics"]);
   });
 
+  test("keeps a withheld layer's categories out of a legend that it shared", async () => {
+    const own = owner.thread();
+    await own.upload("staff.csv", PATIENTS.replace("patient,", "name,"));
+    await own.upload("clinics.csv", CLINICS);
+    const layers = { layer: "@state:clinics", same_scale_as: "@state:staff" };
+    await own.call("show_layer", { ...layers, color_by: "name" });
+    const mapOf = async (json) => (await opened(await share(own, json))).snapshot.map;
+    expect(JSON.stringify(await mapOf({}))).toMatch(CELLS);
+    const [{ style }] = (await mapOf({ withhold: ["staff"] }))["plumbline:layers"];
+    expect(style.color.classes.map(({ value }) => value).sort()).toEqual([
+      "Alfama </script> clinic",
+      "Belém",
+    ]);
+  });
+
   test.each([
     [{ withhold: ["patient"] }, 422],
     [{ withheld: ["patients"] }, 422],

@@ -16,16 +16,23 @@ export interface Comparison {
   splitId: string;
   reveal: Reveal;
   sides: string[];
+  /** The same, as dates alone where the layers are alike. */
+  labels: string[];
+}
+
+function nameSides(sides: Entry[][]): Pick<Comparison, "sides" | "labels"> {
+  const named = (nameOf: (entry: Entry) => string) => sides.map((it) => describeSide(it, nameOf));
+  const full = named(({ title, detail }) => `${title} ${detail}`.trim());
+  const [titles, dates] = [named(({ title }) => title), named(({ detail }) => detail)];
+  return { sides: full, labels: titles[0] === titles[1] && dates[0] !== dates[1] ? dates : full };
 }
 
 export function comparisonsOf({ intent, swiped, nasa }: Compared): Comparison[] {
-  const named = (entries: Entry[]) =>
-    describeSide(entries, ({ title, detail }) => `${title} ${detail}`.trim());
   const comparisons: Comparison[] = [];
   if (swiped) {
     const x = (intent["plumbline:swipe"]?.value ?? 50) / 100;
-    const sides = swiped.map((side) => named([side]));
-    comparisons.push({ splitId: IMAGE_SPLIT, reveal: { mode: "swipe", x }, sides });
+    const sides = nameSides(swiped.map((side) => [side]));
+    comparisons.push({ splitId: IMAGE_SPLIT, reveal: { mode: "swipe", x }, ...sides });
   }
   if (nasa?.compare) {
     const share = nasa.compare.value / 100;
@@ -34,8 +41,8 @@ export function comparisonsOf({ intent, swiped, nasa }: Compared): Comparison[] 
       spy: { mode: "spy", x: 0.5, y: 0.5 },
       opacity: { mode: "opacity", share },
     } as const;
-    const sides = nasa.sides.map(({ entries }) => named(entries));
-    comparisons.push({ splitId: NASA_SPLIT, reveal: reveals[nasa.compare.mode], sides });
+    const sides = nameSides(nasa.sides.map(({ entries }) => entries));
+    comparisons.push({ splitId: NASA_SPLIT, reveal: reveals[nasa.compare.mode], ...sides });
   }
   return comparisons;
 }
@@ -51,7 +58,7 @@ export function Comparisons(compared: Compared) {
   return comparisonsOf(compared).map((each) => <Compare key={each.splitId} {...each} />);
 }
 
-function Compare({ splitId, reveal: first, sides: [left, right] }: Comparison) {
+function Compare({ splitId, reveal: first, labels: [left, right] }: Comparison) {
   const [reveal, setReveal] = useState(first);
   useSplit(splitId, reveal);
   if (reveal.mode === "opacity") return null;

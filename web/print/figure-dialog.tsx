@@ -26,7 +26,7 @@ function onFontLoad(notify: () => void): () => void {
 }
 
 /** A figure's size and words. They start from its values: their doubts, and their sources. */
-export function useFigure(title: string, values: Value[]) {
+export function useFigure(title: string, values: Value[], notes: string[] = []) {
   const [size, setSize] = useState(SIZES.column);
   const [edits, setEdits] = useState<Partial<Words>>({});
   // Words are measured again once their font has come.
@@ -35,7 +35,7 @@ export function useFigure(title: string, values: Value[]) {
   const words: Words = {
     title,
     subtitle: "",
-    note: all(({ origin }) => origin.doubts).join(" "),
+    note: [...all(({ origin }) => origin.doubts), ...notes].join(" "),
     source: all(({ origin }) => origin.sources.map(nameSource)).join("; "),
     ...edits,
   };

@@ -43,7 +43,8 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
   const own = scene.entries.filter(({ id }) => entries.some((entry) => entry.id === id));
   const subject = entries.find(({ legends }) => legends.length > 0) ?? entries[0];
   const values = own.map(({ value }) => value);
-  const figure = useFigure(asHeading(subject?.title ?? ""), values);
+  const thanks = scene.nasa && entries.length > own.length ? [scene.nasa.acknowledgement] : [];
+  const figure = useFigure(asHeading(subject?.title ?? ""), values, thanks);
   const { size } = figure;
 
   const parts = keyParts(entries).map((part) => ({

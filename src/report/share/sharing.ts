@@ -1,7 +1,7 @@
 import { Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
 import type { Work } from "../../replay/work.ts";
-import { withheldBy } from "../../transcript/withholding.ts";
+import { isShown, withheldBy } from "../../transcript/withholding.ts";
 import type { ShareRequest } from "../../wire/shares.ts";
 import type { Contents } from "./contents.ts";
 
@@ -17,7 +17,7 @@ export interface Sharing {
   contents: Contents;
   /** Nothing of these is shown but their titles. */
   withheld: Set<string>;
-  /** Those, and all that was made from them. Their notes, doubts and steps may quote withheld rows. */
+  /** Those and their relatives, whose notes, doubts and steps may quote withheld rows. */
   guarded: Set<string>;
   /** Counts a part towards the share's size, and refuses once that is too much. */
   spend<Part>(part: Part, what: string): Part;
@@ -37,12 +37,18 @@ export function startSharing(work: Work, contents: Contents, request: ShareReque
     throw new Problem("stale_contents", detail, { status: 409 });
   }
   const withheld = withheldBy(contents.items, request);
+  // Scratch work that led to a withheld table is not listed, so it cannot be withheld by itself.
+  const behind = new Set(withheld);
+  for (const { name, inputs } of contents.items.toReversed()) {
+    const unlisted = contents.items.filter((item) => inputs.includes(item.name) && !isShown(item));
+    if (behind.has(name)) for (const item of unlisted) behind.add(item.name);
+  }
   let bytes = 0;
   return {
     work,
     contents,
     withheld,
-    guarded: withheldBy(contents.items, { withhold: [...withheld], allow: [] }),
+    guarded: withheldBy(contents.items, { withhold: [...behind], allow: [] }),
     spend(part, what) {
       bytes += Buffer.byteLength(typeof part === "string" ? part : JSON.stringify(part));
       if (bytes <= MAX_SHARE_MB * 1e6) return part;

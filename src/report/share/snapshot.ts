@@ -6,8 +6,8 @@ import { CitedTables } from "../../citations/tables.ts";
 import type { Job } from "../../duckdb/parquet.ts";
 import { LAYERS } from "../../map/edits.ts";
 import type { RecipeServices, Work } from "../../replay/work.ts";
-import type { MapIntent } from "../../wire/map.ts";
-import type { ShareRequest, Snapshot } from "../../wire/shares.ts";
+import type { MapIntent, ThreadLayer } from "../../wire/map.ts";
+import type { SharedValue, ShareRequest, Snapshot } from "../../wire/shares.ts";
 import { methodNote } from "../method.ts";
 import { readContents } from "./contents.ts";
 import { type Sharing, startSharing } from "./sharing.ts";
@@ -39,7 +39,7 @@ export async function takeSnapshot(
 
   const toolbox = services.profiles.everything;
   const known = new CitedTables({ ...job, services, toolbox, values: work.thread.values });
-  const map = shareMap(sharing);
+  const map = shareMap(sharing, values);
   const snapshot: Snapshot = {
     version: 1,
     title: withoutSecrets(work.thread.title),
@@ -55,7 +55,10 @@ export async function takeSnapshot(
 }
 
 /** A withheld layer's classes are its cells, and a view that was fitted to it says where it lies. */
-function shareMap({ contents: { map, items }, withheld }: Sharing): MapIntent {
+function shareMap(
+  { contents: { map, items }, withheld }: Sharing,
+  values: SharedValue[],
+): MapIntent {
   const shown = items.filter(({ name, onMap }) => onMap && !withheld.has(name));
   const isShown = (id: string) => shown.some(({ name }) => name === id);
   const swipe = map["plumbline:swipe"];
@@ -67,9 +70,21 @@ function shareMap({ contents: { map, items }, withheld }: Sharing): MapIntent {
     geoui_extensions: map.geoui_extensions,
     layers: map.layers,
     viewport: hidesPlace ? { crs: map.viewport.crs } : map.viewport,
-    [LAYERS]: map[LAYERS].filter(({ id }) => isShown(id)),
+    [LAYERS]: map[LAYERS]
+      .filter(({ id }) => isShown(id))
+      .map((layer) => (withheld.size > 0 ? withOwnClasses(layer, values) : layer)),
     "plumbline:swipe": swipe && isShown(swipe.left) && isShown(swipe.right) ? swipe : null,
   };
+}
+
+/** A layer that shares its scale with a withheld one has that one's categories too. */
+function withOwnClasses(layer: ThreadLayer, values: SharedValue[]): ThreadLayer {
+  const color = layer.style?.color;
+  if (color?.type !== "category") return layer;
+  const { features = [] } = values.find(({ value }) => value.name === layer.id)?.features ?? {};
+  const drawn = new Set(features.map(({ properties }) => String(properties?.[color.field])));
+  const classes = color.classes.filter(({ value }) => drawn.has(value));
+  return { ...layer, style: { ...layer.style, color: { ...color, classes } } };
 }
 
 /** Their tiles stay at NASA. */
