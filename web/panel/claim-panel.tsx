@@ -9,7 +9,7 @@ import { Scroller } from "../ui/scroller.tsx";
 import { Failed, Loading } from "../ui/status.tsx";
 import { useFixed } from "../values/content.ts";
 import { ListedRows, StoredRows } from "./claim-rows.tsx";
-import { Verdict } from "./claim-verdict.tsx";
+import { PartChoice, Verdict } from "./claim-verdict.tsx";
 import { FrameButtons, followKeyboard } from "./frame.tsx";
 import { Method } from "./method.tsx";
 import "./claim-panel.css";
@@ -46,20 +46,7 @@ export function ClaimPanel({ claim }: { claim: Claim }) {
             <Verdict claim={claim} advice="Ask for it to be looked up before you use it." />
             {!sql && !name && <QuotedStep toolCallId={toolCallId} />}
           </Scroller>
-          {parts.length > 1 && (
-            <div className="row claim-parts">
-              {parts.map(({ title }, index) => (
-                <Button
-                  key={title}
-                  small
-                  aria-pressed={index === chosen}
-                  onClick={() => setChosen(index)}
-                >
-                  {title}
-                </Button>
-              ))}
-            </div>
-          )}
+          <PartChoice {...{ parts, chosen }} onChoose={setChosen} />
           <div className="panel-body">
             {found.isLoading && <Loading>Finding its rows…</Loading>}
             {found.error && <Failed onRetry={found.refetch}>{found.error.message}</Failed>}

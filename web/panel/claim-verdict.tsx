@@ -1,5 +1,6 @@
 import { assumptionsOf, type Look, lookOf, verdictOf } from "../../src/transcript/marks.ts";
-import type { Claim } from "../../src/wire/claims.ts";
+import type { CitedRows, Claim } from "../../src/wire/claims.ts";
+import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
 import "../values/arguments.css";
 import "./claim-panel.css";
@@ -29,5 +30,24 @@ export function Verdict({ claim, advice }: { claim: Claim; advice: string }) {
         </pre>
       )}
     </>
+  );
+}
+
+interface PartChoiceProps extends CitedRows {
+  chosen: number;
+  onChoose(part: number): void;
+}
+
+/** A button for each table that a figure reads, if there are several. */
+export function PartChoice({ parts, chosen, onChoose }: PartChoiceProps) {
+  if (parts.length < 2) return null;
+  return (
+    <div className="row claim-parts">
+      {parts.map(({ title }, index) => (
+        <Button key={title} small aria-pressed={index === chosen} onClick={() => onChoose(index)}>
+          {title}
+        </Button>
+      ))}
+    </div>
   );
 }

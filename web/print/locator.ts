@@ -10,8 +10,10 @@ export const CORNERS = ["top right", "top left", "bottom right"] as const;
 export type Corner = (typeof CORNERS)[number];
 
 const MARK_COLOR = "#c8321e";
-/** Past this many degrees across, a map needs no locator, and its box would not fit on a globe. */
+/** Past this many degrees across, a map's box would not fit on a globe. */
 export const MAX_LOCATED_DEGREES = 110;
+/** A map as wide as this shows by itself where it is. */
+export const CONTINENT_DEGREES = 50;
 
 export type Lands = Record<"countries" | "states", GeoJSON.Feature[]>;
 
@@ -126,9 +128,14 @@ export function drawLocator(
 
 /** The view's edge. Its top and bottom follow parallels, which are not great circles. */
 function outlineOf([west, south, east, north]: Bbox): GeoJSON.LineString {
-  const steps = Array.from({ length: 17 }, (_, at) => west + ((east - west) * at) / 16);
-  const along = (latitude: number) => steps.map((step) => [step, latitude]);
-  const coordinates = [...along(north), ...along(south).reverse(), [west, north]];
+  const steps = (from: number, to: number) =>
+    Array.from({ length: 17 }, (_, at) => from + ((to - from) * at) / 16);
+  const coordinates = [
+    ...steps(west, east).map((x) => [x, north]),
+    ...steps(north, south).map((y) => [east, y]),
+    ...steps(east, west).map((x) => [x, south]),
+    ...steps(south, north).map((y) => [west, y]),
+  ];
   return { type: "LineString", coordinates };
 }
 

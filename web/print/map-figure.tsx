@@ -15,6 +15,7 @@ import { FigureDialog, useFigure } from "./figure-dialog.tsx";
 import { keyParts, layOutKey } from "./key.ts";
 import { withNamedDots } from "./labels.ts";
 import {
+  CONTINENT_DEGREES,
   CORNERS,
   drawLocator,
   insetBox,
@@ -78,8 +79,12 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
     () => lands.data && seen && { lands: lands.data, name: landOf(lands.data, seen).toUpperCase() },
     [lands.data, seen],
   );
-  const isWorld = seen && seen[2] - seen[0] > MAX_LOCATED_DEGREES;
-  const corner = inset === "auto" ? settled?.corner : CORNERS.find((each) => each === inset);
+  const degrees = seen ? seen[2] - seen[0] : 0;
+  const isWorld = degrees > MAX_LOCATED_DEGREES;
+  const corner =
+    inset === "auto" && degrees < CONTINENT_DEGREES
+      ? settled?.corner
+      : CORNERS.find((each) => each === inset);
   const locator = located && corner && !isWorld ? insetBox(corner, frame) : undefined;
   const bar = seen && scaleBar(seen, frame, size.small);
 
@@ -158,7 +163,7 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
             disabled={isWorld}
             onChange={({ target }) => setInset(target.value)}
           >
-            <option value="auto">In the emptiest corner</option>
+            <option value="auto">Automatic</option>
             {CORNERS.map((each) => (
               <option key={each} value={each}>
                 At the {each}

@@ -9,11 +9,11 @@ import { isFigure } from "../../chart/plotly-figure.ts";
 import VegaChart from "../../chart/vega-chart.tsx";
 import { imageLegend } from "../../map/render/legend.ts";
 import { LegendView } from "../../map/render/legend-view.tsx";
-import { Verdict } from "../../panel/claim-verdict.tsx";
+import { PartChoice, Verdict } from "../../panel/claim-verdict.tsx";
 import { DataTable, type TableSelection } from "../../table/data-table.tsx";
 import type { RowQuery } from "../../table/use-rows.ts";
 import { Boundary } from "../../ui/boundary.tsx";
-import { Button, IconButton } from "../../ui/button.tsx";
+import { IconButton } from "../../ui/button.tsx";
 import { titleOf } from "../../ui/format.ts";
 import { Scroller } from "../../ui/scroller.tsx";
 import { Empty, Notice } from "../../ui/status.tsx";
@@ -81,20 +81,7 @@ function Figure({ claim }: { claim: SharedClaim }) {
       <Remarks>
         <Verdict claim={claim} advice="Ask its sender about it before you use it." />
       </Remarks>
-      {parts.length > 1 && (
-        <div className="row claim-parts">
-          {parts.map(({ title }, index) => (
-            <Button
-              key={title}
-              small
-              aria-pressed={index === chosen}
-              onClick={() => setChosen(index)}
-            >
-              {title}
-            </Button>
-          ))}
-        </div>
-      )}
+      <PartChoice {...{ parts, chosen }} onChoose={setChosen} />
       {part && <Rows key={chosen} {...part} />}
       {claim.withheld && <Empty>Its query and rows are withheld by their owner.</Empty>}
     </>
