@@ -1,4 +1,3 @@
-import { count } from "../../base/text.ts";
 import { identifier } from "../../duckdb/sql.ts";
 import type { ColumnSummary } from "../../wire/reading.ts";
 import type { ImportJob } from "../reading/job.ts";
@@ -70,14 +69,10 @@ export async function sentinelsIn(
     };
   }
   if (sure.length === 0) return undefined;
-  const cells = count(
-    sure.reduce((sum, mark) => sum + mark.cells, 0),
-    "cell",
-  );
   return {
     sql: without(listed(sure)),
     reading: { missing: { [name]: listed(sure) } },
-    doubts: [`Took ${listed(sure).join(", ")} for a mark of no data, and read ${cells} as missing`],
+    doubts: [`Read ${listed(sure).join(", ")} as missing, taking it for a mark of no data`],
   };
 }
 
@@ -94,19 +89,18 @@ function judge(low: Extreme[], high: Extreme[]): Record<"sure" | "doubtful", Ext
     .map(({ value }) => value)
     .filter((value) => !suspects.some((suspect) => suspect.value === value));
   const reach = Math.max(0, ...others.map(Math.abs));
-  const isNeverNegative = others.every((value) => value >= 0);
+  const depth = -Math.min(0, ...others);
 
   const sure = madeUp.filter(({ value, cells }) => {
     const size = Math.abs(value);
     if (value > 0) return others.length > 0 && size >= 9999 && size >= 100 * reach;
-    if (size < 999) return isNeverNegative && others.length > 2 && cells > 1;
-    return isNeverNegative || size >= 10 * reach;
+    if (size < 999) return depth === 0 && others.length > 0 && (cells > 1 || size > 2 * reach);
+    return depth === 0 || size >= 10 * (size < 9999 ? reach : depth);
   });
   const doubtful = suspects.filter(({ value, cells }) => {
     if (sure.some((mark) => mark.value === value) || others.length < 2) return false;
     if (value > 0) return value >= (cells > 1 ? 5 : 20) * reach;
-    if (madeUp.length === 0) return isNeverNegative;
-    return isNeverNegative || -value >= (cells > 1 ? 2 : 5) * reach;
+    return madeUp.length === 0 ? depth === 0 : -value >= (cells > 1 ? 2 : 5) * reach;
   });
   return { sure, doubtful };
 }
