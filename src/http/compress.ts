@@ -4,8 +4,11 @@ import { createGzip } from "node:zlib";
 import type { MiddlewareHandler } from "hono";
 import { accepts } from "hono/accepts";
 import { COMPRESSIBLE_CONTENT_TYPE_REGEX as COMPRESSIBLE } from "hono/compress";
+import { isLoopback } from "./access/origins.ts";
 
 const MIN_BYTES = 1024;
+/** From here, squeezing a file hard takes longer than making it did. */
+const LARGE_BYTES = 8e6;
 
 /**
  * Gzips at the client's pace. Hono's middleware uses Node's CompressionStream, which takes a whole
@@ -22,11 +25,13 @@ export const compress: MiddlewareHandler = async (c, next) => {
   if (!body || status === 206 || !isWorthIt) return;
   c.header("Vary", "Accept-Encoding", { append: true });
   const encoding = accepts(c, { header: "Accept-Encoding", supports: ["gzip"], default: "" });
-  if (!encoding || c.req.method === "HEAD") return;
+  const isLarge = Number(headers.get("Content-Length")) >= LARGE_BYTES;
+  const staysHere = isLoopback(new URL(c.req.url).hostname) && !c.req.header("X-Forwarded-For");
+  if (!encoding || c.req.method === "HEAD" || (isLarge && staysHere)) return;
 
   const plain = Readable.fromWeb(c.res.body as WebStream);
   // A failure on either side ends both, and reaches the client as a broken response.
-  const zipped = pipeline(plain, createGzip(), () => {});
+  const zipped = pipeline(plain, createGzip({ level: isLarge ? 1 : undefined }), () => {});
   c.res = new Response(WebStream.from(zipped) as ReadableStream, c.res);
   c.res.headers.delete("Content-Length");
   c.res.headers.set("Content-Encoding", "gzip");

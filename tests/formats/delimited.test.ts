@@ -108,7 +108,7 @@ describe("types", () => {
   test("marks for a missing number are empty, and are counted", async () => {
     const { values, said } = await column(["1", "n/a", "#DIV/0!", "2.5"]);
     expect(values).toEqual([1, null, null, 2.5]);
-    expect(said).toContain('2 cells of "n/a", "#DIV/0!"');
+    expect(said).toContain('2 cells of "#DIV/0!", "n/a"');
   });
 
   test("a word among numbers is kept, and named", async () => {

@@ -91,6 +91,7 @@ describe("what a cell stands for", () => {
     ],
     ["thousands, by the zero that they keep", "a;v¶a;7.250¶b;615", [7250, 615]],
     ["thousands in the Indian way", 'a,v¶a,"₹3,40,000.50"¶b,"12,000"', [340000.5, 12000]],
+    ["an accountant's minus, among plain numbers", "a,v¶a,(1.250)¶b,2.5", [-1.25, 2.5]],
     ["percentages beside shares", "a,v¶a,48%¶b,0.625", [0.48, 0.625]],
     [
       "months in other languages",

@@ -36,48 +36,62 @@ function looksGrouped({ sample }: Profile): boolean {
   );
 }
 
-/** What the cells of all columns show, unless they disagree. True numbers say nothing of typed text. */
-export function fileMark(columns: Profile[]): Mark | undefined {
-  const evidence = columns.filter(
-    ({ name, declared }) => declared !== "number" && !namesCode(name),
-  );
-  const shown = evidence.map(ownMark).filter((mark) => mark === "." || mark === ",");
-  return new Set(shown).size === 1 ? shown[0] : undefined;
+/** What is known of a whole table, for deciding on one of its columns. */
+export interface Evidence {
+  columns: Profile[];
+  /** The user's choices, and the file's separator. */
+  reading: Reading;
+  /** The decimal mark that its columns show, unless they disagree. */
+  shownMark?: Mark;
+  /** The mark that its columns seem to put between thousands, unless they disagree. */
+  groupMark?: Mark;
+  /** The marks of columns whose marked cells are all like 1.234. */
+  eitherMarks: Set<Mark | undefined>;
+  coordinates: string[];
 }
 
-export interface DecimalEvidence {
-  columns: Profile[];
-  fileMark?: Mark;
-  /** The user's choice, and the file's separator. */
-  reading: Reading;
+export function evidenceOf(columns: Profile[], reading: Reading): Evidence {
+  const agreed = (marks: (Mark | "mixed" | undefined)[]) => {
+    const found = new Set(marks.filter((mark) => mark === "." || mark === ","));
+    return found.size === 1 ? [...found][0] : undefined;
+  };
+  // True numbers say nothing of the text that was typed beside them.
+  const typed = columns.filter(({ name, declared }) => declared !== "number" && !namesCode(name));
+  const names = columns.map(({ name }) => name);
+  return {
+    columns,
+    reading,
+    shownMark: agreed(typed.map(ownMark)),
+    groupMark: agreed(
+      typed.filter((column) => eitherMark(column) && looksGrouped(column)).map(eitherMark),
+    ),
+    eitherMarks: new Set(typed.map(eitherMark)),
+    coordinates: coordinatePairs(names, true).flatMap(Object.values),
+  };
 }
 
 /** Undefined if its cells use both marks for decimals. */
-export function decimalOf(column: Profile, evidence: DecimalEvidence): Decimal | undefined {
-  const { columns, reading } = evidence;
+export function decimalOf(column: Profile, evidence: Evidence): Decimal | undefined {
+  const { reading, shownMark, groupMark, eitherMarks, coordinates } = evidence;
   const shown = (mark: Mark): Decimal => ({ mark, certainty: "shown" });
+  const guessedIf = (isLikely: boolean, mark: Mark): Decimal => ({
+    mark,
+    certainty: isLikely ? "guessed" : "open",
+  });
   const own = ownMark(column);
   if (own === "mixed") return undefined;
-  const settled = own ?? reading.decimal;
-  if (settled) return shown(settled);
-  if (!has(column, "eitherPoint", "eitherComma")) return shown(evidence.fileMark ?? ".");
   const written = eitherMark(column);
-  const names = columns.map(({ name }) => name);
-  if (written && coordinatePairs(names, true).flatMap(Object.values).includes(column.name))
-    return shown(written);
-  if (evidence.fileMark) return shown(evidence.fileMark);
+  const isCoordinate = coordinates.includes(column.name);
+  const settled = own ?? reading.decimal ?? (isCoordinate ? written : undefined) ?? shownMark;
+  if (settled || !has(column, "eitherPoint", "eitherComma")) return shown(settled ?? ".");
 
   // Semicolons are for languages whose decimal mark is a comma.
   const usual: Mark = reading.separator === ";" ? "," : ".";
-  const grouping = new Set(columns.filter(looksGrouped).map(eitherMark));
-  const [groups] = grouping.size === 1 ? grouping : [];
-  if (groups) {
-    const mark = other(groups);
-    const isSeconded = mark === usual || columns.some((one) => eitherMark(one) === mark);
-    return { mark, certainty: isSeconded ? "guessed" : "open" };
+  if (groupMark) {
+    const mark = other(groupMark);
+    return guessedIf(mark === usual || eitherMarks.has(mark), mark);
   }
-  const marks = new Set(columns.map(eitherMark));
-  if (usual === ",") return { mark: ",", certainty: marks.has(",") ? "guessed" : "open" };
+  if (usual === ",") return guessedIf(eitherMarks.has(","), ",");
   if (written === ".") return shown(".");
-  return { mark: ".", certainty: reading.separator === "," || marks.has(".") ? "guessed" : "open" };
+  return guessedIf(reading.separator === "," || eitherMarks.has("."), ".");
 }

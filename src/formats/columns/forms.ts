@@ -8,14 +8,15 @@ export const UNIT = String.raw`(R|US|A|C)?\$|[€£¥₹₽₩₺%]|USD|EUR|GBP|
 export const FLAG = String.raw`(\s[bcdefnprsuz]{1,3}|\s?[*†‡]+|\s?\([a-z]\))$`;
 const GAP = "[ \u00a0\u202f\u2009]";
 
-/** With a unit, a flag or an accountant's minus. */
+/** With a unit, a flag or an accountant's minus. Its tag is `unit|flag`, and `|` alone if it is bare. */
 function dressed(digits: string): Form {
   const amount = `((${UNIT})${GAP}?[-−]?)?(${digits})(${GAP}?(${UNIT}))?`;
   return {
     kind: "number",
     pattern: String.raw`([-−–]?${amount}|\(${amount}\)|${amount}-|\+(${digits})${GAP}?%)(${FLAG})?`,
     tag: (cell) =>
-      `regexp_extract(${cell}, '(?i)${UNIT}') || '|' || trim(regexp_extract(${cell}, '${FLAG}'))`,
+      `regexp_extract(${cell}, '(?i)${UNIT}') || '|' || trim(regexp_extract(${cell}, '${FLAG}'))
+       || if(regexp_full_match(${cell}, '-?[0-9.,]+'), '', '|dressed')`,
   };
 }
 

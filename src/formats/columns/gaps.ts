@@ -52,7 +52,9 @@ export function gapsIn(column: Profile, kind: Kind, others: Profile[], forced: b
 
   const cells = `${count(cellsIn(unknown), "cell")} such as ${quoted(first.example)}`;
   const mayBeMarks = unknown.every(({ form, example }) =>
-    form === "word" ? areWords && share >= 2 / 3 && example.length > 3 && isLarge(column) : CENSORED.test(example),
+    form === "word"
+      ? areWords && share >= 2 / 3 && example.length > 3 && isLarge(column)
+      : CENSORED.test(example),
   );
   if (!mayBeMarks || namesIdentifier(name))
     return { notes: [`Kept as text, with no ${kind} in ${cells}`] };

@@ -1,8 +1,8 @@
 import { quoted } from "../reading/table.ts";
-import { type DecimalEvidence, decimalOf, type Mark } from "./decimals.ts";
+import { decimalOf, type Evidence, type Mark } from "./decimals.ts";
 import { FLAG, type FormName, formOf } from "./forms.ts";
 import { gapsIn } from "./gaps.ts";
-import { cellsIn, examplesOf, has, ofKind, type Profile } from "./profile.ts";
+import { cellsIn, examplesOf, has, ofKind, type Profile, type Tally } from "./profile.ts";
 import type { Verdict } from "./verdict.ts";
 
 const EITHER: FormName[] = ["eitherPoint", "eitherComma"];
@@ -13,8 +13,12 @@ const FRACTIONS: Record<Mark, FormName[]> = {
 const MARKS = { ".": "point", ",": "comma" };
 
 /** SQL for a number of any form, as a DOUBLE. Text with no digit gives NULL. */
-export function toNumber(cell: string, mark: Mark): string {
+export function toNumber(cell: string, mark: Mark, { tallies }: Profile): string {
   const plain = mark === "." ? cell : `replace(replace(${cell}, '.', ''), ',', '.')`;
+  const isDressed = ({ form, tag }: Tally) =>
+    /^(dressed|grouped|other)/.test(form) ||
+    (form.startsWith("either") && (tag !== "|" || !FRACTIONS[mark].includes(form)));
+  if (!tallies.some(isDressed)) return `TRY_CAST(${plain} AS DOUBLE)`;
   const undressed = String.raw`if(regexp_matches(${cell}, '^\(|[-−–]'), '-', '')
     || replace(regexp_replace(${cell}, '[^0-9${mark}]', '', 'g'), ',', '.')`;
   return `coalesce(TRY_CAST(${plain} AS DOUBLE), TRY_CAST(${undressed} AS DOUBLE))`;
@@ -23,7 +27,7 @@ export function toNumber(cell: string, mark: Mark): string {
 /** A column of numbers, however they are dressed. `forced`: the user says that it is one. */
 export function asNumbers(
   column: Profile,
-  evidence: DecimalEvidence,
+  evidence: Evidence,
   forced: boolean,
 ): Verdict | undefined {
   const numbers = ofKind(column, "number");
@@ -49,7 +53,7 @@ export function asNumbers(
 
   const [unit] = units;
   const isRescaled = unit === "%" && hasShares(column);
-  const number = toNumber(gaps.sql, mark);
+  const number = toNumber(gaps.sql, mark, column);
   const value = isRescaled
     ? `round(${number} / if(contains(${column.cell}, '%'), 100, 1), 12)`
     : number;

@@ -19,37 +19,60 @@ function looksMadeUp(value: number): boolean {
   return repeated.test(String(value)) || LIMITS.includes(value) || Math.abs(value) >= 1e30;
 }
 
-/** Numbers such as -9999 that stand for no data: those far beyond all of the column's others. */
-export async function sentinelsIn(
-  column: ColumnSummary,
-  select: string,
-  job: ImportJob,
-): Promise<Verdict | undefined> {
-  const { name, min, max } = column;
-  const cell = identifier(name);
-  const without = (marks: number[]) =>
-    `if(${cell} IN (${marks.map((mark) => `'${mark}'::DOUBLE`)}), NULL, ${cell})`;
-  const given = forColumn(job.reading.missing, name);
-  if (given)
-    return given.length
-      ? { sql: without(given), notes: [`Read ${given.join(", ")} as missing`] }
-      : {};
-  if (typeof min !== "number" || typeof max !== "number" || namesIdentifier(name)) return undefined;
-  if (!looksMadeUp(min) && !looksMadeUp(max) && !(min <= -1000 && -min > 10 * Math.abs(max)))
-    return undefined;
+function isSuspect({ name, min, max }: ColumnSummary): boolean {
+  if (typeof min !== "number" || typeof max !== "number" || namesIdentifier(name)) return false;
+  return looksMadeUp(min) || looksMadeUp(max) || (min <= -1000 && -min > 10 * Math.abs(max));
+}
 
-  const [{ low = [], high = [] } = {}] = await job.engine.rows<Record<"low" | "high", Extreme[]>>(
-    `SELECT arg_min(one, one.value, ${MAX_MARKS + 1}) AS low, arg_max(one, one.value, ${MAX_MARKS + 1}) AS high
-     FROM (SELECT {value: ${cell}::DOUBLE, cells: count(*)} AS one FROM (${select}) WHERE isfinite(${cell}::DOUBLE) GROUP BY ${cell})`,
-    { signal: job.signal },
+function without(name: string, marks: number[]): string {
+  const others = marks.map((mark) => `${identifier(name)} <> ${mark.toExponential()}`);
+  return `CASE WHEN ${others.join(" AND ")} THEN ${identifier(name)} END`;
+}
+
+/** Numbers such as -9999 that stand for no data: those far beyond all of their column's others. */
+export async function sentinelsIn(
+  columns: ColumnSummary[],
+  select: string,
+  { engine, signal, reading }: ImportJob,
+): Promise<Map<string, Verdict>> {
+  const verdicts = new Map<string, Verdict>();
+  for (const { name } of columns) {
+    const given = forColumn(reading.missing, name);
+    if (given?.length)
+      verdicts.set(name, {
+        sql: without(name, given),
+        notes: [`Read ${given.join(", ")} as missing`],
+      });
+  }
+  const suspects = columns.filter(
+    (column) => !forColumn(reading.missing, column.name) && isSuspect(column),
   );
+  if (suspects.length === 0) return verdicts;
+  const numbers = suspects.map(({ name }, at) => `${identifier(name)}::DOUBLE AS "${at}"`);
+  const ends = await engine.rows<{ place: number; low: Extreme[]; high: Extreme[] }>(
+    `SELECT place::INT AS place, arg_min(one, one.value, ${MAX_MARKS + 1}) AS low,
+       arg_max(one, one.value, ${MAX_MARKS + 1}) AS high
+     FROM (SELECT place, {value: number, cells: count(*)} AS one
+       FROM (UNPIVOT (SELECT ${numbers} FROM (${select})) ON COLUMNS(*) INTO NAME place VALUE number)
+       WHERE isfinite(number) GROUP BY place, number)
+     GROUP BY ALL ORDER BY 1`,
+    { signal },
+  );
+  for (const { place, low, high } of ends) {
+    const name = suspects[place]?.name ?? "";
+    verdicts.set(name, verdictOn(name, low, high));
+  }
+  return verdicts;
+}
+
+function verdictOn(name: string, low: Extreme[], high: Extreme[]): Verdict {
   const { sure, doubtful } = judge(low, high);
   const listed = (marks: Extreme[]) => marks.map(({ value }) => value);
   if (doubtful.length) {
     const marks = listed([...sure, ...doubtful]);
     const examples = marks.slice(0, 3).map(String);
     return {
-      sql: `${cell}::VARCHAR`,
+      sql: `${identifier(name)}::VARCHAR`,
       question: {
         text: `${examples.join(" and ")}, far from all other values, may stand for no data. Does it?`,
         examples,
@@ -68,9 +91,9 @@ export async function sentinelsIn(
       },
     };
   }
-  if (sure.length === 0) return undefined;
+  if (sure.length === 0) return {};
   return {
-    sql: without(listed(sure)),
+    sql: without(name, listed(sure)),
     reading: { missing: { [name]: listed(sure) } },
     doubts: [`Read ${listed(sure).join(", ")} as missing, taking it for a mark of no data`],
   };

@@ -3,16 +3,16 @@ import { coordinatePairs } from "../location/pairs.ts";
 import { shareOf } from "../reading/table.ts";
 import type { Term } from "../rows/totals.ts";
 import { asDates } from "./dates.ts";
-import { type DecimalEvidence, decimalOf, fileMark } from "./decimals.ts";
+import { decimalOf, type Evidence, evidenceOf } from "./decimals.ts";
 import { isMark } from "./marks.ts";
 import { namesCode, namesIdentifier, namesYear } from "./names.ts";
 import { asNumbers, toNumber } from "./numbers.ts";
 import { cellsIn, has, ofKind, type Profile } from "./profile.ts";
 import { forColumn, type Verdict } from "./verdict.ts";
 
-type Recogniser = (column: Profile, evidence: DecimalEvidence) => Verdict | undefined;
+type Recogniser = (column: Profile, evidence: Evidence) => Verdict | undefined;
 
-function asCorrected(column: Profile, evidence: DecimalEvidence): Verdict | undefined {
+function asCorrected(column: Profile, evidence: Evidence): Verdict | undefined {
   const type = forColumn(evidence.reading.types, column.name);
   if (!type) return undefined;
   if (type === "text") return {};
@@ -21,7 +21,7 @@ function asCorrected(column: Profile, evidence: DecimalEvidence): Verdict | unde
 }
 
 /** Digits that name something, and are never added up. */
-function asCodes(column: Profile, { columns }: DecimalEvidence): Verdict | undefined {
+function asCodes(column: Profile, { columns }: Evidence): Verdict | undefined {
   const { name, declared, sample } = column;
   const digits = cellsIn([...ofKind(column, "number"), ...ofKind(column, "code")]);
   if (digits * 2 <= cellsIn(column.tallies)) return undefined;
@@ -51,17 +51,13 @@ function asBooleans(column: Profile): Verdict | undefined {
   return { sql: `if(lower(${column.cell}) IN ('true', 'false'), ${column.cell}, NULL)::BOOLEAN` };
 }
 
-function asFigures(column: Profile, evidence: DecimalEvidence): Verdict | undefined {
+function asFigures(column: Profile, evidence: Evidence): Verdict | undefined {
   const isDates = cellsIn(ofKind(column, "date")) > cellsIn(ofKind(column, "number"));
   return (isDates ? asDates : asNumbers)(column, evidence, false);
 }
 
 /** The first that has something to say decides. A column that none claims is text. */
 const RECOGNISERS: Recogniser[] = [asCorrected, asCodes, asBooleans, asFigures];
-
-function evidenceOf(columns: Profile[], reading: Reading): DecimalEvidence {
-  return { columns, reading, fileMark: fileMark(columns) };
-}
 
 /** A column gets a type only if every cell fits it, or stands for a missing value. */
 export function typeColumns(columns: Profile[], reading: Reading): Map<string, Verdict> {
@@ -99,7 +95,7 @@ export function termsOf(
   return {
     figures: figures.map((column) => ({
       name: column.name,
-      sql: toNumber(column.cell, decimalOf(column, evidence)?.mark ?? "."),
+      sql: toNumber(column.cell, decimalOf(column, evidence)?.mark ?? ".", column),
     })),
     labels: columns.filter(isLabel).map(({ name, cell }) => ({ name, sql: cell })),
   };

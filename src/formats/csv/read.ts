@@ -4,7 +4,7 @@ import { parse as parseAll } from "csv-parse/sync";
 import { literal } from "../../duckdb/sql.ts";
 import { decode } from "../reading/decode.ts";
 import { Stage, type TextJob, tidied } from "../reading/stage.ts";
-import { MAX_COLUMNS, newTable, type Table } from "../reading/table.ts";
+import { newTable, type Table } from "../reading/table.ts";
 
 const SEPARATORS = new Map([
   ["\t", "tabs"],
@@ -14,6 +14,8 @@ const SEPARATORS = new Map([
 ]);
 const HEAD_CHARACTERS = 1 << 16;
 const MAX_GAPS = 20;
+/** Past this, planning how to tidy each column takes DuckDB longer than parsing takes us. */
+const MAX_WIDTH = 200;
 const EXCEL_HINT = /^"?sep=(.)"?(?=[\r\n])/i;
 
 const dialect = (delimiter: string): Options => ({
@@ -65,7 +67,7 @@ function leftToDuckDb(file: string, head: string, separator: string): Table | un
     EXCEL_HINT.test(head) ||
     head.includes(`${separator} "`) ||
     lines.some((line) => /^\s+$/.test(line));
-  if (isUnusual || width < 2 || width > MAX_COLUMNS || gaps.length > MAX_GAPS) return undefined;
+  if (isUnusual || width < 2 || width > MAX_WIDTH || gaps.length > MAX_GAPS) return undefined;
 
   const names = Array.from({ length: width }, (_, at) => `c${at}`);
   // Padding short rows is refused where a cell holds a line break, so it is asked for only if needed.

@@ -25,14 +25,16 @@ export async function sampled(
   const isSettled =
     columns.some(isGeometry) && !(reading.geometry || reading.longitude || reading.latitude);
   if (isSettled) return columns.map((column) => ({ ...column, cells: [] }));
-  const lists = columns.map((column) =>
-    isGeometry(column) || column.type === "BLOB"
-      ? "[]::VARCHAR[]"
-      : `list(left(${asText(column)}, 1000)) FILTER (${asText(column)} <> '')[:${SAMPLE_CELLS}]`,
+  const texts = columns.map((column) =>
+    isGeometry(column) || column.type === "BLOB" ? "NULL" : `left(${asText(column)}, 1000)`,
   );
-  const [found] = await engine.rows<{ lists: (string[] | null)[] }>(
-    `SELECT [${lists}] AS lists FROM (FROM (${select}) LIMIT ${SAMPLE_ROWS})`,
+  const found = await engine.rows<{ place: number; cells: string[] }>(
+    `SELECT place, list(cell)[:${SAMPLE_CELLS}] AS cells
+     FROM (SELECT unnest([${texts}]::VARCHAR[]) AS cell, unnest(range(${columns.length})) AS place
+       FROM (FROM (${select}) LIMIT ${SAMPLE_ROWS}))
+     WHERE cell <> '' GROUP BY place`,
     { signal },
   );
-  return columns.map((column, at) => ({ ...column, cells: found?.lists[at] ?? [] }));
+  const cells = new Map(found.map(({ place, cells }) => [place, cells]));
+  return columns.map((column, at) => ({ ...column, cells: cells.get(at) ?? [] }));
 }

@@ -1,4 +1,5 @@
-import { identifier } from "../../duckdb/sql.ts";
+import { selectToParquet } from "../../duckdb/parquet.ts";
+import { identifier, readParquet } from "../../duckdb/sql.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
 import type { Reading } from "../../wire/reading.ts";
 import type { Column } from "../../wire/values.ts";
@@ -99,17 +100,19 @@ function expressionsFor(
 /** Some numbers are not amounts: marks for no data, and dates. Any format may have those. */
 async function readNumbers(table: TypedTable, job: ImportJob): Promise<TypedTable> {
   const numbers = table.columns.filter((column) => typeOf(column) === "number");
-  const verdicts = new Map<string, Verdict>();
-  for (const column of await summarise(table.select, numbers, job)) {
-    const verdict =
-      countedDates(column, job.reading) ?? (await sentinelsIn(column, table.select, job));
+  const ranges = await summarise(table.select, numbers, job);
+  const verdicts = await sentinelsIn(ranges, table.select, job);
+  for (const column of ranges) {
+    const verdict = countedDates(column, job.reading);
     if (verdict) verdicts.set(column.name, verdict);
   }
   record(verdicts, table);
-  const changes = [...verdicts].flatMap(([name, { sql }]) =>
-    sql ? [`${sql} AS ${identifier(name)}`] : [],
+  if (![...verdicts.values()].some(({ sql }) => sql)) return table;
+  const expressions = table.columns.map(
+    ({ name }) => `${verdicts.get(name)?.sql ?? identifier(name)} AS ${identifier(name)}`,
   );
-  if (changes.length === 0) return table;
-  const select = `SELECT * REPLACE (${changes}) FROM (${table.select})`;
+  // Written out, so that no later step has to plan both layers of conversions again.
+  const file = await selectToParquet(`SELECT ${expressions} FROM (${table.select})`, job);
+  const select = `FROM ${readParquet(file)}`;
   return { ...table, select, columns: await describe(select, job) };
 }
