@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, it } from "vitest";
 import { useApp } from "../support/app.ts";
+import { lacks } from "../support/needs.ts";
 import { startOutsideServer } from "../support/outside-server.ts";
 import { overtureFile } from "../support/overture-files.ts";
 import { expectSameReplay } from "../support/replay.ts";
@@ -162,6 +163,19 @@ describe("run again", () => {
       ["moved", 1260, null],
       ["moved", 9195, 6765],
     ]);
+  });
+
+  it.skipIf(lacks("spatial"))("runs a stored step that measures in degrees", async () => {
+    const thread = app.thread();
+    await thread.call("query", { sql: "SELECT 6 AS size" });
+    // As it was stored before such SQL was refused.
+    await app.services.database.query(
+      "UPDATE thread_values SET facts = replace(facts::text, 'SELECT 6 AS size', $1)::json",
+      ["SELECT ST_Area(ST_MakeEnvelope(0, 0, 2, 3))::INTEGER AS size"],
+    );
+    expect((await recipeOf(thread)).steps[0].arguments.sql).toContain("ST_Area");
+    const report = await runAgain(thread);
+    expect(report.steps).toMatchObject([{ status: "same" }]);
   });
 
   it("keeps later names when a step fails, and skips only what needs it", async () => {

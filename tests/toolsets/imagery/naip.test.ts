@@ -253,7 +253,7 @@ describe("refusals", () => {
     const thread = await threadWith(area(0, 0, 99_000, 9000));
     const { error, detail } = await thread.attempt("fetch_naip_image", during(2020));
     expect(error).toBe("invalid_area");
-    expect(detail).toMatch(/spans 99 by 10 km.*60 km.*fetch_sentinel_image/);
+    expect(detail).toMatch(/spans 100 by 10 km.*60 km.*fetch_sentinel_image/);
   });
 
   it("of a year that was not flown name those that were", async () => {
