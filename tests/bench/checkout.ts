@@ -8,14 +8,17 @@ import { startInstantModel } from "./turns/model.ts";
 import { startPlumbline } from "./turns/plumbline.ts";
 import { crowd } from "./turns.ts";
 
-const QUERIES = 200;
-const TURNS = 40;
+const QUERIES = 100;
+const TURNS = 20;
 const ROWS = `n\n${Array.from({ length: 100 }, (_, n) => n).join("\n")}`;
 
 /** A whole `/query` turn over HTTP. Each result is new, so that none is stored already. */
-async function timeQuery({ server }, round) {
-  const thread = server.thread();
-  await thread.upload("numbers.csv", ROWS);
+async function timeQuery(side, round) {
+  if (round % 10 === 0) {
+    side.thread = side.server.thread();
+    await side.thread.upload("numbers.csv", ROWS);
+  }
+  const { thread } = side;
   const started = performance.now();
   const response = await thread.start(
     `/query sql="SELECT sum(n) + ${round} AS total FROM numbers"`,

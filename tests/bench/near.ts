@@ -1,9 +1,10 @@
 // within_m and nearest on 10,000 × 10,000 points, and on ten times the rows over ten times the ground.
 import { strictEqual } from "node:assert";
 import { startProcess } from "../support/process.ts";
+import { childrenOf } from "../support/runaways.ts";
 import { isolatedSettings } from "../support/settings.ts";
 import { select, table } from "../support/sql.ts";
-import { median, rounded } from "./turns/measure.ts";
+import { cpuMilliseconds, median, rounded } from "./turns/measure.ts";
 
 const SIZES = [10_000, 100_000];
 const ROUNDS = 3;
@@ -27,6 +28,9 @@ function points(rows, salt, west = 0) {
 export async function benchmarkNear() {
   const settings = await isolatedSettings();
   const server = await startProcess({ ...settings.env, QUERY_TIMEOUT_SECONDS: "600" });
+  // The processor's time, which other work on the machine disturbs far less than the clock's.
+  const cpuTime = () =>
+    cpuMilliseconds([server.pid, ...childrenOf(server.pid).map(({ pid }) => pid)]);
   try {
     const sets = [];
     for (const rows of SIZES) {
@@ -44,17 +48,17 @@ export async function benchmarkNear() {
       for (let round = 0; round < ROUNDS; round++) {
         for (const [index, { thread, names, counts }] of sets.entries()) {
           const sql = `SELECT count(*) AS n ${from.replace(/\$(\w+)/g, (_, name) => names[name])}`;
-          const started = performance.now();
+          const started = cpuTime();
           const [{ n }] = await select(thread, sql);
-          times[index].push(performance.now() - started);
+          times[index].push(cpuTime() - started);
           if (round === 0) counts.push(n);
         }
       }
       const [small, large] = times.map(median);
       results.push({
         Query,
-        "10,000 × 10,000, ms": rounded(small),
-        "100,000 × 100,000, ms": rounded(large),
+        "10,000 × 10,000, CPU ms": rounded(small),
+        "100,000 × 100,000, CPU ms": rounded(large),
         "Times as long": rounded(large / small),
       });
     }
