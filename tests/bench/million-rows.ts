@@ -92,7 +92,7 @@ async function peakMegabytes(pid) {
   const children = execFileSync("ps", ["-o", "pid=", "--ppid", String(pid)], {
     encoding: "utf8",
   }).match(/\d+/g);
-  return [await peak(pid), Math.max(...(await Promise.all(children.map(peak))))];
+  return [await peak(pid), Math.max(...(await Promise.all(children.map(peak))).filter(Boolean))];
 }
 
 /** The rows of the results table: the round with the median ratio, for each step. */
