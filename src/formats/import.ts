@@ -48,7 +48,8 @@ export function importFile(
     const job = { config, engine, scratch, signal, reading };
     const { file, waiting, replaces = options.replaces } = await gathered(tidy, thread, job);
     const { sources = [{ name: file.name, note: "Your file" }] } = options;
-    const parts = waiting ? [waiting] : await readFile(file, job, options.part);
+    const read = () => readFile(file, job, options.part);
+    const parts = waiting ? [waiting] : await thread.values.storingWhile(file.path, read, signal);
     const imported: Imported[] = [];
     for (const { draft, part } of parts) {
       if (imported.length === 0)

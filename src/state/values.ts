@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import pRetry from "p-retry";
 import { codeOf, Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
@@ -36,6 +36,8 @@ export interface Page {
   offset?: number;
   limit?: number;
 }
+
+const LARGE_FILE_BYTES = 8e6;
 
 export const TABULAR: readonly ValueKind[] = ["table", "layer"];
 
@@ -176,6 +178,22 @@ export class ThreadValues {
         throw error;
       });
     });
+  }
+
+  /** Stores a large `file` while `read` makes drafts of it, so that `add` finds it there already. */
+  async storingWhile<Result>(
+    file: string,
+    read: () => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    if ((await stat(file)).size < LARGE_FILE_BYTES) return read();
+    await checkQuota(this.#storage, this.#owner, [file]);
+    const { blobs } = this.#storage;
+    const [result, stored] = await Promise.allSettled([read(), blobs.put(file, signal)]);
+    // If only the storing failed, `add` tries again and says why.
+    if (result.status === "fulfilled") return result.value;
+    if (stored.status === "fulfilled") await blobs.release([stored.value.hash]);
+    throw result.reason;
   }
 
   /** Content never changes. Only what a correction says of a value does. */
