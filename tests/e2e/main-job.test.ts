@@ -20,7 +20,7 @@ const CHAIN = [
 /** Worded from what the tools told the model, so that it is right only if they were. */
 function answerFrom({ messages }) {
   const told = messages.at(-1).content;
-  return `There are ${told.match(/Found (\d+)/)[1]} within 250 m. The nearest is ${told.match(/^\["name".*\n\["(.*?)"/m)[1]}.`;
+  return `There are {{${told.match(/Found (\d+)/)[1]} | count(*) FROM places_1}} within 250 m. The nearest is {{${told.match(/^\["name".*\n\["(.*?)"/m)[1]} | arg_min(name, distance_m) FROM places_1}}.`;
 }
 
 const ANSWER = "There are 14 within 250 m. The nearest is Cafe 5.";
@@ -88,7 +88,7 @@ function mainJob(file, how) {
     await app.restart();
     await page.reload();
 
-    await page.getByText("The nearest is").waitFor();
+    await page.locator(".prose").getByText("The nearest is").waitFor();
     await expectCafes(threadId);
     const { geometry, properties } = (await app.thread(threadId).value("places_1")).features[0];
     await clickAt(page, geometry.coordinates);

@@ -94,6 +94,8 @@ it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told 
 
   model.script("I cannot work out drive times, only straight-line distances.");
   await thread.ask("Now drive times from there");
-  expect(model.requests.at(-1).messages[0].content).toMatch(/can give it \(travel times/);
+  expect(model.requests.at(-1).messages[0].content).toMatch(
+    /If no tool can give something, say so/,
+  );
   await expectSameReplay(imagery.app, thread);
 });

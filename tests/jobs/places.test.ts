@@ -30,21 +30,24 @@ test("cafes near a landmark, then a smaller radius, then without the chains", as
   const find = calling("get_place", { place_name: "Ferry Building", near: "San Francisco" });
   const first = await turn(thread, "Cafes within 1 km of the Ferry Building", [
     together(find, ...within(1, "cafes")),
-    "There are 7, counting coffee shops as cafes.",
+    "There are {{7 | count(*) FROM places_1}}, counting coffee shops as cafes.",
   ]);
   expect(first.calls[2].text).toMatch(
     /Found 7 places within 1 km of Ferry Building.*4 coffee_shop, 3 cafe/,
   );
   expect(first.calls[2].text).toContain("(the first 3 of 7 rows)");
 
-  await turn(thread, "Make it 500 m", [together(...within(0.5, "cafes")), "There are 5."]);
+  await turn(thread, "Make it 500 m", [
+    together(...within(0.5, "cafes")),
+    "There are {{5 | count(*) FROM places_2}}.",
+  ]);
   expect(await thread.rows("places_2")).toHaveLength(5);
   const shown = (await thread.map()).intent["plumbline:layers"].filter(({ visible }) => visible);
   expect(shown.map(({ id }) => id)).toEqual(["place_1", "search_area_2", "places_2"]);
 
   await turn(thread, "Drop the chains", [
     calling("query", { sql: "FROM places_2 WHERE brand IS NULL" }),
-    "That leaves 3.",
+    "That leaves {{3 | count(*) FROM rows_1}}.",
   ]);
   expect((await thread.rows("rows_1")).map(({ name }) => name)).toEqual([
     "Pier Cafe",
@@ -64,14 +67,14 @@ test("pharmacies in an ambiguous town, then the chosen one, then by brand", asyn
   const search = calling("places_within_area", { category: "pharmacies", area: "@state:place" });
   const chosen = await turn(thread, "The Illinois one", [
     together(calling("get_place", { place_name }), search),
-    "There are 4.",
+    "There are {{4 | count(*) FROM places_1}}.",
   ]);
   expect(chosen.calls[1].text).toContain("Found 4 places in Springfield");
 
   const sql = "SELECT brand, count(*) AS n FROM places_1 GROUP BY brand ORDER BY n DESC, brand";
   const last = await turn(thread, "By brand", [
     together(bare, calling("query", { sql })),
-    "Walgreens has 2.",
+    "Walgreens has the most.",
   ]);
   expect(last.calls[0].text).toContain("Found Springfield, Illinois");
   expect(await thread.rows("rows_1")).toEqual([
@@ -111,7 +114,7 @@ test("200 clinic addresses are located, and the doubtful ones listed", async () 
     table: "@state:clinics",
     columns: ["street", "city", "state", "zip"],
   });
-  const { calls } = await turn(thread, "Locate them", [locate, "195 of the 200 are placed."]);
+  const { calls } = await turn(thread, "Locate them", [locate, "Most are placed."]);
   expect(calls[0].text).toContain("Placed 195 of 200 rows: 192 exact");
   const { features } = await thread.value("located");
   expect(features.slice(0, 191).map(({ geometry }) => geometry.coordinates)).toEqual(
@@ -128,7 +131,7 @@ test("200 clinic addresses are located, and the doubtful ones listed", async () 
   const sql = "SELECT clinic, match_note FROM located_1 WHERE match_quality <> 'exact'";
   await turn(thread, "List the doubtful ones", [
     calling("query", { sql }),
-    "These 8 are doubtful.",
+    "These {{8 | count(*) FROM rows_1}} are doubtful.",
   ]);
   expect((await thread.rows("rows_1")).filter((row) => row.match_note)).toHaveLength(8);
   await expectSameReplay(app, thread);
@@ -139,7 +142,7 @@ test("a count that looks high, its duplicates, and a recount", async () => {
   const find = calling("get_place", { place_name: MUSEUM.name });
   const { calls } = await turn(thread, "Hospitals near the museum", [
     together(find, ...within(0.25, "hospitals")),
-    "There are 5.",
+    "There are {{5 | count(*) FROM places_1}}.",
   ]);
   expect(calls[2].text).toMatch(
     /Found 5 places.*2 likely duplicates \(duplicate_of: a surer place within 100 m.*1 place of low confidence.*without both, 2 places/,
@@ -160,7 +163,7 @@ test("a count that looks high, its duplicates, and a recount", async () => {
     "SELECT count(*) AS listed, count(*) FILTER (duplicate_of IS NULL) AS distinct_places FROM places_1";
   await turn(thread, "Recount", [
     calling("query", { sql: recount }),
-    "Of 5 listed, 3 are distinct.",
+    "Of {{5 | listed FROM rows_2}} listed, {{3 | distinct_places FROM rows_2}} are distinct.",
   ]);
   expect(await thread.rows("rows_2")).toEqual([{ listed: 5, distinct_places: 3 }]);
   await expectSameReplay(app, thread);

@@ -25,7 +25,7 @@ export function gapsIn(column: Profile, kind: Kind, others: Profile[], forced: b
   const unknown = misfits.filter(({ form, tag }) => form !== "word" || !isMark(tag));
   const said = (marks: Tally[]) => {
     const written = marks.filter(({ example }) => example);
-    const examples = someNames(written.map(({ example }) => example));
+    const examples = someNames(written.map(({ example }) => example).sort());
     return (
       written.length > 0 && `Read as missing, ${count(cellsIn(written), "cell")} of ${examples}`
     );

@@ -323,7 +323,7 @@ describe("conversations", () => {
     );
     const shown = await thread.ask("Night lights in Puerto Rico before and after Maria");
     expect(shown.calls[0].text).toMatch(
-      new RegExp(`^${NIGHT_PICTURE}: .*a picture, not measurable`),
+      new RegExp(`^${NIGHT_PICTURE}: .*a picture, not measurable`, "m"),
     );
 
     model.script(
