@@ -23,14 +23,14 @@ config: {}
 # How long runs may go on once a pod is told to stop. The pod's grace period follows from it.
 shutdownGraceSeconds: 60
 
-# A pod holds the server and its queries, each of up to QUERY_MEMORY_MB.
+# A pod holds the server and four queries, each of a little over QUERY_MEMORY_MB.
 resources:
   requests:
     cpu: "1"
     memory: 2Gi
   limits:
     cpu: "4"
-    memory: 8Gi
+    memory: 12Gi
 
 # The disk holds only caches (MAX_CACHE_MB), uploads on their way in and what queries spill.
 diskSize: 20Gi

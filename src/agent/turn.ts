@@ -3,6 +3,7 @@ import type { Database } from "../postgres/database.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
 import type { CallResult, InvokeServices } from "../tools/invoke.ts";
+import type { ToolServices } from "../tools/services.ts";
 import type { Toolbox, ToolEntry } from "../tools/toolbox.ts";
 import type { Activity } from "../wire/activities.ts";
 import type { ModelChoice } from "../wire/models.ts";
@@ -40,7 +41,7 @@ export interface Reporter {
 
 /** Everything that one turn works with. */
 export interface Turn {
-  services: InvokeServices & { database: Database };
+  services: InvokeServices & Pick<ToolServices, "catalog"> & { database: Database };
   thread: Thread;
   runId: string;
   /** What the thread held when the run began. */

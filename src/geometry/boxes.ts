@@ -1,6 +1,6 @@
 import Flatbush from "flatbush";
 import type { Bbox } from "../wire/values.ts";
-import { type LonLat, METERS_PER_DEGREE, RADIANS } from "./sphere.ts";
+import { type LonLat, METERS_PER_DEGREE, RADIANS } from "./ellipsoid.ts";
 
 export const WORLD: Bbox = [-180, -90, 180, 90];
 

@@ -3,6 +3,15 @@ import type { Geometry, MultiPolygon, Polygon } from "geojson";
 import { boxOf } from "./boxes.ts";
 import { cutAtDateLine, union, unwrap } from "./date-line.ts";
 import {
+  type Course,
+  courseBetween,
+  destination,
+  distanceMeters,
+  type LonLat,
+  METERS_PER_DEGREE,
+  RADIANS,
+} from "./ellipsoid.ts";
+import {
   edgesOf,
   fromPaths,
   fromPolygons,
@@ -13,15 +22,6 @@ import {
   type Rings,
   type SimpleShape,
 } from "./shapes.ts";
-import {
-  type Course,
-  courseBetween,
-  destination,
-  distanceMeters,
-  type LonLat,
-  METERS_PER_DEGREE,
-  RADIANS,
-} from "./sphere.ts";
 
 /** 128 sides: a circle's radius falls short by at most 0.03%. */
 const STEPS_PER_QUARTER = 32;

@@ -1,7 +1,7 @@
 import clipping, { type Polygon as Clippable } from "polygon-clipping";
 import { boxOf } from "./boxes.ts";
+import { type LonLat, longitudeNear } from "./ellipsoid.ts";
 import type { Path, Rings } from "./shapes.ts";
-import { type LonLat, longitudeNear } from "./sphere.ts";
 
 /** The same path with no jump of more than 180°, so that it may run past ±180. */
 export function unwrap(path: Path, start = path[0]?.[0] ?? 0): Path {

@@ -2,8 +2,8 @@ import type { Geometry } from "geojson";
 import { Problem } from "../base/problem.ts";
 import { boxOf } from "./boxes.ts";
 import { cutAtDateLine, shifted } from "./date-line.ts";
+import { type LonLat, RADIANS } from "./ellipsoid.ts";
 import { edgesOf, fromPaths, fromPolygons, type Path, type SimpleShape } from "./shapes.ts";
-import { type LonLat, RADIANS } from "./sphere.ts";
 
 export interface Sketch {
   type: SimpleShape["type"];

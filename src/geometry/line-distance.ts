@@ -1,7 +1,7 @@
 import type { Geometry } from "geojson";
 import { boxesAround, boxOf, indexBoxes } from "./boxes.ts";
+import { distanceMeters, type LonLat, longitudeNear, RADIANS } from "./ellipsoid.ts";
 import { type Edge, edgesOf, partsOf, pathsOf } from "./shapes.ts";
-import { distanceMeters, type LonLat, longitudeNear, RADIANS } from "./sphere.ts";
 
 const FIRST_REACH_METERS = 200;
 const MAX_REACH_METERS = 4e6;

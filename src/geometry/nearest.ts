@@ -1,4 +1,4 @@
-import { GREATEST_RADIUS, geocentric, LEAST_RADIUS, type LonLat } from "./sphere.ts";
+import { GREATEST_RADIUS, geocentric, LEAST_RADIUS, type LonLat } from "./ellipsoid.ts";
 
 /** A shape, as one point on it and the metres within which the rest lies. */
 export interface Spot {

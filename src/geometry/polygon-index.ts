@@ -1,6 +1,7 @@
 import type { Geometry } from "geojson";
 import type { Bbox } from "../wire/values.ts";
 import { boxOf, indexBoxes, splitAtDateLine } from "./boxes.ts";
+import { type LonLat, longitudeNear } from "./ellipsoid.ts";
 import {
   crossingAt,
   type Edge,
@@ -10,7 +11,6 @@ import {
   polygonsOf,
   type Rings,
 } from "./shapes.ts";
-import { type LonLat, longitudeNear } from "./sphere.ts";
 
 /** Answers questions about many polygons, however detailed, without the spatial extension. */
 export interface PolygonIndex {

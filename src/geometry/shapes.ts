@@ -1,5 +1,5 @@
 import type { Geometry, LineString, MultiPolygon, Point, Polygon } from "geojson";
-import { distanceMeters, type LonLat, meanPosition } from "./sphere.ts";
+import { distanceMeters, type LonLat, meanPosition } from "./ellipsoid.ts";
 
 /** A line, or a closed ring. */
 export type Path = LonLat[];

@@ -1,4 +1,4 @@
-import { type LonLat, longitudeNear, metersPerDegree, RADIANS } from "../geometry/sphere.ts";
+import { type LonLat, longitudeNear, metersPerDegree, RADIANS } from "../geometry/ellipsoid.ts";
 import type { Corners } from "../wire/images.ts";
 import type { Bbox } from "../wire/values.ts";
 

@@ -13,6 +13,7 @@ import type { Database } from "../postgres/database.ts";
 import type { Thread, Threads } from "../state/threads.ts";
 import { threadDeleted } from "../state/value-rows.ts";
 import type { InvokeServices } from "../tools/invoke.ts";
+import type { ToolServices } from "../tools/services.ts";
 import type { RunProps } from "../wire/threads.ts";
 import { finished } from "./endings.ts";
 import { type Execution, prepare } from "./execute.ts";
@@ -32,7 +33,7 @@ import {
 
 const CANCEL_WAIT_MS = 15_000;
 
-export interface RunServices extends InvokeServices {
+export interface RunServices extends InvokeServices, Pick<ToolServices, "catalog"> {
   database: Database;
   threads: Threads;
   models: Models;

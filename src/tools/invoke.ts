@@ -66,7 +66,7 @@ export interface CallResult {
   mapRevision?: number;
 }
 
-export type InvokeServices = Pick<ToolServices, "config" | "engine" | "log" | "catalog">;
+export type InvokeServices = Pick<ToolServices, "config" | "engine" | "log">;
 
 /** The one way to call a tool. A failure is a result: this never throws. */
 export async function invoke(services: InvokeServices, call: Call): Promise<CallResult> {

@@ -220,12 +220,12 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
 
   test("words from a model or from data never become markup, a script link or a picture", async () => {
     const thread = app.thread();
-    const markup = "<img src=x onerror=alert(1)><b>bold</b>";
+    const markup = "<img src=x onerror=alert(origin)><b>bold</b>";
     await thread.upload("notes.csv", `note,author\n${markup},me\n`);
     const page = await open(thread);
     model.script(
       calling("query", { sql: "SELECT * FROM notes", title: markup }),
-      `${markup} ![pixel](${model.url}/pixel.png) [run](javascript:alert(1)) [docs](https://example.org/)`,
+      `${markup} ![pixel](${model.url}/pixel.png) [run](javascript:alert(origin)) [docs](https://example.org/)`,
     );
     const turn = await ask(page, markup);
     await expectTexts(columnOf(page, 1), [markup]);

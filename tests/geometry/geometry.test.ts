@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { boxesAround, inBoxes } from "../../src/geometry/boxes.ts";
 import { buffer } from "../../src/geometry/buffer.ts";
+import { distanceMeters } from "../../src/geometry/ellipsoid.ts";
 import { indexPolygons } from "../../src/geometry/polygon-index.ts";
 import { centreOf, interiorPointOf, polygonsOf } from "../../src/geometry/shapes.ts";
-import { distanceMeters } from "../../src/geometry/sphere.ts";
 import { lacks, sharedData } from "../support/needs.ts";
 import { travel } from "../support/overture-files.ts";
 

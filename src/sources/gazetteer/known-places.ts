@@ -1,8 +1,8 @@
 import type { Geometry } from "geojson";
 import type { Engine } from "../../duckdb/engine.ts";
 import { literal, readParquet } from "../../duckdb/sql.ts";
+import type { LonLat } from "../../geometry/ellipsoid.ts";
 import { centreOf, interiorPointOf } from "../../geometry/shapes.ts";
-import type { LonLat } from "../../geometry/sphere.ts";
 import type { Bbox } from "../../wire/values.ts";
 import { groupBy } from "../group-by.ts";
 import type { BuiltInName } from "./catalog.ts";

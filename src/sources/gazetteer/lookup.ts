@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { distanceMeters } from "../../geometry/sphere.ts";
+import { distanceMeters } from "../../geometry/ellipsoid.ts";
 import { countryCode } from "./countries.ts";
 import { fold } from "./fold.ts";
 import { type KnownPlace, type KnownPlaces, labelOf } from "./known-places.ts";

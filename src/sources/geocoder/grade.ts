@@ -1,4 +1,4 @@
-import { distanceMeters, type LonLat } from "../../geometry/sphere.ts";
+import { distanceMeters, type LonLat } from "../../geometry/ellipsoid.ts";
 import { fold } from "../gazetteer/fold.ts";
 import { areAlike, type StreetAddress, streetKey } from "./street-address.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
-import type { LonLat } from "../../geometry/sphere.ts";
+import type { LonLat } from "../../geometry/ellipsoid.ts";
 import { type Reply, request } from "../../outbound/request.ts";
 import type { Source } from "../../wire/values.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
-import { longitudeNear } from "../../geometry/sphere.ts";
+import { longitudeNear } from "../../geometry/ellipsoid.ts";
 import { type Reply, type RequestOptions, request } from "../../outbound/request.ts";
 import type { Bbox } from "../../wire/values.ts";
 

@@ -1,6 +1,6 @@
 import { Problem } from "../../../base/problem.ts";
 import { boxesAround, inBoxes } from "../../../geometry/boxes.ts";
-import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
+import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, isRival, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";

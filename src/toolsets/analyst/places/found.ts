@@ -2,7 +2,7 @@ import type { Geometry } from "geojson";
 import { Problem } from "../../../base/problem.ts";
 import { asking } from "../../../base/question.ts";
 import { count } from "../../../base/text.ts";
-import type { LonLat } from "../../../geometry/sphere.ts";
+import type { LonLat } from "../../../geometry/ellipsoid.ts";
 import type { GeocoderServices } from "../../../sources/geocoder/index.ts";
 import type { Source } from "../../../wire/values.ts";
 

@@ -1,5 +1,5 @@
 import { literal } from "../../../duckdb/sql.ts";
-import type { LonLat } from "../../../geometry/sphere.ts";
+import type { LonLat } from "../../../geometry/ellipsoid.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import type { Found, SearchContext } from "./found.ts";
 

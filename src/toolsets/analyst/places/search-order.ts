@@ -1,6 +1,6 @@
 import { Problem } from "../../../base/problem.ts";
 import { boxesAround } from "../../../geometry/boxes.ts";
-import type { LonLat } from "../../../geometry/sphere.ts";
+import type { LonLat } from "../../../geometry/ellipsoid.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";

@@ -2,7 +2,7 @@ import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import { literal } from "../../../duckdb/sql.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
-import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/sphere.ts";
+import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/ellipsoid.ts";
 import { type Area, SIFTED } from "../../../sources/overture/area.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";

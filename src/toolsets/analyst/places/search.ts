@@ -1,8 +1,8 @@
 import type { Job } from "../../../duckdb/parquet.ts";
 import { copyToParquet } from "../../../duckdb/sql.ts";
+import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
 import { distanceToLines } from "../../../geometry/line-distance.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
-import { distanceMeters, type LonLat } from "../../../geometry/sphere.ts";
 import { type Area, type Placement, sift } from "../../../sources/overture/area.ts";
 import type { Source } from "../../../wire/values.ts";
 

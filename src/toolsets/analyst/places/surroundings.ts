@@ -1,7 +1,7 @@
 import { Problem } from "../../../base/problem.ts";
 import { boxesAround } from "../../../geometry/boxes.ts";
+import type { LonLat } from "../../../geometry/ellipsoid.ts";
 import { indexPolygons } from "../../../geometry/polygon-index.ts";
-import type { LonLat } from "../../../geometry/sphere.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import { isOutOfReach } from "../../../sources/overture/releases.ts";
 import type { Bbox } from "../../../wire/values.ts";

@@ -1,6 +1,6 @@
 import { count } from "../../../../base/text.ts";
 import type { Job } from "../../../../duckdb/parquet.ts";
-import { formatDistance } from "../../../../geometry/sphere.ts";
+import { formatDistance } from "../../../../geometry/ellipsoid.ts";
 import type { Status } from "./links.ts";
 import { emptyBoundaries, type Join } from "./results.ts";
 

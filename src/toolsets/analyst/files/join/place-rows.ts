@@ -1,9 +1,9 @@
 import { open, writeFile } from "node:fs/promises";
 import type { Geometry } from "geojson";
 import { wkbToGeojson } from "hyparquet/src/wkb.js";
+import type { LonLat } from "../../../../geometry/ellipsoid.ts";
 import { indexPolygons } from "../../../../geometry/polygon-index.ts";
 import { interiorPointOf, partsOf, pathsOf } from "../../../../geometry/shapes.ts";
-import type { LonLat } from "../../../../geometry/sphere.ts";
 
 export interface PlacementTask {
   /** Files with one shape on each line, as WKB in hex, or "-" for none. */
