@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { once } from "node:events";
 import { mapStrings } from "../base/json.ts";
 import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
@@ -84,6 +85,8 @@ async function attempt(services: InvokeServices, call: Call): Promise<CallResult
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
   const signal = AbortSignal.any([call.signal, deadline.signal]);
+  // A tool may wait for many things at once, and the signal ends with the call.
+  setMaxListeners(0, signal);
   try {
     return await withScratch(services.config.cacheDir, (scratch) =>
       perform(services, call, { signal, scratch, ranInTime: () => clearTimeout(timer) }).then(

@@ -317,7 +317,7 @@ describe("conversations", () => {
       "compare:time": { instant: "2017-09-25" },
     };
     model.script(
-      calling("find_nasa_layers", { words: "night lights" }),
+      calling("find_nasa_layers", { words: "night-time picture Suomi NPP" }),
       calling(RENDER, { intent }),
       "Drag the divider.",
     );
