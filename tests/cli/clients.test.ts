@@ -107,7 +107,7 @@ describe("beside a running server", () => {
     const folder = await write({ "wells.csv": "name,depth\nOld,12\nNew,30" });
     model.script(
       calling("query", { sql: "SELECT max(depth) AS deepest FROM wells" }),
-      "The deepest is 30.",
+      "The deepest is {{30 | max(depth) FROM wells}}.",
     );
     const { code, stdout, stderr } = await run([
       "ask",
