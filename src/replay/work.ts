@@ -94,8 +94,20 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
     reached = Math.max(reached, lastSeq(touched));
     if (!stored && !call.traits.looksUp) placed.push({ action: call, at: reached + 0.5 });
   }
-  const actions = placed.sort((a, b) => a.at - b.at).map(({ action }) => action);
+  const actions = placed
+    .sort((a, b) => a.at - b.at)
+    .map(({ action }) => action)
+    .filter(({ traits, values }) => !traits.looksUp || values.some(isRead));
   return { thread, actions, answers, values };
+
+  /** What was only looked up is no step of the work, unless a result or a figure rests on it. */
+  function isRead({ name }: Value): boolean {
+    const claims = answers.flatMap(({ passages }) => passages.flatMap(({ claims }) => claims));
+    return (
+      list.some(({ origin }) => origin.inputs.includes(name)) ||
+      claims.some(({ source }) => source?.sql?.toLowerCase().includes(name))
+    );
+  }
 }
 
 function lastSeq(values: Value[]): number {

@@ -1,5 +1,4 @@
-import { setMaxListeners } from "node:events";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { mapStrings } from "../base/json.ts";
 import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
 import { type Scratch, withScratch } from "../base/scratch.ts";

@@ -307,6 +307,26 @@ describe("conversations", () => {
     expect((await thread.call(RENDER, { shift_days: 1 })).stored.series).toBeUndefined();
   });
 
+  it("lets a layer's dates be cited, and only then makes finding it a step", async () => {
+    const thread = app.thread();
+    const steps = async () =>
+      (await app.json(`${thread.path}/recipe`)).steps.map(({ tool }) => tool);
+    model.script(calling("find_nasa_layers", { words: "smoke", date: "2020-09-13" }), "Found.");
+    await thread.ask("Is there a smoke layer?");
+    expect(await steps()).toEqual([]);
+
+    const from = `FROM nasa_layers_1 WHERE id = '${AEROSOL}'`;
+    model.script(
+      `It starts on {{2002-07-04 | first_date ${from}}}, and goes on from {{2020-09-14 | nearest_after ${from}}}.`,
+    );
+    const turn = await thread.ask("Since when?");
+    expect(turn.activities("answer.grounding").at(-1).claims).toMatchObject([
+      { status: "supported" },
+      { status: "supported" },
+    ]);
+    expect(await steps()).toEqual(["find_nasa_layers"]);
+  });
+
   it("compares night lights by eye, and declines to measure from the picture", async () => {
     const thread = app.thread();
     const intent = {
