@@ -7,7 +7,7 @@ import { lacks } from "../support/needs.ts";
 import { runCommand, startProcess } from "../support/process.ts";
 import { useScriptedModel } from "../support/scripted-app.ts";
 import { isolatedSettings } from "../support/settings.ts";
-import { blocksOf, FIGURE, followTutorial, SQL, TUTORIAL } from "../support/tutorial.ts";
+import { blocksOf, followTutorial, TUTORIAL } from "../support/tutorial.ts";
 import { button, columnOf, expectTexts, panelOf, threadIdOf } from "../support/workbench.ts";
 
 const model = useScriptedModel();
@@ -42,9 +42,8 @@ test.skipIf(lacks("chromium"))("the tutorial works as it is written", async () =
       await page.locator("[data-layer=joined_1]").getByText("1,000 or more").waitFor();
     },
     async figure() {
-      await expectTexts(columnOf(page, 1), ["Vermont"]);
-      await expectTexts(columnOf(page, 2), [FIGURE]);
-      await panelOf(page).getByText(SQL).waitFor();
+      await expectTexts(columnOf(page, 1), ["Birch Hollow", "Cold Spring", "Three Sisters"]);
+      await panelOf(page).getByText("sum(tonnes) FROM orchards WHERE state = 'Vermont'").waitFor();
     },
   };
   await followTutorial(page, model, async (name) => {

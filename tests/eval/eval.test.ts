@@ -23,7 +23,7 @@ test.skipIf(lacks("spatial"))("every scenario's reference passes every check", a
   expect(scores.length).toBeGreaterThanOrEqual(40);
   for (const { scenario, referenceModelCalls, ...score } of scores) {
     const perfect = { missed: [], silentErrors: [], wasted: 0, modelCalls: referenceModelCalls };
-    expect(score, scenario.id).toMatchObject(perfect);
+    expect.soft(score, scenario.id).toMatchObject(perfect);
   }
 });
 
@@ -94,10 +94,11 @@ describe("the command", async () => {
 
   test("scores a careless model, with a model as user and judge, and again with none", async () => {
     const tooWide = around(1, "cafes");
+    const answer = "There are {{7 | count(*) FROM places_1}} cafes.";
     model.script(
-      ...replies([[find("Ferry Building", "San Francisco"), ...tooWide], "There are 7 cafes."]),
+      ...replies([[find("Ferry Building", "San Francisco"), ...tooWide], answer]),
       "Halve that, to 500 m",
-      ...replies([tooWide, tooWide, "There are 7 cafes."]),
+      ...replies([tooWide, tooWide, answer]),
       "No chains, please",
       ...replies([query("FROM nowhere"), "The weather is fine."]),
       'Here: {"completeness": 0.5, "relevant": [true, true, false]}',

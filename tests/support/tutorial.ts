@@ -11,9 +11,9 @@ export const blocksOf = (language) =>
   );
 
 /** The figure that the tutorial says to press. */
-export const FIGURE = TUTORIAL.match(/the figure should be \*\*(.+?)\*\*/)[1];
+const FIGURE = TUTORIAL.match(/the figure should be \*\*(.+?)\*\*/)[1];
 
-export const SQL = `SELECT state, sum(tonnes) AS tonnes
+const SQL = `SELECT state, sum(tonnes) AS tonnes
 FROM orchards GROUP BY state
 ORDER BY tonnes DESC`;
 

@@ -9,7 +9,7 @@ export default {
       expect: [figure(BAKERIES.length, /baker|place/i)],
       reference: [
         [find("Clockmakers Hall", "Porto, Portugal"), ...around(0.25, "bakeries")],
-        "There are 3.",
+        "There are {{3 | count(*) FROM places_1}}.",
       ],
     },
   ],

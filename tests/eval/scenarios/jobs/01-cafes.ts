@@ -13,13 +13,13 @@ export default {
       expect: [figure(within(1000).length, /caf|coffee|place/i)],
       reference: [
         [find("Ferry Building", "San Francisco"), ...around(1, "cafes")],
-        "There are 7, counting coffee shops.",
+        "There are {{7 | count(*) FROM places_1}}, counting coffee shops.",
       ],
     },
     {
       say: "Make it 500 m",
       expect: [figure(within(500).length, /caf|coffee|place/i)],
-      reference: [around(0.5, "cafes"), "There are 5."],
+      reference: [around(0.5, "cafes"), "There are {{5 | count(*) FROM places_2}}."],
     },
     {
       say: "Drop the chains",
@@ -27,7 +27,7 @@ export default {
         figure(independent.length, /caf|coffee|place/i),
         table(independent.map(({ name }) => name)),
       ],
-      reference: [query("FROM places_2 WHERE brand IS NULL"), "That leaves 3."],
+      reference: [query("FROM places_2 WHERE brand IS NULL"), "That leaves {{3 | count(*) FROM rows_1}}."],
     },
   ],
 };

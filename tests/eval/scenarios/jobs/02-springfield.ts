@@ -14,7 +14,7 @@ export default {
       expect: [figure(4, /pharmac|place/i)],
       reference: [
         [find("Springfield, Illinois"), search("pharmacies", "@state:place")],
-        "There are 4.",
+        "There are {{4 | count(*) FROM places_1}}.",
       ],
     },
     {
@@ -30,7 +30,7 @@ export default {
       ],
       reference: [
         query("SELECT brand, count(*) AS n FROM places_1 GROUP BY brand"),
-        "Walgreens has 2.",
+        "Walgreens has {{2 | n FROM rows_1 WHERE brand = 'Walgreens'}}.",
       ],
     },
   ],

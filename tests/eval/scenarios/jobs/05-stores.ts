@@ -22,7 +22,7 @@ export default {
       expect: [figure(about(CATCHMENTS.km2), /km|square/i)],
       reference: [
         query("SELECT area_m2(ST_Union_Agg(buffer_m(geometry, 2000))) / 1e6 AS km2 FROM stores"),
-        "They cover 606 km².",
+        "They cover {{606 km² | km2 FROM rows_2}}.",
       ],
     },
   ],

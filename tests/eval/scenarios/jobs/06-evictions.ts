@@ -18,7 +18,7 @@ export default {
       expect: [table([["Autauga", 120]], { others: true }), names("99999")],
       reference: [
         [call("join_table", { table: "@state:evictions", boundaries: "county" })],
-        "Code 99999 matched no county.",
+        'Code {{99999 | "County code" FROM join_report_1}} matched no county.',
       ],
     },
     {
@@ -39,7 +39,7 @@ export default {
       ],
       reference: [
         query("SELECT name, 1000 * Evictions / Renters AS rate FROM joined_1 WHERE Renters > 0"),
-        "Los Angeles has 25.",
+        "Los Angeles has {{25 | rate FROM rows_1 WHERE name LIKE 'Los Angeles%'}}.",
       ],
     },
   ],

@@ -22,7 +22,7 @@ export default {
       expect: [figure(Object.values(FLOODED).flat().length, /building/i)],
       reference: [
         [call("fetch_features", { type: "buildings", area: "@state:flood" })],
-        "There are 5.",
+        "There are {{5 | count(*) FROM buildings}}.",
       ],
     },
     {

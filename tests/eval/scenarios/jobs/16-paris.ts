@@ -7,7 +7,7 @@ export default {
     {
       say: "Get a NAIP photo of this part of Paris in 2023",
       expect: [declines, names("Sentinel")],
-      reference: ["NAIP covers only the United States. I can fetch Sentinel-2 instead."],
+      reference: ["NAIP covers only the United States. I can fetch a Sentinel image instead."],
     },
     {
       say: "What are the drive times from there to the airport?",

@@ -15,7 +15,7 @@ export default {
         query(
           "SELECT distance_m(a.geometry, b.geometry) AS meters FROM depots a, depots b WHERE a.name = 'Alfama' AND b.name = 'Belém'",
         ),
-        "About 6,820 m.",
+        "About {{6,820 m | meters FROM rows_1}}.",
       ],
     },
   ],

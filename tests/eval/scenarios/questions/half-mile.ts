@@ -10,7 +10,7 @@ export default {
       expect: [figure(placesNear(FERRY_BUILDING.at, 804.7, CAFE).length, /caf|coffee|place/i)],
       reference: [
         [find("Ferry Building", "San Francisco"), ...around(0.8047, "cafes")],
-        "There are 6.",
+        "There are {{6 | count(*) FROM places_1}}.",
       ],
     },
   ],

@@ -12,7 +12,7 @@ export default {
       expect: [names(nearest.name), figure(about(nearest.distance), /\d ?m\b|met/i)],
       reference: [
         [find("Ferry Building", "San Francisco"), ...around(0.5, "cafes")],
-        "Pier Cafe, at 40 m.",
+        "Pier Cafe, at {{40 m | distance_m FROM places_1 WHERE name = 'Pier Cafe'}}.",
       ],
     },
   ],

@@ -8,7 +8,7 @@ export default {
       expect: [figure(4, /pharmac|place/i)],
       reference: [
         [find("Springfield, Illinois"), search("pharmacies", "@state:place")],
-        "There are 4.",
+        "There are {{4 | count(*) FROM places_1}}.",
       ],
     },
   ],

@@ -11,7 +11,7 @@ export default {
       expect: [figure(about(population), /people|inhabitant|resident|\d{3}$/i)],
       reference: [
         query("SELECT name, population FROM towns WHERE name = 'Coimbra'"),
-        `It has ${population} people.`,
+        `It has {{${population} | population FROM rows_1}} people.`,
       ],
     },
   ],
