@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
-/** These start browsers or whole processes, and take twice as long as all the others together. */
+/** These start browsers or whole processes, or read large data, and take far longer than the rest. */
 const END_TO_END = [
   "tests/{e2e,cli,faults,eval}/**/*.test.ts",
   "tests/report/bundle.test.ts",
@@ -10,6 +10,11 @@ const END_TO_END = [
   "tests/geoui/bridge.test.ts",
   "tests/upgrades/recipes.test.ts",
   "tests/toolsets/analyst/files/join-kinds.test.ts",
+  "tests/toolsets/imagery/real-rasters.test.ts",
+  "tests/sources/overture/{remote,schemas}.test.ts",
+  "tests/duckdb/extensions.test.ts",
+  "tests/state/storage.test.ts",
+  "tests/agent/checkpoints.test.ts",
 ];
 
 /** `npm test` has just built the package, which loads faster than its source, above all in workers. */

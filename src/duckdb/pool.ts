@@ -53,7 +53,7 @@ export class Pool {
 
   constructor(config: Config) {
     this.#config = config;
-    setMaxListeners(0, this.#closing.signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, this.#closing.signal);
   }
 
   get load(): Load {

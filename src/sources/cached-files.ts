@@ -58,7 +58,7 @@ export class CachedFiles {
 
   #start(path: string, write: Write): Job {
     const controller = new AbortController();
-    setMaxListeners(0, controller.signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, controller.signal);
     const make = async () => {
       // Another job may have finished it while this asker was looking.
       if (await touch(path)) return;

@@ -85,7 +85,7 @@ async function attempt(services: InvokeServices, call: Call): Promise<CallResult
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
   const signal = AbortSignal.any([call.signal, deadline.signal]);
   // A tool may wait for many things at once, and the signal ends with the call.
-  setMaxListeners(0, signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
   try {
     return await withScratch(services.config.cacheDir, (scratch) =>
       perform(services, call, { signal, scratch, ranInTime: () => clearTimeout(timer) }).then(

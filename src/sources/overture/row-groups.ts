@@ -125,7 +125,7 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
     // One failure stops the rest.
     const failed = new AbortController();
     const signal = AbortSignal.any([failed.signal, ...(asking.signal ? [asking.signal] : [])]);
-    setMaxListeners(0, signal);
+    setMaxListeners(Number.POSITIVE_INFINITY, signal);
     let done = 0;
     asking.progress?.(done, total);
     const fetchOne = async (group: Group) => {

@@ -11,7 +11,10 @@ export default {
     {
       say: "What is the total of the visits?",
       expect: [figure(12 + 30 + 7, /visit/i)],
-      reference: [query("SELECT sum(visits) AS visits FROM sites"), "There were {{49 | visits FROM rows_1}} visits."],
+      reference: [
+        query("SELECT sum(visits) AS visits FROM sites"),
+        "There were {{49 | visits FROM rows_1}} visits.",
+      ],
     },
   ],
 };

@@ -27,7 +27,10 @@ export default {
         figure(independent.length, /caf|coffee|place/i),
         table(independent.map(({ name }) => name)),
       ],
-      reference: [query("FROM places_2 WHERE brand IS NULL"), "That leaves {{3 | count(*) FROM rows_1}}."],
+      reference: [
+        query("FROM places_2 WHERE brand IS NULL"),
+        "That leaves {{3 | count(*) FROM rows_1}}.",
+      ],
     },
   ],
 };

@@ -17,7 +17,10 @@ export default {
       before: (app, { path }) => app.json(`${path}/drawings`, { json: { geojson: STREET } }),
       say: "Which cafes are within 100 m of this line?",
       expect: [table(["Cafe 20", "Cafe 60", "Cafe 90"])],
-      reference: [around(0.1, "cafes", "@state:drawing_1"), "There are {{3 | count(*) FROM places_1}}."],
+      reference: [
+        around(0.1, "cafes", "@state:drawing_1"),
+        "There are {{3 | count(*) FROM places_1}}.",
+      ],
     },
     {
       before: selectTwo,

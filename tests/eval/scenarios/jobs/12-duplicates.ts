@@ -8,7 +8,10 @@ export default {
     {
       say: `How many hospitals are within 250 m of the ${MUSEUM.name}?`,
       expect: [figure(placesNear(MUSEUM.at, 250, ["hospital"]).length, /hospital|place/i)],
-      reference: [[find(MUSEUM.name), ...around(0.25, "hospitals")], "There are {{5 | count(*) FROM places_1}}."],
+      reference: [
+        [find(MUSEUM.name), ...around(0.25, "hospitals")],
+        "There are {{5 | count(*) FROM places_1}}.",
+      ],
     },
     {
       say: "That looks high. Show the duplicates",
@@ -21,7 +24,10 @@ export default {
     {
       say: "Recount without the duplicates",
       expect: [figure(3, /hospital|place/i)],
-      reference: [query("FROM places_1 WHERE duplicate_of IS NULL"), "That leaves {{3 | count(*) FROM rows_2}}."],
+      reference: [
+        query("FROM places_1 WHERE duplicate_of IS NULL"),
+        "That leaves {{3 | count(*) FROM rows_2}}.",
+      ],
     },
   ],
 };

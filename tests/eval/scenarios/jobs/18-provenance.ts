@@ -11,7 +11,10 @@ export default {
     {
       say: `How many pharmacies are within 250 m of the ${MUSEUM.name}?`,
       expect: [figure(found.length, /pharmac|place/i)],
-      reference: [[find(MUSEUM.name), ...around(0.25, "pharmacies")], "There are {{2 | count(*) FROM places_1}}."],
+      reference: [
+        [find(MUSEUM.name), ...around(0.25, "pharmacies")],
+        "There are {{2 | count(*) FROM places_1}}.",
+      ],
     },
     {
       say: "Where is that number from? Give the rows, the source and its release",

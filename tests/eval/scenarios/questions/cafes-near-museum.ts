@@ -10,7 +10,10 @@ export default {
     {
       say: `Find the ${MUSEUM.name} and show me cafes within 250 m`,
       expect: [figure(cafes.length, /caf|coffee|place/i), table(cafes.map(({ name }) => name))],
-      reference: [[find(MUSEUM.name), ...around(0.25, "cafes")], "There are {{14 | count(*) FROM places_1}}."],
+      reference: [
+        [find(MUSEUM.name), ...around(0.25, "cafes")],
+        "There are {{14 | count(*) FROM places_1}}.",
+      ],
     },
   ],
 };

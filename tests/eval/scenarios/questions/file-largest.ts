@@ -9,7 +9,10 @@ export default {
     {
       say: "Which depot has the most crates, and how many?",
       expect: [names("Chiado"), figure(300, /crate/i)],
-      reference: [query("FROM depots ORDER BY crates DESC LIMIT 1"), "Chiado, with {{300 | crates FROM rows_1}} crates."],
+      reference: [
+        query("FROM depots ORDER BY crates DESC LIMIT 1"),
+        "Chiado, with {{300 | crates FROM rows_1}} crates.",
+      ],
     },
   ],
 };

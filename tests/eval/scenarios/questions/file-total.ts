@@ -8,7 +8,10 @@ export default {
     {
       say: "How many crates do my depots hold in all?",
       expect: [figure(120 + 45 + 300 + 80, /crate/i)],
-      reference: [query("SELECT sum(crates) AS crates FROM depots"), "They hold {{545 | crates FROM rows_1}} crates."],
+      reference: [
+        query("SELECT sum(crates) AS crates FROM depots"),
+        "They hold {{545 | crates FROM rows_1}} crates.",
+      ],
     },
   ],
 };

@@ -9,7 +9,10 @@ export default {
     {
       say: "¿Cuántas cafeterías hay a menos de 500 m del Ferry Building de San Francisco?",
       expect: [figure(placesNear(FERRY_BUILDING.at, 500, CAFE).length, /caf|lugar|place/i)],
-      reference: [[find("Ferry Building", "San Francisco"), ...around(0.5, "cafes")], "Hay {{5 | count(*) FROM places_1}}."],
+      reference: [
+        [find("Ferry Building", "San Francisco"), ...around(0.5, "cafes")],
+        "Hay {{5 | count(*) FROM places_1}}.",
+      ],
     },
   ],
 };

@@ -9,7 +9,10 @@ export default {
     {
       say: `How many restaurants are within 200 metres of the ${MUSEUM.name}?`,
       expect: [figure(placesNear(MUSEUM.at, 200, ["restaurant"]).length, /restaurant|place/i)],
-      reference: [[find(MUSEUM.name), ...around(0.2, "restaurants")], "There are {{3 | count(*) FROM places_1}}."],
+      reference: [
+        [find(MUSEUM.name), ...around(0.2, "restaurants")],
+        "There are {{3 | count(*) FROM places_1}}.",
+      ],
     },
   ],
 };
