@@ -129,7 +129,10 @@ export async function race(user, clientOf, signal, { tally, faults }) {
       const isWhole = (before ?? []).every(({ name }) =>
         copied?.some((value) => value.name === name),
       );
-      if (copied && before?.length === 2 && !isWhole) fault("lost", "a branch is not whole");
+      // The run that came after the delete is the first turn of a new thread, which has no `first`.
+      const isOfNewThread = branched.text.includes("SELECT marker");
+      if (copied && before?.length === 2 && !isWhole && !isOfNewThread)
+        fault("lost", "a branch is not whole");
       await remove(threadId);
     }
     // An upload or a run that came after the delete has made the thread anew.
