@@ -40,11 +40,12 @@ try {
   model.script(
     { calls: [{ name: "query", arguments: { sql: SQL, title: "Population density" } }] },
     { calls: [{ name: "show_layer", arguments: { layer: "@state:rows", ...style } }] },
-    async () => {
-      await page.waitForURL("**/t/*");
-      return answerFrom(await thread().rows("rows_1"));
-    },
   );
+  // It is told that a country has no population, and keeps its answer.
+  model.respondWith(async () => {
+    await page.waitForURL("**/t/*");
+    return answerFrom(await thread().rows("rows_1"));
+  });
   const turn = await ask(page, QUESTION);
   await turn.locator(".claim").getByText(/^\d+/).first().click();
   await turn.getByRole("button", { name: /on the map$/ }).click();

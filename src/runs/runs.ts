@@ -15,6 +15,7 @@ import { threadDeleted } from "../state/value-rows.ts";
 import type { InvokeServices } from "../tools/invoke.ts";
 import type { ToolServices } from "../tools/services.ts";
 import type { RunProps } from "../wire/threads.ts";
+import { HANDLE_PREFIX } from "../wire/values.ts";
 import { finished } from "./endings.ts";
 import { type Execution, prepare } from "./execute.ts";
 import { type EventStream, follow } from "./follow.ts";
@@ -280,5 +281,6 @@ function titleOf({ content }: UserMessage): string {
   const named = Object.values(parseCommands(text)?.[0]?.arguments ?? {}).find(
     (item) => typeof item === "string",
   );
-  return cut(withoutSecrets(named ?? text).replace(/\s+/g, " "), 80);
+  const words = named?.replaceAll(HANDLE_PREFIX, "") ?? text;
+  return cut(withoutSecrets(words).replace(/\s+/g, " "), 80);
 }

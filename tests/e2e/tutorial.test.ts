@@ -28,6 +28,9 @@ test.skipIf(lacks("chromium"))("the tutorial works as it is written", async () =
   const checks = {
     file: () => button(panelOf(page), "Correct…").waitFor(),
     async map() {
+      expect(await server.json(`/threads/${threadIdOf(page)}`)).toMatchObject({
+        title: "orchards",
+      });
       const rows = await server.thread(threadIdOf(page)).rows("joined_1");
       const grown = rows.filter(({ tonnes }) => tonnes).map(({ name, tonnes }) => [name, tonnes]);
       expect(Object.fromEntries(grown)).toEqual({
