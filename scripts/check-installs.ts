@@ -42,7 +42,7 @@ async function checkInstall(label: string, source: (folder: string) => string): 
       { name: "get_search_area", arguments: { place: "@state:place" } },
       { name: "places_within_area", arguments: { category: "cafe", area: "@state:search_area" } },
     ];
-    model.script({ calls }, "There are 14 cafes.");
+    model.script({ calls }, "There are {{14 | count(*) FROM places_1}} cafes.");
     const thread = server.thread();
     assert.equal(
       (await thread.ask(`Cafes within 250 m of the ${MUSEUM.name}`)).answer,
