@@ -118,7 +118,7 @@ describe("beside a running server", () => {
     ]);
     expect([code, stdout]).toEqual([
       0,
-      expect.stringMatching(/^The deepest is 30\..*deepest │.*30 │/s),
+      expect.stringMatching(/^The deepest is 30 \[1\]\..*in wells\.csv.*deepest │.*30 │/s),
     ]);
     expect(stderr).toMatch(/Loaded wells: 2 rows.*query .*--thread \w+/s);
   });
