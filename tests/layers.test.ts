@@ -19,7 +19,7 @@ const ROWS = [
   ["models", "sources"],
   ["formats"],
   ["state"],
-  ["duckdb", "postgres", "outbound", "raster"],
+  ["duckdb", "postgres", "outbound", "raster", "routing"],
   ["geometry"],
   ["config"],
   ["map", "transcript"],
