@@ -112,6 +112,7 @@ export const SETTINGS = {
     NAIP_SAS_URL: address("The service that signs NAIP addresses."),
     SENTINEL_STAC_URL: address("The Sentinel-2 catalogue."),
     GIBS_URL: address("NASA's Global Imagery Browse Services."),
+    EONET_URL: address("NASA's tracker of natural events."),
     BASEMAP_STYLE_URL: address("A MapLibre style for the basemap."),
     DUCKDB_EXTENSION_URL: address("DuckDB's extension repository, or a mirror."),
     // Pip reads this too, and allows forms that are of no use here.
@@ -174,6 +175,7 @@ export const SETTINGS = {
     MAX_STORED_MB: whole(20_000, "Stored values and shares per user."),
     MAX_CACHE_MB: whole(5000, "The disk cache; the least recently used files go first."),
     MAX_QUERY_ROWS: whole(5_000_000, "Rows in the result of a query."),
+    MAX_SOURCE_ROWS: whole(200_000, "Rows of a PostGIS source that `query` fetches whole."),
     QUERY_TIMEOUT_SECONDS: whole(60, "How long a query may run."),
     QUERY_MEMORY_MB: whole(2048, "Memory for one query.", 64),
     RETENTION_DAYS: whole(0, "Values and shares older than this are removed. 0 keeps them.", 0),
@@ -203,6 +205,7 @@ export const PUBLIC_SERVICES = {
   NAIP_SAS_URL: "https://planetarycomputer.microsoft.com/api/sas/v1",
   SENTINEL_STAC_URL: "https://earth-search.aws.element84.com/v1",
   GIBS_URL: "https://gibs.earthdata.nasa.gov",
+  EONET_URL: "https://eonet.gsfc.nasa.gov/api/v3",
   BASEMAP_STYLE_URL: "https://tiles.openfreemap.org/styles/positron",
   DUCKDB_EXTENSION_URL: "https://extensions.duckdb.org",
   PIP_INDEX_URL: "https://pypi.org/simple",

@@ -4,6 +4,7 @@ import type { Log } from "../../base/log.ts";
 import { messageOf } from "../../base/problem.ts";
 import type { McpServerConfig } from "../../config/file.ts";
 import type { Config } from "../../config/index.ts";
+import { fillVariables } from "../../config/variables.ts";
 import { request } from "../../outbound/request.ts";
 import { isLoginHeader, isSecretName } from "../../tools/secrets.ts";
 
@@ -16,7 +17,6 @@ export interface Server {
   credentialHeaders: string[];
 }
 
-const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 const DIRECTORY_SECONDS = 60;
 
 const directorySchema = z.object({
@@ -35,13 +35,14 @@ export function declaredServers(
   return Object.entries(declared).flatMap(([name, written]) => {
     const unset = new Set<string>();
     const secrets: string[] = [];
-    const fill = (text: string) =>
-      text.replace(VARIABLE, (_, variable: string, fallback?: string) => {
-        const value = environment[variable] ?? fallback;
+    const fill = (given: string) => {
+      const { text, variables } = fillVariables(given, environment);
+      for (const { name: variable, value } of variables) {
         if (value === undefined) unset.add(variable);
         else if (isSecretName(variable) || /KEY$/i.test(variable)) secrets.push(value);
-        return value ?? "";
-      });
+      }
+      return text;
+    };
     const fillAll = (texts: Record<string, string>) =>
       Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, fill(text)]));
 
