@@ -105,9 +105,11 @@ export const SETTINGS = {
       .optional()
       .describe("Pins a release. Default: the newest."),
     OVERTURE_PLACES: text("A Parquet file, folder, glob or URLs, in place of Overture's places."),
+    OVERTURE_ROADS: text("A Parquet file, folder or glob, in place of Overture's roads."),
     OVERTURE_STAC_URL: address("Overture's catalogue."),
     OVERTURE_BUCKET_URL: address("Overture's bucket, listed when the catalogue is out of reach."),
     GEOCODER_URL: address("A Photon server, for addresses and landmarks named without a town."),
+    ROUTER_URL: address("A Valhalla server, in place of our own routing."),
     NAIP_STAC_URL: address("The NAIP catalogue."),
     NAIP_SAS_URL: address("The service that signs NAIP addresses."),
     SENTINEL_STAC_URL: address("The Sentinel-2 catalogue."),
