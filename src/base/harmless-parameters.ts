@@ -18,21 +18,39 @@ const SERVICES: Record<string, Service> = {
       sort order q query search country utm_source utm_medium utm_campaign`,
   },
   arcgis: {
-    at: /\/(Feature|Map|Image)Server\b|\/home\/item\.html|arcgis\.com\//i,
+    at: /\/(Feature|Map|Image)Server\b|\/rest\/services\b|arcgis\.com\//i,
     parameters: `id outfields outsr insr geometry geometrytype spatialrel returngeometry objectids
-      orderbyfields resultoffset resultrecordcount returnz returnm spatialrefid`,
+      orderbyfields resultoffset resultrecordcount returnz returnm spatialrefid time timerelation
+      distance units relationparam resulttype geometryprecision maxallowableoffset gdbversion
+      historicmoment featureencoding multipatchoption sqlformat cachehint quantizationparameters
+      outstatistics groupbyfieldsforstatistics having havingclause returndistinctvalues
+      returnidsonly returnuniqueidsonly returncountonly returnextentonly returnquerygeometry
+      returncentroid returnenvelope returngeodetic returntruecurves returnexceededlimitfeatures
+      applyvcsprojection datumtransformation defaultsr text`,
+  },
+  arcgisItems: {
+    at: /\/home\/(item|webmap\/viewer)\.html|\/apps\/mapviewer\/|\/(datasets|maps)\/[^/]/i,
+    parameters: "id sublayer webmap view sortorder sortfield location showtable geometry uiversion",
   },
   ogc: {
-    at: /[?&]service=w[a-z]{2,3}\b|\/(wfs|ows|collections)\b/i,
+    at: /[?&]service=w[a-z]{2,3}\b|\/(wfs|ows|wfsserver|mapserv|collections)\b/i,
     parameters: `service request typename typenames srsname maxfeatures startindex sortby cql_filter
-      propertyname properties map`,
+      propertyname properties map acceptversions namespace namespaces resulttype featureid
+      resourceid filter-lang filter-crs bbox-crs skipgeometry`,
   },
   socrata: {
-    at: /\/(resource|api\/views)\//,
-    parameters: "$select $where $order $group $having $limit $offset $q $query",
+    at: /\/(resource|api\/(v3\/)?views)\/|\/[a-z\d]{4}-[a-z\d]{4}\b/,
+    parameters: `$select $where $order $group $having $limit $offset $q $query pagenumber pagesize
+      bom no_mobile`,
   },
-  ckan: { at: /\/api\/3\/action\/|\/datastore\//, parameters: "id resource_id filters bom" },
-  google: { at: /^(docs|drive)\.google\.com\//, parameters: "id gid single usp tqx range" },
+  ckan: {
+    at: /\/api\/(3\/)?action\/|\/datastore\/|\/dataset\//,
+    parameters: "id resource_id view_id inner_span filters bom",
+  },
+  google: {
+    at: /^(docs|drive)\.google\.com\/|\/spreadsheets\/(u\/\d+\/)?d\//,
+    parameters: "id gid single usp tqx range pli rtpof sd ouid widget headers",
+  },
   // A link holds a view of the map, and Worldview has no login.
   worldview: {
     at: /^(worldview\.earthdata\.nasa\.gov[/?]|(www\.)?earthdata\.nasa\.gov\/labs\/worldview)/,

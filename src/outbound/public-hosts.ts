@@ -10,7 +10,8 @@ import { unreachable } from "./request.ts";
 
 export type HostPolicy = Pick<Config, "ALLOWED_DATA_HOSTS" | "OFFLINE"> & Proxies;
 
-const SILENCE_MS = 30_000;
+/** A service may take this long to count a national layer. */
+const SILENCE_MS = 60_000;
 
 /** False for loopback, private, link-local, reserved and translated addresses, however written. */
 export function isPublicAddress(address: string): boolean {

@@ -26,24 +26,41 @@ export const USER_AGENT = `Plumbline/${VERSION}`;
 const FIRST_PAUSE_MS = 250;
 const MAX_PAUSE_MS = 30_000;
 /** Trying again cannot help, and being offline should be known at once. */
-const HOPELESS = new Set(["ENOTFOUND", "EAI_AGAIN", "ECONNREFUSED", "ENETUNREACH"]);
+const HOPELESS = new Set([
+  "ENOTFOUND",
+  "EAI_AGAIN",
+  "ECONNREFUSED",
+  "ENETUNREACH",
+  "ENOSPC",
+  // A proxy has refused the tunnel.
+  "UND_ERR_ABORTED",
+]);
 
 /**
- * Asks a service that the operator configured, with a deadline and back-off, and never again
- * sooner than it allows.
+ * Asks a service that the operator configured, with a deadline and back-off.
  * Throws the Problem `unreachable`, which names the host but never the query string.
  */
-export async function request(url: string, options: RequestOptions = {}): Promise<Reply> {
-  const { signal, retries = 3 } = options;
+export function request(url: string, options: RequestOptions = {}): Promise<Reply> {
+  return withRetries(url, options, () => requestOnce(url, options));
+}
+
+/** Tries again after a busy server or a broken connection, and never sooner than the server allows. */
+export async function withRetries<Answer extends Pick<Reply, "status" | "headers">>(
+  url: string,
+  { signal, retries = 3 }: Pick<RequestOptions, "signal" | "retries">,
+  send: () => Promise<Answer>,
+  isBusy = ({ status }: Answer) => status === 429 || status >= 500,
+): Promise<Answer> {
   const { host } = new URL(url);
   for (let attempt = 0; ; attempt++) {
     let pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** attempt * (1 + Math.random() / 2), MAX_PAUSE_MS);
     try {
-      const reply = await requestOnce(url, options);
-      if (attempt === retries || (reply.status !== 429 && reply.status < 500)) return reply;
+      const reply = await send();
+      if (attempt === retries || !isBusy(reply)) return reply;
       pauseMs = retryAfterMs(reply.headers) ?? pauseMs;
     } catch (error) {
       signal?.throwIfAborted();
+      if (error instanceof Problem) throw error;
       if (attempt === retries || HOPELESS.has(codeOf(error) ?? "")) throw unreachable(url, error);
     }
     if (pauseMs > MAX_WAIT_MS) {

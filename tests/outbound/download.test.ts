@@ -55,9 +55,10 @@ describe("load_url", () => {
     expect(stored.table).toBe("wells");
     expect(text).toContain("semicolons");
     expect((await thread.value("wells")).features[0].geometry.coordinates).toEqual([2.5, 1.5]);
-    expect((await thread.values())[0].origin.sources).toEqual([
+    expect((await thread.values())[0].origin.sources).toMatchObject([
       { name: "wells.csv", credit: `${allowed.url}/go` },
     ]);
+    expect(JSON.stringify(await thread.values())).not.toContain("secret");
     expect((await load(`${allowed.url}/my%20shops.csv`)).stored.table).toBe("my_shops");
   });
 

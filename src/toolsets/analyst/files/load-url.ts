@@ -1,22 +1,24 @@
-import { unescape as unescapePath } from "node:querystring";
 import { z } from "zod";
 import { count } from "../../../base/text.ts";
-import { readFile, tidyFileName } from "../../../formats/reading/read.ts";
-import { downloadTo } from "../../../outbound/download.ts";
+import { loadLink } from "../../../sources/links/index.ts";
+import { readArea } from "../../../sources/overture/area.ts";
 import type { ToolServices } from "../../../tools/services.ts";
-import { defineTool, type Tool } from "../../../tools/tool.ts";
+import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { readingSchema } from "../../../wire/reading.ts";
 
 export function loadUrlTool({ config }: ToolServices): Tool {
   return defineTool({
     name: "load_url",
-    title: "Read a file from the web",
+    title: "Load data from a link",
     method: "Downloaded {url}",
     bringsFiles: true,
     description:
-      "Load a data file from a URL that the user gave: CSV, XLSX, GeoJSON, Parquet, zipped shapefile, GeoPackage, KML, GPX.",
+      "Load every row from a link that the user gave: a data file, ArcGIS, WFS, OGC API Features, Socrata, CKAN, Google Sheets, or GeoParquet on S3.",
     input: z.object({
       url: z.string().describe("As given. Keep any REMOVED_ part: the tool knows its value"),
+      layer: z.string().optional().describe("Its name, if the link has several"),
+      area: handle(["layer"], "Only rows that touch these polygons").optional(),
+      where: z.string().optional().describe("SQL comparing columns with values"),
       crs: z.string().optional().describe("Such as EPSG:2263, if the file does not say"),
       header_row: z.number().int().min(0).max(1000).optional(),
       date_order: readingSchema.shape.dateOrder,
@@ -25,24 +27,27 @@ export function loadUrlTool({ config }: ToolServices): Tool {
     view: "table",
     openWorld: true,
     requests: ({ url }) => String(url),
-    timeoutSeconds: 900,
-    async run({ url, crs, header_row: headerRow, date_order: dateOrder }, context) {
-      const path = await context.scratch("download");
-      const { fileName } = await downloadTo(path, url.trim(), config, context.signal);
-      const { origin, pathname } = new URL(url);
-      const name = tidyFileName(fileName ?? unescapePath(pathname));
-      const parts = await readFile(
-        { path, name },
+    timeoutSeconds: 1800,
+    async run({ area, crs, header_row: headerRow, date_order: dateOrder, ...link }, context) {
+      const { engine, thread, signal } = context;
+      const polygons = area && (await readArea(engine, await thread.values.file(area), signal));
+      const { parts, source, isFeed } = await loadLink(
+        { ...link, area: polygons },
         { ...context, config, reading: { crs, headerRow, dateOrder } },
       );
-      // The query string may hold a key, and a source is printed in exports.
-      context.credit({ name, credit: origin + pathname });
+      context.credit(source);
       const notes = parts.flatMap(({ draft, part }) =>
         (draft.options.notes ?? []).map((note) => (part ? `${part}: ${note}` : note)),
       );
+      const rows =
+        area || link.where
+          ? "every row that meets the filter from "
+          : isFeed
+            ? "every row of "
+            : "";
       return {
         message: [
-          `Loaded ${name}${parts.length > 1 ? `, as ${count(parts.length, "table")}` : ""}.`,
+          `Loaded ${rows}${source.name}${parts.length > 1 ? `, as ${count(parts.length, "table")}` : ""}.`,
           ...notes,
         ].join(" "),
         ...Object.fromEntries(

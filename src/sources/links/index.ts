@@ -1,0 +1,146 @@
+import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
+import type { ImportJob } from "../../formats/reading/job.ts";
+import { type Part, readFile } from "../../formats/reading/read.ts";
+import { boxOfBoxes } from "../../geometry/boxes.ts";
+import type { PolygonIndex } from "../../geometry/polygon-index.ts";
+import { parseAddress, withGuardedClient } from "../../outbound/guarded-client.ts";
+import { Draft } from "../../state/drafts.ts";
+import type { Bbox, Source } from "../../wire/values.ts";
+import { noSuchLayer } from "./choose.ts";
+import { type Found, follow } from "./follow.ts";
+import { readFeed } from "./read-feed.ts";
+import type { LinkJob } from "./service.ts";
+import { rowsMeeting, type Wanted } from "./sift.ts";
+import { webOver } from "./web.ts";
+import { bind } from "./where/bind.ts";
+import { parseWhere } from "./where/parse.ts";
+
+/** A service's own projection bends the box's edges, and its datum moves them. */
+const MARGIN_SHARE = 0.01;
+const MARGIN_DEGREES = 0.002;
+
+export interface LinkRequest {
+  url: string;
+  /** Which of several layers, files or sheets. */
+  layer?: string;
+  area?: PolygonIndex;
+  /** A condition in SQL. */
+  where?: string;
+}
+
+export interface Loaded {
+  parts: Part[];
+  source: Source;
+  /** It came from a service, a page at a time. */
+  isFeed: boolean;
+}
+
+type Job = ImportJob & Pick<LinkJob, "signal" | "progress">;
+
+/** Every row that a link leads to and that meets the filter, as drafts. Anything less throws. */
+export async function loadLink(
+  { url, layer, area, where: text }: LinkRequest,
+  given: Job,
+): Promise<Loaded> {
+  const link = parseAddress(url.trim());
+  const where = text?.trim() ? await parseWhere(given.engine, text) : undefined;
+  const filter = { where, box: area && boxAround(area) };
+  const fetchedAt = new Date().toISOString().replace(/\.\d+/, "");
+
+  return withGuardedClient(given.config, given.signal, async (client) => {
+    const job = { ...given, filter, web: webOver(client) };
+    const found = await follow(link, layer, job);
+    const { data, about } = found;
+    const isFeed = "feed" in data;
+    const name = about.title ?? (isFeed ? link.host : data.name);
+    const fields = isFeed ? data.feed.fields : undefined;
+    const wanted = { area, where: fields ? bind(where, fields) : where };
+    const read = isFeed
+      ? [
+          await readFeed(
+            onlyLayer(data.feed, name, found),
+            name,
+            { ...filter, where: wanted.where },
+            job,
+          ),
+        ]
+      : partsNamed(found.layer, await readFile(data, job), name);
+
+    const parts: Part[] = [];
+    for (const part of read) parts.push(await filtered(part, wanted, found, job));
+    // The query string may hold a key, and a source is printed in exports.
+    const address = link.origin + link.pathname;
+    const { publisher, licence, updated: release } = about;
+    const note = `Fetched from ${address} at ${fetchedAt}.`;
+    return {
+      parts,
+      isFeed,
+      source: { name, release, licence, credit: publisher ?? address, note },
+    };
+  });
+}
+
+function boxAround({ boxes }: PolygonIndex): Bbox {
+  const [west, south, east, north] = boxOfBoxes(boxes);
+  const margin = MARGIN_DEGREES + MARGIN_SHARE * Math.max(east - west, north - south);
+  const edge = (degrees: number, end: number) =>
+    Number(Math.max(-end, Math.min(end, degrees)).toFixed(5));
+  return [
+    edge(west - margin, 180),
+    edge(south - margin, 90),
+    edge(east + margin, 180),
+    edge(north + margin, 90),
+  ];
+}
+
+/** A link to one layer must not pass for another that was asked for. */
+function onlyLayer<Data>(data: Data, title: string, { layer, url }: Found): Data {
+  const names = [title, ...url.pathname.split("/"), ...url.searchParams.values()];
+  if (!layer || names.some((name) => name.toLowerCase() === layer.toLowerCase())) return data;
+  throw noSuchLayer(layer, [title]);
+}
+
+function partsNamed(layer: string | undefined, parts: Part[], title: string): Part[] {
+  if (!layer) return parts;
+  const names = parts.map(({ part }) => part ?? title);
+  const chosen = parts.filter((_, at) => names[at]?.toLowerCase() === layer.toLowerCase());
+  if (chosen.length === 0) throw noSuchLayer(layer, names);
+  return chosen;
+}
+
+async function filtered(
+  { draft, part }: Part,
+  wanted: Wanted,
+  found: Found,
+  job: LinkJob,
+): Promise<Part> {
+  const { content, options } = draft;
+  const isFiltered = wanted.area || wanted.where;
+  if (content.type !== "parquet") {
+    if (isFiltered)
+      throw new Problem("invalid_arguments", "area and where choose rows, and this is an image.");
+    return { draft, part };
+  }
+  const notes = [...found.notes, ...(options.notes ?? []), ...found.doubts];
+  const doubts = [...(options.doubts ?? []), ...found.doubts];
+  if (!isFiltered)
+    return { part, draft: Draft.parquet(content.file, { ...options, notes, doubts }) };
+
+  const { file, facts, before } = await rowsMeeting(wanted, content.file, job);
+  if (wanted.area && facts.geometryTypes?.some((type) => type !== "Point")) {
+    const doubt = "Shapes that only touch the area, or cross its edge, are kept whole.";
+    notes.push(doubt);
+    doubts.push(doubt);
+  }
+  if (facts.rows === before)
+    return { part, draft: Draft.parquet(file, { ...options, notes, doubts }) };
+  notes.push(
+    `Of ${count(before, "row")} fetched, ${facts.rows.toLocaleString("en-US")} met the filter.`,
+  );
+  // Reading the file again would bring back the rows that were left out.
+  return {
+    part,
+    draft: Draft.parquet(file, { name: options.name, title: options.title, notes, doubts }),
+  };
+}
