@@ -20,7 +20,7 @@ const ROWS = [
   ["formats"],
   ["state"],
   ["duckdb", "postgres", "outbound", "raster", "routing"],
-  ["geometry"],
+  ["geometry", "statistics"],
   ["config"],
   ["map", "transcript"],
   ["wire"],

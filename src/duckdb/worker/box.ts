@@ -9,6 +9,7 @@ import { identifier, literal, readParquet, readTable } from "../sql.ts";
 import { addNearest } from "./nearest.ts";
 import type { BoxedQuery, SandboxTable, SharedPaths, WorkerSettings } from "./protocol.ts";
 import { rewritten } from "./rewrite.ts";
+import { addStatistics } from "./statistics.ts";
 
 /** A locked instance, which can open only the shared paths and the worker's box folder. */
 export async function openBox(
@@ -29,6 +30,7 @@ export async function openBox(
   );
   const list = (paths: string[]) => `[${paths.map(literal).join(", ")}]`;
   const connection = await instance.connect();
+  await addStatistics(connection);
   if (spatial) {
     await connection.run(METRE_MACROS);
     await addNearest(connection);

@@ -4,12 +4,15 @@ import { displayTools } from "./display/index.ts";
 import { fileTools } from "./files/index.ts";
 import { placeTools } from "./places/index.ts";
 import { sqlTools } from "./sql/index.ts";
+import { statisticsTools } from "./statistics/index.ts";
 
 export function analystToolset(services: ToolServices): Toolset {
   return {
     name: "duckdb-analyst",
     description: "Places from Overture, spatial SQL over any table, maps and charts.",
-    tools: [placeTools, sqlTools, displayTools, fileTools].flatMap((tools) => tools(services)),
+    tools: [placeTools, sqlTools, displayTools, fileTools, statisticsTools].flatMap((tools) =>
+      tools(services),
+    ),
     essential: [
       "find_places",
       "get_place",

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { count, cut } from "../../../base/text.ts";
 import { MACRO_SIGNATURES } from "../../../duckdb/macros.ts";
+import { STATISTICS_SIGNATURES } from "../../../duckdb/statistics-macros.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
@@ -17,7 +18,7 @@ export function queryTool(services: ToolServices): Tool {
     terse: true,
     readsOverture: namesOverture,
     isScratch: ({ scratch }) => scratch === true,
-    description: `Run one DuckDB SELECT over the sources and stored tables (FROM places_1), and store the result as a new table. ${spatial}`,
+    description: `Run one DuckDB SELECT over the sources and stored tables (FROM places_1), and store the result as a new table. ${spatial} ${STATISTICS_SIGNATURES}.`,
     input: z.object({
       sql: z.string(),
       limit: z.number().int().min(0).optional().describe("Rows to preview; all are stored"),

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { Problem } from "../../../base/problem.ts";
+import { cut } from "../../../base/text.ts";
+import { needsSpatial } from "../../../duckdb/extensions.ts";
+import { selectToParquet } from "../../../duckdb/parquet.ts";
+import { type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
+import { measuresOf } from "../../../sources/statistics/measures.ts";
+import { Draft } from "../../../state/drafts.ts";
+import type { ToolServices } from "../../../tools/services.ts";
+import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { accountFor } from "./apportion/account.ts";
+import { amountsOf } from "./apportion/columns.ts";
+import { overlay } from "./apportion/overlay.ts";
+import { apportioned, columnsOf, leftOut } from "./apportion/results.ts";
+import { checkRows, hasAreas, labelColumns } from "./layers.ts";
+
+const MAX_ROWS = 500_000;
+const MAX_COLUMNS = 100;
+const STEPS = 6;
+
+export function apportionTool({ engine }: ToolServices): Tool {
+  return defineTool({
+    name: "apportion",
+    title: "Share out counts",
+    method: "Shared out {columns} from {from} to {to}",
+    description:
+      "Move counts from one set of areas to another that does not line up with it, such as tracts to wards or a circle. Margins (_moe) go along. Not for rates or medians.",
+    input: z.object({
+      from: handle(["layer"], "Areas with the counts"),
+      to: handle(["layer"], "Areas to give them to"),
+      columns: z.array(z.string()).min(1).max(MAX_COLUMNS),
+      by: z.enum(["area"]).default("area"),
+    }),
+    stores: { apportioned: "layer", left_out: "layer" },
+    view: "map",
+    offered: "on_demand",
+    unavailable: () => (engine.spatial ? undefined : needsSpatial("Sharing out counts")),
+    timeoutSeconds: 600,
+    async run({ columns, by, ...input }, context) {
+      const { values } = context.thread;
+      const from = checked(await storedTable(values, input.from));
+      const to = checked(await storedTable(values, input.to));
+      const amounts = amountsOf(from, columns, await measuresOf([input.from], values, engine));
+
+      let done = 0;
+      const onStep = () => context.progress(++done, STEPS);
+      const sharing = { from, to, amounts, ...(await overlay(from, to, context, onStep)) };
+      const { select, renamed } = apportioned(sharing);
+      const files = {
+        apportioned: await selectToParquet(select, context),
+        leftOut: await selectToParquet(leftOut(sharing), context),
+      };
+      onStep();
+      const { message, doubts } = await accountFor(sharing, files, by, context);
+      for (const doubt of doubts) context.doubt(doubt);
+      onStep();
+
+      const named = cut(amounts.map(({ column }) => column).join(", "), 60);
+      return {
+        message: [message, renamed].filter(Boolean).join(" "),
+        apportioned: Draft.parquet(files.apportioned, {
+          title: `${named} in ${input.to.title ?? to.name}`,
+          previewRows: 10,
+          previewColumns: [...labelColumns(to), ...columnsOf(amounts).slice(0, 12), "covered"],
+        }),
+        left_out: Draft.parquet(files.leftOut, {
+          title: `${named} outside ${input.to.title ?? to.name}`,
+          show: false,
+          previewRows: 0,
+        }),
+      };
+    },
+  });
+}
+
+function checked(table: StoredTable): StoredTable {
+  checkRows(table, MAX_ROWS);
+  if (hasAreas(table)) return table;
+  throw new Problem("no_areas", `${table.name} has no areas, and both layers must.`, {
+    fixHint: "join_table adds points up by area. buffer_m makes areas of points and lines.",
+  });
+}
