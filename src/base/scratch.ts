@@ -1,4 +1,5 @@
-import { mkdir, rm } from "node:fs/promises";
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { newId } from "./ids.ts";
 
@@ -11,21 +12,17 @@ export async function withScratch<Result>(
 ): Promise<Result> {
   const folder = join(cacheDir, "scratch", newId());
   let files = 0;
-  let made: Promise<unknown> | undefined;
   let isOver = false;
   try {
     return await work(async (extension) => {
       // A call that was stopped can run on for a moment, and nobody would remove what it made.
       if (isOver) throw new Error("The work that this file is for has ended.");
-      const name = `${++files}.${extension}`;
-      made ??= mkdir(folder, { recursive: true });
-      await made;
-      return join(folder, name);
+      if (files === 0) mkdirSync(folder, { recursive: true });
+      return join(folder, `${++files}.${extension}`);
     });
   } finally {
     isOver = true;
-    await made?.catch(() => {});
     // A worker that is being stopped may still add a file.
-    if (made) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (files > 0) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

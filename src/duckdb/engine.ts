@@ -85,14 +85,15 @@ export async function openEngine(config: Config): Promise<Engine> {
 }
 
 function sessionOn(worker: WorkerProcess, cacheDir: string, signal: AbortSignal): Session {
+  const options = { signal, inSession: true };
   return {
-    run: (sql) => worker.perform("run", { sql }, { signal }),
-    rows: async (sql) => JSON.parse(await worker.perform("rows", { sql }, { signal })),
+    run: (sql) => worker.perform("run", { sql }, options),
+    rows: async (sql) => JSON.parse(await worker.perform("rows", { sql }, options)),
     batches: (sql) =>
       readSpool(cacheDir, signal, (folder, signal, onBatch) =>
-        worker.perform("spool", { sql, folder }, { signal, onBatch }),
+        worker.perform("spool", { sql, folder }, { ...options, signal, onBatch }),
       ),
-    append: (table, rows) => worker.perform("append", { table, rows }, { signal }),
+    append: (table, rows) => worker.perform("append", { table, rows }, options),
   };
 }
 

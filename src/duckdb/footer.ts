@@ -1,4 +1,5 @@
-import { asyncBufferFromFile, type FileMetaData, parquetMetadataAsync } from "hyparquet";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { type FileMetaData, parquetMetadataAsync } from "hyparquet";
 import { LRUCache } from "lru-cache";
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
@@ -33,9 +34,7 @@ export async function readFooter(
   engine: Engine,
   signal?: AbortSignal,
 ): Promise<Footer> {
-  const metadata = await parquetMetadataAsync(await asyncBufferFromFile(file), {
-    geoparquet: false,
-  });
+  const metadata = await metadataOf(file);
   const geo = metadata.key_value_metadata?.find(({ key }) => key === "geo")?.value;
   const shapes: Footer["shapes"] = geo ? JSON.parse(geo).columns : {};
 
@@ -49,6 +48,20 @@ export async function readFooter(
   columnsBySchema.set(schema, columns);
   const shapeBytes = shapes.geometry ? await measureShapes(file, metadata, engine, signal) : 0;
   return { rows: Number(metadata.num_rows), columns: [...columns], shapes, shapeBytes };
+}
+
+/** A footer is read in less time than it takes to hand the job to another thread. */
+async function metadataOf(file: string): Promise<FileMetaData> {
+  const descriptor = openSync(file, "r");
+  const { size } = fstatSync(descriptor);
+  const slice = (start: number, end = size) => {
+    const bytes = new Uint8Array(end - start);
+    readSync(descriptor, bytes, { position: start });
+    return bytes.buffer;
+  };
+  return parquetMetadataAsync({ byteLength: size, slice }, { geoparquet: false }).finally(() =>
+    closeSync(descriptor),
+  );
 }
 
 /** A dictionary holds a repeated shape once, so a large column that has one must be read. */

@@ -26,22 +26,26 @@ export async function* readSpool(
   signal?.addEventListener("abort", leave);
   const writing = write(folder, left.signal, (batch) => writer.emit("batch", batch));
   const ended = writing.catch(() => {}).then(() => writer.emit("end"));
+  let mayHaveFiles = true;
   try {
+    let hadFiles = false;
     for await (const [batch] of batches as AsyncIterable<[Batch]>) {
       signal?.throwIfAborted();
       if ("text" in batch) {
         yield JSON.parse(batch.text);
       } else {
+        hadFiles = true;
         const text = await readFile(batch.file, "utf8");
         await rm(batch.file);
         yield JSON.parse(text);
       }
     }
     await writing;
+    mayHaveFiles = hadFiles;
   } finally {
     signal?.removeEventListener("abort", leave);
     left.abort();
     await ended;
-    await rm(folder, { recursive: true, force: true });
+    if (mayHaveFiles) await rm(folder, { recursive: true, force: true });
   }
 }

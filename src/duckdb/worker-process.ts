@@ -23,6 +23,8 @@ const MIN_OWN_MEMORY_MB = 2048;
 
 export interface TaskOptions {
   signal: AbortSignal;
+  /** Its temporary tables are kept until `reset`. */
+  inSession?: boolean;
   onBatch?(batch: Batch): void;
 }
 
@@ -36,6 +38,7 @@ export class WorkerProcess {
   onHeavy: (() => void) | undefined;
   #isHeavy = false;
   #givesWay = false;
+  #inSession = false;
   readonly #child: ChildProcess;
   #onReply: ((reply: Reply) => void) | undefined;
   #onExit: (() => void) | undefined;
@@ -58,8 +61,9 @@ export class WorkerProcess {
     const { HOME, PATH, SystemRoot, TMPDIR } = process.env;
     this.#child = fork(new URL(filename), [JSON.stringify(settings)], {
       execArgv: [...execArgv, "--max-semi-space-size=4", "--max-old-space-size=1024"],
-      // It runs what users wrote, so it is given no secrets.
-      env: { HOME, PATH, SystemRoot, TMPDIR },
+      // It runs what users wrote, so it is given no secrets. It has one task at a time, and
+      // one thread that stays warm does that sooner than four by turns.
+      env: { HOME, PATH, SystemRoot, TMPDIR, UV_THREADPOOL_SIZE: "1" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
@@ -80,7 +84,7 @@ export class WorkerProcess {
   perform<Name extends TaskName>(
     name: Name,
     input: InputOf<Name>,
-    { signal, onBatch }: TaskOptions,
+    { signal, inSession = false, onBatch }: TaskOptions,
   ): Promise<ResultOf<Name>> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
@@ -116,7 +120,8 @@ export class WorkerProcess {
         if (reply.type === "done") settle(undefined, reply.result);
         else settle(failure(reply));
       };
-      this.#send({ type: "task", name, input });
+      this.#inSession = inSession;
+      this.#send({ type: "task", name, input, inSession });
     });
   }
 
@@ -130,7 +135,7 @@ export class WorkerProcess {
   reset(): void {
     this.#isHeavy = false;
     this.onHeavy = undefined;
-    this.#send({ type: "reset" });
+    if (this.#inSession) this.#send({ type: "reset" });
   }
 
   /** Whether the server's process must stay for this one. */

@@ -2,7 +2,6 @@ import { Problem } from "../base/problem.ts";
 import { cleanJson } from "../base/text.ts";
 import type { Database, Session } from "../postgres/database.ts";
 import type { Value } from "../wire/values.ts";
-import { nextName } from "./names.ts";
 
 type Facts = Pick<Value, "role" | "title" | "notes" | "origin" | "table" | "image">;
 
@@ -28,32 +27,45 @@ export async function selectValues(
   return rows.map(({ facts, ...columns }) => ({ ...columns, ...facts }));
 }
 
+/** `places_3` after `places_2`. With `bareFirst`, the first is `stores` and the next `stores_2`. */
+export interface Naming {
+  stem: string;
+  bareFirst: boolean;
+}
+
+const INSERT_VALUE = `WITH thread AS (${LOCK_THREAD}),
+  taken AS (SELECT name FROM thread_values WHERE thread_id = $1 AND starts_with(name, $2)),
+  free AS (
+    SELECT name FROM generate_series(1, (SELECT count(*) + 1 FROM taken)) AS number,
+      concat($2::text, CASE WHEN number > 1 OR NOT $3 THEN '_' || number END) AS name
+    WHERE name NOT IN (TABLE taken) ORDER BY number LIMIT 1
+  ), inserted AS (
+    INSERT INTO thread_values
+      (thread_id, seq, turn, name, key, kind, tool, bytes, hash, original_hash, facts)
+    SELECT $1, (SELECT coalesce(max(seq), 0) + 1 FROM thread_values WHERE thread_id = $1),
+      turn, name, $4, $5, $6, $7, $8, $9, $10::text::json FROM thread, free
+    ON CONFLICT DO NOTHING RETURNING name, seq
+  )
+  SELECT name, seq, turn FROM thread LEFT JOIN inserted ON true`;
+
 /** Numbers and names a value. If a writer beside it takes that number or name first, it tries the next. */
 export async function insertValue(
   database: Database,
   threadId: string,
   value: Omit<Value, "name" | "seq" | "turn">,
-  naming: { stem: string; bareFirst: boolean },
+  { stem, bareFirst }: Naming,
 ): Promise<Value> {
   const { key, kind, tool, bytes, hash, originalHash, ...facts } = value;
+  const row = [key, kind, tool, bytes, hash, originalHash, cleanJson(facts)];
   for (;;) {
-    const [thread] = await database.query<{ taken: string[] }>(
-      `SELECT ARRAY(SELECT name FROM thread_values WHERE thread_id = $1 AND starts_with(name, $2)) AS taken
-       FROM threads WHERE id = $1`,
-      [threadId, naming.stem],
-    );
-    if (!thread) throw threadDeleted();
-    const name = nextName(naming.stem, thread.taken, naming.bareFirst);
-    const [inserted] = await database.query<Pick<Value, "seq" | "turn">>(
-      `WITH thread AS (${LOCK_THREAD})
-       INSERT INTO thread_values
-         (thread_id, seq, turn, key, name, kind, tool, bytes, hash, original_hash, facts)
-       SELECT $1, (SELECT coalesce(max(seq), 0) + 1 FROM thread_values WHERE thread_id = $1),
-         turn, $2, $3, $4, $5, $6, $7, $8, $9::text::json FROM thread
-       ON CONFLICT DO NOTHING RETURNING seq, turn`,
-      [threadId, key, name, kind, tool, bytes, hash, originalHash, cleanJson(facts)],
-    );
-    if (inserted) return { ...value, name, ...inserted };
+    const [given] = await database.query<Pick<Value, "name" | "seq" | "turn">>(INSERT_VALUE, [
+      threadId,
+      stem,
+      bareFirst,
+      ...row,
+    ]);
+    if (!given) throw threadDeleted();
+    if (given.name) return { ...value, ...given };
   }
 }
 

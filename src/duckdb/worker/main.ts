@@ -160,7 +160,10 @@ process.on("message", async (request: Request) => {
   if (request.type === "interrupt") task.abort();
   else if (request.type === "give_way") lowerPriority();
   else if (request.type === "reset") reset();
-  else send(await perform(request.name, request.input));
+  else {
+    send(await perform(request.name, request.input));
+    if (!request.inSession) reset();
+  }
 });
 // The channel closes however the server ends, even by SIGKILL, and may have while this was loading.
 process.on("disconnect", abandon);

@@ -54,10 +54,10 @@ export type InputOf<Name extends TaskName> = Parameters<Tasks[Name]>[0];
 export type ResultOf<Name extends TaskName> = ReturnType<Tasks[Name]>;
 
 export type Request =
-  | { type: "task"; name: TaskName; input: unknown }
+  | { type: "task"; name: TaskName; input: unknown; inSession: boolean }
   | { type: "interrupt" }
   | { type: "give_way" }
-  /** Drops the temporary tables of the tasks so far. */
+  /** Drops the temporary tables of a session. */
   | { type: "reset" };
 
 export type Reply =

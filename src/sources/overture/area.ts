@@ -78,11 +78,12 @@ export async function sift<Cells>(
   session: Session,
   { candidates, columns, place }: AreaFilter<Cells>,
 ): Promise<void> {
-  const batches = session.batches(
+  // Streamed with the rows, a statement that reads Parquet would be planned twice.
+  await session.run(
     `CREATE TEMP TABLE candidates AS ${candidates};
-     CREATE TEMP TABLE placed (candidate INTEGER, area_feature INTEGER, area_meters DOUBLE);
-     SELECT rowid, ${columns.join(", ")} FROM candidates`,
+     CREATE TEMP TABLE placed (candidate INTEGER, area_feature INTEGER, area_meters DOUBLE)`,
   );
+  const batches = session.batches(`SELECT rowid, ${columns.join(", ")} FROM candidates`);
   const placed: number[][] = [];
   for await (const batch of batches) {
     for (const row of batch) {

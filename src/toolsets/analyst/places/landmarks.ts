@@ -33,13 +33,14 @@ function likenessTo(key: string): string {
   const [text, asWords] = [literal(key), literal(UNSPACED.test(key) ? key : ` ${key} `)];
   // In "Pier 39", one character is the difference between two places.
   const slips = /\d/.test(key) ? 0 : Math.min(2, Math.floor(key.length / 8));
+  const misspelt = `WHEN abs(strlen(name_key) - strlen(${text})) <= ${slips} AND jaro_similarity(name_key, ${text}) > 0.85
+      THEN if(damerau_levenshtein(name_key, ${text}) <= ${slips}, 0.8, NULL)`;
   return `CASE
     WHEN name_key IN (${text}, 'the ' || ${text}) THEN 1
     WHEN list_contains(other_keys, ${text}) THEN 1
     WHEN contains(name_key, ${text}) AND contains(' ' || name_key || ' ', ${asWords})
       THEN 0.65 + 0.2 * length(${text}) / length(name_key) + 0.03 * starts_with(name_key, ${text})::INTEGER
-    WHEN abs(strlen(name_key) - strlen(${text})) <= ${slips} AND jaro_similarity(name_key, ${text}) > 0.85
-      THEN if(damerau_levenshtein(name_key, ${text}) <= ${slips}, 0.8, NULL)
+    ${slips > 0 ? misspelt : ""}
     END`;
 }
 
