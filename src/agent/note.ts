@@ -4,6 +4,7 @@ import { cut } from "../base/text.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
 import { describeMap } from "../map/intent.ts";
 import type { ChatModel } from "../models/chat-model.ts";
+import { describeLibrary } from "../state/library-note.ts";
 import { listColumns, summarise } from "../state/preview.ts";
 import type { ValueEntry } from "../state/value-rows.ts";
 import { profileColumns } from "../toolsets/analyst/sql/profile.ts";
@@ -73,6 +74,7 @@ async function describeStored(turn: Turn, brought: string[], characters: number)
     others.length > 0 && "Stored, oldest first:",
     ...others.map((value) => lineFor(value, characters / 2 / others.length)),
     older.length > 0 && `Also stored: ${cut(nameRanges(older), characters / 8)}`,
+    ...describeLibrary(await store.library.newest(), entries.map(nameOf), characters / 5),
   ].filter((line) => typeof line === "string");
   const each = (characters - brief.join("\n").length) / files.length;
   const described = await Promise.all(files.map((file) => describeFile(file, each, turn)));

@@ -6,6 +6,7 @@ import { typeOf } from "../duckdb/stored-table.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import { TYPED, usesOf } from "./facts.ts";
 import type { Result } from "./judge.ts";
+import { pinTables } from "./pin.ts";
 import type { CitedTable, CitedTables } from "./tables.ts";
 import { relationOf } from "./written.ts";
 
@@ -32,7 +33,16 @@ export async function openQuery(sql: string, known: CitedTables): Promise<Query>
   const degrees = inDegrees(reads);
   if (degrees) throw degrees;
   const tables = await Promise.all(reads.tables.map((name) => known.open(name)));
-  return { sql, tree, tables };
+  const copies = reads.tables.map((name, at) => [name, tables[at]?.name ?? name] as const);
+  const pinned = new Map(copies.filter(([name, copy]) => name !== copy));
+  if (pinned.size === 0) return { sql, tree, tables };
+  const lasting = pinTables(sql, tree, pinned);
+  const byName = new Map(tables.map((table) => [table.name, table]));
+  return {
+    sql: lasting,
+    tree: await parseSql(known.job.engine, lasting),
+    tables: [...byName.values()],
+  };
 }
 
 export function runBoxed(

@@ -1,7 +1,7 @@
 import { isRecord } from "../base/json.ts";
 import { cut } from "../base/text.ts";
 import { describeTable, type Job, recordsToParquet } from "../duckdb/parquet.ts";
-import { invalidQuery, parseSql } from "../duckdb/parse.ts";
+import { invalidQuery, names, parseSql } from "../duckdb/parse.ts";
 import { type StoredTable, storedTable } from "../duckdb/stored-table.ts";
 import { BUILT_IN } from "../sources/gazetteer/catalog.ts";
 import type { ThreadValues } from "../state/values.ts";
@@ -59,7 +59,7 @@ export class CitedTables {
       return {
         ...facts,
         ...carriedBy(value, opened?.source),
-        name,
+        name: value?.name ?? name,
         file,
         relation,
         lineage: read?.lineage ?? [],
@@ -79,20 +79,21 @@ export class CitedTables {
   /** Values never change, so what a column is can be read from the queries that made it. */
   #lineageOf(name: string): Promise<Made | undefined> {
     return once(this.#read, name, async () => {
-      const value = await this.job.values.find(name);
-      if (value?.name !== name) return undefined;
+      const value = await this.job.values.named(name);
+      if (!value) return undefined;
       const read = await Promise.all(value.origin.inputs.map((input) => this.#lineageOf(input)));
       const inputs = read.flatMap((input) => input ?? []);
       const lineage = [...new Set([value, ...inputs.flatMap((input) => input.lineage)])];
       const labels = value.table?.columns.map((column) => column.name);
       const made = await this.#madeBy(value, inputs);
-      return { lineage, relation: labels ? stored(name, labels, made) : made };
+      return { lineage, relation: labels ? stored(value.name, labels, made) : made };
     });
   }
 
   async #madeBy(value: Value, inputs: Made[]): Promise<Relation> {
     const { origin, role, tool } = value;
     const { sql, ...given } = origin.arguments;
+    if (origin.type === "library") return keptRelation(given.typed);
     const isReading = origin.type === "call" && this.job.toolbox.find(tool)?.tool.usesModel;
     if (isReading || role === "chart" || (origin.type === "call" && !sql && holdsRecords(given)))
       return { columns: [], rest: TYPED, hasData: false, uses: [] };
@@ -119,6 +120,13 @@ export class CitedTables {
     const isKept = origin.type === "selection" ? relations.every(({ hasData }) => hasData) : true;
     return { columns, rest: DATA, hasData: isKept, uses: usesOf(relations) };
   }
+}
+
+/** What a model typed is no more data for having been kept. */
+function keptRelation(typed: unknown): Relation {
+  const labels = names(typed);
+  if (labels.includes("*")) return { columns: [], rest: TYPED, hasData: false, uses: [] };
+  return { ...OUTSIDE, columns: labels.map((label) => ({ ...TYPED, label })) };
 }
 
 /** A built-in table's note says how old and how coarse it is. */

@@ -39,6 +39,12 @@ export function fileRoutes(services: HttpServices) {
         summary: "Upload a file, or all the parts of a shapefile. Makes the thread if it is new.",
         request: {
           params: threadParams,
+          query: z.object({
+            hidden: z
+              .stringbool()
+              .optional()
+              .describe("A new thread is not listed, and expires once idle."),
+          }),
           body: { content: { "multipart/form-data": { schema: uploadForm } } },
         },
         responses: replies("What was stored, and what was guessed or is asked", uploadReplySchema),
@@ -48,7 +54,7 @@ export function fileRoutes(services: HttpServices) {
           // Looked up first: a thread that is deleted while the file arrives stays deleted.
           const known = await threads.find(c.var.owner, c.req.valid("param").id);
           const { file, reading } = await receiveUpload(c.req.raw, scratch, config);
-          const thread = known ?? (await threadToWrite(services, c));
+          const thread = known ?? (await threadToWrite(services, c, c.req.valid("query")));
           const options = { reading, signal: c.req.raw.signal };
           return c.json(await importFile(services, thread, file, options), 200);
         }),

@@ -3,6 +3,7 @@ import type { loginRoutes } from "./access/login.ts";
 import { citationRoutes } from "./citations.ts";
 import { fileRoutes } from "./files.ts";
 import { gibsRoutes } from "./gibs.ts";
+import { libraryRoutes } from "./library.ts";
 import { mapRoutes } from "./map.ts";
 import { modelRoutes } from "./models.ts";
 import { outlineRoutes } from "./outlines.ts";
@@ -29,6 +30,7 @@ export const RESOURCES = [
   citationRoutes,
   tileRoutes,
   styleRoutes,
+  libraryRoutes,
   recipeRoutes,
   shareRoutes,
   viewRoutes,

@@ -61,9 +61,10 @@ export function mustExist(c: Context<HttpEnv>): boolean {
 export async function threadToWrite(
   { threads }: Pick<HttpServices, "threads">,
   c: Context<HttpEnv>,
+  options?: { hidden?: boolean },
 ): Promise<Thread> {
   const name = c.req.param("id") ?? "";
-  if (!mustExist(c)) return threads.openOrCreate(c.var.owner, name);
+  if (!mustExist(c)) return threads.openOrCreate(c.var.owner, name, options);
   return (await threads.find(c.var.owner, name)) ?? Promise.reject(threadDeleted());
 }
 

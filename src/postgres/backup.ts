@@ -21,12 +21,13 @@ const TABLES = new Map([
   ["checkpoint_blobs", 20],
   ["checkpoint_writes", 100],
   ["shares", 1],
+  ["library", 100],
 ]);
 
 const NOT_BACKED_UP = ["sessions", "format_versions"];
 
 /**
- * Writes one consistent moment of every user's threads, as gzipped lines: a header, then a table's
+ * Writes one consistent moment of every user's threads and library, as gzipped lines: a header, then a table's
  * name and a JSON array of its rows. Either kind of database restores it. Gives the number of threads.
  */
 export function backUp(database: Database, file: string): Promise<number> {
@@ -65,9 +66,10 @@ export function restore(database: Database, file: string): Promise<number> {
   const unreadable = (why: string) =>
     new Problem("invalid_backup", `${file} cannot be restored: ${why}. Nothing was changed.`);
   return database.transaction(async (transaction) => {
-    if ((await countThreads(transaction)) > 0) {
+    const kept = await transaction.query("SELECT FROM library LIMIT 1");
+    if (kept.length > 0 || (await countThreads(transaction)) > 0) {
       throw unreadable(
-        "the database already holds threads. Point DATA_DIR or DATABASE_URL at an empty one",
+        "the database already holds threads or a library. Point DATA_DIR or DATABASE_URL at an empty one",
       );
     }
     let version: number | undefined;

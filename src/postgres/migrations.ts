@@ -154,6 +154,30 @@ const MIGRATIONS: Migration[] = [
   -- It is compressed already.
   ALTER TABLE shares ALTER COLUMN snapshot SET STORAGE EXTERNAL;
   `,
+  // A row for each version of a name. It refers to no thread, and so outlives them all.
+  `
+  CREATE TABLE library (
+    id text PRIMARY KEY,
+    owner text NOT NULL,
+    name text NOT NULL,
+    version integer NOT NULL,
+    title text NOT NULL,
+    rows bigint,
+    bytes bigint NOT NULL,
+    hash text NOT NULL REFERENCES blobs,
+    original_hash text REFERENCES blobs,
+    -- The area that a link was fetched for.
+    input_hash text REFERENCES blobs,
+    facts json NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    -- When its link last gave these rows.
+    checked_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (owner, name, version)
+  );
+  CREATE INDEX ON library (hash);
+  CREATE INDEX ON library (original_hash);
+  CREATE INDEX ON library (input_hash);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

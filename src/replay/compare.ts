@@ -21,11 +21,13 @@ interface Differing {
   pairs: [number | null, number | null][];
 }
 
+type Recorded = Pick<Output, "name" | "rows" | "columns" | "rowKey">;
+
 type Cells = Map<string, string | null>;
 
 /** How a table differs from the one that a recipe recorded. */
 export async function compareTables(
-  output: Output,
+  output: Recorded,
   earlier: Earlier,
   table: StoredTable,
   job: Job,
@@ -84,7 +86,7 @@ export async function compareTables(
   return { name, rows, counts, examples, display: describe(tally.join(", ") || "the same cells") };
 }
 
-function columnChanges({ columns: before = [] }: Output, { columns }: StoredTable): string[] {
+function columnChanges({ columns: before = [] }: Recorded, { columns }: StoredTable): string[] {
   const now = columns.map(({ name }) => name);
   const only = (these: string[], others: string[], what: string) => {
     const names = these.filter((name) => !others.includes(name));

@@ -10,6 +10,7 @@ const USER_METHODS: Record<UserOrigin, string> = {
   drawing: "The user drew a shape on the map",
   selection: "The user selected rows of {table}",
   client: "A program sent data",
+  library: "Took {name} from the library",
 };
 
 const NOT_METHOD = new Set(["title", "limit", "rowNumbers"]);

@@ -23,7 +23,7 @@ export interface Blobs {
   /** A blob counts as whole only once a value refers to it. */
   put(file: string, signal?: AbortSignal): Promise<Blob>;
   file(hash: string): Promise<string>;
-  /** Deletes those of `hashes` that no value refers to, with every process's files of them. */
+  /** Deletes those of `hashes` that no value or library refers to, with every process's files of them. */
   release(hashes: string[]): Promise<void>;
   /** Deletes what retention, or a write that never finished, has left with no value. */
   releaseAbandoned(): Promise<void>;
@@ -74,6 +74,7 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
          SELECT hash FROM blobs b WHERE ${condition}
            AND NOT EXISTS (SELECT FROM thread_values v WHERE v.hash = b.hash)
            AND NOT EXISTS (SELECT FROM thread_values v WHERE v.original_hash = b.hash)
+           AND NOT EXISTS (SELECT FROM library l WHERE b.hash IN (l.hash, l.original_hash, l.input_hash))
          FOR UPDATE SKIP LOCKED)
        RETURNING hash`,
       parameters,

@@ -28,7 +28,9 @@ export async function checkQuota(
          FROM shares s JOIN threads t ON t.id = s.thread_id WHERE t.owner = $1) AS bytes
        FROM blobs WHERE hash IN (
          SELECT unnest(ARRAY[v.hash, v.original_hash])
-         FROM thread_values v JOIN threads t ON t.id = v.thread_id WHERE t.owner = $1)`,
+         FROM thread_values v JOIN threads t ON t.id = v.thread_id WHERE t.owner = $1
+         UNION ALL
+         SELECT unnest(ARRAY[hash, original_hash, input_hash]) FROM library WHERE owner = $1)`,
       [owner],
     );
     total = { bytes: stored?.bytes ?? 0, at: Date.now() };
@@ -37,7 +39,7 @@ export async function checkQuota(
   if (total.bytes + adding > limit) {
     throw new Problem(
       "storage_full",
-      `Storing this would pass your ${config.MAX_STORED_MB} MB (MAX_STORED_MB). Delete a thread that you no longer need.`,
+      `Storing this would pass your ${config.MAX_STORED_MB} MB (MAX_STORED_MB). Delete a thread that you no longer need, or something in your library.`,
       { status: 413 },
     );
   }

@@ -7,6 +7,8 @@ import type { Engine } from "../duckdb/engine.ts";
 import type { Database } from "../postgres/database.ts";
 import type { ThreadList, ThreadSummary } from "../wire/threads.ts";
 import { createBlobs } from "./blobs.ts";
+import { Library } from "./library.ts";
+import { SHELF, type Shelf } from "./library-rows.ts";
 import { ThreadMap } from "./map.ts";
 import { createSecretMemory, Secrets } from "./secrets.ts";
 import { mentions } from "./thread-search.ts";
@@ -31,9 +33,11 @@ export interface Thread {
   secrets: Secrets;
 }
 
-type ThreadRow = Pick<Thread, "id" | "name" | "owner" | "title" | "agent" | "endedTurns">;
+type ThreadRow = Pick<Thread, "id" | "name" | "owner" | "title" | "agent" | "endedTurns"> & {
+  shelf: Shelf;
+};
 
-const COLUMNS = 'id, name, owner, title, agent, ended_turns AS "endedTurns"';
+const COLUMNS = `id, name, owner, title, agent, ended_turns AS "endedTurns", ${SHELF} AS shelf`;
 
 /** Unless it holds later turns than the branch does. The agent then starts from the log. */
 const COPY_CHECKPOINT = `WITH copied AS (
@@ -69,6 +73,10 @@ export class Threads {
 
   secretsOf(owner: string): Secrets {
     return new Secrets(this.#secretMemory, owner);
+  }
+
+  libraryOf(owner: string): Library {
+    return new Library(this.storage, owner);
   }
 
   /** Each user has names of their own, so another's thread is as unknown as one that never was. */
@@ -194,15 +202,15 @@ export class Threads {
 
   async #first(sql: string, parameters: unknown[]): Promise<Thread | undefined> {
     const [row] = await this.storage.database.query<ThreadRow>(sql, parameters);
-    return (
-      row && {
-        ...row,
-        // 0.1.0 stored titles as they were typed.
-        title: withoutSecrets(row.title),
-        values: new ThreadValues(this.storage, row.id, row.owner),
-        map: new ThreadMap(this.storage.database, row.id),
-        secrets: this.secretsOf(row.owner),
-      }
-    );
+    if (!row) return undefined;
+    const { shelf, ...columns } = row;
+    return {
+      ...columns,
+      // 0.1.0 stored titles as they were typed.
+      title: withoutSecrets(row.title),
+      values: new ThreadValues(this.storage, row.id, row.owner, shelf),
+      map: new ThreadMap(this.storage.database, row.id),
+      secrets: this.secretsOf(row.owner),
+    };
   }
 }

@@ -48,6 +48,12 @@ async function expireStored(threads: Threads): Promise<void> {
       "DELETE FROM shares WHERE created_at < now() - make_interval(days => $1)",
       [config.RETENTION_DAYS],
     );
+    // A library is there to outlast threads, so each name keeps its newest version.
+    await database.query(
+      `DELETE FROM library l WHERE created_at < now() - make_interval(days => $1)
+       AND EXISTS (SELECT FROM library WHERE owner = l.owner AND name = l.name AND version > l.version)`,
+      [config.RETENTION_DAYS],
+    );
   }
   await blobs.releaseAbandoned();
   // A replay borrows the cache of a server whose values its own database does not know.
@@ -56,7 +62,7 @@ async function expireStored(threads: Threads): Promise<void> {
   // PGlite has no autovacuum, and would never use the freed space again.
   if (database.kind === "embedded") {
     await database.query(
-      "VACUUM threads, runs, events, blobs, chunks, thread_values, maps, checkpoints, checkpoint_blobs, checkpoint_writes, shares",
+      "VACUUM threads, runs, events, blobs, chunks, thread_values, maps, checkpoints, checkpoint_blobs, checkpoint_writes, shares, library",
     );
   }
 }

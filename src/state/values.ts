@@ -13,6 +13,8 @@ import { type Database, FOREIGN_KEY_VIOLATION } from "../postgres/database.ts";
 import { HANDLE_PREFIX, type Value, type ValueKind } from "../wire/values.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Draft, DraftContent } from "./drafts.ts";
+import { LibraryCopies } from "./library-copies.ts";
+import type { LooseValue, Shelf } from "./library-rows.ts";
 import type { Authorship } from "./lineage.ts";
 import { type ReservedWords, sqlName } from "./names.ts";
 import { checkQuota } from "./quota.ts";
@@ -43,14 +45,16 @@ export const TABULAR: readonly ValueKind[] = ["table", "layer"];
 
 /** One thread's values. None is ever changed or removed. */
 export class ThreadValues {
+  readonly library: LibraryCopies;
   readonly #storage: Storage;
   readonly #threadId: string;
   readonly #owner: string;
 
-  constructor(storage: Storage, threadId: string, owner: string) {
+  constructor(storage: Storage, threadId: string, owner: string, shelf: Shelf) {
     this.#storage = storage;
     this.#threadId = threadId;
     this.#owner = owner;
+    this.library = new LibraryCopies(storage.database, owner, shelf, this);
   }
 
   /** Every value's name and kind, oldest first. */
@@ -68,9 +72,22 @@ export class ThreadValues {
 
   /**
    * By short name, or else the newest write of a key or of a field (`place`), as of the end of
-   * `turn`. The `@state:` is optional.
+   * `turn`. Or else by its name in the owner's library. The `@state:` is optional.
    */
   async find(handle: string, turn?: number): Promise<Value | undefined> {
+    const own = await this.#findOwn(handle, turn);
+    const asked = bareHandle(handle).toLowerCase();
+    const mayBeOlder = own?.origin.type === "library" && ![own.name, own.key].includes(asked);
+    return turn === undefined && (!own || mayBeOlder) ? this.library.copyOf(asked) : own;
+  }
+
+  /** What a name in SQL means: the value of that short name, or else the library's. */
+  async named(name: string): Promise<Value | undefined> {
+    const own = await this.#findOwn(name);
+    return own?.name === name ? own : this.library.copyOf(name);
+  }
+
+  async #findOwn(handle: string, turn?: number): Promise<Value | undefined> {
     const [value] = await this.#select(
       `AND turn <= coalesce($3, turn)
        AND (name = lower($2) OR key = $2 OR right(key, length($2) + 1) = '/' || $2)
@@ -107,8 +124,10 @@ export class ThreadValues {
   async describeHandles(kinds?: readonly ValueKind[]): Promise<string> {
     const entries = await this.entries();
     const fitting = entries.filter(({ kind }) => !kinds || kinds.includes(kind)).slice(-20);
-    if (fitting.length === 0) return `This thread has no ${kinds?.join(" or ") ?? "value"} yet.`;
-    return `These would fit: ${fitting.map(({ name }) => HANDLE_PREFIX + name).join(", ")}.`;
+    const kept = (await this.library.newest()).filter(({ kind }) => !kinds || kinds.includes(kind));
+    const handles = [...fitting, ...kept.slice(0, 20)].map(({ name }) => HANDLE_PREFIX + name);
+    if (handles.length === 0) return `This thread has no ${kinds?.join(" or ") ?? "value"} yet.`;
+    return `These would fit: ${[...new Set(handles)].join(", ")}.`;
   }
 
   /** A local, read-only copy of the content, with no file ending. Parquet for a table or a layer. */
@@ -140,7 +159,7 @@ export class ThreadValues {
   }
 
   add(draft: Draft, authorship: Authorship, signal?: AbortSignal): Promise<Value> {
-    const { config, database, engine, blobs, reservedWords } = this.#storage;
+    const { config, engine, blobs, reservedWords } = this.#storage;
     const { toolset, tool, field, role } = authorship;
     const { name, title, notes = [], doubts = [], originalFile, single } = draft.options;
     const { file: fileFacts, replaces } = draft.options;
@@ -168,7 +187,7 @@ export class ThreadValues {
         const facts = { ...described, role, title, notes, origin, file: fileFacts, replaces };
         const value = { ...facts, key, tool, hash, originalHash, bytes };
         signal?.throwIfAborted();
-        return insertValue(database, this.#threadId, value, naming);
+        return this.insert(value, naming);
       };
       // Deleting another thread with the same content can take the blob away in between.
       const shouldRetry = ({ error }: { error: Error }) => codeOf(error) === FOREIGN_KEY_VIOLATION;
@@ -178,6 +197,11 @@ export class ThreadValues {
         throw error;
       });
     });
+  }
+
+  /** Lists a value whose content is stored already. */
+  insert(value: LooseValue, naming: { stem: string; bareFirst: boolean }): Promise<Value> {
+    return insertValue(this.#storage.database, this.#threadId, value, naming);
   }
 
   /** Stores a large `file` while `read` makes drafts of it, so that `add` finds it there already. */

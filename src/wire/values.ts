@@ -40,12 +40,14 @@ export const USER_ORIGINS = {
   selection: "workbench/select",
   /** Sent by an MCP client in a handle's place. */
   client: "mcp/client",
+  /** A copy of one version of something in the owner's library. */
+  library: "library/library",
 } as const;
 
 /** What made a value: one step of lineage. Follow `inputs` for the steps before it. */
 export const originSchema = z.discriminatedUnion("type", [
   lineageSchema.extend({ type: z.literal("call"), callId: z.string() }),
-  lineageSchema.extend({ type: z.enum(["upload", "drawing", "selection", "client"]) }),
+  lineageSchema.extend({ type: z.enum(["upload", "drawing", "selection", "client", "library"]) }),
 ]);
 
 /** What a value is for, where its kind does not say: Vega-Lite on a table, a place to look in, a URL. */

@@ -7,6 +7,7 @@ const USER_TITLES: Record<UserOrigin, string> = {
   drawing: "Draw",
   selection: "Select",
   client: "Take a program's data",
+  library: "Take from your library",
 };
 
 /** What a tool does, in words for someone who has never heard its name. */

@@ -15,7 +15,8 @@ const COOKIE = "plumbline_session";
 
 /** Health, signing in, and the page's own files, which hold the sign-in form and no data. */
 const OPEN_PATH = /^\/(assets\/.*|t\/[^/]+|(api\/)?auth\/\w+)$/;
-const HEALTH_PATH = /^(?!(\/api)?\/threads\/)((\/[\w.-]+)?|(\/[\w.-]+){0,2}\/mcp)\/health$/;
+const HEALTH_PATH =
+  /^(?!(\/api)?\/(threads|library)\/)((\/[\w.-]+)?|(\/[\w.-]+){0,2}\/mcp)\/health$/;
 
 export function wantsPage(c: Context): boolean {
   return c.req.header("accept")?.includes("text/html") ?? false;

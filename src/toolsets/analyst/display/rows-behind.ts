@@ -5,6 +5,7 @@ import { parseSql } from "../../../duckdb/parse.ts";
 import { identifier } from "../../../duckdb/sql.ts";
 import { ROW } from "../../../duckdb/stored-table.ts";
 import { MAX_DRAWN_ROWS } from "../../../map/tiles.ts";
+import { aliasOf } from "../../../state/library-names.ts";
 import type { ThreadValues } from "../../../state/values.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { RowsBehind } from "../../../wire/rows.ts";
@@ -29,12 +30,17 @@ export async function rowsBehind(
   if (typeof given.sql !== "string" || result.kind !== "table" || !result.table) return null;
   const sql = given.sql.replaceAll(HANDLE_PREFIX, "");
   const read = await Promise.all(inputs.map((name) => values.get(name)));
+  const named = await parseSql(engine, sql)
+    .then((tree) => checkReads(tree).tables)
+    .catch((error) => (error instanceof Problem ? undefined : Promise.reject(error)));
+  if (!named) return null;
+  const nameInSql = ({ name }: Value) => named.find((table) => table === aliasOf(name)) ?? name;
   const sizeOf = ({ table }: Value) => table?.rows ?? 0;
   // Of parishes joined to shops, a bar stands for the parish.
   const layers = read
     .filter((value) => value.kind === "layer" && sizeOf(value) <= MAX_DRAWN_ROWS)
     .sort((a, b) => sizeOf(a) - sizeOf(b));
-  const lend = async (value: Value, name = value.name) => ({
+  const lend = async (value: Value, name = nameInSql(value)) => ({
     name,
     file: await values.file(value),
   });
@@ -48,9 +54,8 @@ export async function rowsBehind(
     ]);
     for (const extra of EXTRAS) {
       try {
-        checkReads(await parseSql(engine, sql));
         const matched = matching(
-          layer,
+          nameInSql(layer),
           result.table.columns,
           await alsoSelecting(engine, sql, extra),
         );
@@ -86,7 +91,7 @@ async function alsoSelecting(engine: Engine, sql: string, extra: string): Promis
 }
 
 /** Pairs the stored rows with those of the second run that have the same cells. */
-function matching(layer: Value, columns: Column[], again: string): string {
+function matching(layer: string, columns: Column[], again: string): string {
   // Sums of fractions differ in their last digits from run to run.
   const cells = columns.map(
     ({ name, type }, at) => `${identifier(name)}${type === "DOUBLE" ? "::FLOAT" : ""} AS c${at}`,
@@ -94,7 +99,7 @@ function matching(layer: Value, columns: Column[], again: string): string {
   const same = columns.map((_, at) => `stored.c${at} IS NOT DISTINCT FROM again.c${at}`);
   const numbered = (table: string) =>
     `(SELECT *, row_number() OVER () - 1 AS ${ROW} FROM ${table})`;
-  return `WITH ${identifier(layer.name)} AS ${numbered("plumbline_layer")}
+  return `WITH ${identifier(layer)} AS ${numbered("plumbline_layer")}
     SELECT rows, behind
     FROM (SELECT ${cells}, list(${ROW}) AS rows FROM ${numbered("plumbline_result")} GROUP BY ALL) stored
     JOIN (SELECT ${cells}, list_distinct(flatten(list(${BEHIND}))) AS behind FROM (${again}) GROUP BY ALL) again

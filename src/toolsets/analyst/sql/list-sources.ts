@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
 import type { CatalogSource } from "../../../sources/catalog/source.ts";
+import { describeLibrary } from "../../../state/library-note.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handleOrText, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
@@ -11,6 +12,7 @@ import { describeSource, openTable } from "./tables.ts";
 /** What a model may be told by a tool that stores nothing, less room for the closing lines. */
 const CHARACTERS = 5400;
 const STORED_CHARACTERS = 1900;
+const KEPT_CHARACTERS = 1200;
 const DESCRIBED_TABLES = 6;
 
 export function listSourcesTool({ catalog }: ToolServices): Tool {
@@ -41,13 +43,19 @@ async function overview(sources: CatalogSource[], context: ToolContext): Promise
   );
   if (older.length) own.push(cut(`Older: ${older.reverse().join(", ")}`, 300));
   const hidden = new Set(stored.map(({ name }) => name));
+  const kept = describeLibrary(
+    await context.thread.values.library.newest(),
+    [...hidden],
+    KEPT_CHARACTERS,
+  );
   const lines = await Promise.all(
     sources.filter(({ name }) => !hidden.has(name)).map((source) => sourceLine(source, context)),
   );
   return [
     ...(own.length ? ["Stored in this thread:", ...own] : []),
+    ...kept,
     "Sources:",
-    ...share(lines, CHARACTERS - own.join("\n").length),
+    ...share(lines, CHARACTERS - [...own, ...kept].join("\n").length),
     "After = is an example value. For types, meanings and common values: list_sources(table). Other boundaries or figures have to be added as a file.",
   ].join("\n");
 }
@@ -83,9 +91,8 @@ async function sourceLine(entry: CatalogSource, context: ToolContext): Promise<s
 }
 
 async function detail(name: string, sources: CatalogSource[], context: ToolContext) {
-  const value = await context.thread.values.find(name);
-  const isOwn = value?.name === name;
-  const entry = isOwn ? undefined : sources.find((source) => source.name === name);
+  const value = await context.thread.values.named(name);
+  const entry = value ? undefined : sources.find((source) => source.name === name);
   const credit = (entry ? [entry.source] : (value?.origin.sources ?? [])).map(
     (source) => `${describeSource(source)}${source.licence ? ` Licence: ${source.licence}.` : ""}`,
   );
@@ -101,7 +108,7 @@ async function detail(name: string, sources: CatalogSource[], context: ToolConte
   }
   const { table } = await openTable(name, sources, undefined, context);
   const { rows, lines } = await profileColumns(table, entry?.columns ?? {}, context);
-  const opening = cut([...heading, ...(isOwn ? value.notes : [])].join("\n"), 1400);
+  const opening = cut([...heading, ...(value?.notes ?? [])].join("\n"), 1400);
   return [opening, `${count(rows, "row")}.`, ...share(lines, CHARACTERS - opening.length)].join(
     "\n",
   );

@@ -35,7 +35,7 @@ export async function withoutHandles(sql: string, { thread }: ToolContext): Prom
   });
 }
 
-/** A thread's table hides a source of the same name. */
+/** A thread's table hides the library's of the same name, and either hides a source. */
 export async function openTable(
   name: string,
   sources: CatalogSource[],
@@ -43,8 +43,8 @@ export async function openTable(
   context: ToolContext,
 ): Promise<Opened> {
   const { values } = context.thread;
-  const value = await values.find(name);
-  if (value?.name === name && value.table) {
+  const value = await values.named(name);
+  if (value?.table) {
     context.use(value);
     const columns = value.table.columns.map((column) => column.name);
     return { table: { name, file: await values.file(value) }, columns };
@@ -58,8 +58,10 @@ export async function openTable(
     return { table, source, columns: Object.keys(known.columns) };
   }
   const stored = (await values.entries()).filter(({ kind }) => TABULAR.includes(kind));
-  const names = [...stored.slice(-20), ...sources].map((table) => table.name);
-  const likely = value?.table ? [value.name] : nearest(name, names, 1);
+  const kept = (await values.library.newest()).filter(({ table }) => table);
+  const names = [...stored.slice(-20), ...kept.slice(0, 20), ...sources].map((table) => table.name);
+  const ofField = await values.find(name);
+  const likely = ofField?.table ? [ofField.name] : nearest(name, names, 1);
   throw invalidQuery(
     `There is no table ${JSON.stringify(cut(name, 80))}.${likely.map((other) => ` Did you mean ${other}?`).join("")} The tables are: ${names.join(", ")}.`,
     "Data that is in none of these has to be added as a file.",
