@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import type { MessagePort } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { FairQueue } from "./fair-queue.ts";
 import { codeOf, Problem } from "./problem.ts";
@@ -15,7 +16,7 @@ type Task = (input: never) => unknown;
 interface TaskOptions {
   /** Aborting ends the worker that is running the task. */
   signal?: AbortSignal;
-  transferList?: ArrayBuffer[];
+  transferList?: (ArrayBuffer | MessagePort)[];
 }
 
 /** Runs a module's exported one-argument functions off the main thread. */

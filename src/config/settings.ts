@@ -115,6 +115,9 @@ export const SETTINGS = {
     SENTINEL_STAC_URL: address("The Sentinel-2 catalogue."),
     GIBS_URL: address("NASA's Global Imagery Browse Services."),
     EONET_URL: address("NASA's tracker of natural events."),
+    POPULATION_URL: text("A GeoTIFF of people per cell, by path or URL, or a copy of GHS-POP."),
+    ELEVATION_URL: text("A GeoTIFF of heights in metres, or a copy of the Copernicus DEM."),
+    LAND_COVER_URL: text("A GeoTIFF of classes, or a copy of ESA WorldCover."),
     BASEMAP_STYLE_URL: address("A MapLibre style for the basemap."),
     DUCKDB_EXTENSION_URL: address("DuckDB's extension repository, or a mirror."),
     // Pip reads this too, and allows forms that are of no use here.
@@ -208,6 +211,11 @@ export const PUBLIC_SERVICES = {
   SENTINEL_STAC_URL: "https://earth-search.aws.element84.com/v1",
   GIBS_URL: "https://gibs.earthdata.nasa.gov",
   EONET_URL: "https://eonet.gsfc.nasa.gov/api/v3",
+  POPULATION_URL:
+    "https://jrc-ghsl.s3.eu-central-1.amazonaws.com/ghs-pop/r2023a/4326/{seconds}asec/{year}/GHS_POP_E{year}_GLOBE_R2023A_4326_{seconds}ss_V1_0.tif",
+  ELEVATION_URL: "https://copernicus-dem-{metres}m.s3.amazonaws.com/{tile}/{tile}.tif",
+  LAND_COVER_URL:
+    "https://esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200_{tile}_Map.tif",
   BASEMAP_STYLE_URL: "https://tiles.openfreemap.org/styles/positron",
   DUCKDB_EXTENSION_URL: "https://extensions.duckdb.org",
   PIP_INDEX_URL: "https://pypi.org/simple",

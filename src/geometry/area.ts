@@ -19,7 +19,7 @@ function ringArea(ring: Path): number {
 }
 
 /** Between the equator and a parallel, all the way round. */
-function zoneArea(latitude: number): number {
+export function zoneArea(latitude: number): number {
   const sine = Math.sin((latitude * Math.PI) / 180);
   const scaled = ECCENTRICITY * sine;
   return (

@@ -6,11 +6,11 @@ export interface TiffImage {
   height: number;
   /** One, or four: red, green, blue and alpha. */
   bands: 1 | 4;
-  data: Uint8Array | Uint16Array | Float32Array;
+  data: Uint8Array | Uint16Array | Float32Array | Float64Array;
 }
 
 export interface GeoTiffOptions {
-  /** A projected system. */
+  /** A projected system, or 4326. */
   epsg: number;
   placement: { left: number; top: number; across: number; down: number };
   overviews?: TiffImage[];
@@ -63,7 +63,7 @@ export function writeGeoTiff(image: TiffImage, options: GeoTiffOptions): Buffer 
 
 function layoutFields({ width, height, bands, data }: TiffImage, tileSize: number): Field[] {
   const perBand = (value: number) => new Uint16Array(bands).fill(value);
-  const isFloat = data instanceof Float32Array;
+  const isFloat = data.BYTES_PER_ELEMENT >= 4;
   const fields: Field[] = [
     [256, Uint32Array.of(width)], // ImageWidth
     [257, Uint32Array.of(height)], // ImageLength
@@ -84,11 +84,12 @@ function layoutFields({ width, height, bands, data }: TiffImage, tileSize: numbe
 
 function geoFields({ epsg, placement, description, copyright }: GeoTiffOptions): Field[] {
   const { left, top, across, down } = placement;
+  const [model, key] = epsg === 4326 ? [2, 2048] : [1, 3072];
   const fields: Field[] = [
     [33550, Float64Array.of(across, down, 0)], // ModelPixelScale
     [33922, Float64Array.of(0, 0, 0, left, top, 0)], // ModelTiepoint
-    // GeoKeyDirectory: projected, a pixel is an area, and the system's code.
-    [34735, shorts(1, 1, 0, 3, 1024, 0, 1, 1, 1025, 0, 1, 1, 3072, 0, 1, epsg)],
+    // GeoKeyDirectory: the kind of system, a pixel is an area, and the system's code.
+    [34735, shorts(1, 1, 0, 3, 1024, 0, 1, model, 1025, 0, 1, 1, key, 0, 1, epsg)],
   ];
   if (description) fields.push([270, text(description)]);
   if (copyright) fields.push([33432, text(copyright)]);
@@ -119,8 +120,8 @@ function directory(fields: Field[], position: number, isLast: boolean): Buffer {
 }
 
 function compressTiles({ width, height, bands, data }: TiffImage, size: number): Buffer[] {
-  const isFloat = data instanceof Float32Array;
-  const Samples = isFloat ? Float32Array : data instanceof Uint16Array ? Uint16Array : Uint8Array;
+  const isFloat = data.BYTES_PER_ELEMENT >= 4;
+  const Samples = data.constructor as new (length: number) => TiffImage["data"];
   const tiles: Buffer[] = [];
   for (let top = 0; top < height; top += size) {
     for (let left = 0; left < width; left += size) {

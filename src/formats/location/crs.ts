@@ -22,6 +22,11 @@ export function crsName(crs: string): string {
   return isRecord(id) ? `${id.authority}:${id.code}` : cut(String(name), 80);
 }
 
+/** Whether the definition would have PROJ open a file. */
+export function opensFile(crs: string): boolean {
+  return /init=|grids=|file=|PARAMETERFILE/i.test(crs);
+}
+
 /** SQL for `geometry` in longitude and latitude. */
 export async function reprojected(geometry: string, crs: string, job: ImportJob): Promise<string> {
   requireSpatial(job, `Reprojecting from ${crsName(crs)}`);
@@ -33,8 +38,7 @@ export async function reprojected(geometry: string, crs: string, job: ImportJob)
       `The CRS ${crsName(crs)} is not known. Set crs to a code such as EPSG:2263.`,
       { cause },
     );
-  // These would have PROJ open a file.
-  if (/init=|grids=|file=|PARAMETERFILE/i.test(crs)) throw unknown();
+  if (opensFile(crs)) throw unknown();
   await job.engine
     .run(`SELECT ${transform("ST_Point(0, 0)")}`)
     .catch((cause) => Promise.reject(unknown(cause)));

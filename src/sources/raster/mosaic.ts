@@ -4,7 +4,6 @@ import { boxOf } from "../../geometry/boxes.ts";
 import { pacedLimit } from "../../outbound/pace.ts";
 import { type Canvas, createCanvas } from "../../raster/canvas.ts";
 import { type Frame, groundSize, metresPerPixel, type Point } from "../../raster/frame.ts";
-import { projectionOf } from "../../raster/georeference.ts";
 import {
   type Cell,
   type Mesh,
@@ -15,7 +14,8 @@ import {
   tilesUnder,
 } from "../../raster/mesh.ts";
 import { quickWorkers } from "../../raster/pool.ts";
-import { type Access, type Level, openLevel } from "./cog.ts";
+import { projectionOf } from "../../raster/projection.ts";
+import { type Access, openLevel, type PlacedLevel } from "./cog.ts";
 
 /** Counts tiles, over any number of mosaics. */
 export interface Tally {
@@ -49,7 +49,7 @@ export interface Mosaic {
 
 interface Layer {
   painter: number;
-  level: Level;
+  level: PlacedLevel;
   contribution: Contribution;
   /** The mesh's cells that touch the file. */
   cells: Cell[];
@@ -91,12 +91,12 @@ export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
 
   async function draw(layer: Layer, tile: Tile, turn: Promise<unknown>): Promise<void> {
     const { level, painter, contribution } = layer;
-    const bytes = await requests(() => level.readTile(tile.index));
+    const stored = await requests(() => level.readTile(tile.index));
     await turn;
-    if (!bytes) return;
+    if (!stored.chunks.some(Boolean)) return;
     const painted = await paints(() => {
       signal.throwIfAborted();
-      const stroke = { canvas, tile, painter, blend, bytes, encoding: level.encoding } as const;
+      const stroke = { canvas, tile, painter, blend, stored, encoding: level.encoding } as const;
       return quickWorkers.run("paintTile", stroke);
     });
     contribution.pixels += painted;
@@ -126,22 +126,24 @@ export async function readMosaic(request: MosaicRequest): Promise<Mosaic> {
 
 /** The files that opened, those that cover most first. */
 function layersOf(
-  levels: (Level | undefined)[],
+  levels: (PlacedLevel | undefined)[],
   files: Contribution[],
   mesh: Mesh,
   bytesPerPixel: number,
 ): Layer[] {
-  const projected = new Map<number, Point[] | undefined>();
+  const projected = new Map<string, Point[] | undefined>();
   const layers = files.flatMap((contribution, index): Layer[] => {
     const level = levels[index];
     if (!level) return [];
-    if (!projected.has(level.epsg)) {
-      const projection = projectionOf(level.epsg);
-      projected.set(level.epsg, projection && mesh.nodes.map(projection.fromDegrees));
+    if (!projected.has(level.crs)) {
+      const projection = projectionOf(level.crs);
+      projected.set(level.crs, projection && mesh.nodes.map(projection.fromDegrees));
     }
-    const nodes = projected.get(level.epsg);
-    if (!nodes || level.encoding.bytesPerPixel !== bytesPerPixel) {
-      contribution.fault = nodes ? "it has other bands" : `EPSG:${level.epsg} is not known`;
+    const nodes = projected.get(level.crs);
+    const { samples, bits, format } = level.encoding;
+    const hasBands = format === 1 && samples * bits === bytesPerPixel * 8 && bits <= 16;
+    if (!nodes || !hasBands) {
+      contribution.fault = nodes ? "it has other bands" : "its coordinate system is not known";
       return [];
     }
     contribution.pixelMetres = level.pixelMetres;

@@ -2,6 +2,7 @@ import type { ToolServices } from "../../tools/services.ts";
 import type { Toolset } from "../../tools/tool.ts";
 import { displayTools } from "./display/index.ts";
 import { fileTools } from "./files/index.ts";
+import { groundTools } from "./ground/index.ts";
 import { placeTools } from "./places/index.ts";
 import { sqlTools } from "./sql/index.ts";
 import { statisticsTools } from "./statistics/index.ts";
@@ -10,8 +11,8 @@ export function analystToolset(services: ToolServices): Toolset {
   return {
     name: "duckdb-analyst",
     description: "Places from Overture, spatial SQL over any table, maps and charts.",
-    tools: [placeTools, sqlTools, displayTools, fileTools, statisticsTools].flatMap((tools) =>
-      tools(services),
+    tools: [placeTools, sqlTools, displayTools, fileTools, statisticsTools, groundTools].flatMap(
+      (tools) => tools(services),
     ),
     essential: [
       "find_places",

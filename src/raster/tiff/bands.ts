@@ -1,0 +1,53 @@
+import type { GeoTIFFImage } from "geotiff";
+import { cleanText, cut } from "../../base/text.ts";
+
+/** What GDAL and ArcGIS record of a band. */
+export interface Band {
+  name: string | undefined;
+  unit: string | undefined;
+  /** A value is the stored number times this, plus `offset`. */
+  scale: number;
+  offset: number;
+  /** The file says that its values are classes. */
+  isThematic: boolean;
+}
+
+const MAX_NAME_LENGTH = 60;
+const MAX_BANDS = 4096;
+
+const nameOf = (text: unknown) =>
+  typeof text === "string" ? cut(cleanText(text).trim(), MAX_NAME_LENGTH) || undefined : undefined;
+
+export async function bandsOf(image: GeoTIFFImage): Promise<Band[]> {
+  const length = image.getSamplesPerPixel();
+  if (length > MAX_BANDS) throw new Error(`it has more than ${MAX_BANDS} bands`);
+  const general = await image.getGDALMetadata();
+  const bandOf = async (index: number): Promise<Band> => {
+    const own = (await image.getGDALMetadata(index)) ?? {};
+    const kinds = [own.LAYER_TYPE, own.RepresentationType, general?.DataType];
+    return {
+      name: nameOf(own.DESCRIPTION),
+      unit: nameOf(own.UNITTYPE),
+      scale: Number(own.SCALE ?? 1),
+      offset: Number(own.OFFSET ?? 0),
+      isThematic: kinds.some((kind) => /^thematic$/i.test(String(kind))),
+    };
+  };
+  return Promise.all(Array.from({ length }, (_, index) => bandOf(index)));
+}
+
+export async function paletteOf({ fileDirectory }: GeoTIFFImage): Promise<number[][] | undefined> {
+  const map = await fileDirectory.loadValue("ColorMap");
+  if (!map) return undefined;
+  const length = map.length / 3;
+  return Array.from({ length }, (_, value) =>
+    [0, 1, 2].map((channel) => (map[channel * length + value] ?? 0) >> 8),
+  );
+}
+
+/** From a `legend` item with a value and its name on each line, as ESA WorldCover's files have. */
+export async function classNamesOf(image: GeoTIFFImage): Promise<Record<number, string>> {
+  const legend = String((await image.getGDALMetadata())?.legend ?? "");
+  const lines = [...legend.matchAll(/^(\d+) +(\S.*)$/gm)];
+  return Object.fromEntries(lines.map(([, value, name]) => [Number(value), nameOf(name) ?? ""]));
+}

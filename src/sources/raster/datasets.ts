@@ -1,0 +1,109 @@
+import { basename } from "node:path";
+import { Problem } from "../../base/problem.ts";
+import type { Config } from "../../config/index.ts";
+import type { Dataset } from "../../raster/dataset.ts";
+import type { Host } from "../../raster/host.ts";
+import type { Source } from "../../wire/values.ts";
+import { configuredReader, isUrl } from "./readers.ts";
+
+/** A raster, ready to be read during one call. */
+export interface Raster {
+  dataset: Dataset;
+  read: Host["read"];
+  /** Undefined for a file of the user's. */
+  source?: Source;
+  /** It is the public dataset, or a copy. Otherwise nothing is known of it but what its file says. */
+  isPublished?: boolean;
+  /** The same in larger cells. */
+  coarser?: Dataset;
+}
+
+type Setting = "POPULATION_URL" | "ELEVATION_URL" | "LAND_COVER_URL";
+
+export const POPULATION_YEARS = { first: 1975, lastObserved: 2020, last: 2030, step: 5 };
+
+export function populationRaster(config: Config, year: number, signal?: AbortSignal): Raster {
+  const address = addressOf(config, "POPULATION_URL");
+  if (!address.includes("{seconds}")) return singleFile(address, signal);
+  const inCellsOf = (seconds: number) => ({
+    name: "GHS-POP",
+    files: [address.replaceAll("{year}", String(year)).replaceAll("{seconds}", String(seconds))],
+  });
+  return published({ dataset: inCellsOf(3), coarser: inCellsOf(30) }, signal, {
+    name: "GHS-POP",
+    release: `R2023A, for ${year}`,
+    licence: "CC BY 4.0",
+    credit:
+      "GHS-POP R2023A, European Commission JRC (Schiavina, Freire, Carioli and MacManus 2023)",
+    note: "Census totals spread over built-up volume: where people live, not where they work. A shore cell counts only by its part inside an area, so coasts come out low.",
+  });
+}
+
+export function elevationRaster(config: Config, signal?: AbortSignal): Raster {
+  const address = addressOf(config, "ELEVATION_URL");
+  if (!address.includes("{tile}")) return singleFile(address, signal);
+  const tile = (metres: number) =>
+    address
+      .replaceAll("{metres}", String(metres))
+      .replaceAll("{tile}", `Copernicus_DSM_COG_${metres / 3}_{lat}_00_{lon}_00_DEM`);
+  // A few countries' tiles are withheld at 30 m.
+  const dataset = { name: "the Copernicus DEM", files: [tile(30), tile(90)], degrees: 1 };
+  return published({ dataset }, signal, {
+    name: "Copernicus DEM",
+    release: "GLO-30",
+    licence:
+      "Copernicus DEM licence. The organisations in charge of the Copernicus programme by law or by delegation do not incur any liability for any use of the Copernicus WorldDEM-30",
+    credit:
+      "Produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH 2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved",
+    note: "Metres above the EGM2008 geoid, of the surface in 2011 to 2015, with its roofs and trees. Summits read low. Sea is 0 near land, and has no data farther out.",
+  });
+}
+
+export function landCoverRaster(config: Config, signal?: AbortSignal): Raster {
+  const address = addressOf(config, "LAND_COVER_URL");
+  if (!address.includes("{tile}")) return singleFile(address, signal);
+  const files = [address.replaceAll("{tile}", "{lat}{lon}")];
+  const dataset = { name: "ESA WorldCover", files, degrees: 3 };
+  return published({ dataset }, signal, {
+    name: "ESA WorldCover",
+    release: "2021, v200",
+    licence: "CC BY 4.0",
+    credit:
+      "© ESA WorldCover project 2021 / Contains modified Copernicus Sentinel data (2021) processed by ESA WorldCover consortium",
+    note: "Classed by a model from satellite pictures. Inshore sea is water, and open sea has no data.",
+  });
+}
+
+export function whyUnset(config: Config, setting: Setting): Problem | undefined {
+  if (config[setting]) return undefined;
+  const detail = `OFFLINE is set and ${setting} is not. Set it to a GeoTIFF's path or URL.`;
+  return new Problem("not_configured", detail);
+}
+
+function addressOf(config: Config, setting: Setting): string {
+  const address = config[setting];
+  if (address) return address;
+  throw whyUnset(config, setting);
+}
+
+function published(
+  datasets: Pick<Raster, "dataset" | "coarser">,
+  signal: AbortSignal | undefined,
+  source: Source,
+): Raster {
+  return { ...datasets, source, isPublished: true, read: configuredReader(true, signal) };
+}
+
+function singleFile(address: string, signal?: AbortSignal): Raster {
+  const name = fileNameOf(address);
+  return {
+    dataset: { name, files: [address] },
+    source: { name, note: "A raster that this server's operator chose." },
+    read: configuredReader(false, signal),
+  };
+}
+
+/** Never a folder or a query string, which may be private. */
+export function fileNameOf(address: string): string {
+  return basename(isUrl(address) ? new URL(address).pathname : address) || "The raster";
+}

@@ -1,0 +1,57 @@
+import { needsSpatial } from "../../duckdb/extensions.ts";
+import type { Job } from "../../duckdb/parquet.ts";
+import { readParquet } from "../../duckdb/sql.ts";
+import { copyShapes, type RasterJob, withHost } from "../../formats/image/host.ts";
+import { slowWorkers } from "../../raster/pool.ts";
+import type { Measurements, MeasureTask } from "../../raster/zonal/measure.ts";
+import type { Raster } from "./datasets.ts";
+
+const NOTHING = "'GEOMETRYCOLLECTION EMPTY'::GEOMETRY";
+
+/** Polygons that cross themselves or each other would count some ground twice, or less than once. */
+const MENDED = `CASE
+  WHEN geometry IS NULL THEN ${NOTHING}
+  WHEN ST_Dimension(geometry) < 2 THEN geometry
+  WHEN ST_GeometryType(geometry) <> 'GEOMETRYCOLLECTION' AND ST_IsValid(geometry) THEN geometry
+  ELSE list_reduce(
+    [ST_CollectionExtract(ST_MakeValid(part.geom), 3) FOR part IN ST_Dump(geometry)],
+    lambda whole, piece: ST_Union(whole, piece))
+  END`;
+
+/** The `geometry` of each row of a Parquet file, written as a worker reads shapes. */
+export function writeShapes(layer: string, job: Job): Promise<string> {
+  return write(`SELECT ST_AsWKB(${MENDED}) FROM ${readParquet(layer)}`, job);
+}
+
+/** The same for the one shape that all its polygons make together. */
+export function writeUnion(layer: string, job: Job): Promise<string> {
+  const union = `coalesce(ST_Union_Agg(${MENDED}), ${NOTHING})`;
+  return write(
+    `SELECT ST_AsWKB(${union}) FROM ${readParquet(layer)} WHERE ST_Dimension(geometry) = 2`,
+    job,
+  );
+}
+
+async function write(select: string, { engine, scratch, signal }: Job): Promise<string> {
+  if (!engine.spatial) throw needsSpatial("Measuring a raster");
+  const file = await scratch("wkb");
+  await engine.run(copyShapes(select, file), { signal });
+  return file;
+}
+
+export function measure(
+  { dataset, coarser, read }: Raster,
+  task: Omit<MeasureTask, "dataset" | "coarser">,
+  job: RasterJob,
+): Promise<Measurements> {
+  return withHost(read, job, (port, options) =>
+    slowWorkers.run("measure", { ...task, dataset, coarser, port }, options),
+  );
+}
+
+/** A part of a shape's ground, as a share of it that is rounded past the error in either. */
+export function shareOf(part: Float64Array, { ground }: Measurements): Float64Array {
+  return part.map((amount, at) =>
+    Math.min(1, Math.round((amount / (ground[at] ?? 0)) * 1e4) / 1e4),
+  );
+}
