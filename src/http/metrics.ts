@@ -32,9 +32,9 @@ export function metricsRoutes({ runs, engine }: HttpServices): Router {
     labelNames: ["provider", "direction"],
     registers,
   });
-  runs.on("ended", (ending, seconds) => {
+  runs.on("ended", (ending, seconds, usage) => {
     durations.observe({ status: statusOf(ending) }, seconds);
-    for (const { provider = "unknown", inputTokens = 0, outputTokens = 0 } of ending.usage ?? []) {
+    for (const { provider = "unknown", inputTokens = 0, outputTokens = 0 } of usage) {
       tokens.inc({ provider, direction: "input" }, inputTokens);
       tokens.inc({ provider, direction: "output" }, outputTokens);
     }

@@ -1,6 +1,12 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Event, EventType, type Message, type UserMessage } from "@ag-ui/core";
+import {
+  type Event,
+  EventType,
+  type Message,
+  type TokenUsage,
+  type UserMessage,
+} from "@ag-ui/core";
 import { parseCommands } from "../agent/commands.ts";
 import { planTurn, type TurnPlan } from "../agent/plan.ts";
 import type { Profiles } from "../agent/profiles.ts";
@@ -62,7 +68,9 @@ export interface StartedRun {
 }
 
 /** Starts, follows and cancels runs. Any process can do so for any thread. */
-export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number] }> {
+export class Runs extends EventEmitter<{
+  ended: [ending: Ending, seconds: number, usage: TokenUsage[]];
+}> {
   readonly #services: RunServices;
   readonly #live: LiveRuns;
   #closing = false;
@@ -110,7 +118,7 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
 
     const key = { threadId: thread.id, turn, id: runId };
     const started = startedEvent(threadId, runId, messages);
-    const execution = prepare(database, key, started, {
+    const given = {
       services: { ...this.#services, log: this.#services.log.child({ threadId, runId }) },
       thread,
       entries,
@@ -118,7 +126,8 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
       history,
       headers: request.headers,
       modelChoice: request.model,
-    });
+    };
+    const execution = prepare(database, key, started, given, replaces?.ending?.usage);
     const release = await this.#claim(execution, { ...key, question, started, agent }, replaces);
     void this.#run(execution, plan, { threadId, runId }).finally(release);
     return { threadId, runId, events: (signal) => this.#follow(key, 0, signal) };
@@ -223,11 +232,9 @@ export class Runs extends EventEmitter<{ ended: [ending: Ending, seconds: number
     const ending = await execution.run(plan);
     const seconds = Math.round(performance.now() - startedAt) / 1000;
     const failure = "code" in ending ? ending.code : undefined;
-    this.#services.log.info(
-      { threadId, runId, seconds, failure, usage: ending.usage, error: execution.lost },
-      "Run ended",
-    );
-    this.emit("ended", ending, seconds);
+    const { usage, lost } = execution;
+    this.#services.log.info({ threadId, runId, seconds, failure, usage, error: lost }, "Run ended");
+    this.emit("ended", ending, seconds, usage);
   }
 
   #follow(run: RunKey, afterId: number, signal?: AbortSignal): EventStream {

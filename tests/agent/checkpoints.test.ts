@@ -39,7 +39,9 @@ describe("a turn that is sent again", () => {
       "tool",
     ]);
     expect(await thread.values()).toMatchObject([{ turn: 1 }, { turn: 1 }]);
-    expect(await thread.turns()).toMatchObject([{ status: "finished" }]);
+    // One model call before the failure, and two after it.
+    const usage = Array(3).fill({ inputTokens: 100, outputTokens: 20 });
+    expect(await thread.turns()).toMatchObject([{ status: "finished", usage }]);
     const roles = (await thread.read()).messages.map(({ role }) => role);
     expect(roles.filter((role) => role === "user" || role === "tool")).toEqual([
       "user",

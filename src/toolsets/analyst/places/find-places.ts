@@ -34,7 +34,10 @@ export function findPlaces(services: ToolServices): Tool {
       "Finds and counts cafes, shops, hospitals or any kind of place, in a town or around a landmark, nearest first.",
     input: z.object({
       category: z.string().max(200).describe('Everyday words, such as "cafes"'),
-      place: handleOrText(["layer"], 'The landmark or town, such as "Louvre, Paris", or a handle'),
+      place: handleOrText(
+        ["layer"],
+        'The landmark or town, such as "Louvre, Paris", or any layer, to search round each row',
+      ),
       within: z
         .string()
         .refine(kilometres, 'give a number and a unit, such as "500 m"')
