@@ -19,6 +19,11 @@ export interface DownloadOptions {
 }
 
 const MIN_DEFAULT_KM = 5;
+/** A neighbourhood with no boundary is found by its centre, and routing reads other columns of a road. */
+const COMPANIONS: Partial<Record<TableName, TableName[]>> = {
+  divisions: ["division_points"],
+  roads: ["road_network"],
+};
 
 /** Needs no database, so it can run beside a server on the same DATA_DIR. */
 export async function downloadArea(
@@ -38,8 +43,7 @@ export async function downloadArea(
       : indexPolygons([boundary ?? null]).boxes;
     const area = `${types.join(", ")} ${radius ? `within ${radius} km of` : "in"} ${label}`;
 
-    // A neighbourhood with no boundary is found by its centre.
-    const tables = types.includes("divisions") ? [...types, "division_points" as const] : types;
+    const tables = types.flatMap((type) => [type, ...(COMPANIONS[type] ?? [])]);
     let [bytes, release] = [0, "OVERTURE_PLACES"];
     for (const table of tables) {
       const fetched = await withBar(overture, table, boxes, config);

@@ -90,7 +90,8 @@ function whatToSave(
 /** The release that the work was done on, which may no longer be the newest. */
 function releaseOf(steps: RecipeStep[], { config }: RecipeServices): string | undefined {
   const isOwnFile = ({ name }: Source) =>
-    config.OVERTURE_PLACES && name.startsWith("Overture places");
+    (config.OVERTURE_PLACES && name.startsWith("Overture places")) ||
+    (config.OVERTURE_ROADS && name.startsWith("Overture roads"));
   const sources = steps.flatMap((step) => step.sources);
   return (
     sources.findLast((source) => isOverture(source) && !isOwnFile(source))?.release ??

@@ -12,6 +12,8 @@ const RULES = `STRUCT(variant VARCHAR, "language" VARCHAR, perspectives STRUCT("
 export const NAMES = `STRUCT("primary" VARCHAR, common MAP(VARCHAR, VARCHAR), rules ${RULES})`;
 const SOURCES = `STRUCT(property VARCHAR, dataset VARCHAR, license VARCHAR, record_id VARCHAR, update_time VARCHAR,
   confidence DOUBLE, "between" DOUBLE[], provider VARCHAR, resource VARCHAR, "version" VARCHAR)[]`;
+const SCOPES = `"when" STRUCT(during VARCHAR, heading VARCHAR, "using" VARCHAR[], recognized VARCHAR[], "mode" VARCHAR[],
+  vehicle STRUCT(dimension VARCHAR, comparison VARCHAR, "value" DOUBLE, unit VARCHAR)[]), "between" DOUBLE[]`;
 const text = (...names) => Object.fromEntries(names.map((name) => [name, "VARCHAR"]));
 const schema = (columns) => ({
   id: "VARCHAR",
@@ -55,7 +57,16 @@ export const SCHEMAS = {
     height: "DOUBLE",
     num_floors: "INTEGER",
   }),
-  segment: schema({ names: NAMES, ...text("subtype", "class", "subclass") }),
+  segment: schema({
+    names: NAMES,
+    ...text("subtype", "class", "subclass"),
+    connectors: 'STRUCT(connector_id VARCHAR, "at" DOUBLE)[]',
+    access_restrictions: `STRUCT(access_type VARCHAR, ${SCOPES})[]`,
+    speed_limits: `STRUCT(max_speed STRUCT("value" INTEGER, unit VARCHAR), ${SCOPES})[]`,
+    prohibited_transitions: `STRUCT("sequence" STRUCT(connector_id VARCHAR, segment_id VARCHAR)[],
+      final_heading VARCHAR, ${SCOPES})[]`,
+    road_flags: 'STRUCT("values" VARCHAR[], "between" DOUBLE[])[]',
+  }),
   address: schema({
     ...text("number", "street", "unit", "postcode", "postal_city", "country"),
     address_levels: 'STRUCT("value" VARCHAR)[]',

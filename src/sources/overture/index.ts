@@ -12,7 +12,7 @@ import { CachedFiles } from "../cached-files.ts";
 import { readArea } from "./area.ts";
 import { writeRowsInArea } from "./extract.ts";
 import { meetsBoxes } from "./flatten.ts";
-import { createLocalPlaces } from "./local.ts";
+import { createLocalTable, LOCAL_TABLES, type LocalName } from "./local.ts";
 import { areaRequired, createRemote } from "./remote.ts";
 import type { LocalRows, Selection, SelectOptions } from "./selection.ts";
 import { createReleaseStatus } from "./status.ts";
@@ -62,14 +62,22 @@ export function createOverture({
   const urls =
     given && /^https?:\/\//i.test(given) ? given.split(/\s*,\s*(?=https?:)/i) : undefined;
   const folder = join(config.cacheDir, "overture", "local");
-  const local = given && !urls ? createLocalPlaces(given, { engine, cache, folder }) : undefined;
+  const localAt = (name: LocalName, location: string | undefined) =>
+    location ? createLocalTable(name, location.trim(), { engine, cache, folder }) : undefined;
+  const local = localAt("places", urls ? undefined : given);
+  const locals: Partial<Record<TableName, typeof local>> = {
+    places: local,
+    roads: localAt("roads", config.OVERTURE_ROADS),
+    road_network: localAt("road_network", config.OVERTURE_ROADS),
+  };
 
   function hold(
     name: TableName,
     boxes: Bbox[] | undefined,
     options: SelectOptions,
   ): Promise<LocalRows> {
-    if (name === "places" && local) return local.read(boxes, options.signal);
+    const files = locals[name];
+    if (files) return files.read(boxes, options.signal);
     if (name === "places" && urls) return remote.fromUrls(urls, boxes, options);
     if (!boxes) throw areaRequired();
     return remote.fromRelease(name, boxes, options);
@@ -84,7 +92,8 @@ export function createOverture({
     }
     const found = await hold(name, boxes, options);
     const { extent } = found;
-    if (extent && boxes && !boxes.some((box) => overlap(box, extent))) throw notCovered(extent);
+    if (extent && boxes && !boxes.some((box) => overlap(box, extent)))
+      throw notCovered(name as LocalName, extent);
     const inBoxes = boxes ? meetsBoxes(OVERTURE_TABLES[name], boxes) : "true";
     const sql = `(FROM ${found.held} WHERE ${inBoxes} AND (${options.where ?? "true"}))`;
     return { ...found, sql };
@@ -138,9 +147,11 @@ export function createOverture({
   };
 }
 
-function notCovered(extent: Bbox): Problem {
+function notCovered(name: LocalName, extent: Bbox): Problem {
+  const { setting, noun } = LOCAL_TABLES[name];
+  const instead = name === "places" ? ' The category "town" works anywhere.' : "";
   return new Problem(
     "not_covered",
-    `The places on this server (OVERTURE_PLACES) cover only ${extent.map((degrees) => degrees.toFixed(3)).join(", ")} (west, south, east, north), so that area cannot be searched. The category "town" works anywhere.`,
+    `The ${noun} on this server (${setting}) cover only ${extent.map((degrees) => degrees.toFixed(3)).join(", ")} (west, south, east, north), so that area cannot be searched.${instead}`,
   );
 }

@@ -98,7 +98,7 @@ export function createReleases(
       throw new Problem(failure.kind, failure.message, {
         status: failure.status,
         fixHint:
-          'Nothing was searched. Check the network, or set OVERTURE_PLACES to a local file. The category "town" needs neither.',
+          'Nothing was searched. Check the network, or set OVERTURE_PLACES (for roads, OVERTURE_ROADS) to a local file. The category "town" needs neither.',
       });
     }
   };

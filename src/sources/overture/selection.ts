@@ -41,7 +41,7 @@ export function describeSource({ name, release }: Source): string {
   return release ? `${name}, release ${release}` : name;
 }
 
-/** The source of files that `OVERTURE_PLACES` names. Only their last path segment is told. */
+/** The source of files that a setting names. Only their last path segment is told. */
 export function extractSource(source: Source, location: string): Source {
   const release = releaseIn(location);
   const name = location.split(/[\\/]/).findLast((segment) => /^[^*]+$/.test(segment));

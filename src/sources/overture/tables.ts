@@ -101,6 +101,20 @@ const divisionAreas = {
   source: openStreetMap("Overture divisions"),
 };
 
+const segments = {
+  theme: "transportation",
+  type: "segment",
+  meaning: "Stretches of roads and paths",
+  keep: { subtype: "raw.subtype = 'road'" },
+  source: openStreetMap("Overture roads"),
+};
+
+const roadClass = text("motorway, primary, residential, footway…", "class");
+
+/** As text, whose shape does not change with the release's structs. */
+const json = (meaning: string, column: string) =>
+  derived("VARCHAR", meaning, { [column]: `to_json(raw.${column})` });
+
 const division = { ...named, level, country, region };
 
 /** A coastal division has two rows: its land, and its territory, which takes in its waters. */
@@ -176,18 +190,28 @@ export const OVERTURE_TABLES = {
     source: openStreetMap("Overture buildings"),
   }),
   roads: table({
-    theme: "transportation",
-    type: "segment",
-    meaning: "Stretches of roads and paths",
+    ...segments,
     fields: {
       id,
       name,
-      class: text("motorway, primary, residential, footway…", "class"),
+      class: roadClass,
       subclass: text("link, sidewalk, driveway…", "subclass"),
       ...shape,
     },
-    keep: { subtype: "raw.subtype = 'road'" },
-    source: openStreetMap("Overture roads"),
+  }),
+  /** The same rows, with what routing needs of them. */
+  road_network: table({
+    ...segments,
+    fields: {
+      id,
+      class: roadClass,
+      connectors: json("where it meets other roads", "connectors"),
+      access_restrictions: json("who may use it, and which way", "access_restrictions"),
+      speed_limits: json("posted limits", "speed_limits"),
+      prohibited_transitions: json("banned turns", "prohibited_transitions"),
+      road_flags: json("bridge, tunnel, under construction…", "road_flags"),
+      ...shape,
+    },
   }),
   addresses: table({
     theme: "addresses",

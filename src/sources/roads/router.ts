@@ -1,0 +1,27 @@
+import type { Job } from "../../duckdb/parquet.ts";
+import type { AreaJob, Gaps, TripJob } from "../../routing/jobs.ts";
+import type { Traveller } from "../../routing/modes.ts";
+import type { Source } from "../../wire/values.ts";
+
+export interface RouterCall extends Required<Job> {
+  progress(done: number, total: number): void;
+}
+
+export interface Routed {
+  /** Parquet, as `results.ts` writes it. */
+  file: string;
+  source: Source;
+  /** The speeds, and what is not modelled. */
+  method: string;
+  doubts: string[];
+}
+
+/** Our own routing, or a Valhalla server. */
+export interface Router {
+  areas(job: AreaJob, traveller: Traveller, call: RouterCall): Promise<Routed & { gaps: Gaps }>;
+  trips(
+    job: TripJob,
+    traveller: Traveller,
+    call: RouterCall,
+  ): Promise<Routed & { fromGaps: Gaps; toGaps: Gaps }>;
+}

@@ -1,0 +1,133 @@
+import { z } from "zod";
+import { Problem } from "../../../base/problem.ts";
+import { count } from "../../../base/text.ts";
+import { needsSpatial } from "../../../duckdb/extensions.ts";
+import { selectToParquet } from "../../../duckdb/parquet.ts";
+import { identifier, readParquet } from "../../../duckdb/sql.ts";
+import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
+import { formatDistance } from "../../../geometry/ellipsoid.ts";
+import { DIRECTIONS } from "../../../routing/jobs.ts";
+import { farthestMeters, MODES } from "../../../routing/modes.ts";
+import { readArea } from "../../../sources/overture/area.ts";
+import type { Router } from "../../../sources/roads/router.ts";
+import { Draft } from "../../../state/drafts.ts";
+import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
+import type { LayerStyle } from "../../../wire/style.ts";
+import type { Value } from "../../../wire/values.ts";
+import { unionOf } from "./overlay.ts";
+import { unsoughtDoubts } from "./sought.ts";
+import {
+  gapDoubts,
+  journey,
+  placesOf,
+  TIMEOUT_SECONDS,
+  tell,
+  titleOf,
+  travellerInput,
+  travellerOf,
+} from "./travel.ts";
+
+const MAX_TIMES = 6;
+const MAX_AREAS = 5000;
+/** From the soonest to the latest. */
+const BLUES = ["#08306b", "#08519c", "#2171b5", "#4292c6", "#6baed6", "#9ecae1"];
+
+export function getTravelArea(router: Router): Tool {
+  return defineTool({
+    name: "get_travel_area",
+    title: "Measure the travel area",
+    method: "Drew the area within {minutes} minutes of {place} by street",
+    readsOverture: () => true,
+    offered: "on_demand",
+    description:
+      "Makes the area within so many minutes' walk, ride or drive of a place, or of every row of a layer, by real streets (an isochrone). To count places in reach, use travel_times.",
+    input: z.object({
+      place: handle(["layer"], "Handle of a place or layer"),
+      minutes: z.array(z.number().positive()).min(1).max(MAX_TIMES).describe("Such as [5, 10, 15]"),
+      ...travellerInput,
+      merge: z.boolean().default(false).describe("One area for all rows together"),
+      direction: z.enum(DIRECTIONS).default("from").describe("Leaving the place, or reaching it"),
+      within: handle(["layer"], "Keep only the part inside this").optional(),
+    }),
+    stores: { travel_area: "layer" },
+    view: "map",
+    openWorld: true,
+    timeoutSeconds: TIMEOUT_SECONDS,
+    async run({ place, merge, direction, within, ...input }, context) {
+      const traveller = travellerOf(input);
+      const { mode } = traveller;
+      const minutes = [...new Set(input.minutes)].sort((a, b) => a - b);
+      const asked = (place.table?.rows ?? 0) * minutes.length;
+      if (!merge && asked > MAX_AREAS)
+        throw new Problem(
+          "too_large",
+          `That is ${count(asked, "area")}, and the limit is ${count(MAX_AREAS, "area")}. Use merge, or fewer rows.`,
+        );
+      const places = await placesOf(place, context);
+      const job = { places, minutes, merge, direction, within: await boxesOf(within, context) };
+      const routed = await router.areas(job, traveller, context);
+      if (routed.gaps.every((gap) => gap === null))
+        throw new Problem(
+          "no_streets",
+          `No street for mode ${mode} is within ${formatDistance(MODES[mode].maxGapMeters)} of ${titleOf(place)}. get_search_area gives a plain radius.`,
+        );
+
+      const reach = farthestMeters(traveller, Math.max(...minutes));
+      const doubts = [
+        ...gapDoubts(place, places, routed.gaps, mode),
+        ...(merge ? await unsoughtDoubts(place, reach, context) : []),
+      ];
+      const rows = `${merge ? "any" : "each"} of ${count(places.length, "row")} of `;
+      const subject = `${journey(minutes, mode)} ${direction} ${places.length > 1 ? rows : ""}${titleOf(place)}`;
+      const headline = `The travel area is all within ${subject}${within ? `, inside ${titleOf(within)}` : ""}.`;
+      const notes = minutes.length > 1 ? ["Each area includes those of shorter times."] : [];
+      const select = await rowsOf(routed.file, merge ? undefined : place, within, context);
+      return {
+        message: tell(routed, { headline, notes, doubts }, context),
+        travel_area: Draft.parquet(await selectToParquet(select(mode), context), {
+          title: `${journey(minutes, mode)} ${direction} ${titleOf(place)}`,
+          style: minutes.length > 1 ? bandsOf(minutes) : undefined,
+          notes: [routed.method, ...notes],
+        }),
+      };
+    },
+  });
+}
+
+async function boxesOf(within: Value | undefined, context: ToolContext) {
+  if (!within) return undefined;
+  if (!context.engine.spatial) throw needsSpatial("Cutting an area to another");
+  const file = await context.thread.values.file(within);
+  return (await readArea(context.engine, file, context.signal)).boxes;
+}
+
+async function rowsOf(
+  areas: string,
+  place: Value | undefined,
+  within: Value | undefined,
+  context: ToolContext,
+) {
+  const { values } = context.thread;
+  const origins = place && (await storedTable(values, place));
+  const added = ["minutes", "mode", "gap_m", "geometry"];
+  const kept = (origins?.columns ?? [])
+    .filter(({ name }) => !added.includes(name.toLowerCase()))
+    .map(({ name }) => `origins.${identifier(name)}, `);
+  const drawn = "ST_GeomFromWKB(areas.shape)";
+  const geometry = within
+    ? `ST_CollectionExtract(ST_Intersection(ST_MakeValid(${drawn}), ${unionOf(await values.file(within))}), 3)`
+    : drawn;
+  return (mode: string) => `SELECT ${kept.join("")} areas.minutes, '${mode}' AS mode,
+      ${origins ? "round(areas.gap, 1) AS gap_m," : ""} ${geometry} AS geometry
+    FROM ${readParquet(areas)} AS areas
+    ${origins ? `JOIN ${numbered(origins)} AS origins ON origins.${ROW} = areas.place_row` : ""}
+    ORDER BY areas.place_row, areas.minutes`;
+}
+
+function bandsOf(minutes: number[]): LayerStyle {
+  const classes = minutes.map((time, at) => ({
+    value: String(time),
+    color: BLUES[Math.round((at * (BLUES.length - 1)) / (minutes.length - 1))] as string,
+  }));
+  return { color: { type: "category", field: "minutes", classes } };
+}
