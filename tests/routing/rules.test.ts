@@ -133,15 +133,14 @@ const neighbours = (a) => SIDES.flatMap(([p, q]) => (p === a ? [q] : q === a ? [
 /** Corners in order, of which no two sides in a row are the same. */
 const run = fc
   .tuple(fc.constantFrom(...CORNERS), fc.array(fc.nat(11), { minLength: 2, maxLength: 4 }))
-  .map(([start, turns]) =>
-    turns.reduce(
-      (corners, turn) => {
-        const next = neighbours(corners.at(-1)).filter((corner) => corner !== corners.at(-2));
-        return [...corners, next[turn % next.length]];
-      },
-      [start],
-    ),
-  );
+  .map(([start, turns]) => {
+    const corners = [start];
+    for (const turn of turns) {
+      const next = neighbours(corners.at(-1)).filter((corner) => corner !== corners.at(-2));
+      corners.push(next[turn % next.length]);
+    }
+    return corners;
+  });
 
 /** Blocks to each corner, by a breadth-first search that remembers the last few corners. */
 function blocksFrom(start, oneWays, banned) {

@@ -6,14 +6,21 @@ import { groundTools } from "./ground/index.ts";
 import { placeTools } from "./places/index.ts";
 import { sqlTools } from "./sql/index.ts";
 import { statisticsTools } from "./statistics/index.ts";
+import { travelTools } from "./travel/index.ts";
 
 export function analystToolset(services: ToolServices): Toolset {
   return {
     name: "duckdb-analyst",
     description: "Places from Overture, spatial SQL over any table, maps and charts.",
-    tools: [placeTools, sqlTools, displayTools, fileTools, statisticsTools, groundTools].flatMap(
-      (tools) => tools(services),
-    ),
+    tools: [
+      placeTools,
+      sqlTools,
+      displayTools,
+      fileTools,
+      travelTools,
+      statisticsTools,
+      groundTools,
+    ].flatMap((tools) => tools(services)),
     essential: [
       "find_places",
       "get_place",
