@@ -3,15 +3,16 @@ import { dirname } from "node:path";
 import { newId } from "./ids.ts";
 
 /** Makes `path` appear whole or not at all, so that a kill never leaves half a cached file. */
-export async function writeAtomically(
+export async function writeAtomically<Result>(
   path: string,
-  write: (partialPath: string) => Promise<unknown>,
-): Promise<void> {
+  write: (partialPath: string) => Promise<Result>,
+): Promise<Result> {
   await mkdir(dirname(path), { recursive: true });
   const partialPath = `${path}.${newId()}.partial`;
   try {
-    await write(partialPath);
+    const result = await write(partialPath);
     await rename(partialPath, path);
+    return result;
   } catch (error) {
     await rm(partialPath, { force: true });
     throw error;

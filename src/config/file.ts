@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { describeIssues, messageOf, Problem } from "../base/problem.ts";
+import { readingSchema } from "../wire/reading.ts";
 import { providerModel } from "./settings.ts";
 
 const timeout = z.number().positive().default(60);
@@ -32,13 +33,31 @@ const agent = z.strictObject({
   disabled: z.boolean().default(false),
 });
 
+const about = {
+  description: z.string().optional(),
+  licence: z.string().optional(),
+  release: z.string().optional(),
+};
+
+const fileSource = z.strictObject({
+  path: z.string(),
+  reading: readingSchema.strict().optional(),
+  ...about,
+});
+
+const postgisSource = z.strictObject({
+  postgres: z.string(),
+  table: z.string(),
+  geometry: z.string().optional(),
+  srid: z.number().int().positive().optional(),
+  ...about,
+});
+
 const source = z.preprocess(
   (value) => (typeof value === "string" ? { path: value } : value),
-  z.strictObject({
-    path: z.string(),
-    description: z.string().optional(),
-    licence: z.string().optional(),
-    release: z.string().optional(),
+  z.union([fileSource, postgisSource], {
+    error:
+      "give {path, reading?} or {postgres, table, geometry?, srid?}, and description?, licence?, release?",
   }),
 );
 
@@ -51,6 +70,8 @@ const fileSchema = z.strictObject({
 });
 
 export type McpServerConfig = z.output<typeof mcpServer>;
+export type FileSourceConfig = z.output<typeof fileSource>;
+export type PostgisSourceConfig = z.output<typeof postgisSource>;
 export type AgentConfig = z.output<typeof agent>;
 
 export interface ConfigFile extends z.output<typeof fileSchema> {

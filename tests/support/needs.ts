@@ -36,12 +36,22 @@ const hasSpatial = () =>
     file.endsWith("spatial.duckdb_extension"),
   );
 
+/** Debian's layout, and then everyone else's. */
+const hasPostgis = () =>
+  postgresPrograms &&
+  [
+    postgresPrograms.replace("/lib/", "/share/").replace(/bin$/, ""),
+    join(postgresPrograms, "../share"),
+    join(postgresPrograms, "../share/postgresql"),
+  ].some((folder) => existsSync(join(folder, "extension/postgis.control")));
+
 const NEEDS = {
   shared: [() => existsSync(sharedData()), "put the real sample files in ../shared/data"],
   chromium: [() => chromiumPath, "install Chromium, or set CHROMIUM_PATH"],
   postgres: [() => process.env.TEST_DATABASE_URL, "set TEST_DATABASE_URL to a PostgreSQL server"],
   spatial: [hasSpatial, "run `npm run setup` with a network to install DuckDB's spatial extension"],
   initdb: [() => postgresPrograms, "install PostgreSQL's server programs"],
+  postgis: [hasPostgis, "install PostGIS for PostgreSQL's server (postgresql-15-postgis-3)"],
   mounts: [
     () => spawnSync("unshare", ["-rm", "true"]).status === 0,
     "run on Linux, with user namespaces allowed",

@@ -61,6 +61,7 @@ export async function profileColumns(
   table: SandboxTable,
   meanings: Record<string, string>,
   job: Job,
+  { isSample = false } = {},
 ): Promise<{ rows: number; lines: string[] }> {
   const columns = await columnsOf(table, job);
   const profiled = columns.slice(0, PROFILED_COLUMNS);
@@ -77,8 +78,8 @@ export async function profileColumns(
     { signal: job.signal },
   );
   const { rows = 0, seen = 0 } = found ?? {};
-  const variety =
-    rows * columns.length <= MAX_COMPARED_CELLS ? await varietyOf(table, profiled, job) : undefined;
+  const isCompared = !isSample && rows * columns.length <= MAX_COMPARED_CELLS;
+  const variety = isCompared ? await varietyOf(table, profiled, job) : undefined;
   const lines = profiled.map((column, index) => {
     const [different = 0, folded = 0] = variety?.columns[index] ?? [];
     const { filled = 0, values = null } = found?.profiles[index] ?? {};

@@ -17,6 +17,9 @@ export function namesOverture({ sql }: Record<string, unknown>): boolean {
 /** Time for an area to be fetched, on top of the query's own deadline. */
 export const FETCH_SECONDS = 240;
 
+const TO_DEGREES =
+  "ST_Point takes longitude first. Buffer with buffer_m, and transform projected shapes back to 'EPSG:4326'.";
+
 export interface QueryResult {
   table: StoredTable;
   /** What a careful reader should know of this result. */
@@ -65,7 +68,7 @@ export async function runQuery(
     );
   }
   const { file, facts } = await describeTable(output, context);
-  if (facts.bbox) checkDegrees(facts.bbox);
+  if (facts.bbox) checkDegrees(facts.bbox, TO_DEGREES);
   const sources = opened.flatMap(({ source }) => (source ? describeSource(source) : []));
   return { table: { ...facts, file, name: "The result" }, notes, remarks: [...notes, ...sources] };
 }
@@ -79,10 +82,10 @@ function withColumns(error: unknown, opened: Opened[]): unknown {
   return new Problem(error.kind, error.message, { fixHint });
 }
 
-function checkDegrees([west, south, east, north]: Bbox): void {
+export function checkDegrees([west, south, east, north]: Bbox, fixHint: string): void {
   if (Math.max(-south, north) <= 90.01 && Math.max(-west, east) <= 540) return;
   throw invalidQuery(
     `The geometry is not in longitude and latitude: it spans ${[west, south, east, north].map(Math.round).join(", ")}.`,
-    "ST_Point takes longitude first. Buffer with buffer_m, and transform projected shapes back to 'EPSG:4326'.",
+    fixHint,
   );
 }
