@@ -443,10 +443,10 @@ describe.skipIf(lacks("postgis", "spatial"))("a declared PostGIS source", () => 
         stdout: expect.stringMatching(/restored +fetch_rows/),
       });
 
-      const felled = TREES.find((tree) => tree.kind === "oak" && inWards(tree));
-      await database.sql("DELETE FROM city.trees WHERE id = $1", [felled.id]);
+      const felled = TREES.filter((tree) => tree.kind === "oak" && inWards(tree)).slice(0, 25);
+      await database.sql("DELETE FROM city.trees WHERE id = ANY($1)", [felled.map(({ id }) => id)]);
       const { figures } = await server.json(`${asked.path}/replays`, { json: {} });
-      expect(figures).toMatchObject([{ status: "moved", now: oaks - 1 }]);
+      expect(figures).toMatchObject([{ status: "moved", now: oaks - 25 }]);
     });
 
     test("the password and the address reach no model, log, thread or recipe", async () => {
