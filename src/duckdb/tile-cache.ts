@@ -4,14 +4,8 @@ import { gzip } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { touch, writeAtomically } from "../base/files.ts";
 import type { Engine } from "./engine.ts";
-import {
-  drawTile,
-  findStandOuts,
-  INDEX_VERSION,
-  type TileAddress,
-  type TileContent,
-  writeTileIndex,
-} from "./tiles.ts";
+import { INDEX_VERSION, writeTileIndex } from "./tile-index.ts";
+import { drawTile, findStandOuts, type TileAddress, type TileContent } from "./tiles.ts";
 
 const CACHE_BYTES = 64e6;
 const CACHED_LOOKS = 200;
