@@ -1,13 +1,15 @@
 import { Readable } from "node:stream";
+import { getConnInfo } from "@hono/node-server/conninfo";
 import { createRoute } from "@hono/zod-openapi";
 import { create as contentDisposition } from "content-disposition";
 import type { Context } from "hono";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { parseJson } from "../base/json.ts";
 import { describeIssues, Problem } from "../base/problem.ts";
 import { readWork } from "../replay/work.ts";
 import { readContents } from "../report/share/contents.ts";
-import { ENDED_PAGE, sharePage, sharePolicy } from "../report/share/page.ts";
+import { BUSY_PAGE, ENDED_PAGE, sharePage, sharePolicy } from "../report/share/page.ts";
 import { takeSnapshot } from "../report/share/snapshot.ts";
 import {
   addShare,
@@ -38,6 +40,9 @@ import {
   threadParams,
 } from "./router.ts";
 import { withWork } from "./work.ts";
+
+/** Of one link from one address. Each opening sends megabytes to someone with no login. */
+const MAX_OPENINGS_A_MINUTE = 300;
 
 const tags = ["Sharing"];
 const body = { ...jsonBody(shareRequestSchema), required: false };
@@ -149,8 +154,14 @@ async function requestOf(c: Context) {
 /** What a link opens. Knowing its address is the only permission. */
 export function sharePageRoutes(services: HttpServices): Router {
   const router = createRouter();
+  const openings = new LRUCache<string, number>({ max: 10_000, ttl: 60_000, noUpdateTTL: true });
   router.get("/s/:share{\\w+}", async (c) => {
     const id = c.req.param("share");
+    const reader = `${getConnInfo(c).remote.address} ${id.slice(0, 64)}`;
+    const opened = (openings.get(reader) ?? 0) + 1;
+    openings.set(reader, opened);
+    if (opened > MAX_OPENINGS_A_MINUTE)
+      return c.html(BUSY_PAGE, 429, { "Cache-Control": "no-store", "Retry-After": "60" });
     const share = await readShare(services.database, id);
     if (!share) return c.html(ENDED_PAGE, 404, { "Cache-Control": "no-store" });
     return respond(

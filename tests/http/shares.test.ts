@@ -166,6 +166,14 @@ describe("a share", () => {
     expect([figures[0].parts[0].rows.length, figures[0].parts[0].total]).toEqual([1000, 7000]);
   });
 
+  test("is opened only so often from one address, and other links still open", async () => {
+    const statuses = [];
+    for (let opening = 0; opening <= 300; opening++)
+      statuses.push((await fetch(`${app.url}/s/ended`, { method: "HEAD" })).status);
+    expect(statuses.slice(-2)).toEqual([404, 429]);
+    expect((await opened(await share(thread))).snapshot.turns).not.toEqual([]);
+  });
+
   test("comes back from a backup, at the address in PUBLIC_URL", async () => {
     const made = await share(thread);
     const file = join(app.env.DATA_DIR, "backup.gz");

@@ -58,13 +58,23 @@ export async function sharePage(
   return Readable.from(pieces(), { objectMode: false });
 }
 
-export const ENDED_PAGE = `<!doctype html>
+const notice = (title: string, text: string) => `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta name="color-scheme" content="light dark">
-<title>Nothing is shared here</title>
+<title>${title}</title>
 <body style="font: 1rem/1.5 system-ui, sans-serif; max-width: 28rem; margin: 20vh auto; padding: 0 1.5rem">
-<h1 style="font: 1.75rem Georgia, serif">Nothing is shared here</h1>
-<p>The link has been ended, or was not copied whole. Ask whoever sent it for a new one.</p>
+<h1 style="font: 1.75rem Georgia, serif">${title}</h1>
+<p>${text}</p>
 </html>`;
+
+export const ENDED_PAGE = notice(
+  "Nothing is shared here",
+  "The link has been ended, or was not copied whole. Ask whoever sent it for a new one.",
+);
+
+export const BUSY_PAGE = notice(
+  "This link is busy",
+  "It has been opened very often from your network. Try again in a minute.",
+);
