@@ -12,8 +12,10 @@ A command runs one tool with no model, such as \`/query sql="SELECT 1 + 1"\`. Ty
 export async function helpOn(toolbox: Toolbox, name: string | undefined): Promise<string> {
   if (!name) {
     const withheld = new Set((await toolbox.withheld()).map(({ tool }) => tool));
-    const names = toolbox.entries.map(({ tool }) => tool.name).filter((one) => !withheld.has(one));
-    return `${GUIDE}\n\n${names.map((one) => `/${one}`).join(", ")}`;
+    const lines = toolbox.entries
+      .filter(({ tool }) => !withheld.has(tool.name))
+      .map(({ tool }) => `- \`/${tool.name}\`${tool.title ? `: ${tool.title}` : ""}`);
+    return `${GUIDE}\n\n${lines.join("\n")}`;
   }
   const tool = toolbox.find(name)?.tool;
   return tool ? usageOf(tool) : toolbox.unknown(name).message;

@@ -13,6 +13,8 @@ export interface Look {
   shapes: Shape[];
   rows: number;
   style: LayerStyle;
+  /** A layer that was made from this one is drawn over it. */
+  isBeneath?: boolean;
 }
 
 /** Okabe and Ito's hues, which stay apart under each kind of colour blindness. */
@@ -35,11 +37,13 @@ export const CATEGORY_COLORS = [
   "#332288",
 ];
 export const NO_DATA_COLOR = "#b5b5b5";
+/** On a dark ground that grey would be the brightest thing on the map. */
+const DARK_NO_DATA_COLOR = "#474d50";
 export const HEAT_COLORS = ["#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf"];
 
 type Size = NonNullable<LayerStyle["size"]>;
 
-export const MIN_RADIUS = 2.5;
+export const MIN_RADIUS = 2;
 
 /** Past this many points, names would hide the map. */
 const MAX_NAMED_POINTS = 60;
@@ -71,8 +75,22 @@ export function lookOf(
     role,
     shapes,
     rows,
-    style: style ?? (named ? { label: { field: "name" } } : {}),
+    style: style ? inTheme(style, theme) : named ? { label: { field: "name" } } : {},
   };
+}
+
+function inTheme(style: LayerStyle, theme: Theme): LayerStyle {
+  const { color } = style;
+  const isPale = theme === "dark" && color && "noData" in color && color.noData === NO_DATA_COLOR;
+  return isPale ? { ...style, color: { ...color, noData: DARK_NO_DATA_COLOR } } : style;
+}
+
+/**
+ * A plain layer gives way to one made from it: its names would be written twice, and its tint would
+ * blend into a colour that no legend has.
+ */
+export function beneath(look: Look): Look {
+  return { ...look, style: {}, isBeneath: true };
 }
 
 function shapesOf(geometryTypes: string[] = []): Shape[] {
@@ -82,11 +100,13 @@ function shapesOf(geometryTypes: string[] = []): Shape[] {
   return named.length === 0 || types.includes("collection") ? all : named;
 }
 
-/** The radius in pixels of a sized point, whose area grows with its value. */
-export function radiusFor({ min, max }: Size, rows: number, value: number): number {
+/** The largest amount, of either sign. */
+export const reachOf = ({ min, max }: Size) => Math.max(-min, max) || 1;
+
+/** The radius in pixels of a sized point. Its area is in proportion to its value, if that can be seen. */
+export function radiusFor(size: Size, rows: number, value: number): number {
   const largest = rows > 1000 ? 10 : rows > 100 ? 16 : 22;
-  const share = max > min ? (value - min) / (max - min) : 0.25;
-  return Math.sqrt(MIN_RADIUS ** 2 + share * (largest ** 2 - MIN_RADIUS ** 2));
+  return Math.max(largest * Math.sqrt(Math.abs(value) / reachOf(size)), MIN_RADIUS);
 }
 
 /** Breaks are printed in full and the two ends are rounded outwards, so no value is misplaced. */
@@ -137,8 +157,9 @@ export function formatApart(values: number[]): string[] {
 const isClassed = ({ color }: LayerStyle) => color !== undefined && "field" in color;
 
 /** How solid a polygon's inside is, on the map and in its legend. */
-export function fillOpacityOf({ role, style }: Look): number {
+export function fillOpacityOf({ role, style, isBeneath }: Look): number {
   if (isClassed(style)) return 1;
+  if (isBeneath) return 0;
   return role === "area" ? 0.05 : 0.3;
 }
 

@@ -46,7 +46,7 @@ export const layerStyleSchema = z.object({
       }),
     ])
     .optional(),
-  /** A point's area grows with the field, from `min` to `max`. */
+  /** A point's area is in proportion to the field, whose values run from `min` to `max`. */
   size: z.object({ field: z.string(), min: z.number(), max: z.number() }).optional(),
   label: z.object({ field: z.string() }).optional(),
 });

@@ -193,6 +193,14 @@ describe.skipIf(lacks("chromium"))("the chat", () => {
     await page.getByRole("article").getByText("is on the map").waitFor();
 
     const answerTo = async (text) => (await ask(page, text)).locator(".prose");
+    await ask(page, '/query title="Full depots" sql="FROM depots WHERE crates > 100"');
+    const styled = await answerTo("/show_layer layer=@state:rows color_by=crates breaks=[200]");
+    await styled.getByText("Full depots is on the map").waitFor();
+    await expectTexts(styled.getByRole("listitem"), ["Under 200: 1 row", "200 or more: 1 row"]);
+    await (await answerTo("/show_layer layer=@state:rows color_by=x"))
+      .getByText("Full depots has no")
+      .waitFor();
+    await (await answerTo('/query sql="FROM nowhere"')).getByText("rows_1").waitFor();
     await (await answerTo("/help")).getByText("/show_layer").waitFor();
     await (await answerTo("/help show_layer")).getByText("an earlier result").first().waitFor();
     for (const command of [

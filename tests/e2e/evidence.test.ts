@@ -56,6 +56,14 @@ describe.skipIf(lacks("chromium"))("tables and charts as evidence", () => {
     expect(parse(await download(page, "Download all rows", /^CSV/))).toHaveLength(601);
     expect(await accessibilityFaults(page)).toEqual([]);
 
+    const awkward =
+      "SELECT TIMESTAMP '2024-03-01 09:30' AS seen, '=1+2' AS memo, geometry FROM wells LIMIT 1";
+    await ask(page, `/query title=Visits sql="${awkward}"`);
+    await switchTo(page, "Visits");
+    const geoPackage = String(await download(page, "Download Visits", /^GeoPackage/));
+    expect(geoPackage).toMatch(/2024-03-01T09:30:00(\.000)?=1\+2/);
+    expect(String(await download(page, "Download Visits", /^CSV/))).toContain("'=1+2");
+
     await ask(page, '/query title="The deepest" sql="FROM wells WHERE depth = 599"');
     await switchTo(page, "The deepest");
     await button(page, "SQL").click();

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { accessibilityFaults } from "../support/browser.ts";
+import { accessibilityFaults, ask } from "../support/browser.ts";
 import { lacks } from "../support/needs.ts";
 import {
   button,
@@ -37,6 +37,9 @@ describe.skipIf(lacks("chromium"))("a file's reading", () => {
     await page.getByRole("table", { name: "Preview" }).getByText("12.871").waitFor();
     await button(page, "Read it again").click();
     await page.getByRole("list", { name: "Results" }).getByText("Out of date").waitFor();
+
+    const refused = await ask(page, '/query sql="FROM sales_2"');
+    await refused.getByText("Use sales_3 in its place").waitFor();
 
     await button(panel, "Redo it").click();
     await expectTexts(columnOf(page, 1), ["18.283"]);

@@ -1,7 +1,15 @@
 import { color as parseColor } from "d3-color";
 import { describe, expect, test } from "vitest";
 import { accessibilityFaults } from "../support/browser.ts";
-import { clickAt, drawnView, expectColors, openLayer, putMap, SMALL } from "../support/map.ts";
+import {
+  clickAt,
+  colorsAt,
+  drawnView,
+  expectColors,
+  openLayer,
+  putMap,
+  SMALL,
+} from "../support/map.ts";
 import { lacks } from "../support/needs.ts";
 import { button, expectTexts, gate, useWorkbench } from "../support/workbench.ts";
 
@@ -81,6 +89,45 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
       )
       .toMatchObject({ palette: "greens", method: "given" });
     await expectTexts(labels, own);
+
+    await button(row, "Restyle").click();
+    await page.getByLabel("Palette").selectOption("blue_red");
+    await page.getByLabel("Classes of").selectOption("quantile");
+    await expectTexts(labels.first(), ["-8 to < 0"]);
+  });
+
+  test("a point's area follows its value from zero, above areas, of which only the top is tinted", async () => {
+    const thread = app.thread();
+    await thread.call("query", {
+      sql: "SELECT unnest([100, 400]) AS n, ST_Point(unnest([1, 3]), 0.5) AS geometry",
+    });
+    await thread.call("show_layer", {
+      layer: "@state:rows_1",
+      size_by: "n",
+      color_by: "n",
+      palette: "reds",
+    });
+    await thread.call("query", {
+      sql: "SELECT ST_MakeEnvelope(unnest([0, 2]), 0, unnest([2, 4]), 1) AS geometry",
+    });
+    await thread.call("query", { sql: "FROM rows_2 LIMIT 1" });
+    await putMap(app, thread, { viewport: { bbox: [0, 0, 4, 1], crs: "EPSG:4326" } });
+    const page = await openMap(thread);
+    const sizes = page.locator(".map-legend[data-type=sizes]");
+    await expectTexts(sizes.locator("li"), ["100", "400"]);
+    const radii = await sizes
+      .locator("circle")
+      .evaluateAll((all) => all.map(({ r }) => r.baseVal.value));
+    expect(radii).toEqual([11, 22]);
+    const { colors } = (await thread.map()).intent["plumbline:layers"][0].style.color;
+    const [small, large] = colors.map((hex) => Object.values(parseColor(hex)).slice(0, 3));
+    const [west, , east] = await drawnView(page);
+    const pixel = (east - west) / (await page.locator(".map-canvas").boundingBox()).width;
+    await expectColors(page, [
+      [[1 + 9 * pixel, 0.5], small],
+      [[3 + 20 * pixel, 0.5], large],
+      [[3 + 25 * pixel, 0.5], LAND],
+    ]);
   });
 
   test("a rare class shows in a thinned crowd, and the legend says how it is thinned", async () => {
@@ -103,6 +150,17 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
       ],
       10,
     );
+
+    // All of the weight is on that one row, which a sample would miss.
+    await thread.call("query", {
+      sql: "SELECT (kind = 'rare')::INT AS cases, geometry FROM rows_1",
+    });
+    await thread.call("show_layer", { layer: "@state:rows_1", action: "remove" });
+    await thread.call("show_layer", { layer: "@state:rows_2", method: "heat", color_by: "cases" });
+    await putMap(app, thread, { viewport: { bbox: [-30, -20, 40, 30], crs: "EPSG:4326" } });
+    await page.reload();
+    await expectColors(page, [[[0.2, 0.2], LAND]]);
+    await expect.poll(async () => (await colorsAt(page, [5, 5]))[0][2]).toBeLessThan(200);
   });
 
   test("a drawing holds what is inside it on screen, on any copy of the world, until it is undone", async () => {
@@ -133,6 +191,19 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
     await button(page, "Undo").click();
     await chip.waitFor({ state: "detached" });
 
+    await putMap(app, thread, { viewport: { bbox: [-9.4, 38.5, -8.2, 38.9], crs: "EPSG:4326" } });
+    await page.reload();
+    await button(page, "Draw a line").click();
+    await button(page, "Finish").waitFor();
+    for (const longitude of [-9.2, -8.4]) await clickAt(page, [longitude, 38.72]);
+    await button(page, "Finish").click();
+    await chip.waitFor();
+    await thread.call("get_search_area", { place: "@state:drawing_2", buffer_km: 2 });
+    await thread.call("places_within_area", { area: "@state:search_area", category: "town" });
+    // It is 29 km from the middle of the line.
+    const lisbon = (await thread.rows("places_1")).find(({ name }) => name === "Lisbon");
+    expect(lisbon.distance_m).toBeLessThan(1000);
+
     await putMap(app, thread, { viewport: { bbox: [140, -10, -140, 20], crs: "EPSG:4326" } });
     await page.reload();
     const [west] = await drawnView(page);
@@ -143,7 +214,7 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
       [line + 20, 0],
     ]);
     await chip.waitFor();
-    const { features = [], geometry = features[0].geometry } = await thread.value("drawing_2");
+    const { features = [], geometry = features[0].geometry } = await thread.value("drawing_3");
     const spans = geometry.coordinates.map(([ring]) => {
       const longitudes = ring.map(([longitude]) => Math.round(longitude));
       return [Math.min(...longitudes), Math.max(...longitudes)];

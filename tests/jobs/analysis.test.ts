@@ -93,7 +93,9 @@ it("an income choropleth, then quantiles, then the user's own breaks for both ye
     { layer: "@state:rows_1", method: "quantile" },
   ]);
   // Counted as zero, the state with no figure would pull the median down to 61.
-  expect(quantiles.text).toContain("45 to 66.5: 2 rows; 66.5 to 95: 2 rows; no data (grey): 1 row");
+  expect(quantiles.text).toContain(
+    "- 45 to < 66.5: 2 rows\n- 66.5 to 95: 2 rows\n- No data (grey): 1 row",
+  );
 
   const both = await turn(
     thread,
@@ -110,7 +112,7 @@ it("an income choropleth, then quantiles, then the user's own breaks for both ye
     ],
   );
   expect(both.text).toMatch(
-    /under 40: 1 row; 40 to 75: 3 rows.*rows_1.*under 40: 0 rows; 40 to 75: 3 rows/,
+    /Under 40: 1 row\n- 40 to < 75: 3 rows.*rows_1.*Under 40: 0 rows\n- 40 to < 75: 3 rows/s,
   );
   const [later, earlier] = await colors();
   expect(later.breaks).toEqual([30, 40, 75, 95]);

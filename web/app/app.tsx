@@ -1,12 +1,13 @@
-import { lazy, useEffect, useState } from "react";
+import { lazy, type ReactNode, useEffect, useState } from "react";
 import { login } from "../client/api.ts";
 import { queryClient, useWorkbench } from "../client/queries.ts";
 import { DropZone } from "../files/drop-zone.tsx";
 import { PrintDialog } from "../print/print-buttons.tsx";
 import { showDialog, useDialog } from "../store/dialog.ts";
-import { watchAddress } from "../threads/current.ts";
+import { useThread, watchAddress } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { Failed, Loading } from "../ui/status.tsx";
+import { Titles } from "../values/titled.tsx";
 import { Layout } from "./layout.tsx";
 import { takeTab } from "./tab-user.ts";
 import { Toaster } from "./toaster.tsx";
@@ -19,12 +20,16 @@ const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
 const ReplayDialog = lazy(() => import("../work/replay-dialog.tsx"));
 const ShareDialog = lazy(() => import("../share/share-dialog.tsx"));
 
+function ThreadTitles({ children }: { children: ReactNode }) {
+  return <Titles values={useThread((state) => state.values)}>{children}</Titles>;
+}
+
 function Workbench() {
   const dialog = useDialog((state) => state.dialog);
   const close = () => showDialog(null);
   useEffect(watchAddress, []);
   return (
-    <>
+    <ThreadTitles>
       <Layout />
       <DropZone />
       <Toaster />
@@ -36,7 +41,7 @@ function Workbench() {
         {dialog === "share" && <ShareDialog onClose={close} />}
         <PrintDialog />
       </Boundary>
-    </>
+    </ThreadTitles>
   );
 }
 

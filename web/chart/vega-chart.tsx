@@ -5,7 +5,15 @@ import { messageOf } from "../../src/base/problem.ts";
 import { Scroller } from "../ui/scroller.tsx";
 import { Failed } from "../ui/status.tsx";
 import { currentLook } from "./look.ts";
-import { CLOSED, isOneView, MAX_PIXELS, roomFor, themeConfig } from "./vega-drawing.ts";
+import {
+  CLOSED,
+  isOneView,
+  levelRoom,
+  MAX_PIXELS,
+  roomFor,
+  themeConfig,
+  withLevelNames,
+} from "./vega-drawing.ts";
 import { linkSelection, rowsBehind, rowsOf, SELECTED, type Spec } from "./vega-selection.ts";
 import "./chart.css";
 
@@ -44,13 +52,14 @@ export default function VegaChart({ label, spec, theme, selected, onSelect }: Ve
       autosize: { type: "fit", contains: "padding" },
     };
     const scrolls = roomFor("y", spec) > frame.current.clientHeight;
-    const width = roomFor("x", spec);
+    const level = withLevelNames(spec, element.clientWidth);
+    const width = level === spec ? roomFor("x", spec) : levelRoom(spec);
     const namesFit = fitted && width > 0 && width < MAX_PIXELS;
     element.style.minWidth = `${width}px`;
     element.style.minHeight = `${roomFor("y", spec)}px`;
     const title = spec.title === label ? undefined : spec.title;
     // `usermeta` could set these options, so it is dropped.
-    const prepared: object = { ...linkSelection(spec), ...size, title, usermeta: undefined };
+    const prepared: object = { ...linkSelection(level), ...size, title, usermeta: undefined };
     const drawing = embed(element, prepared, {
       ...CLOSED,
       renderer: rowsOf(spec).length > MAX_SVG_MARKS ? "canvas" : "svg",

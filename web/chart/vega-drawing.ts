@@ -6,6 +6,8 @@ import { DATA_COLORS } from "../../src/map/chart-theme.ts";
 import type { ChartLook } from "./look.ts";
 import { rowsOf, type Spec } from "./vega-selection.ts";
 
+const TEXT_SIZE = 11.5;
+const AXIS_PIXELS = 70;
 const NAME_PIXELS = 18;
 const BAR_PIXELS = 8;
 /** About the longest canvas that browsers draw. Past it, some names are left out. */
@@ -21,22 +23,38 @@ export function isOneView(spec: Spec): boolean {
   return ("mark" in spec || "layer" in spec) && !isFaceted;
 }
 
-export function namesOn(name: string, spec: Spec): number {
+function namesIn(name: string, spec: Spec): unknown[] {
   const channel = encodingOf(spec)[name];
-  if (!isRecord(channel) || channel.type !== "nominal") return 0;
-  return new Set(rowsOf(spec).map((row) => row[String(channel.field)])).size;
+  if (!isRecord(channel) || channel.type !== "nominal") return [];
+  return [...new Set(rowsOf(spec).map((row) => row[String(channel.field)]))];
 }
+
+export const namesOn = (name: string, spec: Spec) => namesIn(name, spec).length;
 
 /** The pixels that keep an axis's names from overlapping. The chart scrolls if it must. */
 export function roomFor(axis: "x" | "y", spec: Spec): number {
   const step = Math.max(NAME_PIXELS, BAR_PIXELS * namesOn(`${axis}Offset`, spec));
-  return namesOn(axis, spec) && Math.min(namesOn(axis, spec) * step + 70, MAX_PIXELS);
+  return namesOn(axis, spec) && Math.min(namesOn(axis, spec) * step + AXIS_PIXELS, MAX_PIXELS);
+}
+
+/** The pixels that the names along the bottom need to stand level. */
+export function levelRoom(spec: Spec, size = TEXT_SIZE): number {
+  const names = namesIn("x", spec);
+  const longest = names.reduce<number>((most, name) => Math.max(most, String(name).length), 0);
+  return names.length * (longest * 0.56 + 0.6) * size + AXIS_PIXELS;
+}
+
+/** Names are slanted only for want of room. */
+export function withLevelNames(spec: Spec, width: number, size?: number): Spec {
+  if (namesOn("x", spec) === 0 || levelRoom(spec, size) > width) return spec;
+  const config = isRecord(spec.config) ? spec.config : {};
+  return { ...spec, config: { ...config, axisXDiscrete: { labelAngle: 0 } } };
 }
 
 /** A chart that scrolls has its scale on top, where it is seen first. */
 export function themeConfig(
   look: ChartLook,
-  { scrolls = false, namesFit = false, size = 11.5 },
+  { scrolls = false, namesFit = false, size = TEXT_SIZE },
 ): Config {
   const { font, ink, soft, line, axis } = look;
   const text = {

@@ -3,6 +3,7 @@ import { createContext, type ReactNode, use, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import { figuresOf, flagOf, lookOf, notesOf, verdictOf } from "../../src/transcript/marks.ts";
 import type { Claim } from "../../src/wire/claims.ts";
+import { Titled, useTitled } from "../values/titled.tsx";
 import "./claims.css";
 
 const FIRST_NOTES = 4;
@@ -21,6 +22,7 @@ export function ClaimMark({
   children: ReactNode;
 }) {
   const { opened, open } = use(OpenClaim);
+  const titled = useTitled();
   const look = lookOf(claim);
   const flag = isLast && flagOf(claim);
   return (
@@ -31,7 +33,7 @@ export function ClaimMark({
         data-look={look}
         data-doubted={Boolean(claim.source?.doubts?.length)}
         aria-current={opened === claim}
-        title={verdictOf(claim)}
+        title={titled(verdictOf(claim))}
         onClick={() => open(claim)}
       >
         {children}
@@ -53,7 +55,7 @@ export function ClaimNotes({ claims }: { claims: Claim[] }) {
       {notes.slice(0, notes.length - hidden).map((note) => (
         <li key={note.text}>
           <button type="button" onClick={() => open(note.claims[0])}>
-            <strong>{figuresOf(note)}</strong>: {note.text}
+            <strong>{figuresOf(note)}</strong>: <Titled>{note.text}</Titled>
           </button>
         </li>
       ))}
@@ -73,7 +75,7 @@ export function ClaimNotes({ claims }: { claims: Claim[] }) {
                 .flatMap((number) => notes.slice(number - 1, number).map(figuresOf))
                 .join(", ")}
             </strong>
-            : {doubt}
+            : <Titled>{doubt}</Titled>
           </span>
         </li>
       ))}

@@ -7,7 +7,7 @@ import { currentThread, useThread } from "../threads/current.ts";
 import { titleOf, webAddress } from "../ui/format.ts";
 import { useJson, usePictureUrl } from "../values/content.ts";
 import { DownloadMenu } from "../values/download.tsx";
-import { nameSource, shapeOf, sizeOf } from "../values/shape.ts";
+import { isEmptyReport, madeWith, nameSource, shapeOf, sizeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
 import { LayerSketch } from "./layer-sketch.tsx";
 import "./results.css";
@@ -78,14 +78,14 @@ function FiguresCard({ value }: { value: Value }) {
   );
 }
 
-const callIdOf = ({ origin }: Value) => origin.type === "call" && origin.callId;
-
-/** A chart stands for the rows stored with it. Raw JSON is for the model and for views. */
+/**
+ * A chart stands for the rows stored with it, and an empty report for nothing. Raw JSON is for the
+ * model and for views.
+ */
 function deservesCard(value: Value, _index: number, all: Value[]): boolean {
   if (shapeOf(value) === "document") return false;
-  const isItsChart = (other: Value) =>
-    callIdOf(other) === callIdOf(value) && shapeOf(other) === "chart";
-  return !(value.table && all.some(isItsChart));
+  if (isEmptyReport(value, all)) return false;
+  return !(value.table && madeWith(value, all).some((other) => shapeOf(other) === "chart"));
 }
 
 /** The values that a turn made, a card each. */

@@ -2,11 +2,13 @@ import { Check, ChevronRight, CircleAlert, CircleHelp, Minus } from "lucide-reac
 import { lazy, useEffect, useState } from "react";
 import { count } from "../../src/base/text.ts";
 import { activitiesIn, type Call } from "../../src/transcript/calls.ts";
+import { speaksSql } from "../../src/transcript/titles.ts";
 import type { ChatTurn } from "../threads/state.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { formatDuration } from "../ui/format.ts";
 import { Progress, Spinner } from "../ui/status.tsx";
 import { Arguments } from "../values/arguments.tsx";
+import { useTitled } from "../values/titled.tsx";
 import { useToolTitle } from "../values/titles.ts";
 import "./steps.css";
 
@@ -36,6 +38,8 @@ export function StepDetail({ step, running }: { step: Call; running: boolean }) 
   const failure = failureOf(step);
   const said = step.question ? "Stopped to ask you." : step.message;
   const titleOf = useToolTitle();
+  const titled = useTitled();
+  const told = failure ? `${failure.detail} ${failure.fix_hint ?? ""}` : said;
   return (
     <li className="step">
       <StepIcon step={step} running={running} />
@@ -44,12 +48,10 @@ export function StepDetail({ step, running }: { step: Call; running: boolean }) 
         {step.scratch && <span className="hint"> · only to look</span>}
       </p>
       <Arguments given={step.arguments} />
-      {failure ? (
-        <p className="step-result step-failure">
-          {failure.detail} {failure.fix_hint}
+      {told && (
+        <p className={failure ? "step-result step-failure" : "step-result"}>
+          {speaksSql(step) ? told : titled(told)}
         </p>
-      ) : (
-        said && <p className="step-result">{said}</p>
       )}
       <Boundary what="The preview">
         {Object.values(step.made).map((name) => (

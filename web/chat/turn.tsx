@@ -4,6 +4,7 @@ import type { ProblemBody } from "../../src/base/problem.ts";
 import { callsIn, presentedIn } from "../../src/transcript/calls.ts";
 import { markedText } from "../../src/transcript/marks.ts";
 import { type Passage, passagesOf } from "../../src/transcript/passages.ts";
+import { speaksSql } from "../../src/transcript/titles.ts";
 import { showDialog } from "../store/dialog.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import { currentThread, useThread } from "../threads/current.ts";
@@ -12,6 +13,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { copyText } from "../ui/clipboard.ts";
 import { Notice } from "../ui/status.tsx";
 import { WithCode } from "../ui/with-code.tsx";
+import { useTitled } from "../values/titled.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
 import { retry, sendMessage } from "./actions.ts";
 import { ClaimNotes, ClaimTally } from "./claims.tsx";
@@ -37,6 +39,17 @@ function Prose({ text, claims, isDraft }: Passage) {
       {prose}
     </details>
   );
+}
+
+/** What a tool said, with no model between. */
+function Reply({ text, ...passage }: Passage) {
+  return <Prose {...passage} text={useTitled()(text)} />;
+}
+
+function CopyAnswer({ said }: { said: Passage[] }) {
+  const titled = useTitled();
+  const copy = () => copyText(titled(markedText(said)));
+  return <IconButton small icon={Copy} label="Copy the answer" onClick={copy} />;
 }
 
 /** A button for each answer to the agent's question. */
@@ -98,17 +111,20 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
     !steps.some(({ question }) => question) &&
     steps.at(-1)?.arguments.question;
   const running = turn.status === "running";
+  const isCommand = turn.text.startsWith("/");
+  const Said = isCommand && claims.length === 0 && !steps.slice(-1).some(speaksSql) ? Reply : Prose;
   return (
     <article
       className="turn"
       aria-label={`Turn ${turn.number}`}
       aria-busy={running}
       data-turn={turn.number}
+      data-command={isCommand}
     >
       <UserMessage turn={turn} />
       <Steps turn={turn} steps={steps} />
       {passages.map((passage) => (
-        <Prose key={passage.id} {...passage} />
+        <Said key={passage.id} {...passage} />
       ))}
       <ClaimNotes claims={claims} />
       <FramedViews messages={turn.messages} steps={steps} />
@@ -123,14 +139,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
         <footer className="turn-footer">
           <ClaimTally claims={claims} />
           <div className={isLast ? "turn-actions" : "turn-actions on-hover"}>
-            {said.length > 0 && (
-              <IconButton
-                small
-                icon={Copy}
-                label="Copy the answer"
-                onClick={() => copyText(markedText(said))}
-              />
-            )}
+            {said.length > 0 && <CopyAnswer said={said} />}
             <IconButton
               small
               icon={RotateCcw}

@@ -69,6 +69,6 @@ function coveredOn(map: MapLibreMap) {
   if (currentThread().state.map.intent["plumbline:swipe"]) return {};
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
-    ? { left: CARD_WIDTH, right: 36 }
-    : { top: Math.min(30, clientHeight / 9), right: 16 };
+    ? { left: CARD_WIDTH, right: 36, bottom: 16 }
+    : { top: Math.min(30, clientHeight / 9), right: 28, left: 8 };
 }

@@ -1,11 +1,12 @@
 import { count } from "../../src/base/text.ts";
 import { LAYERS } from "../../src/map/edits.ts";
-import { type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
+import { beneath, type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
 import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
 import type { Selection } from "../threads/state.ts";
 import { titleOf } from "../ui/format.ts";
+import { shapeOf } from "../values/shape.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
 import type { Fragment } from "./render/layer.ts";
@@ -87,50 +88,60 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
   for (const id of sides) layers.set(id, { ...layers.get(id), id, visible: true });
   const colored = values.filter((value) => value.kind === "layer" && roleOf(value) === "data");
 
-  return [...layers.values()].flatMap(
-    ({ id, title, visible, opacity, style }): ThreadEntry | [] => {
-      const value = values.find(({ name }) => name === id);
-      // The map may be read a moment before the values that it names.
-      if (!value) return [];
-      const entry = {
-        id,
-        value,
-        visible,
-        title: title ?? titleOf(value),
-        opacity: opacity ?? 1,
-        detail: "",
-        legends: [],
-        credits: value.origin.sources.flatMap(({ credit }) => credit ?? []),
-      };
-      if (value.hash === null) return { ...entry, warning: "Its data has expired." };
-      if (value.image?.corners) {
-        const { date = "", credit, legend } = value.image;
-        return {
-          ...entry,
-          detail: date,
-          legends: legend ? [imageLegend(legend)] : [],
-          credits: credit ? [credit] : entry.credits,
-          sourceId: imageSourceIdOf(id),
-        };
-      }
-      if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
-      const look = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
-      const sampled = look.rows > MAX_DRAWN_ROWS && !tiles;
+  const listed = [...layers.values()];
+  return listed.flatMap(({ id, title, visible, opacity, style }, at): ThreadEntry | [] => {
+    const value = values.find(({ name }) => name === id);
+    // The map may be read a moment before the values that it names.
+    if (!value) return [];
+    const entry = {
+      id,
+      value,
+      visible,
+      title: title ?? titleOf(value),
+      opacity: opacity ?? 1,
+      detail: "",
+      legends: [],
+      credits: value.origin.sources.flatMap(({ credit }) => credit ?? []),
+    };
+    if (value.hash === null) return { ...entry, warning: "Its data has expired." };
+    if (value.image?.corners) {
+      const { date = "", credit, legend } = value.image;
       return {
         ...entry,
-        look,
-        detail: count(look.rows, nounOf(look)),
-        warning: sampled
-          ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.`
-          : undefined,
-        note: tiles && prefersTiles(value) ? describeThinning(look) : undefined,
-        inTiles: tiles && prefersTiles(value),
-        swatch: swatchOf(look),
-        legends: legendsOf(look),
-        sourceId: sourceIdOf(id),
+        detail: date,
+        legends: legend ? [imageLegend(legend)] : [],
+        credits: credit ? [credit] : entry.credits,
+        sourceId: imageSourceIdOf(id),
       };
-    },
-  );
+    }
+    if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
+    const own = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
+    const above = listed.slice(at + 1).filter((layer) => layer.visible);
+    const look = !style && isCovered(value, above, values) ? beneath(own) : own;
+    const sampled = look.rows > MAX_DRAWN_ROWS && !tiles;
+    return {
+      ...entry,
+      look,
+      detail: count(look.rows, nounOf(look)),
+      warning: sampled ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.` : undefined,
+      note: tiles && prefersTiles(value) ? describeThinning(look) : undefined,
+      inTiles: tiles && prefersTiles(value),
+      swatch: swatchOf(look),
+      legends: legendsOf(look),
+      sourceId: sourceIdOf(id),
+    };
+  });
+}
+
+/** Whether one of those layers has the same kind of shape as this value, and was made from it. */
+function isCovered(value: Value, above: ThreadLayer[], values: Value[]): boolean {
+  const descended = new Set([value.name]);
+  return values.some((other) => {
+    if (!other.origin.inputs.some((input) => descended.has(input))) return false;
+    descended.add(other.name);
+    const isAlike = shapeOf(other) === shapeOf(value) && roleOf(other) === roleOf(value);
+    return isAlike && above.some(({ id }) => id === other.name);
+  });
 }
 
 function nounOf({ shapes }: Look): string {

@@ -2,6 +2,7 @@ import { assumptionsOf, type Look, lookOf, verdictOf } from "../../src/transcrip
 import type { CitedRows, Claim } from "../../src/wire/claims.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/status.tsx";
+import { Titled } from "../values/titled.tsx";
 import "../values/arguments.css";
 import "./claim-panel.css";
 
@@ -18,11 +19,15 @@ export function Verdict({ claim, advice }: { claim: Claim; advice: string }) {
   return (
     <>
       <Notice tone={TONES[look]}>
-        {verdictOf(claim)}{" "}
+        <Titled>{verdictOf(claim)}</Titled>{" "}
         {value === undefined && claim.reason === "failed" ? how : assumptionsOf(claim)}
         {look === "unchecked" && ` ${advice}`}
       </Notice>
-      {doubts.length > 0 && <Notice tone="warning">{doubts.join(" ")}</Notice>}
+      {doubts.length > 0 && (
+        <Notice tone="warning">
+          <Titled>{doubts.join(" ")}</Titled>
+        </Notice>
+      )}
       {sql && (
         <pre className="sql">
           {sql}
@@ -45,7 +50,7 @@ export function PartChoice({ parts, chosen, onChoose }: PartChoiceProps) {
     <div className="row claim-parts">
       {parts.map(({ title }, index) => (
         <Button key={title} small aria-pressed={index === chosen} onClick={() => onChoose(index)}>
-          {title}
+          <Titled>{title}</Titled>
         </Button>
       ))}
     </div>

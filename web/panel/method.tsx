@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Arguments } from "../values/arguments.tsx";
 import { nameSource, sizeOf } from "../values/shape.ts";
+import { Titled } from "../values/titled.tsx";
 import { useOriginTitle } from "../values/titles.ts";
 
 import "./method.css";
@@ -54,7 +55,7 @@ export function Method({ value }: { value: Value }) {
             <Arguments given={step.origin.arguments} />
             {step.notes.map((note) => (
               <p key={note} className="hint">
-                {note}
+                <Titled>{note}</Titled>
               </p>
             ))}
             <button type="button" onClick={() => currentThread().inspect(step.name)}>

@@ -16,10 +16,8 @@ export interface ChartDrawing {
 type Room = Pick<Box, "width" | "height">;
 
 export async function drawVega(spec: Spec, room: Room, textSize: number): Promise<ChartDrawing> {
-  const [{ default: embed }, { CLOSED, isOneView, namesOn, themeConfig }] = await Promise.all([
-    import("vega-embed"),
-    import("../chart/vega-drawing.ts"),
-  ]);
+  const [{ default: embed }, { CLOSED, isOneView, namesOn, themeConfig, withLevelNames }] =
+    await Promise.all([import("vega-embed"), import("../chart/vega-drawing.ts")]);
   const fitted = isOneView(spec) && { ...room, autosize: { type: "fit", contains: "padding" } };
   const [across, down] = [namesOn("x", spec), namesOn("y", spec)];
   const namesFit = Boolean(fitted) && across > 0 && across * textSize * 1.7 < room.width;
@@ -31,7 +29,7 @@ export async function drawVega(spec: Spec, room: Room, textSize: number): Promis
     ...(room.width < 500 && { orient: "top" as const, columns: 3 }),
   };
   const prepared: object = {
-    ...inReadersWords(spec),
+    ...inReadersWords(withLevelNames(spec, room.width, textSize)),
     ...fitted,
     title: undefined,
     usermeta: undefined,

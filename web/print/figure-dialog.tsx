@@ -8,6 +8,7 @@ import { Field } from "../ui/field.tsx";
 import { fileStem, saveFile } from "../ui/save-file.ts";
 import { Notice, Spinner } from "../ui/status.tsx";
 import { nameSource } from "../values/shape.ts";
+import { useTitled } from "../values/titled.tsx";
 import { toPdf, toPng } from "./files.ts";
 import type { Context, Sheet, Words } from "./sheet.ts";
 import { SIZES, type Size } from "./sizes.ts";
@@ -31,11 +32,12 @@ export function useFigure(title: string, values: Value[], notes: string[] = []) 
   const [edits, setEdits] = useState<Partial<Words>>({});
   // Words are measured again once their font has come.
   useSyncExternalStore(onFontLoad, () => fontLoads);
+  const titled = useTitled();
   const all = (of: (value: Value) => string[]) => [...new Set(values.flatMap(of))];
   const words: Words = {
     title,
     subtitle: "",
-    note: [...all(({ origin }) => origin.doubts), ...notes].join(" "),
+    note: titled([...all(({ origin }) => origin.doubts), ...notes].join(" ")),
     source: all(({ origin }) => origin.sources.map(nameSource)).join("; "),
     ...edits,
   };

@@ -108,6 +108,8 @@ export function RowGrid(props: RowGridProps) {
     element.focus({ preventScroll: true });
   }
 
+  const highest = Math.max(length, ...places.map((place) => rowAt(offset + place)?.number ?? 0));
+  const numberWidth = 18 + 7 * Math.max(highest.toLocaleString().length, 2);
   const spacer = (rows: number) => <tbody aria-hidden style={{ height: rows * ROW_HEIGHT }} />;
 
   return (
@@ -115,7 +117,7 @@ export function RowGrid(props: RowGridProps) {
       <div ref={scroller} className="grid">
         <table aria-label={label} aria-rowcount={length + 1}>
           <colgroup>
-            <col className="grid-number" />
+            <col style={{ width: numberWidth }} />
             {columns.map(({ name }, at) => (
               <col key={name} style={{ width: widths[at] }} />
             ))}

@@ -50,6 +50,7 @@ export function inWords(name: string): string {
 
 /** An upload is titled by its file: `flood_zones.zip` as "Flood zones". Other titles stay as they are. */
 export function asHeading(title: string): string {
-  const stem = title.match(/^(\S+)\.[a-z]{3,8}$/)?.[1];
-  return stem ? inWords(stem.replaceAll("-", "_")) : title;
+  return title.replace(/^(\S+)\.[a-z]{3,8}(?= |$)/, (_file, stem) =>
+    inWords(stem.replaceAll("-", "_")),
+  );
 }

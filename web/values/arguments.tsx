@@ -1,5 +1,6 @@
 import { Fragment } from "react";
 import { humanize } from "../ui/format.ts";
+import { useTitles } from "./titled.tsx";
 import "./arguments.css";
 
 /** The statement among a call's arguments. A chart's `sql` may be only a table's handle. */
@@ -10,6 +11,14 @@ export function sqlOf({ sql }: Record<string, unknown>): string | undefined {
 /** What a tool was given. SQL stands apart, laid out as it was written. */
 export function Arguments({ given }: { given: Record<string, unknown> }) {
   const sql = sqlOf(given);
+  const titles = useTitles();
+  function describe(value: unknown): string {
+    if (Array.isArray(value) && value.every((item) => typeof item !== "object"))
+      return value.map(describe).join(", ");
+    if (typeof value !== "string") return JSON.stringify(value);
+    const name = value.match(/^@state:(.+)/)?.[1];
+    return name ? (titles.get(name) ?? name) : value;
+  }
   const entries = Object.entries(given).filter(
     ([name, value]) => name !== "title" && value !== null && value !== "" && value !== sql,
   );
@@ -20,9 +29,7 @@ export function Arguments({ given }: { given: Record<string, unknown> }) {
           {entries.map(([name, value]) => (
             <Fragment key={name}>
               <dt>{humanize(name)}</dt>
-              <dd>
-                {typeof value === "string" ? value.replace(/^@state:/, "") : JSON.stringify(value)}
-              </dd>
+              <dd>{describe(value)}</dd>
             </Fragment>
           ))}
         </dl>

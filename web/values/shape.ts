@@ -73,8 +73,22 @@ export function nameSource({ name, release }: Source): string {
   return release && !name.includes(release) ? `${name} ${release}` : name;
 }
 
+const callIdOf = ({ origin }: Value) => origin.type === "call" && origin.callId;
+
+/** The values of the call that made this one. */
+export function madeWith(value: Value, all: Value[]): Value[] {
+  return all.filter((other) => callIdOf(other) === callIdOf(value));
+}
+
+/** A table that comes after a call's result and has nothing to tell, such as a join's rows to check. */
+export function isEmptyReport(value: Value, all: Value[]): boolean {
+  const isEmpty = value.kind === "table" && value.table?.rows === 0;
+  return isEmpty && value.origin.type === "call" && madeWith(value, all)[0] !== value;
+}
+
 /** A result that the map cannot show is opened under it, so that none goes unseen. */
 export function resultToOpen(made: Value[]): Value | undefined {
   const chart = made.findLast((value) => ["chart", "figure"].includes(shapeOf(value)));
-  return chart ?? (made.at(-1)?.kind === "table" ? made.at(-1) : undefined);
+  const last = made.at(-1);
+  return chart ?? (last?.kind === "table" && !isEmptyReport(last, made) ? last : undefined);
 }

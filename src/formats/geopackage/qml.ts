@@ -6,6 +6,7 @@ import {
   type Look,
   MIN_RADIUS,
   radiusFor,
+  reachOf,
   type Shape,
 } from "../../map/look.ts";
 import { type ColorClass, classesOf } from "../writing/layer-look.ts";
@@ -100,14 +101,14 @@ function symbol(look: Look, color: string, name: number): string {
 }
 
 function sizeProperty({ style: { size }, rows }: Look): string {
-  if (!size || size.max <= size.min) return "";
-  const [least, most] = [size.min, size.max].map((value) => radiusFor(size, rows, value) ** 2);
-  const area = `scale_linear(${identifier(size.field)}, ${size.min}, ${size.max}, ${least}, ${most})`;
+  if (!size) return "";
+  const reach = reachOf(size);
+  const radius = `${radiusFor(size, rows, reach)} * sqrt(abs(${identifier(size.field)}) / ${reach})`;
   const property = map(
     { name: "size" },
     element("Option", { name: "active", type: "bool", value: "true" }),
     element("Option", { name: "type", type: "int", value: 3 }),
-    ...options({ expression: `${2 * PIXEL} * coalesce(sqrt(${area}), ${MIN_RADIUS})` }),
+    ...options({ expression: `${2 * PIXEL} * max(coalesce(${radius}, 0), ${MIN_RADIUS})` }),
   );
   const collection = map(
     {},

@@ -24,7 +24,7 @@ export const GROUND = {
     border: "#c4beb0",
     text: "#4f5958",
   },
-  dark: { water: "#0f171c", land: "#1e272b", coast: "#2f3e45", border: "#46545a", text: "#aab5b7" },
+  dark: { water: "#0f171c", land: "#1e272b", coast: "#2f3e45", border: "#46545a", text: "#c3cccd" },
 };
 
 /** By this zoom the coast is wrong by many blocks, so it has faded out and left plain ground. */
@@ -108,7 +108,7 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
 
 function nameLayers(theme: Theme): LayerSpecification[] {
   const { land, text } = GROUND[theme];
-  const paint = { "text-color": text, "text-halo-color": land, "text-halo-width": 1.2 };
+  const paint = { "text-color": text, "text-halo-color": land, "text-halo-width": 1.4 };
   const smallestTown: Expression = ["/", 1.5e8, ["^", 4, ["zoom"]]];
   const towns = {
     source: "towns",

@@ -6,8 +6,8 @@ import type { Fragment } from "./layer.ts";
 export const LOCAL_FONT = ["Inter Variable", "system-ui"];
 
 /**
- * The whole map as one style, so that a change of basemap cannot lose a layer. The basemap's names
- * lie above pictures and polygons but below points, and the layers' own names above everything.
+ * The whole map as one style, so that a change of basemap cannot lose a layer. From the ground up:
+ * pictures, areas and lines; the basemap's names; points, which an area would hide; their names.
  */
 export function composeStyle(
   basemap: StyleSpecification,
@@ -17,13 +17,15 @@ export function composeStyle(
   const own = fragments.flatMap(({ layers }) => layers);
   const shapes = own.filter((layer) => precedenceOf(layer) === 0);
   const labels = own.filter((layer) => precedenceOf(layer) > 0);
-  const firstPoints = shapes.findIndex(({ type }) => type === "circle");
+  const isPoints = ({ type }: LayerSpecification) => type === "circle";
   return {
     ...basemap,
     sources: Object.assign({}, basemap.sources, ...fragments.map(({ sources }) => sources)),
     layers: [
       ...ground,
-      ...shapes.toSpliced(firstPoints < 0 ? shapes.length : firstPoints, 0, ...placeNames),
+      ...shapes.filter((layer) => !isPoints(layer)),
+      ...placeNames,
+      ...shapes.filter(isPoints),
       ...labels.toSorted((a, b) => precedenceOf(a) - precedenceOf(b)),
     ],
   };

@@ -86,7 +86,8 @@ function polygonLayers({ look, opacity, theme, part }: Drawing): LayerSpecificat
   // An area is clicked by its edge, so that a click inside it can mean "nothing".
   const isArea = look.role === "area";
   const classed = look.style.color && "field" in look.style.color;
-  const [far, near] = look.rows > 500 ? [0.2, 0.9] : classed ? [0.6, 1.2] : [1.2, 1.6];
+  const [far, near] =
+    look.rows > 500 ? [0.2, 0.9] : classed || look.isBeneath ? [0.6, 1.2] : [1.2, 1.6];
   return [
     {
       ...part(isArea ? "tint" : "fill", ["polygon"]),
@@ -139,7 +140,9 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
       ...part("point", ["point"]),
       type: "circle",
       // Small points stay above large ones.
-      layout: size ? { "circle-sort-key": ["-", ["to-number", ["get", size.field], 0]] } : {},
+      layout: size
+        ? { "circle-sort-key": ["-", ["abs", ["to-number", ["get", size.field], 0]]] }
+        : {},
       paint: {
         "circle-color": colorOf(look),
         "circle-radius": radiusOf(look),

@@ -7,6 +7,7 @@ import {
   pointOpacityOf,
   radiusFor,
   rangeLabels,
+  reachOf,
   type Shape,
 } from "../../../src/map/look.ts";
 import type { ImageLegend } from "../../../src/wire/images.ts";
@@ -90,10 +91,14 @@ function colorLegend(look: Look): Legend[] {
 function sizeLegend(look: Look): Legend[] {
   const { size, color } = look.style;
   if (!size || color?.type === "heat" || !look.shapes.includes("point")) return [];
-  const middle = Number((size.min + (size.max - size.min) / 4).toPrecision(1));
-  const inside = middle > size.min && middle < size.max ? [middle] : [];
-  const values = [...new Set([size.min, ...inside, size.max])];
-  const labels = formatApart(values);
+  // Round amounts, each a fraction of the last, down to the least that there is.
+  const least = Math.max(size.min, -size.max, 0);
+  const round = (value: number) => Number(value.toPrecision(2));
+  const steps = [16, 4].map((part) => Number((reachOf(size) / part).toPrecision(1)));
+  const values = [
+    ...new Set([...steps.map((step) => Math.max(step, round(least))), round(reachOf(size))]),
+  ];
+  const labels = formatApart(values).map((label) => (size.min < 0 ? `±${label}` : label));
   const items = values.map((value, index) => ({
     shape: "point" as const,
     color: color && color.type !== "single" ? NO_DATA_COLOR : look.color,

@@ -1,5 +1,5 @@
 import type { ExpressionSpecification as Expression } from "maplibre-gl";
-import { type Look, MIN_RADIUS, NO_DATA_COLOR, radiusFor } from "../../../src/map/look.ts";
+import { type Look, MIN_RADIUS, NO_DATA_COLOR, radiusFor, reachOf } from "../../../src/map/look.ts";
 import { TILE_COUNT_FIELD, TILE_STAND_OUT_FIELD } from "../../../src/map/tiles.ts";
 
 /** How many rows a feature stands for. */
@@ -38,13 +38,9 @@ export function colorOf({ style: { color }, color: plain }: Look): Expression | 
 
 export function radiusOf({ style: { size }, role, rows }: Look, extra = 0): Expression | number {
   if (size) {
-    const area = (value: number) => radiusFor(size, rows, value) ** 2;
-    const { field, min, max } = size;
-    const sized: Expression | number =
-      max > min
-        ? ["sqrt", ["interpolate", ["linear"], ["get", field], min, area(min), max, area(max)]]
-        : radiusFor(size, rows, min);
-    return ["+", extra, ["case", isNumber(field), sized, MIN_RADIUS]];
+    const reach = reachOf(size);
+    const share: Expression = ["/", ["abs", ["to-number", ["get", size.field], 0]], reach];
+    return ["+", extra, ["max", MIN_RADIUS, ["*", radiusFor(size, rows, reach), ["sqrt", share]]]];
   }
   if (role === "pin") return 8 + extra;
   const [far, near] = rows > 20_000 ? [1.5, 4] : rows > 500 ? [2.4, 5] : [4.5, 6];

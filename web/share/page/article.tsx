@@ -4,6 +4,7 @@ import { ClaimNotes, ClaimTally } from "../../chat/claims.tsx";
 import Markdown from "../../chat/markdown.tsx";
 import { titleOf } from "../../ui/format.ts";
 import { nameSource, sizeOf } from "../../values/shape.ts";
+import { useTitled } from "../../values/titled.tsx";
 import { ValueIcon } from "../../values/value-icon.tsx";
 import { useReading } from "./reading.ts";
 
@@ -22,6 +23,7 @@ interface Opening {
 export function Article(opening: Opening) {
   const { snapshot, downloadUrl } = useReading();
   const { title, createdAt, turns, values, missing, method } = snapshot;
+  const titled = useTitled();
   const day = new Date(createdAt).toLocaleDateString(undefined, { dateStyle: "long" });
   const hasFigures = turns.some(({ passages }) => passages.some(({ claims }) => claims.length > 0));
   const named = new Set(turns.flatMap(({ results }) => results));
@@ -43,14 +45,13 @@ export function Article(opening: Opening) {
       </header>
       {turns.map((turn) => {
         const claims = turn.passages.flatMap((passage) => passage.claims);
+        const isCommand = turn.question.startsWith("/") && claims.length === 0;
         return (
           <section key={turn.number}>
-            {!isTitle(turn) && (
-              <h2 data-command={turn.question.startsWith("/")}>{turn.question}</h2>
-            )}
+            {!isTitle(turn) && <h2 data-command={isCommand}>{turn.question}</h2>}
             {[...turn.passages.entries()].map(([place, passage]) => (
               <div key={place} className="prose">
-                <Markdown {...passage} />
+                <Markdown {...passage} text={isCommand ? titled(passage.text) : passage.text} />
               </div>
             ))}
             {turn.abridged && (

@@ -18,6 +18,7 @@ import { titleOf } from "../../ui/format.ts";
 import { Scroller } from "../../ui/scroller.tsx";
 import { Empty, Notice } from "../../ui/status.tsx";
 import { shapeOf } from "../../values/shape.ts";
+import { Titled } from "../../values/titled.tsx";
 import { heldRows } from "./held-rows.ts";
 import { useReading } from "./reading.ts";
 
@@ -125,8 +126,16 @@ function Result({ value, content }: SharedValue) {
     <>
       {origin.doubts.length + plain.length > 0 && (
         <Remarks>
-          {origin.doubts.length > 0 && <Notice tone="warning">{origin.doubts.join(" ")}</Notice>}
-          {plain.length > 0 && <p className="hint">{plain.join(" ")}</p>}
+          {origin.doubts.length > 0 && (
+            <Notice tone="warning">
+              <Titled>{origin.doubts.join(" ")}</Titled>
+            </Notice>
+          )}
+          {plain.length > 0 && (
+            <p className="hint">
+              <Titled>{plain.join(" ")}</Titled>
+            </p>
+          )}
         </Remarks>
       )}
       {content.type === "table" ? body() : <div className="share-body">{body()}</div>}

@@ -1,3 +1,4 @@
+import { Titles } from "../../values/titled.tsx";
 import "../../ui/base.css";
 import { useLayoutEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
@@ -62,5 +63,9 @@ export function startShare(Plotly?: Reading["Plotly"]): void {
   const data: SharePageData = JSON.parse(document.getElementById(SHARE_DATA_ID)?.textContent ?? "");
   const main = document.body.appendChild(document.createElement("main"));
   main.className = "share";
-  createRoot(main).render(<SharePage {...{ data, Plotly }} />);
+  createRoot(main).render(
+    <Titles values={data.snapshot.values.map(({ value }) => value)}>
+      <SharePage {...{ data, Plotly }} />
+    </Titles>,
+  );
 }

@@ -33,6 +33,7 @@ function discrete(column: Column): Spec {
   return {
     field: column.name,
     ...(ordered ? { type: "ordinal" } : { type: "nominal", sort: null }),
+    ...(/^name$/i.test(column.name) && { axis: { title: null } }),
   };
 }
 

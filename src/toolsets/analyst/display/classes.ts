@@ -1,5 +1,5 @@
 import { count, cut } from "../../../base/text.ts";
-import { CATEGORY_COLORS, edgeLabels, NO_DATA_COLOR } from "../../../map/look.ts";
+import { CATEGORY_COLORS, NO_DATA_COLOR, rangeLabels } from "../../../map/look.ts";
 import type { LayerStyle, StyleRequest } from "../../../wire/style.ts";
 import { classEdges } from "./breaks.ts";
 import { classColors, OTHER_COLOR } from "./palettes.ts";
@@ -9,6 +9,13 @@ export interface Coloring {
   color: NonNullable<LayerStyle["color"]>;
   description: string;
 }
+
+const METHODS = {
+  quantile: "by quantiles",
+  equal: "of equal steps",
+  natural: "by natural breaks",
+  given: "at the breaks given",
+};
 
 /** The commonest values of all of `scale` get a colour each. The counts are of `own`. */
 export async function byCategory(
@@ -31,7 +38,7 @@ export async function byCategory(
   );
   const others = common.reduce((left, { here }) => left - here, known);
   const listed = common.map(({ v, here }) => `${cut(String(v), 40)}: ${count(here, "row")}`);
-  if (others) listed.push(`all others: ${count(others, "row")}`);
+  if (others) listed.push(`All others: ${count(others, "row")}`);
   return {
     color: {
       type: "category",
@@ -43,7 +50,7 @@ export async function byCategory(
       other: others ? OTHER_COLOR : undefined,
       noData: missing ? NO_DATA_COLOR : undefined,
     },
-    description: describe(`${own.column.name}, by category`, listed, missing),
+    description: describe(own.column.name, listed, missing),
   };
 }
 
@@ -65,12 +72,8 @@ export async function byClass(
     [own],
     reader,
   );
-  const listed = counts.map((rows, index) => {
-    const [from, to] = edgeLabels(edges).slice(index);
-    const open = method === "given" && inner.length > 0;
-    if (open && index === inner.length) return `${from} or more: ${count(rows, "row")}`;
-    return `${open && index === 0 ? "under" : `${from} to`} ${to}: ${count(rows, "row")}`;
-  });
+  const labels = rangeLabels(edges, method === "given");
+  const listed = counts.map((rows, index) => `${labels[index]}: ${count(rows, "row")}`);
   return {
     color: {
       type: "graduated",
@@ -82,7 +85,7 @@ export async function byClass(
       noData: missing ? NO_DATA_COLOR : undefined,
     },
     description: describe(
-      `${own.column.name}, in ${count(counts.length, "class", "classes")} with ${method} breaks`,
+      `${own.column.name}, in ${count(counts.length, "class", "classes")} ${METHODS[method]}`,
       listed,
       missing,
     ),
@@ -90,8 +93,8 @@ export async function byClass(
 }
 
 function describe(scheme: string, classes: string[], missing: number): string {
-  const noData = missing ? [`no data (grey): ${count(missing, "row")}`] : [];
-  return `Coloured by ${scheme}. ${[...classes, ...noData].join("; ")}.`;
+  const noData = missing ? [`No data (grey): ${count(missing, "row")}`] : [];
+  return [`Coloured by ${scheme}:`, ...classes, ...noData].join("\n- ");
 }
 
 export function figure(number: number): string {

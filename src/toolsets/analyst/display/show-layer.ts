@@ -64,9 +64,9 @@ export function showLayerTool(): Tool {
         // Restyling what is already in view leaves the map where the user has put it.
         return showLayer(intent, entry, shown.visible && description ? undefined : frame);
       });
-      const size = layer.table ? ` (${count(layer.table.rows, "row")})` : "";
+      const size = layer.table ? `, with ${count(layer.table.rows, "row")}` : "";
       return {
-        message: `${id}${size} is on the map. ${description}`.trim(),
+        message: `${id} is on the map${size}. ${description}`.trim(),
         legend: legendOf(styles.get(id)),
       };
     },
@@ -124,7 +124,7 @@ async function restyle(
       [other.name, matching.style],
       [layer.name, mine.style],
     ]),
-    description: `${mine.description} On the same scale, ${other.name}: ${matching.description}`,
+    description: `${mine.description}\n\n${other.name} is on the same scale. ${matching.description}`,
   };
 }
 
@@ -137,5 +137,6 @@ function nothingToDraw({ name, kind }: Value): Problem {
   if (kind !== "table") return new Problem("no_geometry", `Nothing in ${name} has a location.`);
   return new Problem("no_geometry", `${name} has no geometry.`, {
     fixHint: `Join it to boundaries by code or name, or query: SELECT *, ST_Point(longitude, latitude) AS geometry FROM ${name}`,
+    plain: `${name} has no places to draw. /join_table puts its rows on boundaries, and /geocode_table finds addresses.`,
   });
 }

@@ -15,22 +15,23 @@ export async function workOutStyle(
   const style: LayerStyle = {};
   const sentences: string[] = [];
   const coloring = await colorOf(table, request, reader, alongside);
-  if (coloring) {
-    style.color = coloring.color;
-    sentences.push(coloring.description);
-  }
+  if (coloring) style.color = coloring.color;
   if (request.size_by) {
-    requirePoints(table, "size_by");
+    requirePoints(table, "Sizing");
     const variable = numeric({ table, column: findColumn(table, request.size_by) });
     const { min, max } = await rangeOf([variable], reader);
     style.size = { field: variable.column.name, min, max };
-    sentences.push(`Sized by ${variable.column.name}, from ${figure(min)} to ${figure(max)}.`);
+    const sign = min < 0 ? ", whatever its sign" : "";
+    sentences.push(
+      `Sized by ${variable.column.name}${sign}, from ${figure(min)} to ${figure(max)}.`,
+    );
   }
   if (request.label_by) {
     style.label = { field: findColumn(table, request.label_by).name };
     sentences.push(`Labelled with ${style.label.field}.`);
   }
-  return { style, description: sentences.join(" ") };
+  // The colours come last, since they end in a list.
+  return { style, description: [...sentences, coloring?.description ?? []].flat().join(" ") };
 }
 
 async function colorOf(

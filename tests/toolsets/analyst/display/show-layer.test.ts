@@ -44,7 +44,7 @@ describe("show_layer", () => {
     });
     expect(tied.color).toMatchObject({ method: "natural", breaks: [0, 1, 7, 7] });
     const same = await (await layerOf("[5, 5, 'nan'::DOUBLE]")).show({ color_by: "v" });
-    expect(same.text).toContain("5 to 5: 2 rows; no data (grey): 1 row");
+    expect(same.text).toContain("- 5: 2 rows\n- No data (grey): 1 row");
   });
 
   it("finds natural breaks among many values", async () => {
@@ -89,7 +89,7 @@ describe("show_layer", () => {
     const { show } = await layerOf("['k' || (i % 10) FOR i IN range(11)] || ['', NULL]");
     const { color, text } = await show({ color_by: "v" });
     expect(color.classes.map(({ value }) => value).join("")).toBe("k0k1k2k3k4k5k6k7");
-    expect(text).toMatch(/k0: 2 rows.*all others: 2 rows; no data \(grey\): 2 rows/);
+    expect(text).toMatch(/k0: 2 rows.*All others: 2 rows\n- No data \(grey\): 2 rows/s);
   });
 
   it("changes only what is asked for", async () => {

@@ -1,0 +1,27 @@
+import type { Call } from "./calls.ts";
+
+/** Of the built-in tables whose names are not words. */
+export const BUILT_IN_TITLES: ReadonlyMap<string, string> = new Map([
+  ["natural_earth_countries", "countries"],
+  ["natural_earth_places", "major cities"],
+  ["us_states", "US states"],
+  ["us_counties", "US counties"],
+  ["us_counties_2017", "US counties of 2017"],
+]);
+
+/** A word with `_` in it, unless it is quoted, is SQL, or is a part of a longer name. */
+const SHORT_NAME =
+  /(?<![\w"“'`=.:/@-]|(?:FROM|JOIN) )(?:@state:)?([a-z][a-z\d]*(?:_[a-z\d]+)+)(?![\w(]|\.\w)/g;
+
+/**
+ * Tools and citations speak of tables by their names in SQL, as a model needs. A person knows them
+ * by their titles: `joined_1` is “Evictions by county”.
+ */
+export function withTitles(text: string, titles: ReadonlyMap<string, string>): string {
+  return text.replace(SHORT_NAME, (whole, name) => titles.get(name) ?? whole);
+}
+
+/** Whether what a call said is for someone who writes SQL: a list of tables, or a query's fault. */
+export function speaksSql({ failure, arguments: given, read, made }: Call): boolean {
+  return failure ? "sql" in given : read.length + Object.keys(made).length === 0;
+}
