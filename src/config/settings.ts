@@ -125,6 +125,9 @@ export const SETTINGS = {
       .optional()
       .catch(undefined)
       .describe("A Python package index, which also has the spatial extension."),
+    ARCGIS_PORTAL_URL: address("ArcGIS Online, which knows the item behind a Hub page."),
+    ARCGIS_HUB_URL: address("ArcGIS Hub, which knows its data sets by name."),
+    S3_URL: address("An S3-compatible server for `s3://` links, in place of Amazon's."),
     ALLOWED_DATA_HOSTS: list("Private hosts that a user's URL may be read from."),
   },
   Proxies: {
@@ -175,6 +178,7 @@ export const SETTINGS = {
     MAX_BODY_MB: whole(8, "The size of a JSON request."),
     MAX_NESTING: whole(64, "How deep a JSON request may nest.", 16, 1000),
     MAX_UPLOAD_MB: whole(500, "The size of a file, uploaded or fetched."),
+    MAX_LINK_ROWS: whole(1_000_000, "Rows loaded from a service's link."),
     MAX_RUNS_PER_USER: whole(64, "Runs that one user may have going at once."),
     MAX_STEPS: whole(30, "Model calls in one turn."),
     MAX_STORED_MB: whole(20_000, "Stored values and shares per user."),
@@ -216,6 +220,8 @@ export const PUBLIC_SERVICES = {
   ELEVATION_URL: "https://copernicus-dem-{metres}m.s3.amazonaws.com/{tile}/{tile}.tif",
   LAND_COVER_URL:
     "https://esa-worldcover.s3.eu-central-1.amazonaws.com/v200/2021/map/ESA_WorldCover_10m_2021_v200_{tile}_Map.tif",
+  ARCGIS_PORTAL_URL: "https://www.arcgis.com",
+  ARCGIS_HUB_URL: "https://hub.arcgis.com",
   BASEMAP_STYLE_URL: "https://tiles.openfreemap.org/styles/positron",
   DUCKDB_EXTENSION_URL: "https://extensions.duckdb.org",
   PIP_INDEX_URL: "https://pypi.org/simple",

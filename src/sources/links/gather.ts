@@ -7,8 +7,6 @@ import { someNames } from "../../formats/reading/table.ts";
 import type { Feed, Filter, LinkJob, Row, Selection } from "./service.ts";
 import { isRefusal } from "./web.ts";
 
-const MAX_LINK_ROWS = 1_000_000;
-
 export interface Gathered {
   /** Gzipped JSON, as an upload may be. */
   path: string;
@@ -21,7 +19,7 @@ export interface Gathered {
 /** Writes every row of a feed to a file, or throws. */
 export async function gather(feed: Feed, filter: Filter, job: LinkJob): Promise<Gathered> {
   const { total, pages } = await select(feed, filter);
-  const { MAX_UPLOAD_MB } = job.config;
+  const { MAX_LINK_ROWS, MAX_UPLOAD_MB } = job.config;
   const refuse = (size: string) =>
     tooLarge(
       size,
@@ -115,4 +113,11 @@ export function tooLarge(size: string, { filter }: LinkJob, columns: string[] = 
     status: 413,
     fixHint: `Take a part of it, with area (a place or a drawn shape) or where (such as year >= 2024).${listed}`,
   });
+}
+
+export function ignoredFilter({ host }: URL, parameter: string): Problem {
+  return new Problem(
+    "filter_ignored",
+    `${host} ignores the link's ${parameter}, and would send every row. Take it out of the link, and give the condition as where.`,
+  );
 }
