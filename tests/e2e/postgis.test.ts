@@ -40,6 +40,7 @@ const SCRIPT = `
     (E'Café "L''été"\\n\\\\N', 9007199254740993, 1234567890123456789012345, 12.5, '2024-03-01', '2024-03-01 00:30',
       '2024-03-01 00:30+02', true, '0123', '{a,b}', '{"a": 1}', 'round', 'SRID=4326;CURVEPOLYGON(CIRCULARSTRING(0 0, 2 0, 0 0))', 's'),
     ('', NULL, NULL, NULL, '0044-03-15 BC', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 's');
+  CREATE TABLE buoys AS SELECT x, ST_Point(x, -17, 4326)::geography FROM unnest(ARRAY[170, 179.5, -179.5, -170, 0]) x;
   CREATE TABLE visits AS SELECT n FROM generate_series(1, 5) n;
   CREATE TABLE private_visits AS TABLE visits;
   ALTER TABLE private_visits ENABLE ROW LEVEL SECURITY; CREATE POLICY some_rows ON private_visits USING (n > 3);
@@ -64,6 +65,7 @@ const SOURCES = {
   unplaced: reading("as_bare"),
   misplaced: reading("as_bare", { srid: 4326 }),
   things: reading("public.Odd Things"),
+  buoys: reading("buoys"),
   private_visits: reading("private_visits"),
   forbidden: reading("visits"),
   absent: reading("city.shrubs"),
@@ -280,6 +282,12 @@ describe.skipIf(lacks("postgis", "spatial"))("a declared PostGIS source", () => 
       })),
     );
     expect(await newest()).toMatchObject({ kind: "layer", table: { geometryTypes: ["Polygon"] } });
+  });
+
+  test("an area may cross the date line", async () => {
+    await thread.upload("fiji.geojson", boxes({ Fiji: [177, -20, 182, -15] }));
+    const given = { source: "buoys", area: "@state:fiji", columns: "x", order_by: "x" };
+    expect(await fetched(given)).toEqual([{ x: -179.5 }, { x: 179.5 }]);
   });
 
   test("top keeps ties, and never ranks a missing value first", async () => {

@@ -1,6 +1,8 @@
 import { Problem } from "../../base/problem.ts";
 import { identifier } from "../../duckdb/sql.ts";
 import { frameOf } from "../../geometry/boxes.ts";
+import { cutAtDateLine } from "../../geometry/date-line.ts";
+import { fromPolygons, polygonsOf } from "../../geometry/shapes.ts";
 import { hexWkb } from "../../geometry/wkb.ts";
 import type { Area } from "../overture/area.ts";
 import type { Ask } from "./connection.ts";
@@ -51,7 +53,9 @@ export async function areaFilter(
 ): Promise<AreaFilter> {
   const column = mainShape(table);
   if (!column) throw new Problem("no_geometry", `${table.name} has no shapes to find in an area.`);
-  const shapes = area.geometries.map((geometry) => geometry && hexWkb(geometry));
+  const shapes = area.geometries.map((geometry) =>
+    hexWkb(fromPolygons(polygonsOf(geometry).flatMap(cutAtDateLine))),
+  );
   const drift = await driftOn(ask, shapes, column.srid);
   const isExact = drift < MAX_EXACT_DRIFT_DEGREES;
   const placed = (shape: string) => (isExact ? onGrid(shape, column) : shape);

@@ -1,4 +1,5 @@
 import { FairQueue } from "../../base/fair-queue.ts";
+import { readPeriod } from "../../base/period.ts";
 import { count } from "../../base/text.ts";
 import { encodeColours } from "../../raster/encode.ts";
 import { cornersOf, metresPerPixel } from "../../raster/frame.ts";
@@ -12,7 +13,6 @@ import type { ToolContext, ToolOutput } from "../../tools/tool.ts";
 import type { ImageFacts, ImageView } from "../../wire/images.ts";
 import type { Value } from "../../wire/values.ts";
 import { boxToDraw, SHAPES_LIMIT, shapesOf } from "./area.ts";
-import { readPeriod } from "./dates.ts";
 import { ndviTable } from "./ndvi-table.ts";
 import type { Programme } from "./programmes.ts";
 

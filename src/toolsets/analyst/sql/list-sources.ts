@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count, cut } from "../../../base/text.ts";
-import type { CatalogSource } from "../../../sources/catalog/source.ts";
+import type { CatalogSource, SourceSample } from "../../../sources/catalog/source.ts";
 import { describeLibrary } from "../../../state/library-note.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handleOrText, type Tool, type ToolContext } from "../../../tools/tool.ts";
@@ -14,6 +14,8 @@ const CHARACTERS = 5400;
 const STORED_CHARACTERS = 1900;
 const KEPT_CHARACTERS = 1200;
 const DESCRIBED_TABLES = 6;
+const EXAMPLE_ROWS = 100;
+const SAMPLE_ROWS = 10_000;
 
 export function listSourcesTool({ catalog }: ToolServices): Tool {
   return defineTool({
@@ -76,18 +78,30 @@ async function storedLine(value: Value, context: ToolContext): Promise<string> {
 }
 
 async function sourceLine(entry: CatalogSource, context: ToolContext): Promise<string> {
-  const { name, meaning, source, area, examples } = entry;
+  const { name, source, area, examples, remote } = entry;
   const licence = source.licence?.replace(/ \(.*/, "");
-  const about = [meaning, licence, area === "required" && "needs query's area"].filter(Boolean);
-  const columns = examples
-    ? Object.keys(entry.columns)
-        .map((column) => [column, examples[column] ?? []].flat().join("="))
-        .join(", ")
-    : await entry
-        .open(context)
-        .then(({ table }) => exampleColumns(table, context))
-        .catch((error) => (error instanceof Problem ? error.message : "Its files cannot be read."));
-  return `- ${name} (${about.join("; ")}): ${columns}`;
+  const line = (columns: string, meaning = entry.meaning, ...more: (string | false)[]) =>
+    `- ${name} (${[meaning, licence, ...more].filter(Boolean).join("; ")}): ${columns}`;
+  if (examples) {
+    const columns = Object.keys(entry.columns).map((column) =>
+      [column, examples[column] ?? []].flat().join("="),
+    );
+    return line(columns.join(", "), entry.meaning, area === "required" && "needs query's area");
+  }
+  try {
+    if (!remote) return line(await exampleColumns((await entry.open(context)).table, context));
+    const sample = await remote.sample(EXAMPLE_ROWS, context);
+    const columns = await exampleColumns(sample.table, context);
+    return line(columns, sample.meaning, sizeOf(sample), !sample.fitsQuery && "needs fetch_rows");
+  } catch (error) {
+    return line(error instanceof Problem ? error.message : "Its rows cannot be read.");
+  }
+}
+
+function sizeOf({ rows, isEstimate }: SourceSample): string {
+  return isEstimate
+    ? `roughly ${count(Number(rows.toPrecision(2)), "row")} by its database's estimate`
+    : count(rows, "row");
 }
 
 async function detail(name: string, sources: CatalogSource[], context: ToolContext) {
@@ -96,8 +110,9 @@ async function detail(name: string, sources: CatalogSource[], context: ToolConte
   const credit = (entry ? [entry.source] : (value?.origin.sources ?? [])).map(
     (source) => `${describeSource(source)}${source.licence ? ` Licence: ${source.licence}.` : ""}`,
   );
+  const sample = await entry?.remote?.sample(SAMPLE_ROWS, context);
   const heading = [
-    `${name}: ${entry?.meaning ?? value?.title ?? "stored in this thread"}.`,
+    `${name}: ${(sample ?? entry)?.meaning ?? value?.title ?? "stored in this thread"}.`,
     ...credit,
   ];
   if (entry?.area === "required") {
@@ -106,10 +121,30 @@ async function detail(name: string, sources: CatalogSource[], context: ToolConte
       "It is fetched for an area: pass one to query. GROUP BY there shows real values.";
     return [...heading, ...columns, advice].join("\n");
   }
-  const { table } = await openTable(name, sources, undefined, context);
+  if (sample) return fitted(heading, await sampleLines(sample, context));
+  const { table, notes } = await openTable(name, sources, undefined, context);
   const { rows, lines } = await profileColumns(table, entry?.columns ?? {}, context);
-  const opening = cut([...heading, ...(value?.notes ?? [])].join("\n"), 1400);
-  return [opening, `${count(rows, "row")}.`, ...share(lines, CHARACTERS - opening.length)].join(
-    "\n",
-  );
+  return fitted([...heading, ...notes], [`${count(rows, "row")}.`, ...lines]);
+}
+
+async function sampleLines(sample: SourceSample, context: ToolContext): Promise<string[]> {
+  for (const doubt of sample.doubts ?? []) context.doubt(doubt);
+  // Even a whole table came without its outlines, so its rows cannot be compared.
+  const { rows, lines } = await profileColumns(sample.table, sample.columns, context, {
+    isSample: true,
+  });
+  const reach = sample.fitsQuery
+    ? "query and fetch_rows can read it"
+    : "fetch_rows can read it, and query cannot";
+  const caveat =
+    rows === 0
+      ? "The database was slow to give rows, so no values are shown."
+      : `Ranges, values and NULLs are those of a sample of ${count(rows, "row")}.`;
+  const isPart = sample.isEstimate || rows < sample.rows;
+  return [`In PostGIS, with ${sizeOf(sample)}: ${reach}.`, ...(isPart ? [caveat] : []), ...lines];
+}
+
+function fitted(heading: string[], lines: string[]): string {
+  const opening = cut(heading.join("\n"), 1400);
+  return [opening, ...share(lines, CHARACTERS - opening.length)].join("\n");
 }

@@ -15,6 +15,8 @@ export interface Opened {
   table: SandboxTable;
   columns: string[];
   source?: Source;
+  /** How it was read. */
+  notes: string[];
 }
 
 /** Its name, release, year and scale, as a sentence or two. */
@@ -47,15 +49,15 @@ export async function openTable(
   if (value?.table) {
     context.use(value);
     const columns = value.table.columns.map((column) => column.name);
-    return { table: { name, file: await values.file(value) }, columns };
+    return { table: { name, file: await values.file(value) }, columns, notes: value.notes };
   }
   const known = sources.find((source) => source.name === name);
   if (known) {
     const within = area && { file: await values.file(area), sources: area.origin.sources };
-    const { table, source, doubts = [] } = await known.open(context, within);
+    const { table, source, notes = [], doubts = [] } = await known.open(context, within);
     for (const doubt of doubts) context.doubt(doubt);
     context.credit(source);
-    return { table, source, columns: Object.keys(known.columns) };
+    return { table, source, notes, columns: Object.keys(known.columns) };
   }
   const stored = (await values.entries()).filter(({ kind }) => TABULAR.includes(kind));
   const kept = (await values.library.newest()).filter(({ table }) => table);

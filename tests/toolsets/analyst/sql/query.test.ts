@@ -21,7 +21,10 @@ const app = useApp(async () => {
   await writeFile(join(folder, "budget.parquet"), parquet({ amount: [9] }));
   await writeFile(join(folder, "rents.csv"), "fips;rent\n01001;810,5\n06075;2400\n");
   await writeFile(join(folder, "torn.parquet"), "PAR1");
+  await writeFile(join(folder, "loads.csv"), "lorry;tonnes\nA;5.412\nB;7.300\n");
   const sources = {
+    loads: "loads.csv",
+    weighed: { path: "loads.csv", reading: { decimal: "." } },
     sales: "sales",
     budget: "budget.parquet",
     Rents: { path: "rents.csv", description: "Median rents", licence: "CC0", release: "2024" },
@@ -135,6 +138,19 @@ describe("sources in the config file", () => {
     const sql =
       "SELECT sum(amount) AS total, max(shop) AS shop, (FROM budget) AS budget FROM sales";
     expect(await select(app.thread(), sql)).toEqual([{ total: 7, shop: "Quay", budget: 9 }]);
+  });
+
+  it("passes on the doubts of a CSV file's reading, until its declaration settles them", async () => {
+    const thread = app.thread();
+    const doubt = /loads.csv: .*nothing is made of "tonnes"/;
+    expect((await thread.call("query", { sql: "FROM loads" })).text).toMatch(doubt);
+    const { text } = await thread.call("list_sources", { table: "loads" });
+    expect(text).toMatch(/"reading" in the config file settles it: .*{"decimal":"\."}/);
+    await thread.call("query", { sql: "FROM loads" });
+    expect(await select(thread, "SELECT max(tonnes) AS t FROM weighed")).toEqual([{ t: 7.3 }]);
+    const doubted = [expect.stringMatching(doubt)];
+    const doubts = (await thread.values()).map(({ origin }) => origin.doubts);
+    expect(doubts).toEqual([doubted, doubted, []]);
   });
 
   it("reads a CSV file as an upload is read, and again when it changes", async () => {

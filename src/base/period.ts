@@ -1,5 +1,5 @@
-import { Problem } from "../../base/problem.ts";
-import { cut } from "../../base/text.ts";
+import { Problem } from "./problem.ts";
+import { cut } from "./text.ts";
 
 /** Year first, since 03/04/2020 is March in one country and April in another. */
 const DATE = /^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ]\d\d?:.*)?)?|(\d\d)(\d\d))?$/;
