@@ -18,10 +18,15 @@ const MAX_FILES = 1000;
 /** A file whose cells are centred on whole degrees holds half a cell to its west and north. */
 const OVERHANG_DEGREES = 0.005;
 
-/** The files that may hold a part of these boxes, and the number that the grid lacks there. */
-export async function openFiles(dataset: Dataset, boxes: Iterable<Bbox>, host: Host) {
+/** The files that may hold a part of these boxes. A grid has none for the open sea. */
+export async function openFiles(
+  dataset: Dataset,
+  boxes: Iterable<Bbox>,
+  host: Host,
+  maxFiles = MAX_FILES,
+) {
   const { files, degrees } = dataset;
-  const squares = degrees ? squaresOver(boxes, degrees, dataset) : [["", ""]];
+  const squares = degrees ? squaresOver(boxes, degrees, dataset, maxFiles) : [["", ""]];
   const opened = await Promise.all(
     squares.map(async ([lat = "", lon = ""]) => {
       for (const template of files) {
@@ -64,7 +69,12 @@ export function unreadable({ name }: Dataset): (error: unknown) => never {
   };
 }
 
-function squaresOver(boxes: Iterable<Bbox>, side: number, { name }: Dataset): string[][] {
+function squaresOver(
+  boxes: Iterable<Bbox>,
+  side: number,
+  { name }: Dataset,
+  maxFiles: number,
+): string[][] {
   const floor = (degrees: number) => Math.floor(degrees / side) * side;
   const named = (degrees: number, signs: string, digits: number) =>
     signs.charAt(degrees < 0 ? 0 : 1) + String(Math.abs(degrees)).padStart(digits, "0");
@@ -79,8 +89,8 @@ function squaresOver(boxes: Iterable<Bbox>, side: number, { name }: Dataset): st
         }
       }
     }
-    if (squares.size > MAX_FILES) {
-      const detail = `That spans more than ${MAX_FILES.toLocaleString("en-US")} files of ${name}, of ${side}° each. Take a part at a time.`;
+    if (squares.size > maxFiles) {
+      const detail = `That spans more than ${maxFiles.toLocaleString("en-US")} files of ${name}, of ${side}° each. Take a part at a time.`;
       throw new Problem("too_large", detail);
     }
   }

@@ -4,7 +4,7 @@ import type { Frame } from "./frame.ts";
 import { type Shape, visitPixels } from "./shapes.ts";
 
 /** Fixed, so that a colour means the same on every date. Brown to green suits colour blindness. */
-export const NDVI_LEGEND: ImageLegend = {
+export const NDVI_LEGEND = {
   title: "NDVI",
   stops: [
     { value: -0.2, color: "#8c510a" },
@@ -15,7 +15,7 @@ export const NDVI_LEGEND: ImageLegend = {
     { value: 0.8, color: "#0b6b3a" },
     { value: 1, color: "#00331b" },
   ],
-};
+} satisfies ImageLegend;
 
 /** Null where no pixel of the shape was clear. */
 export interface NdviStatistics {

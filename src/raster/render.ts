@@ -1,17 +1,17 @@
-import { writeFile } from "node:fs/promises";
 import type { ImageView } from "../wire/images.ts";
 import { BANDS_OF_VIEW, type BandName, type Bands, bandReader, EMPTY, isClear } from "./bands.ts";
-import { type Frame, MERCATOR_EPSG, mercatorPlacement } from "./frame.ts";
+import type { Frame } from "./frame.ts";
 import { colourNdvi, type NdviStatistics, ndviOf, statisticsByShape } from "./ndvi.ts";
+import { type GeoTiffFile, saveFrame } from "./save-frame.ts";
 import { maskOf, type Shape } from "./shapes.ts";
-import { type TiffImage, writeGeoTiff } from "./write-geotiff.ts";
+import type { TiffImage } from "./write-geotiff.ts";
 
 export interface RenderTask {
   frame: Frame;
   bands: Bands;
   view: ImageView;
   shapes: Shape[];
-  geoTiff: { file: string; description: string; copyright: string };
+  geoTiff: GeoTiffFile;
 }
 
 export interface Rendering {
@@ -57,9 +57,7 @@ export async function render(task: RenderTask): Promise<Rendering> {
     }
   }
 
-  const { file, ...labels } = task.geoTiff;
-  const placement = mercatorPlacement(frame);
-  await writeFile(file, writeGeoTiff(image, { epsg: MERCATOR_EPSG, placement, ...labels }));
+  await saveFrame(frame, image, task.geoTiff);
   return { colours, statistics, ...sharesOf(maskOf(task), gaps, classes) };
 }
 

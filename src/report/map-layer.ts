@@ -5,6 +5,7 @@ import type { Job } from "../duckdb/parquet.ts";
 import { readParquet } from "../duckdb/sql.ts";
 import { drawnCell, type StoredTable } from "../duckdb/stored-table.ts";
 import { belongsTo, classesOf } from "../formats/writing/layer-look.ts";
+import { layOutRamp } from "../map/image-legend.ts";
 import {
   fillOpacityOf,
   formatApart,
@@ -13,6 +14,7 @@ import {
   NO_DATA_COLOR,
   radiusFor,
 } from "../map/look.ts";
+import type { ImageFacts } from "../wire/images.ts";
 import { type Frame, type Pixel, pathOf, pathsIn } from "./map-frame.ts";
 
 export type Markup = ReturnType<typeof html>;
@@ -113,5 +115,15 @@ export function legendOf(title: string, look: Look): Markup {
       `a sample of ${MAX_DRAWN.toLocaleString("en-US")} of its ${count(look.rows, "row")}`,
   ];
   return html`<li><span>${!field && swatch(look.color)}<b>${title}</b> ${remarks.filter(Boolean).join("; ")}</span>
+    ${classes.map(({ label, color }) => html`<span>${swatch(color)}${label}</span>`)}</li>`;
+}
+
+export function imageLegendOf(title: string, { date, legend }: ImageFacts): Markup {
+  const swatch = (color: string, width = 16) =>
+    html`<svg width="${width}" height="14" aria-hidden="true"><rect y="1" width="${width}" height="12" fill="${color}"/></svg>`;
+  const ramp = legend && "stops" in legend && layOutRamp(legend);
+  const classes = legend && "classes" in legend ? legend.classes : [];
+  return html`<li><span><b>${title}</b> ${[date, legend?.title].filter(Boolean).join("; ")}</span>
+    ${ramp && html`<span>${ramp.labels[0]} <span>${ramp.stops.map(({ color }) => swatch(color, 12))}</span> ${ramp.labels.at(-1)}</span>`}
     ${classes.map(({ label, color }) => html`<span>${swatch(color)}${label}</span>`)}</li>`;
 }

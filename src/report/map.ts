@@ -18,6 +18,7 @@ import {
   type Drawn,
   drawLayer,
   drawnRows,
+  imageLegendOf,
   type Label,
   legendOf,
   type Markup,
@@ -101,9 +102,7 @@ async function drawMap(
   const legends = shown
     .toReversed()
     .map(({ value, title, look }) =>
-      value.image
-        ? html`<li><span><b>${title}</b> ${value.image.date}</span></li>`
-        : legendOf(title, look),
+      value.image ? imageLegendOf(title, value.image) : legendOf(title, look),
     );
   return html`<figure class="map">
     <svg viewBox="0 0 ${WIDTH} ${frame.height}" role="img" aria-label="Map of ${shown.map(({ title }) => title).join(", ")}">

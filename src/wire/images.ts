@@ -4,11 +4,19 @@ const position = z.tuple([z.number(), z.number()]);
 
 export const imageViewSchema = z.enum(["true_color", "false_color", "ndvi"]);
 
-/** A continuous colour scale: colours blend between the stops, lowest first. */
-export const imageLegendSchema = z.object({
-  title: z.string(),
-  stops: z.array(z.object({ value: z.number(), color: z.string() })),
-});
+export const imageLegendSchema = z.union([
+  z.object({
+    title: z.string(),
+    /** Colours blend between these, lowest first. */
+    stops: z.array(z.object({ value: z.number(), color: z.string() })),
+    /** Whether values go on past that end, in its colour. */
+    beyond: z.object({ low: z.boolean(), high: z.boolean() }).optional(),
+  }),
+  z.object({
+    title: z.string(),
+    classes: z.array(z.object({ label: z.string(), color: z.string() })),
+  }),
+]);
 
 export const imageFactsSchema = z.object({
   mediaType: z.enum(["image/png", "image/jpeg"]),

@@ -89,17 +89,22 @@ describe("an uploaded GeoTIFF", () => {
     expect(picture.at(at(180, 50))[3]).toBe(0);
   });
 
-  it("of measurements is drawn in grey over its own range, with no data left clear", async () => {
+  it("of measurements is drawn over its own range, with a legend, and no data left clear", async () => {
     const heights = makeCog({ ...grid, type: Float32Array }, (x) =>
-      x > X + 150 ? Number.NaN : x < X + 75 ? -5 : 820,
+      x > X + 175 ? -9999 : x > X + 150 ? Number.NaN : x < X + 75 ? -5 : 820,
     );
-    const { picture, notes } = await uploaded("heights.tif", heights);
-    expect([30, 110].map((east) => picture.at(at(east, 50)))).toEqual([
-      [0, 0, 0, 255],
-      [255, 255, 255, 255],
+    const { thread, picture } = await uploaded("heights.tif", heights);
+    const [{ image }] = await thread.values();
+    expect([image.legend.stops[0], image.legend.stops.at(-1)]).toEqual([
+      { value: -5, color: "#440154" },
+      { value: 820, color: "#fde725" },
     ]);
-    expect(picture.at(at(180, 50))[3]).toBe(0);
-    expect(notes.join()).toContain("from -5 to 820");
+    expect([30, 110, 160, 190].map((east) => picture.at(at(east, 50)))).toEqual([
+      [0x44, 0x01, 0x54, 255],
+      [0xfd, 0xe7, 0x25, 255],
+      [0, 0, 0, 0],
+      [0, 0, 0, 0],
+    ]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { Problem } from "../../base/problem.ts";
-import type { Engine } from "../../duckdb/engine.ts";
+import type { Job } from "../../duckdb/parquet.ts";
 import { Draft, type DraftOptions } from "../../state/drafts.ts";
 import type { ThreadValues } from "../../state/values.ts";
 import type { Value } from "../../wire/values.ts";
@@ -10,11 +10,11 @@ export type ImageFormat = "png" | "geotiff";
 /** A PNG, JPEG or TIFF file as an image value. A GeoTIFF gets its place on the map. */
 export async function importImage(
   file: string,
-  services: { engine: Engine; signal?: AbortSignal },
+  job: Job,
   options: DraftOptions = {},
 ): Promise<Draft> {
   const { readImage } = await import("./read.ts");
-  const { data, facts, notes } = await readImage(file, services);
+  const { data, facts, notes } = await readImage(file, job);
   const allNotes = [...(options.notes ?? []), ...notes];
   return Draft.image(data, facts, { originalFile: file, ...options, notes: allNotes });
 }

@@ -22,7 +22,7 @@ export function literalStore(
       if (isRecord(literal) && !isGeoJson(literal) && typeof literal.base64 === "string") {
         const file = await scratch("image");
         await writeFile(file, Buffer.from(literal.base64.replace(/^data:[^,]*,/, ""), "base64"));
-        draft = await importImage(file, { engine, signal });
+        draft = await importImage(file, { engine, scratch, signal });
       }
       if (draft.content.type === "json") return undefined;
       return (await publish(thread, draft, byUser("client", `given_${parameter}`), signal)).value;

@@ -12,14 +12,31 @@ export interface Band {
   isThematic: boolean;
 }
 
+/** What a band's numbers stand for. */
+export interface Meaning {
+  isClassed: boolean;
+  classNames: Record<number, string>;
+}
+
+export function isClassed(file: { bands: Band[]; palette?: string[] }, band: number): boolean {
+  return Boolean(file.palette || file.bands[band]?.isThematic);
+}
+
 const MAX_NAME_LENGTH = 60;
 const MAX_BANDS = 4096;
 
 const nameOf = (text: unknown) =>
   typeof text === "string" ? cut(cleanText(text).trim(), MAX_NAME_LENGTH) || undefined : undefined;
 
+/** One band, and a second that says where it has data. After three, an "alpha" may be near-infrared. */
+export function hasAlphaMask(image: GeoTIFFImage): boolean {
+  return (
+    image.getSamplesPerPixel() === 2 && Boolean(image.fileDirectory.getValue("ExtraSamples")?.[0])
+  );
+}
+
 export async function bandsOf(image: GeoTIFFImage): Promise<Band[]> {
-  const length = image.getSamplesPerPixel();
+  const length = hasAlphaMask(image) ? 1 : image.getSamplesPerPixel();
   if (length > MAX_BANDS) throw new Error(`it has more than ${MAX_BANDS} bands`);
   const general = await image.getGDALMetadata();
   const bandOf = async (index: number): Promise<Band> => {
@@ -36,12 +53,14 @@ export async function bandsOf(image: GeoTIFFImage): Promise<Band[]> {
   return Promise.all(Array.from({ length }, (_, index) => bandOf(index)));
 }
 
-export async function paletteOf({ fileDirectory }: GeoTIFFImage): Promise<number[][] | undefined> {
+export async function paletteOf({ fileDirectory }: GeoTIFFImage): Promise<string[] | undefined> {
   const map = await fileDirectory.loadValue("ColorMap");
   if (!map) return undefined;
   const length = map.length / 3;
-  return Array.from({ length }, (_, value) =>
-    [0, 1, 2].map((channel) => (map[channel * length + value] ?? 0) >> 8),
+  return Array.from(
+    { length },
+    (_, value) =>
+      `#${Buffer.from([0, 1, 2].map((channel) => (map[channel * length + value] ?? 0) >> 8)).toString("hex")}`,
   );
 }
 

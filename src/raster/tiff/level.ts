@@ -1,5 +1,6 @@
 import type { GeoTIFFImage } from "geotiff";
 import type { Tiling } from "../mesh.ts";
+import { hasAlphaMask } from "./bands.ts";
 import type { Encoding, StoredTile } from "./decode.ts";
 
 /** Gives fewer bytes at the end of the file. */
@@ -12,6 +13,8 @@ export interface Level extends Tiling {
   readTile(index: number, band?: number): Promise<StoredTile>;
   /** Zero where there is no data. */
   mask?: Level;
+  /** The band that is zero where there is no data. */
+  alphaBand?: number;
 }
 
 const MAX_TILE_BYTES = 256e6;
@@ -64,7 +67,15 @@ export async function levelOf(image: GeoTIFFImage, read: ReadRange, fill: number
     const chunks = Array.from({ length: Math.ceil(rows / chunkHeight) }, (_, at) => first + at);
     return { rows, chunks: await readAll(await Promise.all(chunks.map(locate)), read) };
   }
-  return { width, height, tileWidth, tileHeight, encoding, readTile };
+  return {
+    width,
+    height,
+    tileWidth,
+    tileHeight,
+    encoding,
+    readTile,
+    alphaBand: hasAlphaMask(image) ? 1 : undefined,
+  };
 }
 
 interface Range {

@@ -14,8 +14,8 @@ export interface Tiff {
   nodata: number;
   /** What the bands mean as colours, by TIFF's own numbers. */
   photometric: number;
-  /** Red, green and blue for each value. */
-  palette: number[][] | undefined;
+  /** A colour such as `#006400` for each value. */
+  palette: string[] | undefined;
   classNames: Record<number, string>;
 }
 

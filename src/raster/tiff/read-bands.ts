@@ -4,18 +4,18 @@ import type { Samples } from "./samples.ts";
 
 /** Those bands of a tile, each row by row. What the file's mask hides is NaN. */
 export async function readBands(level: Level, index: number, bands: number[]): Promise<Samples[]> {
-  const { encoding, mask } = level;
+  const { encoding, mask, alphaBand } = level;
   const decoded = async (from: Level, band?: number) =>
     decodeTile(await from.readTile(index, band), from.encoding);
   if (mask && (mask.tileWidth !== level.tileWidth || mask.tileHeight !== level.tileHeight)) {
     throw new Error("its mask is laid out unlike its image");
   }
   const together = encoding.samples > 1 && decoded(level);
+  const bandOf = async (band: number) =>
+    together ? everyNth(await together, band, encoding.samples) : decoded(level, band);
   const [shown, ...planes] = await Promise.all([
-    mask && decoded(mask),
-    ...bands.map(async (band) =>
-      together ? everyNth(await together, band, encoding.samples) : decoded(level, band),
-    ),
+    mask ? decoded(mask) : alphaBand && bandOf(alphaBand),
+    ...bands.map(bandOf),
   ]);
   return shown ? planes.map((plane) => hidden(plane, shown)) : planes;
 }

@@ -45,6 +45,13 @@ export async function cellAreas(grid: Grid, window: Bbox, steps = 64): Promise<C
   };
 }
 
+/** The side of a square of the middle cell's area. */
+export async function cellMetresOf(grid: Grid): Promise<number> {
+  const [x, y] = [grid.width >> 1, grid.height >> 1];
+  const areaAt = await cellAreas(grid, [x, y, x + 1, y + 1], 1);
+  return Math.sqrt(areaAt(x + 0.5, y + 0.5)) || 1;
+}
+
 /** The metres of each edge of a path in degrees, none of them long. */
 export function edgeLengths(path: Float64Array): Float64Array {
   const lengths = new Float64Array(path.length / 2 - 1);

@@ -31,12 +31,14 @@ export interface Measurements extends Tally {
   ground: Float64Array;
   /** The largest cells that were read. */
   cellMetres: number;
-  /** Which of the ways to read less were taken. */
-  used: { coarser: boolean; overview: boolean; standIn: boolean };
+  /** Other cells than the finest, and a number that was taken for no data unasked. */
+  used: { coarser: boolean; overview: boolean; standIn: boolean; marker?: number };
 }
 
 /** Shapes of this much ground gain little from fine cells, and would need hundreds of megabytes. */
 const VAST_KM2 = { total: 500_000, mean: 500 };
+
+const LERC = 34887;
 
 /** Totals a raster under each shape, with each cell counted by how much of it the shape covers. */
 export async function measureShapes(task: MeasureTask, host: Host): Promise<Measurements> {
@@ -48,8 +50,10 @@ export async function measureShapes(task: MeasureTask, host: Host): Promise<Meas
   const total = files.reduce((sum, { runs }) => sum + runs.tiles.size, 0);
   let done = 0;
   const advance = () => void host.progress(++done, total);
+  let marker: number | undefined;
   for (const file of files) {
-    await tallyFile(file, { task, shapes, tally, cells, advance }).catch(unreadable(dataset));
+    const tallying = { task, shapes, tally, cells, advance };
+    marker = (await tallyFile(file, tallying).catch(unreadable(dataset))).marker ?? marker;
   }
   await cells?.write(files[0]?.grid);
   return {
@@ -63,6 +67,7 @@ export async function measureShapes(task: MeasureTask, host: Host): Promise<Meas
       coarser: dataset !== task.dataset,
       overview: files.some(({ tiff, level }) => level !== tiff.full),
       standIn: plan.hasStandIns,
+      marker,
     },
   };
 }
@@ -91,9 +96,17 @@ interface Tallying {
   advance(): void;
 }
 
-async function tallyFile({ tiff, level, grid, runs }: FilePlan, tallying: Tallying): Promise<void> {
+async function tallyFile(
+  { tiff, level, grid, runs }: FilePlan,
+  tallying: Tallying,
+): Promise<Reading> {
   const { task, shapes, tally, cells } = tallying;
   const { scale = 1, offset = 0 } = tiff.bands[task.band] ?? {};
+  // geotiff.js drops the mask in which LERC keeps NaN, and gives zeros.
+  const { compression, format } = level.encoding;
+  if (compression === LERC && format === 3 && Number.isNaN(tiff.nodata)) {
+    throw new Error("its LERC compression hides which cells have no data");
+  }
   const least = task.isCount ? -offset / scale : -HUGE;
   const reading: Reading = { nodata: tiff.nodata, scale, offset, least };
   const add = task.isClassed ? addClasses : addAmounts;
@@ -118,4 +131,5 @@ async function tallyFile({ tiff, level, grid, runs }: FilePlan, tallying: Tallyi
     }
     tallying.advance();
   }
+  return reading;
 }

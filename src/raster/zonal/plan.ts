@@ -4,7 +4,7 @@ import { type Grid, gridOf } from "../grid.ts";
 import type { Host } from "../host.ts";
 import type { Level } from "../tiff/level.ts";
 import { levelFor, type Tiff } from "../tiff/open.ts";
-import { cellAreas, roughArea } from "./ground.ts";
+import { cellMetresOf, roughArea } from "./ground.ts";
 import { placeShapes } from "./place.ts";
 import { Runs } from "./runs.ts";
 import type { Shape } from "./shapes.ts";
@@ -26,7 +26,7 @@ export interface Plan {
 }
 
 /** In the tiles that one call decodes. All of GHS-POP at 30″ is just under it. */
-export const MAX_CELLS = 1e9;
+const MAX_CELLS = 1e9;
 /** Where an overview may stand in, the shapes cover about this many of its cells at most. */
 const MAX_FINE_CELLS = 100e6;
 /** A projection's scale changes little in this distance, so one area serves a run of cells. */
@@ -72,11 +72,4 @@ export async function planReading(
 function tooManyCells({ name }: Dataset): Problem {
   const detail = `That would read more than a billion cells of ${name}. Take fewer or smaller shapes at a time.`;
   return new Problem("too_large", detail);
-}
-
-/** The side of a square of the middle cell's area. */
-async function cellMetresOf(grid: Grid): Promise<number> {
-  const [x, y] = [grid.width >> 1, grid.height >> 1];
-  const areaAt = await cellAreas(grid, [x, y, x + 1, y + 1], 1);
-  return Math.sqrt(areaAt(x + 0.5, y + 0.5)) || 1;
 }

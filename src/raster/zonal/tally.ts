@@ -1,7 +1,7 @@
 import { Problem } from "../../base/problem.ts";
 import type { Samples } from "../tiff/samples.ts";
 
-export const MAX_CLASSES = 256;
+const MAX_CLASSES = 256;
 /** Of a share for each row and class. */
 const MAX_SHARES = 50e6;
 
@@ -43,10 +43,17 @@ export interface Reading {
   offset: number;
   /** A stored number below this is no data. */
   least: number;
+  /** The last that `isMarker` found, and which was left out. */
+  marker?: number;
 }
 
 /** Programs round float32's extremes in different ways, and all mean no data by them. */
 export const HUGE = 3.4e38;
+
+/** Numbers that stand for no data in many files that forget to say so. */
+export function isMarker(stored: number): boolean {
+  return stored === -9999 || stored === -32767 || stored === -32768 || stored === -99999;
+}
 
 export interface Run {
   shape: number;
@@ -68,6 +75,10 @@ export function addAmounts(tally: Tally, values: Samples, reading: Reading, run:
   for (let at = start; at < start + length; at++) {
     const value = values[at] ?? Number.NaN;
     if (!(value >= least && value < HUGE) || value === nodata) continue;
+    if (value <= -9999 && isMarker(value)) {
+      reading.marker = value;
+      continue;
+    }
     stored += value;
     count++;
     if (value < low) low = value;

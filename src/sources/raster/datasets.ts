@@ -1,77 +1,108 @@
 import { basename } from "node:path";
 import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
+import { parseAddress } from "../../outbound/guarded-client.ts";
 import type { Dataset } from "../../raster/dataset.ts";
-import type { Host } from "../../raster/host.ts";
+import type { Look } from "../../raster/picture/values.ts";
 import type { Source } from "../../wire/values.ts";
-import { configuredReader, isUrl } from "./readers.ts";
 
-/** A raster, ready to be read during one call. */
 export interface Raster {
   dataset: Dataset;
-  read: Host["read"];
-  /** Undefined for a file of the user's. */
+  /** The public dataset or a copy; one file that the operator chose; a user's link or upload. */
+  origin: "published" | "configured" | "link" | "upload";
+  /** Undefined for an upload, which has its own. */
   source?: Source;
-  /** It is the public dataset, or a copy. Otherwise nothing is known of it but what its file says. */
-  isPublished?: boolean;
   /** The same in larger cells. */
   coarser?: Dataset;
+  /** What is known of it besides what its file says. */
+  look?: Look & { unit?: string };
+  isSeaZero?: boolean;
 }
 
 type Setting = "POPULATION_URL" | "ELEVATION_URL" | "LAND_COVER_URL";
 
 export const POPULATION_YEARS = { first: 1975, lastObserved: 2020, last: 2030, step: 5 };
 
-export function populationRaster(config: Config, year: number, signal?: AbortSignal): Raster {
+const WORLD_COVER_CLASSES = {
+  10: "Tree cover",
+  20: "Shrubland",
+  30: "Grassland",
+  40: "Cropland",
+  50: "Built-up",
+  60: "Bare/sparse vegetation",
+  70: "Snow and ice",
+  80: "Permanent water bodies",
+  90: "Herbaceous wetland",
+  95: "Mangroves",
+  100: "Moss and lichen",
+};
+
+export function populationRaster(config: Config, year: number): Raster {
   const address = addressOf(config, "POPULATION_URL");
-  if (!address.includes("{seconds}")) return singleFile(address, signal);
+  if (!address.includes("{seconds}")) return configured(address);
   const inCellsOf = (seconds: number) => ({
     name: "GHS-POP",
     files: [address.replaceAll("{year}", String(year)).replaceAll("{seconds}", String(seconds))],
   });
-  return published({ dataset: inCellsOf(3), coarser: inCellsOf(30) }, signal, {
-    name: "GHS-POP",
-    release: `R2023A, for ${year}`,
-    licence: "CC BY 4.0",
-    credit:
-      "GHS-POP R2023A, European Commission JRC (Schiavina, Freire, Carioli and MacManus 2023)",
-    note: "Census totals spread over built-up volume: where people live, not where they work. A shore cell counts only by its part inside an area, so coasts come out low.",
-  });
+  return published(
+    { dataset: inCellsOf(3), coarser: inCellsOf(30) },
+    {
+      name: "GHS-POP",
+      release: `R2023A, for ${year}`,
+      licence: "CC BY 4.0",
+      credit:
+        "GHS-POP R2023A, European Commission JRC (Schiavina, Freire, Carioli and MacManus 2023)",
+      note: "Census totals spread over built-up volume: where people live, not where they work. A shore cell counts only by its part inside an area, so coasts come out low.",
+    },
+  );
 }
 
-export function elevationRaster(config: Config, signal?: AbortSignal): Raster {
+export function elevationRaster(config: Config): Raster {
   const address = addressOf(config, "ELEVATION_URL");
-  if (!address.includes("{tile}")) return singleFile(address, signal);
+  const look = {
+    title: "Elevation (m)",
+    unit: "metres",
+    ramp: "terrain",
+    isClassed: false,
+  } as const;
+  if (!address.includes("{tile}")) return configured(address, look);
   const tile = (metres: number) =>
     address
       .replaceAll("{metres}", String(metres))
       .replaceAll("{tile}", `Copernicus_DSM_COG_${metres / 3}_{lat}_00_{lon}_00_DEM`);
   // A few countries' tiles are withheld at 30 m.
-  const dataset = { name: "the Copernicus DEM", files: [tile(30), tile(90)], degrees: 1 };
-  return published({ dataset }, signal, {
-    name: "Copernicus DEM",
-    release: "GLO-30",
-    licence:
-      "Copernicus DEM licence. The organisations in charge of the Copernicus programme by law or by delegation do not incur any liability for any use of the Copernicus WorldDEM-30",
-    credit:
-      "Produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH 2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved",
-    note: "Metres above the EGM2008 geoid, of the surface in 2011 to 2015, with its roofs and trees. Summits read low. Sea is 0 near land, and has no data farther out.",
-  });
+  const dataset = { name: "Copernicus DEM", files: [tile(30), tile(90)], degrees: 1 };
+  return published(
+    { dataset, look, isSeaZero: true },
+    {
+      name: "Copernicus DEM",
+      release: "GLO-30",
+      licence:
+        "Copernicus DEM licence. The organisations in charge of the Copernicus programme by law or by delegation do not incur any liability for any use of the Copernicus WorldDEM-30",
+      credit:
+        "Produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH 2014-2018 provided under COPERNICUS by the European Union and ESA; all rights reserved",
+      note: "Metres above the EGM2008 geoid, of the surface in 2011 to 2015, with its roofs and trees. Summits read low. Sea is 0 near land, and has no data farther out.",
+    },
+  );
 }
 
-export function landCoverRaster(config: Config, signal?: AbortSignal): Raster {
+export function landCoverRaster(config: Config): Raster {
   const address = addressOf(config, "LAND_COVER_URL");
-  if (!address.includes("{tile}")) return singleFile(address, signal);
+  const look = { title: "Land cover", isClassed: true };
+  if (!address.includes("{tile}")) return configured(address, look);
   const files = [address.replaceAll("{tile}", "{lat}{lon}")];
   const dataset = { name: "ESA WorldCover", files, degrees: 3 };
-  return published({ dataset }, signal, {
-    name: "ESA WorldCover",
-    release: "2021, v200",
-    licence: "CC BY 4.0",
-    credit:
-      "© ESA WorldCover project 2021 / Contains modified Copernicus Sentinel data (2021) processed by ESA WorldCover consortium",
-    note: "Classed by a model from satellite pictures. Inshore sea is water, and open sea has no data.",
-  });
+  return published(
+    { dataset, look: { ...look, classNames: WORLD_COVER_CLASSES } },
+    {
+      name: "ESA WorldCover",
+      release: "2021, v200",
+      licence: "CC BY 4.0",
+      credit:
+        "© ESA WorldCover project 2021 / Contains modified Copernicus Sentinel data (2021) processed by ESA WorldCover consortium",
+      note: "Classed by a model from satellite pictures. Inshore sea is water, and open sea has no data.",
+    },
+  );
 }
 
 export function whyUnset(config: Config, setting: Setting): Problem | undefined {
@@ -86,24 +117,25 @@ function addressOf(config: Config, setting: Setting): string {
   throw whyUnset(config, setting);
 }
 
-function published(
-  datasets: Pick<Raster, "dataset" | "coarser">,
-  signal: AbortSignal | undefined,
-  source: Source,
-): Raster {
-  return { ...datasets, source, isPublished: true, read: configuredReader(true, signal) };
+function published(parts: Omit<Raster, "origin">, source: Source): Raster {
+  return { ...parts, source, origin: "published" };
 }
 
-function singleFile(address: string, signal?: AbortSignal): Raster {
+function configured(address: string, look?: Raster["look"]): Raster {
   const name = fileNameOf(address);
-  return {
-    dataset: { name, files: [address] },
-    source: { name, note: "A raster that this server's operator chose." },
-    read: configuredReader(false, signal),
-  };
+  const source = { name, note: "A raster that this server's operator chose." };
+  return { dataset: { name, files: [address] }, source, look, origin: "configured" };
 }
+
+export function linkedRaster(address: string): Raster {
+  const name = fileNameOf(parseAddress(address).href);
+  const source = { name, note: `Read from ${new URL(address).host}` };
+  return { dataset: { name, files: [address] }, source, origin: "link" };
+}
+
+export const isUrl = (address: string) => /^https?:\/\//i.test(address);
 
 /** Never a folder or a query string, which may be private. */
-export function fileNameOf(address: string): string {
+function fileNameOf(address: string): string {
   return basename(isUrl(address) ? new URL(address).pathname : address) || "The raster";
 }

@@ -2,9 +2,10 @@ import { needsSpatial } from "../../duckdb/extensions.ts";
 import type { Job } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { copyShapes, type RasterJob, withHost } from "../../formats/image/host.ts";
+import { formatDistance } from "../../geometry/ellipsoid.ts";
 import { slowWorkers } from "../../raster/pool.ts";
 import type { Measurements, MeasureTask } from "../../raster/zonal/measure.ts";
-import type { Raster } from "./datasets.ts";
+import type { OpenRaster } from "./readers.ts";
 
 const NOTHING = "'GEOMETRYCOLLECTION EMPTY'::GEOMETRY";
 
@@ -40,13 +41,24 @@ async function write(select: string, { engine, scratch, signal }: Job): Promise<
 }
 
 export function measure(
-  { dataset, coarser, read }: Raster,
+  { dataset, coarser, read }: OpenRaster,
   task: Omit<MeasureTask, "dataset" | "coarser">,
   job: RasterJob,
 ): Promise<Measurements> {
   return withHost(read, job, (port, options) =>
     slowWorkers.run("measure", { ...task, dataset, coarser, port }, options),
   );
+}
+
+export function bandsOf({ dataset, read }: OpenRaster, job: RasterJob) {
+  return withHost(read, job, (port, options) =>
+    slowWorkers.run("describe", { dataset, port }, options),
+  );
+}
+
+/** "83 m". */
+export function cellSizeOf({ cellMetres }: Measurements): string {
+  return formatDistance(Number(cellMetres.toPrecision(2)));
 }
 
 /** A part of a shape's ground, as a share of it that is rounded past the error in either. */

@@ -1,11 +1,11 @@
 import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import type { RasterJob } from "../../formats/image/host.ts";
-import { formatDistance } from "../../geometry/ellipsoid.ts";
 import { AREA } from "../../raster/zonal/shapes.ts";
 import type { Source } from "../../wire/values.ts";
 import { POPULATION_YEARS, populationRaster } from "./datasets.ts";
-import { measure, shareOf, writeShapes } from "./measure.ts";
+import { cellSizeOf, measure, shareOf, writeShapes } from "./measure.ts";
+import { withRaster } from "./readers.ts";
 
 /** A tool's context is one. */
 export interface PeopleJob extends RasterJob {
@@ -38,14 +38,17 @@ export async function countPeople(
   job: PeopleJob,
 ): Promise<People> {
   const counted = year ?? POPULATION_YEARS.lastObserved;
-  const raster = populationRaster(config, counted, job.signal);
-  const { dataset, isPublished, source } = raster;
+  const raster = populationRaster(config, counted);
+  const { dataset, source } = raster;
+  const isPublished = raster.origin === "published";
   if (year && !isPublished) {
     const detail = `This server's population is ${dataset.name}, which has one year only. Leave out year.`;
     throw new Problem("invalid_arguments", detail);
   }
   const options = { band: 0, isClassed: false, isCount: true, mayShrink: false };
-  const measured = await measure(raster, { ...task, ...options }, job);
+  const measured = await withRaster(raster, config, job, (opened) =>
+    measure(opened, { ...task, ...options }, job),
+  );
   const { dimensions, cellMetres, used } = measured;
   const onRaster = shareOf(measured.reached, measured);
   // GHS-POP stops short of the poles only.
@@ -67,7 +70,6 @@ export async function countPeople(
   if (!isPublished && onRaster.some((share, at) => dimensions[at] === AREA && share < 1)) {
     job.doubt(`Some of the area lies outside ${name}, and whoever lives there is not counted.`);
   }
-  const size = formatDistance(Number(cellMetres.toPrecision(2)));
   return {
     population: known(measured.sum),
     low: known(measured.whole),
@@ -75,6 +77,6 @@ export async function countPeople(
     squareMetres: measured.ground.map((ground, at) =>
       dimensions[at] === AREA ? ground : Number.NaN,
     ),
-    basis: cellMetres ? `${name}, in cells of about ${size}` : name,
+    basis: cellMetres ? `${name}, in cells of about ${cellSizeOf(measured)}` : name,
   };
 }

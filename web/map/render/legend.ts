@@ -1,3 +1,4 @@
+import { layOutRamp } from "../../../src/map/image-legend.ts";
 import {
   fillOpacityOf,
   formatApart,
@@ -52,14 +53,15 @@ export function legendsOf(look: Look): Legend[] {
   return [...colorLegend(look), ...sizeLegend(look)];
 }
 
-export function imageLegend({ title, stops }: ImageLegend): Legend {
-  const [low, high] = [stops[0]?.value ?? 0, stops.at(-1)?.value ?? 1];
-  return {
-    type: "ramp",
-    title,
-    stops: stops.map(({ value, color }) => ({ at: (value - low) / (high - low), color })),
-    labels: formatApart([low, (low + high) / 2, high]),
-  };
+export function imageLegend(legend: ImageLegend): Legend {
+  const { title } = legend;
+  if ("stops" in legend) return { type: "ramp", title, ...layOutRamp(legend) };
+  const items = legend.classes.map((item) => ({
+    ...item,
+    shape: "polygon" as const,
+    fillOpacity: 1,
+  }));
+  return { type: "classes", title, items };
 }
 
 export function evenStops(colors: string[]): Stop[] {
