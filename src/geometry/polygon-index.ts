@@ -37,7 +37,10 @@ export function indexPolygons(geometries: readonly (Geometry | null)[]): Polygon
   // A shape drawn across the date line runs past 180, and is listed on both sides.
   const entries = parts.flatMap((part) => splitAtDateLine(part.box).map((box) => ({ part, box })));
   const entriesIn = indexBoxes(entries, ({ box }) => box);
-  const partsIn = (box: Bbox) => entriesIn(box).map(({ part }) => part);
+  const partsIn = (box: Bbox) =>
+    (box[2] > 180 ? splitAtDateLine(box).flatMap(entriesIn) : entriesIn(box)).map(
+      ({ part }) => part,
+    );
 
   function containing(longitude: number, latitude: number): number[] {
     const owners = partsIn([longitude, latitude, longitude, latitude])

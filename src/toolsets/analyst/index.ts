@@ -1,6 +1,7 @@
 import type { ToolServices } from "../../tools/services.ts";
 import type { Toolset } from "../../tools/tool.ts";
 import { displayTools } from "./display/index.ts";
+import { eventTools } from "./events/index.ts";
 import { fileTools } from "./files/index.ts";
 import { groundTools } from "./ground/index.ts";
 import { placeTools } from "./places/index.ts";
@@ -20,6 +21,7 @@ export function analystToolset(services: ToolServices): Toolset {
       travelTools,
       statisticsTools,
       groundTools,
+      eventTools,
     ].flatMap((tools) => tools(services)),
     essential: [
       "find_places",
