@@ -23,6 +23,8 @@ interface Judgement {
   holds: boolean | undefined;
   /** The value, in the terms that the text uses. */
   gives: string;
+  /** For a number: what its digits would have to say. Below zero if its sign is wrong. */
+  amount?: number;
 }
 
 const ISO_DATE = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?[\d.:Z+-]*)?$/;
@@ -67,6 +69,7 @@ function judgeNumber({ figures }: Shown, result: Result, mark: DecimalMark): Jud
     const holds = fits && Math.abs(converted - read.amount * factor) <= slack * (1 + 1e-9);
     return {
       holds,
+      amount: converted / factor,
       gives: `${write(converted)}${isShare && fits ? "%" : ""}${fits ? "" : ` (${result.fact.name})`}`,
     };
   });

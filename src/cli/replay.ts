@@ -1,22 +1,24 @@
-import { copyFile, mkdtemp, rm, stat } from "node:fs/promises";
+import { copyFile, mkdtemp, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { newId } from "../base/ids.ts";
-import { Problem } from "../base/problem.ts";
+import { parseJson } from "../base/json.ts";
+import { describeIssues, Problem } from "../base/problem.ts";
 import { withScratch } from "../base/scratch.ts";
 import { cut } from "../base/text.ts";
 import { loadConfig, readEnvironment } from "../config/index.ts";
 import type { LocalFile } from "../formats/reading/read.ts";
 import type { RecipeServices } from "../replay/work.ts";
-import type { ReplayReport, RowExample, StepReport } from "../wire/recipes.ts";
+import { type Mapping, mappingSchema, type ReplayReport } from "../wire/replays.ts";
+import { describeReplay } from "./replay-report.ts";
 import { print, printJson } from "./terminal.ts";
 
 const DIFFERED = 1;
-const SIGNS = { added: "+", removed: "-", altered: "~" };
 
 interface Options {
   input?: Map<string, LocalFile>;
+  mapping?: string;
   allow?: string[];
   newer?: boolean;
   out?: string;
@@ -30,7 +32,12 @@ export function replayCommand(): Command {
       "<recipe>",
       "a recipe, a downloaded zip file, or the folder that it was unpacked into",
     )
-    .option("--input <name=file>", "read this file in place of an upload", addInput)
+    .option(
+      "--input <name=file>",
+      "read this file in place of an upload, or of a library's table",
+      addInput,
+    )
+    .option("--mapping <json>", "a saved mapping: what a new file calls the earlier columns")
     .option("--newer", "read today's outside data, not the rows saved in a download")
     .option("--allow <tool...>", "tools that may reach outside: load_url, and those of MCP servers")
     .option("--out <zip>", "write the new results, as a download")
@@ -40,9 +47,12 @@ export function replayCommand(): Command {
         const found = await stat(file).catch(() => undefined);
         if (!found?.isFile()) throw new Problem("not_found", `There is no file ${file}.`);
       }
-      const report = await withOwnApp((services) => replayFile(services, resolve(path), options));
+      const mapping = options.mapping ? await readMapping(options.mapping) : {};
+      const report = await withOwnApp((services) =>
+        replayFile(services, resolve(path), mapping, options),
+      );
       if (options.json) printJson(report);
-      else print(describe(report));
+      else print(describeReplay(report, mapping));
       if (!report.same) process.exitCode = DIFFERED;
     });
 }
@@ -51,6 +61,17 @@ function addInput(text: string, earlier = new Map<string, LocalFile>()): Map<str
   const [, name, file] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (!name || !file) throw new InvalidArgumentError("Write it as stores=new-stores.csv.");
   return earlier.set(name, { path: resolve(file), name: basename(file) });
+}
+
+async function readMapping(path: string): Promise<Mapping> {
+  const bytes = await readFile(path).catch(() => undefined);
+  if (!bytes) throw new Problem("not_found", `There is no file ${path}.`);
+  const given = parseJson(new TextDecoder().decode(bytes));
+  const { data, error } = mappingSchema.safeParse(given);
+  if (data) return data;
+  const fault = given === undefined ? "It is not JSON" : describeIssues(error);
+  const detail = `${path} is no mapping. ${fault}. Write it as {"stores": {"columns": {"earlier name": "new name"}}}.`;
+  throw new Problem("invalid_mapping", detail);
 }
 
 /** Shares only the data folder's cache, so that it can run beside a server and leaves no thread behind. */
@@ -72,6 +93,7 @@ async function withOwnApp<Result>(
 async function replayFile(
   services: RecipeServices,
   path: string,
+  mapping: Mapping,
   options: Options,
 ): Promise<ReplayReport> {
   const { config, engine, threads } = services;
@@ -90,12 +112,14 @@ async function replayFile(
     try {
       const thread = await threads.update(spare, { title: cut(opened.recipe.title, 80) });
       const { newer, input: swaps, allow: allowed } = options;
-      const asked = { newer, swaps, allowed, secrets: config.environment };
+      const asked = { newer, swaps, mapping, allowed, secrets: config.environment };
       const report = await replayInto(services, thread, opened, asked, job);
-      if (options.out) {
+      if (options.out && report.questions.length === 0) {
+        // Opened again, since it has gained turns.
+        const told = await threads.open(LOCAL_USER, thread.name);
         const { writeBundle } = await import("../report/bundle.ts");
         await copyFile(
-          await writeBundle(services, await readWork(services, thread), job),
+          await writeBundle(services, await readWork(services, told), job),
           options.out,
         );
       }
@@ -104,33 +128,4 @@ async function replayFile(
       await threads.delete(spare);
     }
   });
-}
-
-function describe({ steps, figures, releases, summary }: ReplayReport): string {
-  const moved = figures.filter(({ status }) => status !== "same");
-  const sections = [
-    steps.flatMap(describeStep),
-    releases.map(({ name, was, now }) => `${name}: release ${was}, now ${now}`),
-    moved.map(({ turn, display }) => `Answer ${turn}: ${display}`),
-    [summary],
-  ];
-  return sections.flatMap((lines) => lines.join("\n") || []).join("\n\n");
-}
-
-function describeStep({ step, tool, outputs, status, reason, changes }: StepReport): string[] {
-  const details = changes.flatMap(({ name, display, examples }) => [
-    `${name}: ${display}`,
-    ...examples.map(describeRow),
-  ]);
-  return [
-    `${String(step).padStart(3)}  ${status.padEnd(8)}  ${tool}${outputs.length ? ` → ${outputs.join(", ")}` : ""}`,
-    ...[...(reason ? [reason] : []), ...details].map((line) => " ".repeat(15) + line),
-  ];
-}
-
-function describeRow({ change, label, cells }: RowExample): string {
-  const altered = cells.map(
-    ({ column, was, now }) => `${column} ${was ?? "empty"} → ${now ?? "empty"}`,
-  );
-  return `  ${SIGNS[change]} ${label}${altered.length ? `: ${altered.join("; ")}` : ""}`;
 }

@@ -8,7 +8,7 @@ import { RecipeSecrets } from "../replay/secrets.ts";
 import { parseAlias } from "../state/library-names.ts";
 import { showLayer } from "../state/publish.ts";
 import { libraryItemSchema, refreshedSchema, valueAddressSchema } from "../wire/library.ts";
-import { neededSecretSchema, replayRequestSchema } from "../wire/recipes.ts";
+import { neededSecretSchema, replayRequestSchema } from "../wire/replays.ts";
 import { valueSchema } from "../wire/values.ts";
 import {
   createRouter,

@@ -2,15 +2,21 @@ import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { withoutSecrets } from "../base/addresses.ts";
 import { Problem } from "../base/problem.ts";
-import type { LocalFile } from "../formats/reading/read.ts";
 import { runAgain } from "../replay/index.ts";
+import type { Swap } from "../replay/remake.ts";
 import { RecipeSecrets } from "../replay/secrets.ts";
 import { lineageOf, readWork } from "../replay/work.ts";
 import { recipeText, writeRecipe } from "../replay/write.ts";
 import { methodDocument } from "../report/method.ts";
+import { parseAlias } from "../state/library-names.ts";
 import { sqlName } from "../state/names.ts";
 import type { Thread } from "../state/threads.ts";
-import { neededSecretSchema, replayReportSchema, replayRequestSchema } from "../wire/recipes.ts";
+import {
+  neededSecretSchema,
+  replayReportSchema,
+  replayRequestSchema,
+  type SwapRequest,
+} from "../wire/replays.ts";
 import { attachment } from "./downloads.ts";
 import {
   createRouter,
@@ -37,9 +43,13 @@ export function recipeRoutes(services: HttpServices) {
         responses: repliesWith("The recipe, as JSON"),
       }),
       async (c) =>
-        c.body(recipeText(await withWork(services, c, writeRecipe)), 200, {
-          "content-type": "application/json",
-        }),
+        c.body(
+          recipeText(await withWork(services, c, (work, job) => writeRecipe(services, work, job))),
+          200,
+          {
+            "content-type": "application/json",
+          },
+        ),
     )
     .openapi(
       createRoute({
@@ -70,9 +80,11 @@ export function recipeRoutes(services: HttpServices) {
       }),
       async (c) => {
         const report = await withWork(services, c, async (work, job) => {
-          const { swap, secrets } = c.req.valid("json");
-          const swaps = await uploadsIn(work.thread, swap);
-          return runAgain(services, work, { swaps, secrets, headers: c.req.raw.headers }, job);
+          const { swap, ...given } = c.req.valid("json");
+          const swaps = new Map<string, Swap>();
+          for (const [name, asked] of Object.entries(swap))
+            swaps.set(name, await swapFor(services, work.thread, asked));
+          return runAgain(services, work, { ...given, swaps, headers: c.req.raw.headers }, job);
         });
         return c.json(report, 200);
       },
@@ -124,23 +136,22 @@ export function recipeRoutes(services: HttpServices) {
     );
 }
 
-async function uploadsIn(
-  { values }: Thread,
-  swap: Record<string, string>,
-): Promise<Map<string, LocalFile>> {
-  const swaps = new Map<string, LocalFile>();
-  for (const [name, replacement] of Object.entries(swap)) {
-    const value = await values.get(replacement);
-    if (value.origin.type !== "upload") {
-      throw new Problem(
-        "wrong_kind",
-        `${value.name} is not an upload, so it cannot be swapped in.`,
-      );
-    }
-    swaps.set(name, {
-      path: await values.originalFile(value),
-      name: String(value.origin.arguments.file),
-    });
+async function swapFor(
+  { threads }: HttpServices,
+  thread: Thread,
+  asked: SwapRequest,
+): Promise<Swap> {
+  const wanted = typeof asked === "string" ? { threadId: thread.name, value: asked } : asked;
+  if ("library" in wanted) {
+    const { name, version } = parseAlias(wanted.library.toLowerCase());
+    return threads.libraryOf(thread.owner).get(name, version);
   }
-  return swaps;
+  const { values } = await threads.open(thread.owner, wanted.threadId);
+  const value = await values.get(wanted.value);
+  if (value.origin.type !== "upload") {
+    throw new Problem("wrong_kind", `${value.name} is not an upload, so it cannot be swapped in.`);
+  }
+  const { part, corrections: reading } = value.file ?? {};
+  const name = String(value.origin.arguments.file);
+  return { path: await values.originalFile(value), name, part, reading };
 }

@@ -1,7 +1,8 @@
 import { count, cut } from "../base/text.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { numbered, ROW, type StoredTable } from "../duckdb/stored-table.ts";
-import type { Output, ResultChange, RowExample } from "../wire/recipes.ts";
+import type { Output } from "../wire/recipes.ts";
+import type { ResultChange, RowExample } from "../wire/replays.ts";
 import { cellsOf, marksOf, readMarks } from "./fingerprint.ts";
 
 const EXAMPLES_OF_EACH = 5;

@@ -2,23 +2,26 @@ import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import type { Job } from "../duckdb/parquet.ts";
-import type { LocalFile } from "../formats/reading/read.ts";
 import { namesEarlierEdition } from "../sources/gazetteer/catalog.ts";
 import type { Thread } from "../state/threads.ts";
-import type { Recipe, RecipeStep, ReplayReport } from "../wire/recipes.ts";
+import type { Recipe, RecipeStep } from "../wire/recipes.ts";
+import type { ReplayReport } from "../wire/replays.ts";
+import { checkMapping, namesOf } from "./columns/mapping.ts";
 import type { OpenRecipe } from "./open.ts";
-import { originOf } from "./remake.ts";
-import { type Replay, replay } from "./replay.ts";
+import { originOf, type Swap } from "./remake.ts";
+import { replay } from "./replay.ts";
 import { filesOf } from "./saved-files.ts";
 import { fromSaved, type Interception, withOvertureThrough } from "./saved-overture.ts";
+import type { Replay } from "./step.ts";
 import type { RecipeServices, Work } from "./work.ts";
 import { writeRecipe } from "./write.ts";
 
-export interface ReplayOptions extends Pick<Replay, "allowed" | "isOwn" | "secrets" | "headers"> {
+export interface ReplayOptions
+  extends Pick<Replay, "allowed" | "isOwn" | "secrets" | "headers" | "mapping" | "library"> {
   /** Reads today's outside data, even where a download holds what was read before. */
   newer?: boolean;
-  /** Files to read in place of uploads, by an upload's short name or its file's name. */
-  swaps?: Map<string, LocalFile>;
+  /** What to read in an input's place, by its short name, its file's name or its name in the library. */
+  swaps?: Map<string, Swap>;
 }
 
 /** Replays a recipe into an empty thread. */
@@ -34,6 +37,7 @@ export function replayInto(
     saved: newer ? undefined : savedOf(step, given, services),
   }));
   const recipe = { ...given, steps };
+  checkMapping(options.mapping ?? {}, recipe);
   const replaying = {
     ...job,
     ...options,
@@ -73,13 +77,16 @@ function savedOf(
 }
 
 /** A file's name stands for each of its sheets. */
-function byShortName(swaps: Map<string, LocalFile>, { steps }: Recipe): Map<string, LocalFile> {
-  const uploads = steps.flatMap(({ arguments: { file }, outputs: [output] }) =>
-    output && originOf(output) === "upload" ? [{ name: output.name, file }] : [],
+function byShortName(swaps: Map<string, Swap>, { steps }: Recipe): Map<string, Swap> {
+  const uploads = steps.flatMap((step) =>
+    step.outputs
+      .filter((output) => ["upload", "library"].includes(originOf(output)))
+      .map((output) => ({ name: output.name, names: namesOf(step, output) })),
   );
-  const entries = [...swaps].flatMap(([wanted, replacement]) => {
-    const meant = uploads.filter(({ name, file }) => name === wanted || file === wanted);
-    if (meant.length > 0) return meant.map(({ name }) => [name, replacement] as const);
+  const entries = [...swaps].flatMap(([wanted, swap]) => {
+    const meant = uploads.filter(({ names }) => names.includes(wanted));
+    const each = meant.length > 1 && "path" in swap ? { ...swap, part: undefined } : swap;
+    if (meant.length > 0) return meant.map(({ name }) => [name, each] as const);
     const known = uploads.map(({ name }) => name).join(", ") || "none";
     const detail = `There is no upload ${JSON.stringify(cut(wanted, 80))} to swap. Uploads: ${known}.`;
     throw new Problem("unknown_input", detail);
@@ -95,18 +102,21 @@ export async function runAgain(
   job: Required<Job>,
 ): Promise<ReplayReport> {
   const { threads } = services;
-  const { owner, title } = work.thread;
+  const { owner, title, agent } = work.thread;
   const stored = filesOf(work);
   const opened = {
-    recipe: await writeRecipe(work, job),
+    recipe: await writeRecipe(services, work, job),
     files: async (path: string) => stored.get(path)?.(),
   };
   const thread = await threads.openOrCreate(owner, newId());
   let isKept = false;
   try {
-    await threads.update(thread, { title: `${cut(title, 68)} (run again)`.trim() });
-    const report = await replayInto(services, thread, opened, { ...options, isOwn: true }, job);
-    isKept = report.steps.some(({ status }) => status === "changed");
+    const stem = cut(title.replace(/ ?\(run again\)$/, ""), 68);
+    const titled = await threads.update(thread, { title: `${stem} (run again)`.trim(), agent });
+    const own = { ...options, isOwn: true, library: threads.libraryOf(owner) };
+    const report = await replayInto(services, titled, opened, own, job);
+    isKept =
+      report.questions.length === 0 && report.steps.some(({ status }) => status === "changed");
     return isKept ? { ...report, threadId: thread.name } : report;
   } finally {
     if (!isKept) await threads.delete(thread);

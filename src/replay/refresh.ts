@@ -9,6 +9,7 @@ import type { Thread } from "../state/threads.ts";
 import { invoke } from "../tools/invoke.ts";
 import type { Refreshed } from "../wire/library.ts";
 import type { Value } from "../wire/values.ts";
+import { carryReading, lostCorrections } from "./columns/mapping.ts";
 import { compareTables } from "./compare.ts";
 import { findRowKey, fingerprintOf } from "./fingerprint.ts";
 import { keptOf } from "./keep.ts";
@@ -81,9 +82,13 @@ async function fetchAgain(
     throw new Problem("not_found", detail);
   }
   if (!link.corrections) return value;
-  // A row's number says nothing of another file.
-  const { keepRows: _kept, dropRows: _dropped, ...corrections } = link.corrections;
-  return thread.values.get((await rereadFile(services, thread, value, corrections, signal)).name);
+  const corrections = carryReading(link.corrections, (name) => name);
+  const { name } = await rereadFile(services, thread, value, corrections, signal);
+  const { origin, ...read } = await thread.values.get(name);
+  return {
+    ...read,
+    origin: { ...origin, doubts: [...origin.doubts, ...lostCorrections(link.corrections)] },
+  };
 }
 
 /** In words. Undefined if there is none. */

@@ -1,131 +1,103 @@
+import type { Message } from "@ag-ui/core";
 import { messageOf } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
 import { CitedTables } from "../citations/tables.ts";
 import { describeTable } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
-import { isOutside } from "../tools/outside.ts";
-import type { ToolEntry } from "../tools/toolbox.ts";
-import type {
-  FigureReport,
-  Output,
-  RecipeStep,
-  ReplayReport,
-  ResultChange,
-  StepReport,
-} from "../wire/recipes.ts";
+import type { Output, RecipeStep } from "../wire/recipes.ts";
+import type { ColumnQuestion, ReplayReport, ResultChange, StepReport } from "../wire/replays.ts";
 import type { Value } from "../wire/values.ts";
-import { checkAllowed, type Leave } from "./allowed.ts";
+import { type Results, recheckFigures, reportOn } from "./answers/figures.ts";
+import { judgeSentences, reportSentences } from "./answers/sentences.ts";
+import { ColumnsChanged } from "./columns/fit.ts";
 import { compareTables } from "./compare.ts";
-import { type Results, recheckFigure } from "./figures.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { call, give, originOf, type RemakeJob, restore, select, upload } from "./remake.ts";
+import { Retelling } from "./retell.ts";
 import { resultPath } from "./saved-files.ts";
-import { type GivenSecrets, RecipeSecrets } from "./secrets.ts";
+import { RecipeSecrets } from "./secrets.ts";
+import { isInput, type Made, type Progress, type Replay, runStep } from "./step.ts";
 
-export interface Replay extends RemakeJob, Leave {
-  secrets?: GivenSecrets;
-}
-
-/** What has been made so far, by short name, and whether it is as it was. */
-type Made = Map<string, { value: Value; isSame: boolean }>;
-
-type Outcome = Pick<StepReport, "status" | "reason"> & { message?: string };
+type Findings = Pick<ReplayReport, "steps" | "figures" | "answers" | "questions">;
 
 /** Runs a recipe's steps in order, with no model, and says how the results differ from its own. */
 export async function replay(job: Replay): Promise<ReplayReport> {
+  const { steps, answers, turns = [] } = job.recipe;
+  job.thread.values.library.detach();
   const made: Made = new Map();
-  const messages = new Map<number, string>();
-  const steps: StepReport[] = [];
-  const secrets = new RecipeSecrets(job.recipe.steps);
-  for (const [index, step] of job.recipe.steps.entries()) {
-    const { tool, outputs } = step;
-    const entry = { step: index + 1, tool, outputs: outputs.map(({ name }) => name) };
-    try {
-      const { message, status, reason } = await run(step, made, secrets, job);
-      if (message) messages.set(entry.step, message);
-      const changes = await compare(step, made, status === "same", job);
-      steps.push({ ...entry, status: changes.length > 0 ? "changed" : status, reason, changes });
-    } catch (error) {
-      job.signal.throwIfAborted();
-      steps.push({ ...entry, status: "failed", reason: cut(messageOf(error), 1500), changes: [] });
-    }
-  }
-
+  const secrets = new RecipeSecrets(steps);
   const results: Results = {
-    messages,
+    messages: new Map(),
     isSame: (name) => made.get(name)?.isSame ?? false,
     isMade: (name) => made.has(name),
     tables: new CitedTables({ ...job, values: job.thread.values }),
   };
-  const figures: FigureReport[] = [];
-  for (const { turn, question, figures: recorded } of job.recipe.answers) {
-    for (const figure of recorded) {
-      figures.push({ turn, question, ...(await recheckFigure(figure, results)) });
+  const found: Findings = { steps: [], figures: [], answers: [], questions: [] };
+  const history: Message[][] = [];
+
+  const numbers = new Set([...steps, ...answers, ...turns].map(({ turn }) => turn));
+  for (const turn of [...numbers].sort((a, b) => a - b)) {
+    const told = turns.find((each) => each.turn === turn);
+    const retelling = told && new Retelling(job, told, history);
+    for (const step of steps.slice(found.steps.length)) {
+      if (step.turn > turn) break;
+      const number = found.steps.length + 1;
+      const { message, ...outcome } = await attempt(
+        step,
+        { made, secrets, retelling },
+        found.questions,
+        job,
+      );
+      if (message) results.messages.set(number, message);
+      found.steps.push({
+        step: number,
+        tool: step.tool,
+        outputs: step.outputs.map(({ name }) => name),
+        ...outcome,
+      });
     }
+    if (found.questions.length > 0) continue;
+
+    const answer = answers.find((each) => each.turn === turn);
+    const findings = await recheckFigures(answer?.figures ?? [], results);
+    const sentences = answer ? await judgeSentences(answer, findings, results) : [];
+    if (answer) {
+      const asked = { turn, question: answer.question };
+      found.figures.push(...findings.map((finding) => ({ ...asked, ...reportOn(finding) })));
+      if (sentences.length > 0)
+        found.answers.push({ ...asked, sentences: reportSentences(answer, sentences) });
+    }
+    await retelling?.end(answer?.text ?? "", sentences);
   }
-  const same = [...steps, ...figures].every(
+
+  const same = [...found.steps, ...found.figures].every(
     ({ status }) => !["changed", "failed", "moved"].includes(status),
   );
-  const releases = changedReleases(job.recipe.steps, made);
-  return { same, summary: summarise(same, steps, figures), steps, figures, releases };
+  return {
+    same,
+    summary: summarise(same, found),
+    ...found,
+    releases: changedReleases(steps, made),
+  };
 }
 
-async function run(
+/** Once there is a question, only the other inputs are read, so that all is asked at once. */
+async function attempt(
   step: RecipeStep,
-  made: Made,
-  secrets: RecipeSecrets,
+  progress: Progress,
+  questions: ColumnQuestion[],
   job: Replay,
-): Promise<Outcome> {
-  const inputs = Object.keys(step.inputs);
-  const missing = inputs.find((name) => !made.has(name));
-  if (missing) return { status: "skipped", reason: `It needs ${missing}, which was not made.` };
-
-  const [output] = step.outputs;
-  // A saved result says nothing about other inputs.
-  const isAsBefore =
-    inputs.every((name) => made.get(name)?.isSame) && !job.swaps?.has(output?.name ?? "");
-  const restored = async () => isAsBefore && (await restore(step, job));
-  const entry = job.toolbox.find(step.tool);
-  const refusal = entry && reasonToSkip(entry, job.allowed);
-  if (refusal) {
-    const reason = (await restored()) ? `${refusal} Its saved result stands in.` : refusal;
-    return { status: "skipped", reason };
+): Promise<Pick<StepReport, "status" | "reason" | "changes"> & { message?: string }> {
+  if (questions.length > 0 && !isInput(step, job))
+    return { status: "skipped", reason: "It waits for the columns to be matched.", changes: [] };
+  try {
+    const outcome = await runStep(step, progress, job);
+    const changes = await compare(step, progress.made, outcome.status === "same", job);
+    return { ...outcome, status: changes.length > 0 ? "changed" : outcome.status, changes };
+  } catch (error) {
+    job.signal.throwIfAborted();
+    if (error instanceof ColumnsChanged) questions.push(error.asks);
+    return { status: "failed", reason: cut(messageOf(error), 1500), changes: [] };
   }
-  if (step.saved === "result" && (await restored())) {
-    return {
-      status: "restored",
-      reason: "Its data is from outside, so its saved result stands in.",
-    };
-  }
-
-  const remake = output && byUser(step, output, job);
-  if (remake) return remake(step, output, job).then(() => ({ status: "same" }));
-  if (entry) {
-    checkAllowed(step, entry, job, secrets.missingFrom(job.secrets));
-    const filled = { ...step, arguments: secrets.fill(step, job.secrets) };
-    return { status: "same", message: await call(filled, entry, job) };
-  }
-  if (await restored()) {
-    return { status: "restored", reason: "It cannot be run here, so its saved result stands in." };
-  }
-  if (!output || originOf(output) !== "selection") throw job.toolbox.unknown(step.tool);
-  const reason =
-    "Too many rows were picked by hand to find again. Only a download, on the same data, has them.";
-  return { status: "failed", reason };
-}
-
-/** The way to do again what the user did, if it was the user. */
-function byUser({ given, arguments: { picked } }: RecipeStep, output: Output, { recipe }: Replay) {
-  if (given !== undefined) return give;
-  const origin = originOf(output);
-  if (origin === "upload") return upload;
-  return origin === "selection" && (!picked || output.name in recipe.rowMarks) ? select : undefined;
-}
-
-function reasonToSkip({ toolset, tool }: ToolEntry, allowed: readonly string[] = []) {
-  if (tool.usesModel) return "It needs a model.";
-  if (!isOutside(toolset) || allowed.includes(tool.name)) return undefined;
-  return `It calls the outside server ${toolset.name}, which may charge or change something.`;
 }
 
 /** Notes what the step made, and gives the differences. */
@@ -192,7 +164,9 @@ function changedReleases(steps: RecipeStep[], made: Made): ReplayReport["release
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
 }
 
-function summarise(same: boolean, steps: StepReport[], figures: FigureReport[]): string {
+function summarise(same: boolean, { steps, figures, answers, questions }: Findings): string {
+  if (questions.length > 0)
+    return "The columns have changed, and must be matched before the work can go on.";
   const tally = (items: { status: string }[], words: Record<string, string>) =>
     Object.entries(words).flatMap(([status, word]) => {
       const amount = items.filter((item) => item.status === status).length;
@@ -205,15 +179,26 @@ function summarise(same: boolean, steps: StepReport[], figures: FigureReport[]):
     skipped: "skipped",
     restored: "taken from saved results",
   });
-  const ofFigures = tally(figures, {
-    same: "still true",
-    moved: "no longer true",
-    unsure: "to check",
-  });
+  const sentences = answers.flatMap((it) => it.sentences).filter((it) => it.status !== "words");
+  const [said, ofSaid] =
+    sentences.length > 0
+      ? [
+          count(sentences.length, "sentence"),
+          tally(sentences, {
+            holds: "still true",
+            updated: "updated",
+            false: "no longer true",
+            check: "to check",
+          }),
+        ]
+      : [
+          count(figures.length, "figure"),
+          tally(figures, { same: "still true", moved: "no longer true", unsure: "to check" }),
+        ];
   return [
     same ? "Nothing changed." : "The results differ.",
     steps.length > 0 && `${count(steps.length, "step")}: ${ofSteps.join(", ")}.`,
-    figures.length > 0 && `${count(figures.length, "figure")}: ${ofFigures.join(", ")}.`,
+    figures.length > 0 && `${said}: ${ofSaid.join(", ")}.`,
   ]
     .filter(Boolean)
     .join(" ");

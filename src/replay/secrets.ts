@@ -2,7 +2,7 @@ import { fillMarks, isMark, REMOVED, replaceSecrets, type Secret } from "../base
 import { mapStrings } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { isOnlyShown } from "../tools/secrets.ts";
-import type { NeededSecret } from "../wire/recipes.ts";
+import type { NeededSecret } from "../wire/replays.ts";
 
 interface Step {
   arguments: Record<string, unknown>;

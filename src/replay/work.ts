@@ -1,5 +1,9 @@
 import type { Message } from "@ag-ui/core";
 import { withoutSecrets } from "../base/addresses.ts";
+import { Problem } from "../base/problem.ts";
+import type { Engine } from "../duckdb/engine.ts";
+import { checkReads } from "../duckdb/guard.ts";
+import { parseSql } from "../duckdb/parse.ts";
 import type { Database } from "../postgres/database.ts";
 import { questionsOf } from "../runs/endings.ts";
 import { type RunRecord, readMessages, selectRuns } from "../runs/store.ts";
@@ -9,6 +13,7 @@ import type { ToolTraits } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { callsIn } from "../transcript/calls.ts";
 import { type Passage, passagesOf } from "../transcript/passages.ts";
+import type { Claim } from "../wire/claims.ts";
 import type { TurnStatus } from "../wire/threads.ts";
 import type { Origin, Value } from "../wire/values.ts";
 
@@ -49,6 +54,8 @@ export interface Work {
   answers: Answer[];
   /** By short name, oldest first. */
   values: Map<string, Value>;
+  /** The tables that a claim reads. It has no entry if that cannot be told. */
+  reads: Map<Claim, string[]>;
 }
 
 /** A value that 0.1.0 stored may have a secret in its words. */
@@ -69,6 +76,9 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
   const toolbox = services.profiles.everything;
   const values = new Map(list.map((value) => [value.name, value]));
   const answers = runs.map((run) => answerOf(run, turns[run.turn - 1]));
+  const reads = await tablesRead(services.engine, answers);
+  // What was only looked up is no step of the work, unless a result or a figure rests on it.
+  const read = new Set([...list.map(({ origin }) => origin.inputs), ...reads.values()].flat());
 
   const storing = new Map<string, Action>();
   /** A call that ran several tools is an action for each. The last of them has its words. */
@@ -97,17 +107,22 @@ export async function readWork(services: RecipeServices, thread: Thread): Promis
   const actions = placed
     .sort((a, b) => a.at - b.at)
     .map(({ action }) => action)
-    .filter(({ traits, values }) => !traits.looksUp || values.some(isRead));
-  return { thread, actions, answers, values };
+    .filter(({ traits, values }) => !traits.looksUp || values.some(({ name }) => read.has(name)));
+  return { thread, actions, answers, values, reads };
+}
 
-  /** What was only looked up is no step of the work, unless a result or a figure rests on it. */
-  function isRead({ name }: Value): boolean {
-    const claims = answers.flatMap(({ passages }) => passages.flatMap(({ claims }) => claims));
-    return (
-      list.some(({ origin }) => origin.inputs.includes(name)) ||
-      claims.some(({ source }) => source?.sql?.toLowerCase().includes(name))
-    );
+async function tablesRead(engine: Engine, answers: Answer[]): Promise<Work["reads"]> {
+  const reads: Work["reads"] = new Map();
+  for (const claim of answers.flatMap(({ passages }) => passages.flatMap((it) => it.claims))) {
+    const { sql, name } = claim.source ?? {};
+    try {
+      if (sql) reads.set(claim, checkReads(await parseSql(engine, sql)).tables);
+      else if (name) reads.set(claim, [name]);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+    }
   }
+  return reads;
 }
 
 function lastSeq(values: Value[]): number {

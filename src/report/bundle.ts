@@ -70,7 +70,7 @@ export async function writeBundle(
 
   const stored = filesOf(work);
   const files = async (path: string) => stored.get(path)?.();
-  const written = { recipe: await writeRecipe(work, job), files, owner: thread.owner };
+  const written = { recipe: await writeRecipe(services, work, job), files, owner: thread.owner };
   const { recipe, rows } = await saveOutsideData(services, written, job);
   await add(RECIPE_PATH, recipeText(recipe));
   for (const [path, file] of stored) entries.set(path, await file());

@@ -153,7 +153,7 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
   };
 }
 
-async function hashOf(file: string): Promise<string> {
+export async function hashOf(file: string): Promise<string> {
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(file)) hash.update(chunk);
   return hash.digest("hex");

@@ -2,6 +2,8 @@ import { Problem } from "../base/problem.ts";
 import { cut } from "../base/text.ts";
 import { type ReservedWords, sqlName } from "./names.ts";
 
+/** A copy's short name is longer, and must not be cut. */
+const MAX_NAME_LENGTH = 32;
 const VERSIONED = /^(.+)_v([1-9]\d{0,5})$/;
 const COPY = /^(.+)_kept(?:_\d+)?$/;
 
@@ -28,6 +30,8 @@ export function libraryName(given: string, reserved: ReservedWords, sources: str
     new Problem("invalid_name", `${JSON.stringify(cut(given, 80))} ${why}. Try ${other}.`);
   const plain = sqlName(name, reserved);
   if (plain !== name) throw refuse("would not work as a table's name in SQL", plain);
+  if (name.length > MAX_NAME_LENGTH)
+    throw refuse(`has over ${MAX_NAME_LENGTH} letters`, "a shorter one");
   if (sources.includes(name)) throw refuse("is the name of a built-in source", `my_${name}`);
   const stem = VERSIONED.exec(name)?.[1] ?? aliasOf(name);
   if (stem) throw refuse("reads as a version of another name", stem);

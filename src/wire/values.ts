@@ -31,6 +31,8 @@ const lineageSchema = z.object({
   sources: z.array(sourceSchema),
   /** Reasons to be careful with any figure from it: its own, and those of its inputs. */
   doubts: z.array(z.string()),
+  /** What its file calls those columns that a replay gave their earlier names. */
+  renamed: z.record(z.string(), z.string()).optional(),
 });
 
 /** Values that no tool made, with what stands for `<toolset>/<tool>` in their keys. */

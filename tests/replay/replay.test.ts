@@ -23,7 +23,8 @@ beforeEach(() => copyFile(older, OVERTURE_PLACES));
 afterAll(() => Promise.all([outside.close(), rm(folder, { recursive: true })]));
 
 const recipeOf = (thread) => app.json(`${thread.path}/recipe`);
-const runAgain = (thread, swap) => app.json(`${thread.path}/replays`, { json: { swap } });
+const runAgain = (thread, swap, mapping) =>
+  app.json(`${thread.path}/replays`, { json: { swap, mapping } });
 const changeOf = (report, name) =>
   report.steps.flatMap(({ changes }) => changes).find((change) => change.name === name);
 
@@ -187,7 +188,11 @@ describe("run again", () => {
     await thread.call("query", { sql: "SELECT count(*) AS n FROM rows_2" });
     await thread.upload("next.csv", RENTS.replace("renters", "tenants"));
 
-    const report = await runAgain(thread, { rents: "next" });
+    const report = await runAgain(
+      thread,
+      { rents: "next" },
+      { rents: { columns: { renters: null } } },
+    );
     expect(report.steps.map(({ status }) => status)).toEqual([
       "changed",
       "failed",

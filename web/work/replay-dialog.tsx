@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type FormEvent, useEffect, useRef } from "react";
-import type { NeededSecret } from "../../src/wire/recipes.ts";
+import type { NeededSecret } from "../../src/wire/replays.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { api } from "../client/api.ts";
 import { goToThread, useThread } from "../threads/current.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ReplayReport, RowExample, StepReport } from "../../src/wire/recipes.ts";
+import type { ReplayReport, RowExample, StepReport } from "../../src/wire/replays.ts";
 import { humanize } from "../ui/format.ts";
 import { Notice } from "../ui/status.tsx";
 import { useToolTitle } from "../values/titles.ts";

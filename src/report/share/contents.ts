@@ -1,8 +1,5 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../../base/json.ts";
-import { Problem } from "../../base/problem.ts";
-import { checkReads } from "../../duckdb/guard.ts";
-import { parseSql } from "../../duckdb/parse.ts";
 import { typeOf } from "../../duckdb/stored-table.ts";
 import { LAYERS } from "../../map/edits.ts";
 import type { RecipeServices, Work } from "../../replay/work.ts";
@@ -26,12 +23,11 @@ export interface Contents {
 }
 
 export async function readContents(services: RecipeServices, work: Work): Promise<Contents> {
-  const { thread, answers } = work;
+  const { thread, answers, reads } = work;
   const values = [...work.values.values()];
-  const [messages, { intent: map }, reads] = await Promise.all([
+  const [messages, { intent: map }] = await Promise.all([
     readMessages(services.database, thread.id, thread.endedTurns),
     thread.map.read(),
-    tablesRead(services, work),
   ]);
   const uploads = values.filter(
     ({ origin, replacedBy }) => origin.type === "upload" && !replacedBy,
@@ -82,18 +78,4 @@ async function tableOfChart({ thread }: Work, value: Value): Promise<string | un
   if (value.role !== "chart" || !value.hash) return undefined;
   const spec = await thread.values.read(value);
   return isRecord(spec) && isRecord(spec.data) ? String(spec.data.name) : undefined;
-}
-
-async function tablesRead({ engine }: RecipeServices, { answers }: Work) {
-  const reads = new Map<Claim, string[]>();
-  for (const claim of answers.flatMap(({ passages }) => passages.flatMap((it) => it.claims))) {
-    const { sql, name } = claim.source ?? {};
-    try {
-      if (sql) reads.set(claim, checkReads(await parseSql(engine, sql)).tables);
-      else if (name) reads.set(claim, [name]);
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-    }
-  }
-  return reads;
 }

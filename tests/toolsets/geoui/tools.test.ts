@@ -327,6 +327,15 @@ describe("conversations", () => {
     expect(await steps()).toEqual(["find_nasa_layers"]);
   });
 
+  it("takes a citation of the tenth look-up for none of the first", async () => {
+    const thread = app.thread();
+    await thread.ask(Array(10).fill("/find_nasa_layers words=smoke").join("\n"));
+    model.script(`{{2002-07-04 | first_date FROM nasa_layers_10 WHERE id = '${AEROSOL}'}}`);
+    await thread.ask("Since when?");
+    const { steps } = await app.json(`${thread.path}/recipe`);
+    expect(steps).toMatchObject([{ outputs: [{ name: "nasa_layers_10" }] }]);
+  });
+
   it("compares night lights by eye, and declines to measure from the picture", async () => {
     const thread = app.thread();
     const intent = {

@@ -1,8 +1,9 @@
 // Marks and recipes that were stored before citations have a measure or a quotation in a query's place.
-import { identifier, literal } from "../duckdb/sql.ts";
-import type { ClaimSource } from "../wire/claims.ts";
-import { type Figure, type FigureReport, measureSchema } from "../wire/recipes.ts";
-import type { Value } from "../wire/values.ts";
+import { identifier, literal } from "../../duckdb/sql.ts";
+import type { ClaimSource } from "../../wire/claims.ts";
+import { type Figure, measureSchema } from "../../wire/recipes.ts";
+import type { FigureReport } from "../../wire/replays.ts";
+import type { Value } from "../../wire/values.ts";
 
 const NUMBER = /\d+(?:[.,]\d+)*/g;
 
