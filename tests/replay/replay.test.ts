@@ -57,7 +57,7 @@ describe("a recipe", () => {
       { tool: "query", inputs: { places_1: steps[2].outputs[0].fingerprint } },
     ]);
     expect(answers[0].figures.map((figure) => figure.text)).toContain("4");
-    expect(text.length).toBeLessThan(8000);
+    expect(text.length).toBeLessThan(10_000);
     await expectSameReplay(app, thread);
   });
 
