@@ -12,6 +12,7 @@ import { publish, showLayer } from "../state/publish.ts";
 import { TABULAR } from "../state/values.ts";
 import { bindChart } from "../toolsets/analyst/display/chart-rows.ts";
 import { rowsBehind } from "../toolsets/analyst/display/rows-behind.ts";
+import { titleOf } from "../transcript/titles.ts";
 import {
   boundChartSchema,
   chosenRowsSchema,
@@ -190,7 +191,7 @@ export function rowRoutes(services: HttpServices) {
             signal,
           });
           const draft = Draft.parquet(file, {
-            title: title ?? `Selected from ${parent.title ?? parent.name}`,
+            title: title ?? `Selected from ${titleOf(parent)}`,
             show: false,
           });
           return publish(thread, draft, byUser("selection", "selection", lineage), signal);

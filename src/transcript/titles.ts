@@ -1,4 +1,18 @@
+import type { Value } from "../wire/values.ts";
 import type { Call } from "./calls.ts";
+
+/** `search_area` as "Search area". */
+export function humanize(name: string): string {
+  const words = name.replaceAll("_", " ").trim();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** What a person calls a value. */
+export function titleOf({ title, name }: Pick<Value, "title" | "name">): string {
+  return (
+    title ?? humanize(name.replace(/^spec(?=_\d+$)/, "chart").replace(/^rows(?=_\d+$)/, "result"))
+  );
+}
 
 /** Of the built-in tables whose names are not words. */
 export const BUILT_IN_TITLES: ReadonlyMap<string, string> = new Map([

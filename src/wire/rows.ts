@@ -86,9 +86,10 @@ export const boundChartSchema = z.object({
 });
 
 export const rowsBehindSchema = z.object({
-  layer: z.string(),
-  /** Rows of the result that are alike, with the layer's rows that they were made from. */
-  groups: z.array(z.object({ rows: z.array(z.number()), behind: z.array(z.number()) })),
+  /** Rows of the result that are alike, with the rows of a layer that they were made from. */
+  groups: z.array(
+    z.object({ rows: z.array(z.number()), layer: z.string(), behind: z.array(z.number()) }),
+  ),
 });
 
 export type RowsBehind = z.output<typeof rowsBehindSchema>;

@@ -1,10 +1,11 @@
 import { dequal } from "dequal/lite";
 import type { MapLibreMap } from "maplibre-gl";
 import { useEffect } from "react";
-import { pan } from "../../src/map/edits.ts";
+import { LAYERS, pan } from "../../src/map/edits.ts";
 import type { MapIntent } from "../../src/wire/map.ts";
 import type { Bbox } from "../../src/wire/values.ts";
 import { currentThread, useThread } from "../threads/current.ts";
+import { shapeOf } from "../values/shape.ts";
 import { frame, viewOf, WORLD } from "./render/camera.ts";
 import { useMap } from "./render/map-view.tsx";
 import type { MapState } from "./session.ts";
@@ -27,8 +28,13 @@ export function FollowViewport() {
       const exact = frame(map, bbox, { animate, covered: coveredOn(map) });
       framed = exact ? undefined : bbox;
     };
-    const follow = ({ intent: { viewport }, loaded }: MapState, before?: MapState) => {
-      if (!loaded || dequal(viewport, shown)) return;
+    const follow = ({ intent, loaded }: MapState, before?: MapState) => {
+      const { viewport } = intent;
+      if (!loaded) return;
+      if (dequal(viewport, shown)) {
+        if (framed && before && isSplit(intent) !== isSplit(before.intent)) go(framed, true);
+        return;
+      }
       [shown, panFrom] = [viewport, undefined];
       if (viewport.crs === "EPSG:4326") go(viewport.bbox ?? WORLD, before?.loaded === true);
     };
@@ -64,11 +70,19 @@ export function FollowViewport() {
 const CARD_WIDTH = 270;
 export const ROOMY_WIDTH = 760;
 
+/** Half of a point's name. */
+const NAME_WIDTH = 28;
+
+const isSplit = (intent: MapIntent) => Boolean(intent["plumbline:swipe"]);
+
 function coveredOn(map: MapLibreMap) {
+  const { intent } = currentThread().state.map;
   // A divider starts in the middle of the map, and should cut the images in half.
-  if (currentThread().state.map.intent["plumbline:swipe"]) return {};
+  if (isSplit(intent)) return {};
+  const top = currentThread().value(intent[LAYERS].findLast(({ visible }) => visible)?.id);
+  const names = top && shapeOf(top) === "points" ? NAME_WIDTH : 0;
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
-    ? { left: CARD_WIDTH, right: 36, bottom: 16 }
-    : { top: Math.min(30, clientHeight / 9), right: 28, left: 8 };
+    ? { left: CARD_WIDTH + names, right: 36 + names, bottom: 16 }
+    : { top: Math.min(30, clientHeight / 9), right: 28, left: 8 + names / 2 };
 }

@@ -9,6 +9,7 @@ import { useTheme } from "../store/theme.ts";
 import { useThread } from "../threads/current.ts";
 import { pictureUrl } from "../values/content.ts";
 import { graticuleFragment } from "./basemap/graticule.ts";
+import { bordersOver } from "./basemap/outlines.ts";
 import { type Basemap, useBasemap } from "./basemap/use-basemap.ts";
 import { useFailedSources } from "./failed-sources.ts";
 import type { NasaScene } from "./nasa/scene.ts";
@@ -66,7 +67,8 @@ export function useScene(streetView: Bbox | null, { onPaper = false } = {}): Sce
     const font = fontOf(basemap.style);
     const ground = grid ? [graticuleFragment(grid, theme)] : [];
     const own = waiting ? [] : threadFragments(entries, { ...input, selection, font, content });
-    const fragments = [...ground, ...(nasa?.fragments ?? []), ...own];
+    const pictures = nasa?.fragments.length ? [...nasa.fragments, bordersOver(basemap.style)] : [];
+    const fragments = [...ground, ...pictures, ...own];
     return { entries, style: composeStyle(basemap.style, fragments) };
   }, [intent, threadId, values, theme, tiles, selection, basemap.style, nasa, grid, waiting]);
 

@@ -1,7 +1,25 @@
+import { useState } from "react";
 import type { Value } from "../../src/wire/values.ts";
 import { OutdatedNotice } from "../files/corrections.tsx";
 import { FileNotes } from "../files/file-notes.tsx";
 import { Titled } from "../values/titled.tsx";
+
+/** Two lines of them, so that they leave the rows room, and the rest at a press. */
+function Remarks({ text }: { text: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <button
+      type="button"
+      className="hint panel-remarks"
+      aria-expanded={open}
+      onClick={() => setOpen(!open)}
+    >
+      <span>
+        <Titled>{text}</Titled>
+      </span>
+    </button>
+  );
+}
 
 /** What was guessed, repaired or left out in making a value, and for a file the way to correct it. */
 export function ValueNotes({ value }: { value: Value }) {
@@ -10,11 +28,7 @@ export function ValueNotes({ value }: { value: Value }) {
   return (
     <>
       <OutdatedNotice value={value} />
-      {value.notes.length > 0 && (
-        <p className="hint">
-          <Titled>{value.notes.join(" ")}</Titled>
-        </p>
-      )}
+      {value.notes.length > 0 && <Remarks text={value.notes.join(" ")} />}
     </>
   );
 }

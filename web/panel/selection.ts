@@ -32,10 +32,12 @@ export function useChartSelection(table: Value): [number[], (rows: number[]) => 
     !isMappable(table),
   ).data;
   const own = useSelectedRows(table.name);
-  const onMap = useSelectedRows(link?.layer);
+  const onMap = useThread(({ selection }) => selection);
   const selected = useMemo(() => {
-    const lit = new Set(onMap);
-    const groups = link?.groups.filter(({ behind }) => behind.some((row) => lit.has(row))) ?? [];
+    const lit = new Set(onMap?.rows);
+    const groups = (link?.groups ?? []).filter(
+      ({ layer, behind }) => layer === onMap?.name && behind.some((row) => lit.has(row)),
+    );
     return groups.length > 0 ? groups.flatMap(({ rows }) => rows) : own;
   }, [link, onMap, own]);
 
@@ -43,7 +45,9 @@ export function useChartSelection(table: Value): [number[], (rows: number[]) => 
     const chosen = new Set(rows);
     const groups = link?.groups.filter((group) => group.rows.some((row) => chosen.has(row))) ?? [];
     const behind = [...new Set(groups.flatMap((group) => group.behind))].sort((a, b) => a - b);
-    const layer = behind.length > 0 && currentThread().value(link?.layer);
+    // A selection is of one table, so bars of several layers select the chart's own rows.
+    const [name, ...others] = new Set(groups.map(({ layer }) => layer));
+    const layer = behind.length > 0 && others.length === 0 && currentThread().value(name);
     selectRows(layer || table, layer ? behind : rows);
   }
   return [selected, select];

@@ -1,4 +1,4 @@
-import { type Box, PRINT_LOOK, type Sheet } from "./sheet.ts";
+import { type Box, PRINT_LOOK, type Sheet, widthOf } from "./sheet.ts";
 
 /** PNG's pHYs chunk for 11,811 dots a metre, with its checksum. A canvas writes none. */
 const AT_300_DPI = Uint8Array.from(
@@ -15,15 +15,26 @@ export async function toPng(canvas: HTMLCanvasElement): Promise<Blob> {
   return new Blob(parts, { type: png.type });
 }
 
-/** One page of the figure's own size, which holds its picture without loss. */
-export async function toPdf(canvas: HTMLCanvasElement, { size }: Sheet, title: string) {
-  const { PDFDocument } = await import("pdf-lib");
+/** One page of the figure's own size: its picture without loss, under words that can be selected. */
+export async function toPdf(canvas: HTMLCanvasElement, { size, lines }: Sheet, title: string) {
+  const { PDFDocument, StandardFonts } = await import("pdf-lib");
   const pdf = await PDFDocument.create();
   pdf.setTitle(title);
   pdf.setCreator("Plumbline");
   const [width, height] = [size.mm[0] * POINTS_PER_MM, size.mm[1] * POINTS_PER_MM];
   const picture = await pdf.embedPng(await (await toPng(canvas)).arrayBuffer());
-  pdf.addPage([width, height]).drawImage(picture, { width, height });
+  const page = pdf.addPage([width, height]);
+  page.drawImage(picture, { width, height });
+
+  const font = await pdf.embedFont(StandardFonts.Helvetica);
+  const letters = new Set(font.getCharacterSet());
+  const points = width / size.width;
+  for (const line of lines) {
+    if (![...line.text].every((letter) => letters.has(letter.charCodeAt(0)))) continue;
+    const fitted = (widthOf(line.text, line) * points) / font.widthOfTextAtSize(line.text, 1);
+    const at = { x: line.x * points, y: height - line.y * points };
+    page.drawText(line.text, { ...at, font, size: fitted, opacity: 0 });
+  }
   return new Blob([new Uint8Array(await pdf.save())], { type: "application/pdf" });
 }
 

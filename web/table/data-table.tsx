@@ -111,6 +111,7 @@ export function DataTable(props: DataTableProps) {
           {parts > 1 &&
             `${(offset + 1).toLocaleString()} to ${(offset + length).toLocaleString()} of `}
           {page && count(total, "row")}
+          {page && columns.length === 0 && ", with only a shape and no other column"}
         </span>
         {parts > 1 && (
           <span>

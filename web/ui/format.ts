@@ -1,17 +1,4 @@
-import type { Value } from "../../src/wire/values.ts";
-
-/** `search_area` as "Search area". */
-export function humanize(name: string): string {
-  const words = name.replaceAll("_", " ").trim();
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
-export function titleOf(value: Value): string {
-  return (
-    value.title ??
-    humanize(value.name.replace(/^spec(?=_\d+$)/, "chart").replace(/^rows(?=_\d+$)/, "result"))
-  );
-}
+export { humanize, titleOf } from "../../src/transcript/titles.ts";
 
 export function formatBytes(bytes: number): string {
   const units = ["bytes", "kB", "MB", "GB"];

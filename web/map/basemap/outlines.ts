@@ -5,6 +5,7 @@ import type {
 } from "maplibre-gl";
 import type { Theme } from "../../../src/map/look.ts";
 import { LOCAL_FONT } from "../render/compose.ts";
+import type { Fragment } from "../render/layer.ts";
 
 type Data = GeoJSON.FeatureCollection | string;
 
@@ -30,6 +31,9 @@ export const GROUND = {
 /** By this zoom the coast is wrong by many blocks, so it has faded out and left plain ground. */
 export const COAST_GONE_ZOOM = 11.5;
 const COAST_FADES_ZOOM = 10;
+
+/** A grey that shows on snow and on night. */
+const OVER_PICTURES = "#70767a";
 
 const OUTLINES_CREDIT = "Natural Earth, US Census Bureau";
 
@@ -104,6 +108,19 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
       ...nameLayers(theme),
     ],
   };
+}
+
+/** The built-in map's coasts and borders once more, to go over a picture that would hide them. */
+export function bordersOver({ layers }: StyleSpecification): Fragment {
+  const lines = layers
+    .filter((layer) => layer.type === "line")
+    .filter(({ id, source }) => ["states states", "borders countries"].includes(`${id} ${source}`))
+    .map((layer) => ({
+      ...layer,
+      id: `${layer.id}-over`,
+      paint: { ...layer.paint, "line-color": OVER_PICTURES },
+    }));
+  return { sources: {}, layers: lines };
 }
 
 function nameLayers(theme: Theme): LayerSpecification[] {

@@ -56,7 +56,9 @@ export function LayerRow(props: LayerRowProps) {
         </p>
       )}
       {visible &&
-        legends.map((legend) => <LegendView key={legend.type + legend.title} legend={legend} />)}
+        legends.map((legend) => (
+          <LegendView key={legend.type + legend.title} legend={legend} under={title} />
+        ))}
       {open && (
         <div className="map-layer-controls">
           <label className="row hint">

@@ -45,10 +45,11 @@ function rampOf(colors: string[]): string {
   return `linear-gradient(to right, ${colors.join()})`;
 }
 
-export function LegendView({ legend }: { legend: Legend }) {
+/** `under` is the heading above it, which it need not repeat. */
+export function LegendView({ legend, under }: { legend: Legend; under?: string }) {
   return (
     <figure className="map-legend" data-type={legend.type}>
-      <figcaption>{legend.title}</figcaption>
+      {legend.title !== under && <figcaption>{legend.title}</figcaption>}
       {legend.type === "ramp" ? (
         <>
           <div

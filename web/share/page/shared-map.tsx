@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "react";
 import { extentOfAll } from "../../../src/map/extent.ts";
 import type { Snapshot } from "../../../src/wire/shares.ts";
 import type { Value } from "../../../src/wire/values.ts";
+import { bordersOver } from "../../map/basemap/outlines.ts";
 import { Comparisons } from "../../map/comparisons.tsx";
 import { useFailedSources, WatchSources } from "../../map/failed-sources.ts";
 import { nasaScene } from "../../map/nasa/scene.ts";
@@ -57,7 +58,8 @@ export function SharedMap() {
     const input = { intent: snapshot.map, values, theme: ground, tiles: false };
     const planned = threadEntries(input);
     const drawing = { selection: lit ?? null, font: fontOf(basemap), content: contentOf(snapshot) };
-    const fragments = [...nasa.fragments, ...threadFragments(planned, { ...input, ...drawing })];
+    const pictures = nasa.fragments.length > 0 ? [...nasa.fragments, bordersOver(basemap)] : [];
+    const fragments = [...pictures, ...threadFragments(planned, { ...input, ...drawing })];
     return { planned, style: composeStyle(basemap, fragments) };
   }, [snapshot, nasa, basemap, ground, lit]);
 

@@ -11,7 +11,7 @@ import {
   type Tool,
   type ToolContext,
 } from "../../../tools/tool.ts";
-import { BUILT_IN_TITLES } from "../../../transcript/titles.ts";
+import { BUILT_IN_TITLES, titleOf } from "../../../transcript/titles.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import { accountFor, describeJoin } from "./join/account.ts";
 import { findBoundaries } from "./join/boundaries.ts";
@@ -75,7 +75,7 @@ export function joinTableTool(services: ToolServices): Tool {
       return {
         message,
         joined: Draft.parquet(joined, {
-          title: `${input.table.title ?? table.name} on ${BUILT_IN_TITLES.get(boundaries.name) ?? boundaries.name}`,
+          title: `${titleOf(input.table)} on ${BUILT_IN_TITLES.get(boundaries.name) ?? boundaries.name}`,
           notes,
           frame: hasEmpty ? await extentOfMatches(join, context) : undefined,
           previewRows: 10,

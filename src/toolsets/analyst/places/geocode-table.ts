@@ -14,6 +14,7 @@ import { describeSource } from "../../../sources/overture/selection.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import type { Value } from "../../../wire/values.ts";
 import { type Addition, withShapes } from "./with-shapes.ts";
 
@@ -99,7 +100,7 @@ export function geocodeTable(services: ToolServices): Tool {
       return {
         message: [...notes, ...doubts, ...(credited ? [`Source: ${credited}.`] : [])].join(" "),
         located: Draft.parquet(await withShapes(table, matchColumns(results), context), {
-          title: `${table.title ?? table.name}, located`,
+          title: `${titleOf(table)}, located`,
           notes,
           previewColumns: ["matched_address", "match_quality"],
           previewRows: 3,

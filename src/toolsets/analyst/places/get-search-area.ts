@@ -9,6 +9,7 @@ import { geometryWorkers } from "../../../geometry/pool.ts";
 import { readGeometries } from "../../../sources/overture/area.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import { withShapes } from "./with-shapes.ts";
 
 const MAX_KM = 500;
@@ -53,7 +54,7 @@ export function getSearchArea(): Tool {
           "A point or a line needs a buffer_km above 0 to become an area.",
         );
 
-      const name = place.title ?? place.name;
+      const name = titleOf(place);
       const distance = formatDistance(buffer_km * 1000);
       const subject =
         geometries.length > 1 ? `each of ${count(geometries.length, "row")} of ${name}` : name;

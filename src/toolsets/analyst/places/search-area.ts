@@ -5,6 +5,7 @@ import { withWaters } from "../../../sources/overture/waters.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
 import { getSearchArea } from "./get-search-area.ts";
 import { whereIs } from "./wording.ts";
@@ -82,7 +83,7 @@ async function circleRound(place: Value, km: number, context: ToolContext): Prom
   if (!(circle instanceof Draft) || circle.content.type !== "parquet")
     throw new Error("No circle was drawn");
   const area = await readArea(context.engine, circle.content.file, context.signal);
-  const name = place.title ?? place.name;
+  const name = titleOf(place);
   return {
     area,
     where: `within ${km} km of the centre of ${name}`,

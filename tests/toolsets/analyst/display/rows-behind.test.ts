@@ -21,14 +21,38 @@ test.each([
     [[0, 2, 3], [1]],
   ],
   ["WITH s AS (FROM shops WHERE brand = 'B') SELECT brand FROM s", [[1]]],
-  ["SELECT DISTINCT brand FROM shops", null],
-  ["SELECT brand FROM shops UNION ALL SELECT 'C'", null],
+  ["SELECT * EXCLUDE (geometry) FROM shops WHERE sales > 4", [[1], [3]]],
+  ["SELECT DISTINCT brand FROM shops ORDER BY 1 LIMIT 1", [[0, 2, 3]]],
+  ["SELECT DISTINCT ON (brand) brand, sales FROM shops ORDER BY 1, 2 DESC", [[3], [1]]],
+  ["SELECT brand FROM shops WHERE sales > 4 UNION ALL SELECT 'C'", [[1], [3]]],
+  [
+    "SELECT brand FROM shops WHERE sales < 1 UNION SELECT brand FROM shops WHERE sales > 4 ORDER BY 1",
+    [[0, 2, 3], [1]],
+  ],
+  [
+    "WITH s AS (FROM shops) SELECT 'low' k, count(*) n FROM s WHERE sales < 1 UNION ALL SELECT 'top', max(sales) FROM s WHERE sales > 5",
+    [[0, 2], [3]],
+  ],
+  ["SELECT brand FROM shops UNION SELECT min(brand) FROM (SELECT brand FROM shops)", null],
+  ["SELECT brand FROM shops EXCEPT SELECT 'B'", null],
   ["SELECT n FROM (SELECT count(*) AS n FROM shops)", null],
   ["FROM owners", null],
 ])("the rows behind %s", async (sql, expected) => {
   const link = await app.json(`${thread.path}/values/${await table(thread, sql)}/rows-behind`);
   const inOrder = link?.groups.toSorted((a, b) => a.rows[0] - b.rows[0]);
   expect(inOrder?.map(({ behind }) => behind.toSorted()) ?? null).toEqual(expected);
+});
+
+test("each side of a UNION leads to its own layer", async () => {
+  await thread.upload("bars.csv", "lon,lat\n5,5\n");
+  const sql = "SELECT 'shops' k, count(*) n FROM shops UNION ALL SELECT 'bars', count(*) FROM bars";
+  const { groups } = await app.json(
+    `${thread.path}/values/${await table(thread, sql)}/rows-behind`,
+  );
+  expect(groups).toEqual([
+    { rows: [1], layer: "bars", behind: [0] },
+    { rows: [0], layer: "shops", behind: expect.arrayContaining([0, 1, 2, 3]) },
+  ]);
 });
 
 test("a layer stays on the map until a new version of it is made", async () => {
