@@ -15,7 +15,6 @@ async function drawStreet({ page, ...user }) {
   await user.button("Finish").waitFor();
   for (const place of STREET.coordinates) await user.touch(place);
   await user.press("Finish");
-  await user.button("Finish").waitFor({ state: "detached" });
   await page.locator(".map-sketch").waitFor({ state: "detached" });
 }
 
@@ -56,6 +55,7 @@ async function trace({ page, ...user }) {
   await user.look("rows");
   await user.press("More");
   await user.choose("Method note");
+  await page.locator(".method-note").waitFor();
 }
 
 async function share({ page, ...user }) {

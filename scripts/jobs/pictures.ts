@@ -6,7 +6,8 @@ const BUSY = "[data-loading=true], .map-canvas:not([data-state=idle]), .placehol
 /** The page in each theme. Of a phone, each pane, unless a dialog covers them. */
 export async function takePictures(page) {
   const tabs = page.getByRole("navigation", { name: "Panes" }).getByRole("button");
-  const panes = (await page.locator("[role=dialog], [role=menu]").count()) > 0 ? [] : await tabs.all();
+  const panes =
+    (await page.locator("[role=dialog], [role=menu]").count()) > 0 ? [] : await tabs.all();
   const pressed = await tabs.evaluateAll((all) =>
     all.findIndex((tab) => tab.ariaPressed === "true"),
   );

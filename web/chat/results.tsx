@@ -1,5 +1,6 @@
 import { ExternalLink, Globe } from "lucide-react";
 import { useShallow } from "zustand/shallow";
+import { isWorthShowing, madeWith } from "../../src/transcript/cards.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
 import { useOutdated } from "../files/outdated.ts";
@@ -7,7 +8,7 @@ import { currentThread, useThread } from "../threads/current.ts";
 import { titleOf, webAddress } from "../ui/format.ts";
 import { useJson, usePictureUrl } from "../values/content.ts";
 import { DownloadMenu } from "../values/download.tsx";
-import { isEmptyReport, madeWith, nameSource, shapeOf, sizeOf } from "../values/shape.ts";
+import { nameSource, shapeOf, sizeOf } from "../values/shape.ts";
 import { ShowOnMap } from "../values/show-on-map.tsx";
 import { LayerSketch } from "./layer-sketch.tsx";
 import "./results.css";
@@ -78,13 +79,9 @@ function FiguresCard({ value }: { value: Value }) {
   );
 }
 
-/**
- * A chart stands for the rows stored with it, and an empty report for nothing. Raw JSON is for the
- * model and for views.
- */
+/** A chart stands for the rows stored with it. */
 function deservesCard(value: Value, _index: number, all: Value[]): boolean {
-  if (shapeOf(value) === "document") return false;
-  if (isEmptyReport(value, all)) return false;
+  if (!isWorthShowing(value, all)) return false;
   return !(value.table && madeWith(value, all).some((other) => shapeOf(other) === "chart"));
 }
 

@@ -175,7 +175,8 @@ export function drawSwatch(
   context.globalAlpha = opacity;
   context.fillStyle = context.strokeStyle = color;
   context.setLineDash(dashed && shape === "polygon" ? [3, 2] : []);
-  context.stroke();
+  // A rim would make a sized point look larger than those on the map.
+  if (!swatch.radius) context.stroke();
   context.globalAlpha = fillOpacity * opacity;
   context.fill();
   context.restore();

@@ -24,6 +24,14 @@ interface Block {
   draw(context: Context, x: number, y: number): void;
 }
 
+/** Whether all of it lies under a layer made from it, as a file does under its rates. */
+function isRedrawn(entry: Entry | ThreadEntry, all: (Entry | ThreadEntry)[]): boolean {
+  const spread = (one: Entry | ThreadEntry) =>
+    "value" in one && `${one.value.table?.rows} ${one.value.table?.bbox}`;
+  const isBeneath = "look" in entry && entry.look?.isBeneath === true;
+  return isBeneath && all.some((other) => other !== entry && spread(other) === spread(entry));
+}
+
 /** Layers that share a scale share its legend. */
 export function keyParts(entries: (Entry | ThreadEntry)[]): KeyPart[] {
   const scales = entries.flatMap((entry) =>
@@ -37,11 +45,14 @@ export function keyParts(entries: (Entry | ThreadEntry)[]): KeyPart[] {
       return { ...part, edges: by.method === "given" ? edges.with(0, "").with(-1, "") : edges };
     }),
   );
-  const plain = entries.flatMap(({ id, title, swatch, legends }) =>
-    swatch && legends.every(({ type }) => type === "sizes")
-      ? { id, words: asHeading(title), swatch }
-      : [],
-  );
+  const seen = entries.filter((entry) => !isRedrawn(entry, entries));
+  // Sizes say what colour a layer is, and its name is wanted only to tell it from another.
+  const needsName = ({ legends }: Entry) =>
+    legends.every(({ type }) => type === "sizes" && seen.length > 1);
+  const plain = seen.flatMap((entry) => {
+    const { id, title, swatch } = entry;
+    return swatch && needsName(entry) ? { id, words: asHeading(title), swatch } : [];
+  });
   return [...new Map(scales.map((part) => [JSON.stringify(part.legend), part])).values(), ...plain];
 }
 

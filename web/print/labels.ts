@@ -1,22 +1,33 @@
-import { GeoJSONSource, type MapLibreMap, type StyleSpecification } from "maplibre-gl";
-import { GROUND } from "../map/basemap/outlines.ts";
+import {
+  GeoJSONSource,
+  type LayerSpecification,
+  type MapLibreMap,
+  type StyleSpecification,
+} from "maplibre-gl";
+import { layerIdOf } from "../map/render/features.ts";
 import { SKETCH_PREFIX } from "../map/render/map-view.tsx";
-import { type Box, newCanvas } from "./sheet.ts";
+import { type Box, newCanvas, PRINT_LOOK } from "./sheet.ts";
 
 /** Under this prefix it outlasts changes of style, and lies on top, where labels are placed first. */
 const CLEARING = `${SKETCH_PREFIX}-clearing`;
 const SQUARE_PIXELS = 64;
 const DOT = "town-dot";
 
-/** On paper a town's dot goes with its name: over areas, and never by itself. */
-export function withNamedDots(style: StyleSpecification): StyleSpecification {
-  const layers = style.layers
-    .filter(({ id }) => id !== "town-dots")
-    .map((layer) =>
-      layer.id === "town-names" && layer.type === "symbol"
-        ? { ...layer, layout: { ...layer.layout, "icon-image": DOT, "icon-padding": 0 } }
-        : layer,
-    );
+/** On paper a town's dot goes with its name: over areas, and never by itself. Names are in full ink. */
+export function forPaper(style: StyleSpecification, withPlaceNames: boolean): StyleSpecification {
+  const layers = style.layers.flatMap((layer): LayerSpecification | [] => {
+    if (layer.id === "town-dots") return [];
+    if (layer.type !== "symbol" || layerIdOf(layer.source) !== undefined) return layer;
+    if (!withPlaceNames) return [];
+    if (layer.id !== "town-names") return layer;
+    const dotted = { "icon-image": DOT, "icon-padding": 0, "text-radial-offset": 0.2 };
+    const inked = { "text-color": PRINT_LOOK.ink, "text-halo-color": "#ffffff" };
+    return {
+      ...layer,
+      layout: { ...layer.layout, ...dotted },
+      paint: { ...layer.paint, ...inked },
+    };
+  });
   return { ...style, layers };
 }
 
@@ -24,7 +35,7 @@ export function addSymbols(map: MapLibreMap): void {
   if (map.hasImage(DOT)) return;
   const dot = newCanvas(24, 24);
   dot.arc(12, 12, 9, 0, 2 * Math.PI);
-  [dot.fillStyle, dot.strokeStyle, dot.lineWidth] = [GROUND.light.text, "#ffffff", 3];
+  [dot.fillStyle, dot.strokeStyle, dot.lineWidth] = [PRINT_LOOK.ink, "#ffffff", 3];
   dot.fill();
   dot.stroke();
   map.addImage(DOT, dot.getImageData(0, 0, 24, 24), { pixelRatio: 4 });

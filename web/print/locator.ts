@@ -4,7 +4,7 @@ import type { Bbox } from "../../src/wire/values.ts";
 import { api } from "../client/api.ts";
 import { GROUND } from "../map/basemap/outlines.ts";
 import { layerIdOf } from "../map/render/features.ts";
-import { type Box, type Context, PRINT_LOOK, widthOf, write } from "./sheet.ts";
+import { type Box, type Context, PRINT_LOOK, widthOf, writeOver } from "./sheet.ts";
 
 export const CORNERS = ["top right", "top left", "bottom right"] as const;
 export type Corner = (typeof CORNERS)[number];
@@ -118,11 +118,7 @@ export function drawLocator(
   const fitted = Math.min(size * 0.85, (1.5 * radius) / widthOf(name, { size: 1, weight: 600 }));
   const type = { size: fitted, weight: 600, color: PRINT_LOOK.soft };
   const label = { ...type, text: name, x: x - widthOf(name, type) / 2, y: y + radius * 0.58 };
-  // Writing it first sets the font for its halo.
-  write(context, label);
-  [context.strokeStyle, context.lineWidth] = ["#ffffff", 2];
-  context.strokeText(name, label.x, label.y);
-  write(context, label);
+  writeOver(context, label);
   context.restore();
 }
 

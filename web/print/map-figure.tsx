@@ -13,7 +13,7 @@ import { Notice } from "../ui/status.tsx";
 import { asHeading } from "../ui/words.ts";
 import { FigureDialog, useFigure } from "./figure-dialog.tsx";
 import { keyParts, layOutKey } from "./key.ts";
-import { withNamedDots } from "./labels.ts";
+import { forPaper } from "./labels.ts";
 import {
   CONTINENT_DEGREES,
   CORNERS,
@@ -37,6 +37,7 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
   const [failed, setFailed] = useState<string[]>([]);
   const [labels, setLabels] = useState<Record<string, string>>({});
   const [inset, setInset] = useState("auto");
+  const [isNamed, setNamed] = useState(true);
   const lands = useQuery({ queryKey: ["lands"], queryFn: readLands, staleTime: "static" });
 
   const tried = scene.drawn.map((entry) => asDrawn(entry, failed));
@@ -123,7 +124,7 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
   const place = { left: frame.x, top: frame.y, width, height, scale, transformOrigin: "0 0" };
   const covered = [locator, bar?.box].flatMap((box) => (box ? onMap(box) : []));
   const ratio = PRINT_RATIO * scale;
-  const style = useMemo(() => withNamedDots(scene.style), [scene.style]);
+  const style = useMemo(() => forPaper(scene.style, isNamed), [scene.style, isNamed]);
   return (
     <FigureDialog
       title="A map for print"
@@ -173,6 +174,10 @@ export default function MapFigure({ view, onClose }: { view: Bbox; onClose(): vo
           </select>
         )}
       </Field>
+      <label className="row">
+        <input type="checkbox" checked={isNamed} onChange={() => setNamed(!isNamed)} />
+        The basemap's place names
+      </label>
       {tried.some((entry) => entry.failed) && (
         <Notice tone="danger">A layer could not be loaded. Close this, and try again.</Notice>
       )}

@@ -1,6 +1,6 @@
 import type { Bbox } from "../../src/wire/values.ts";
 import { scaleOf } from "./scale.ts";
-import { type Box, type Context, PRINT_LOOK, widthOf, write } from "./sheet.ts";
+import { type Box, type Context, PRINT_LOOK, widthOf, writeOver } from "./sheet.ts";
 
 /** Kilometres above a line, and miles below it. Its box is measured from the map's top left. */
 export function scaleBar(view: Bbox, frame: Box, size: number) {
@@ -13,16 +13,17 @@ export function scaleBar(view: Bbox, frame: Box, size: number) {
 
   function draw(context: Context): void {
     const [x, y, tick] = [frame.x + size, frame.y + box.y + box.height / 2, size * 0.45];
-    context.fillStyle = "#ffffffd0";
-    context.fillRect(frame.x + box.x, frame.y + box.y, box.width, box.height);
+    const rule = new Path2D(`M${x} ${y - tick}v${2 * tick}`);
     for (const [below, { label, length }] of bars.entries()) {
+      rule.addPath(new Path2D(`M${x} ${y}h${length}v${below ? tick : -tick}`));
       const baseline = y + size * (below ? 1.1 : -0.35);
-      write(context, { ...type, text: label, x: x + length + 3, y: baseline });
-      context.fillRect(x + length - 0.35, below ? y : y - tick, 0.7, tick);
+      writeOver(context, { ...type, text: label, x: x + length + 3, y: baseline });
     }
-    context.fillRect(x, y - 0.35, Math.max(...bars.map(({ length }) => length)), 0.7);
-    context.fillRect(x - 0.35, y - tick, 0.7, 2 * tick);
-    write(context, { ...type, text: remark, x: x + reach + size * 0.6, y: y + size * 0.35 });
+    writeOver(context, { ...type, text: remark, x: x + reach + size * 0.6, y: y + size * 0.35 });
+    for (const [color, thickness] of [["#ffffff", 2] as const, [type.color, 0.7] as const]) {
+      [context.strokeStyle, context.lineWidth] = [color, thickness];
+      context.stroke(rule);
+    }
   }
   return { box, draw };
 }

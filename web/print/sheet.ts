@@ -72,6 +72,14 @@ export function write(context: Context, line: Line): void {
   context.fillText(line.text, line.x, line.y);
 }
 
+/** With a white edge, for words that lie on a map. */
+export function writeOver(context: Context, line: Line): void {
+  context.font = fontOf(line);
+  [context.strokeStyle, context.lineWidth, context.lineJoin] = ["#ffffff", 2, "round"];
+  context.strokeText(line.text, line.x, line.y);
+  write(context, line);
+}
+
 /** Breaks between words, or within one that is longer than a line. */
 export function wrap(text: string, type: Type, width: number): string[] {
   const fits = (line: string) => widthOf(line.trimEnd(), type) <= width;
@@ -85,20 +93,32 @@ export function wrap(text: string, type: Type, width: number): string[] {
   return lines.map((line) => line.trimEnd());
 }
 
+/** The narrowest measure that takes no more lines, so that no word is left by itself. */
+function evenWidth(text: string, type: Type, width: number): number {
+  const { length } = wrap(text, type, width);
+  let even = width;
+  while (length > 1 && even > width / 2 && wrap(text, type, even - 4).length === length) even -= 4;
+  return even;
+}
+
+/** A keyboard's apostrophe is not a printer's. */
+const typeset = (text: string) => text.replace(/(?<=\p{L})'/gu, "’");
+
 /** `credits` are owed to the data's makers, so they are printed whatever the source line says. */
 export function layOut(size: Size, words: Words, credits: string[], remarks: string[] = []): Sheet {
   const { margin, title, text, small } = size;
   const width = Math.floor(size.width - 2 * margin);
   const lines: Line[] = [];
   let y = margin;
-  function set(words: string, type: Type, leading: number): void {
-    for (const line of wrap(words, type, width)) {
+  function set(words: string, type: Type, leading: number, room = width): void {
+    for (const line of wrap(typeset(words), type, room)) {
       lines.push({ ...type, text: line, x: margin, y: y + type.size * (leading / 2 + 0.32) });
       y += type.size * leading;
     }
   }
 
-  set(words.title, { size: title, weight: 600, family: DISPLAY_FONT }, 1.12);
+  const headline = { size: title, weight: 600, family: DISPLAY_FONT };
+  set(words.title, headline, 1.12, evenWidth(words.title, headline, width));
   if (lines.length > 0) y += text * 0.2;
   set(words.subtitle, { size: text, color: PRINT_LOOK.soft }, 1.35);
   const top = Math.ceil(lines.length > 0 ? y + text * 0.8 : y);

@@ -30,6 +30,7 @@ const SMALL = { title: 18, text: 10.5, small: 8.5, symbols: 0.75 };
 export const SIZES = {
   // A column's margins are those of the page that it is set in.
   column: sized({ ...SMALL, label: "Column", mm: [85, 110], margin: 6 }),
+  short: sized({ ...SMALL, label: "Short column", mm: [85, 75], margin: 6 }),
   slide: sized({ ...LARGE, label: "Slide", mm: [254, 142.9], margin: 28 }),
   landscape: sized({ ...LARGE, label: "A4 landscape", mm: [297, 210], margin: 48 }),
   portrait: sized({ ...LARGE, label: "A4 portrait", mm: [210, 297], margin: 48 }),

@@ -4,6 +4,7 @@ import { count } from "../../src/base/text.ts";
 import { MAX_DRAWN_ROWS } from "../../src/map/tiles.ts";
 import { isShown, withheldBy } from "../../src/transcript/withholding.ts";
 import { MAX_SHARED_ROWS, type ShareItem, type ShareRequest } from "../../src/wire/shares.ts";
+import type { Value } from "../../src/wire/values.ts";
 import { useThread } from "../threads/current.ts";
 import { titleOf } from "../ui/format.ts";
 
@@ -23,7 +24,10 @@ export function VisibleData({ items, choice, onChange, children }: VisibleDataPr
   const withheld = withheldBy(items, choice);
   const titled = (name: string) => {
     const value = values.find((each) => each.name === name);
-    return value ? titleOf(value) : name;
+    if (!value) return name;
+    const isAlike = (other: Value) =>
+      other.turn !== value.turn && titleOf(other) === titleOf(value);
+    return titleOf(value) + (values.some(isAlike) ? ` (question ${value.turn})` : "");
   };
 
   function toggle({ name, inputs, follows }: ShareItem): void {

@@ -8,5 +8,5 @@ export function saveFile(content: Blob, name: string): void {
 /** A file's name, less its ending, from the first words of a title. */
 export function fileStem(title: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu);
-  return words?.slice(0, 8).join("-") ?? "plumbline";
+  return words?.slice(0, 12).join("-") ?? "plumbline";
 }

@@ -9,7 +9,8 @@ import { useThread } from "../threads/current.ts";
 import { IconButton } from "../ui/button.tsx";
 import { titleOf } from "../ui/format.ts";
 import { Menu, MenuItem, MenuLabel } from "../ui/menu.tsx";
-import { saveFile } from "../ui/save-file.ts";
+import { fileStem, saveFile } from "../ui/save-file.ts";
+import { asHeading } from "../ui/words.ts";
 
 const FORMATS: Record<ExportFormat, [name: string, use: string]> = {
   xlsx: ["Excel", "spreadsheets"],
@@ -45,6 +46,7 @@ interface DownloadProps {
 export function DownloadItems({ value, rows, heading }: DownloadProps) {
   const id = useThread((state) => state.id);
   const { name, table } = value;
+  const stem = fileStem(asHeading(titleOf(value)));
   const fileOf = (format: ExportFormat) =>
     table
       ? request("POST /threads/:id/values/:name/download", {
@@ -61,7 +63,7 @@ export function DownloadItems({ value, rows, heading }: DownloadProps) {
           key={format}
           icon={Download}
           hint={FORMATS[format][1]}
-          onSelect={() => download(fileOf(format), `${name}.${format}`)}
+          onSelect={() => download(fileOf(format), `${stem}.${format}`)}
         >
           {FORMATS[format][0]}
         </MenuItem>

@@ -11,6 +11,7 @@ import {
   Table2,
 } from "lucide-react";
 import { count } from "../../src/base/text.ts";
+import { isWorthShowing } from "../../src/transcript/cards.ts";
 import type { Source, Value } from "../../src/wire/values.ts";
 
 /** How the page shows a value, which is finer than how the server keeps it. */
@@ -73,22 +74,9 @@ export function nameSource({ name, release }: Source): string {
   return release && !name.includes(release) ? `${name} ${release}` : name;
 }
 
-const callIdOf = ({ origin }: Value) => origin.type === "call" && origin.callId;
-
-/** The values of the call that made this one. */
-export function madeWith(value: Value, all: Value[]): Value[] {
-  return all.filter((other) => callIdOf(other) === callIdOf(value));
-}
-
-/** A table that comes after a call's result and has nothing to tell, such as a join's rows to check. */
-export function isEmptyReport(value: Value, all: Value[]): boolean {
-  const isEmpty = value.kind === "table" && value.table?.rows === 0;
-  return isEmpty && value.origin.type === "call" && madeWith(value, all)[0] !== value;
-}
-
 /** A result that the map cannot show is opened under it, so that none goes unseen. */
 export function resultToOpen(made: Value[]): Value | undefined {
   const chart = made.findLast((value) => ["chart", "figure"].includes(shapeOf(value)));
   const last = made.at(-1);
-  return chart ?? (last?.kind === "table" && !isEmptyReport(last, made) ? last : undefined);
+  return chart ?? (last?.kind === "table" && isWorthShowing(last, made) ? last : undefined);
 }

@@ -29,8 +29,8 @@ export const GROUND = {
 };
 
 /** By this zoom the coast is wrong by many blocks, so it has faded out and left plain ground. */
-export const COAST_GONE_ZOOM = 11.5;
-const COAST_FADES_ZOOM = 10;
+export const COAST_GONE_ZOOM = 10.5;
+const COAST_FADES_ZOOM = 9;
 
 /** A grey that shows on snow and on night. */
 const OVER_PICTURES = "#70767a";
@@ -93,7 +93,7 @@ export function outlinesStyle(outlines: Outlines, theme: Theme): StyleSpecificat
         id: "states",
         type: "line",
         source: "states",
-        minzoom: 2.5,
+        minzoom: 1.75,
         maxzoom: 8,
         paint: { "line-color": border, "line-width": 0.6, "line-opacity": byZoom(6, 0.6, 8, 0) },
       },

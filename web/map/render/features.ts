@@ -26,6 +26,7 @@ export interface FeatureLayer {
   selected?: readonly number[];
 }
 
+const TEXT_SIZE = 11.5;
 const SOURCE_PREFIX = "rows:";
 
 const GEOMETRY_TYPES: Record<Shape, string[]> = {
@@ -135,6 +136,8 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
     return [{ ...heat, type: "heatmap", ...heatLook(heat.id, color.weight, opacity) }];
   }
   const rim = look.role === "pin" ? 2.5 : size ? 0.75 : look.rows > 500 ? 0 : 1.25;
+  // The darkest class would be lost on a dark ground.
+  const rimColor = color?.type === "graduated" ? PAPER.light : PAPER[theme];
   return [
     {
       ...part("point", ["point"]),
@@ -147,7 +150,7 @@ function pointLayers({ look, opacity, theme, part }: Drawing): LayerSpecificatio
         "circle-color": colorOf(look),
         "circle-radius": radiusOf(look),
         "circle-opacity": unlessUnsized(look, pointOpacityOf(look) * opacity, 0),
-        "circle-stroke-color": unlessUnsized<string>(look, PAPER[theme], NO_DATA_COLOR),
+        "circle-stroke-color": unlessUnsized<string>(look, rimColor, NO_DATA_COLOR),
         "circle-stroke-width": [
           "interpolate",
           ["linear"],
@@ -202,14 +205,18 @@ function labelLayers(drawing: Drawing, font: string[]): LayerSpecification[] {
     layout: {
       "text-field": ["to-string", ["get", label.field]],
       "text-font": font,
-      "text-size": isPin ? 13.5 : 11.5,
+      "text-size": isPin ? 13.5 : TEXT_SIZE,
       "text-max-width": isPin ? 12 : 9,
       "text-padding": 1,
       "text-allow-overlap": isPin,
       ...(shape === "line" && { "symbol-placement": "line" }),
       ...(shape === "point" && {
         "text-variable-anchor": ["top", "bottom", "left", "right", "top-left", "bottom-right"],
-        "text-radial-offset": isPin ? 1 : 0.85,
+        "text-radial-offset": look.style.size
+          ? ["/", radiusOf(look, 4), TEXT_SIZE]
+          : isPin
+            ? 1
+            : 0.85,
         "text-justify": "auto",
       }),
     },

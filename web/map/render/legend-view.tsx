@@ -2,7 +2,7 @@ import type { Legend, Swatch } from "./legend.ts";
 
 function SwatchView({ shape, color, fillOpacity, opacity, dashed, radius }: Swatch) {
   const size = radius ? Math.ceil(radius * 2) + 2 : 16;
-  const paint = { fill: color, fillOpacity, stroke: color, opacity };
+  const paint = { fill: color, fillOpacity, stroke: radius ? "none" : color, opacity };
   return (
     <svg className="map-swatch" width={size} height={size} aria-hidden="true">
       {shape === "point" && <circle cx="50%" cy="50%" r={radius ?? 4.5} {...paint} />}

@@ -4,6 +4,7 @@ import { count, cut } from "../../../base/text.ts";
 import { findColumn, storedTable } from "../../../duckdb/stored-table.ts";
 import { changeLayer, removeLayer } from "../../../map/edits.ts";
 import { extentOf } from "../../../map/extent.ts";
+import { lookOf } from "../../../map/look.ts";
 import { carryOver, requestBehind } from "../../../map/style-request.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { showLayer } from "../../../state/publish.ts";
@@ -50,14 +51,17 @@ export function showLayerTool(): Tool {
         : { styles: new Map(), description: "" };
 
       await context.updateMap((before) => {
-        const restyled = (entry: ThreadLayer) =>
-          styles.has(entry.id)
-            ? { ...entry, style: { ...entry.style, ...styles.get(entry.id) } }
-            : entry;
+        const restyled = (value: Value): ThreadLayer => {
+          const entry = entryFor(before, value);
+          const parts = styles.get(value.name) ?? {};
+          if (Object.keys(parts).length === 0) return entry;
+          // From how it looks, so that points keep the names that they have by default.
+          return { ...entry, style: { ...lookOf(value, entry.style, "light").style, ...parts } };
+        };
         const shown = entryFor(before, layer);
-        const intent = other ? showLayer(before, restyled(entryFor(before, other))) : before;
+        const intent = other ? showLayer(before, restyled(other)) : before;
         const entry = {
-          ...restyled(shown),
+          ...restyled(layer),
           visible: true,
           ...(title && { title: cut(title, 120) }),
         };
