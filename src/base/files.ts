@@ -1,4 +1,6 @@
-import { mkdir, rename, rm, utimes } from "node:fs/promises";
+// What touches only a file's entry is done in place: that is quicker than handing it to a thread.
+import { mkdirSync, renameSync, utimesSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { newId } from "./ids.ts";
 
@@ -7,11 +9,11 @@ export async function writeAtomically<Result>(
   path: string,
   write: (partialPath: string) => Promise<Result>,
 ): Promise<Result> {
-  await mkdir(dirname(path), { recursive: true });
+  mkdirSync(dirname(path), { recursive: true });
   const partialPath = `${path}.${newId()}.partial`;
   try {
     const result = await write(partialPath);
-    await rename(partialPath, path);
+    renameSync(partialPath, path);
     return result;
   } catch (error) {
     await rm(partialPath, { force: true });
@@ -20,10 +22,12 @@ export async function writeAtomically<Result>(
 }
 
 /** Whether a cached file is there. Marks it as used, so that it is the last to be evicted. */
-export function touch(path: string): Promise<boolean> {
+export function touch(path: string): boolean {
   const now = new Date();
-  return utimes(path, now, now).then(
-    () => true,
-    () => false,
-  );
+  try {
+    utimesSync(path, now, now);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -39,7 +39,7 @@ export function createTiles(engine: Engine, cacheDir: string): Tiles {
   async function indexOf({ hash, table }: TileLayer): Promise<string> {
     const file = join(cacheDir, "tiles", `${hash}.${INDEX_VERSION}.parquet`);
     const ensure = async () => {
-      if (await touch(file)) return;
+      if (touch(file)) return;
       await writeAtomically(file, (path) => writeTileIndex(engine, table, path));
     };
     if (!indexing.has(hash))

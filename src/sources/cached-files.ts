@@ -17,7 +17,7 @@ export class CachedFiles {
 
   /** Gives `path` once it is there. */
   async ensure(path: string, signal: AbortSignal | undefined, write: Write): Promise<string> {
-    if (await touch(path)) return path;
+    if (touch(path)) return path;
     signal?.throwIfAborted();
     const job = this.#jobs.get(path) ?? this.#start(path, write);
     job.askers++;
@@ -61,7 +61,7 @@ export class CachedFiles {
     setMaxListeners(Number.POSITIVE_INFINITY, controller.signal);
     const make = async () => {
       // Another job may have finished it while this asker was looking.
-      if (await touch(path)) return;
+      if (touch(path)) return;
       await writeAtomically(path, (file) => write(file, controller.signal));
     };
     const done = make().finally(() => this.#unfinished.delete(job));

@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import { statSync } from "node:fs";
 import { Problem } from "../base/problem.ts";
 import type { Config } from "../config/index.ts";
 import type { Database } from "../postgres/database.ts";
@@ -14,8 +14,7 @@ export async function checkQuota(
   owner: string,
   files: string[],
 ): Promise<void> {
-  const sizes = await Promise.all(files.map(async (file) => (await stat(file)).size));
-  const adding = sizes.reduce((sum, size) => sum + size, 0);
+  const adding = files.reduce((sum, file) => sum + statSync(file).size, 0);
   const limit = config.MAX_STORED_MB * 1e6;
   const totals = recentTotals.get(database) ?? new Map();
   recentTotals.set(database, totals);

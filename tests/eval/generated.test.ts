@@ -5,7 +5,7 @@ import { generateScenarios, MAX_SCENARIOS } from "./generated/index.ts";
 import { REFERENCE, runScenarios } from "./run.ts";
 import { scoreTrace } from "./score.ts";
 
-const scenarios = generateScenarios(1, 15);
+const scenarios = generateScenarios(1, 21);
 const distinct = (items, field) => new Set(items.map((item) => item[field])).size;
 const questions = (some) => some.flatMap(({ turns }) => turns.map(({ say }) => say));
 
@@ -23,13 +23,13 @@ test.skipIf(lacks("spatial"))("each template's reference finds what arithmetic d
     expect({ missed, wasted }, scenario.id).toEqual({ missed: [], wasted: 0 });
     passed.push(scenario);
   }
-  expect(distinct(passed, "job")).toBe(14);
+  expect(distinct(passed, "job")).toBe(16);
 });
 
 test("a seed always gives the same scenarios, and another seed gives others", () => {
   const many = generateScenarios(1, MAX_SCENARIOS);
-  expect(questions(many.slice(0, 15))).toEqual(questions(scenarios));
-  expect(questions(generateScenarios(2, 15))).not.toEqual(questions(scenarios));
+  expect(questions(many.slice(0, 21))).toEqual(questions(scenarios));
+  expect(questions(generateScenarios(2, 21))).not.toEqual(questions(scenarios));
   expect(distinct(scenarios, "language")).toBe(4);
   expect(many.filter(({ turns }) => turns.length >= 5)).toHaveLength(MAX_SCENARIOS / 3);
   const towns = many.map(({ overture }) => overture.division_area[0].names);
@@ -40,7 +40,7 @@ test("a wrong figure passes nothing, and is a silent error wherever one was aske
   for (const scenario of scenarios) {
     const { passed, silentErrors } = scoreTrace(scenario, saying("7777777 €", scenario));
     expect(passed, scenario.id).toBe(false);
-    const drawings = ["colour", "ledger"].includes(scenario.job) ? 1 : 0;
+    const drawings = ["colour", "ledger", "clusters"].includes(scenario.job) ? 1 : 0;
     expect(silentErrors, scenario.id).toHaveLength(scenario.turns.length - drawings);
   }
 });

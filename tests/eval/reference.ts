@@ -1,6 +1,9 @@
 // A scenario's `reference` is one right way to do a turn: lists of calls, then the answer.
 // Played by a scripted model, it shows that the scenario can be passed, and in how few model calls.
 
+/** Stands for the address of a scenario's `layer`, in what is said and in calls. */
+export const LINK = "<link>";
+
 export const call = (name, given = {}) => ({ name, arguments: given });
 
 export const query = (sql, more) => [call("query", { sql, ...more })];

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { createBridge } from "../../src/geoui/bridge/index.ts";
 import { createJudge, createUser } from "./actors.ts";
 import { converse } from "./converse.ts";
-import { playReference } from "./reference.ts";
+import { LINK, playReference } from "./reference.ts";
 import { settingsFor, startStage } from "./stage.ts";
 
 export { REFERENCE } from "./stage.ts";
@@ -11,7 +11,20 @@ export { REFERENCE } from "./stage.ts";
 function overtureOf(scenarios) {
   if (!scenarios.some(({ overture }) => overture)) return undefined;
   const rowsOf = (type) => scenarios.flatMap(({ overture }) => overture[type]);
-  return { place: rowsOf("place"), division_area: rowsOf("division_area") };
+  return Object.fromEntries(Object.keys(scenarios[0].overture).map((type) => [type, rowsOf(type)]));
+}
+
+/** A scenario whose `layer` is being served, with its address in the turns. */
+function linked(scenario, world) {
+  if (!scenario.layer) return scenario;
+  const url = world.serve(scenario.layer);
+  const filled = (given) => JSON.parse(JSON.stringify(given).replaceAll(LINK, url));
+  const turns = scenario.turns.map(({ say, reference, ...turn }) => ({
+    ...turn,
+    say: filled(say),
+    reference: reference.map((step) => (Array.isArray(step) ? filled(step) : step)),
+  }));
+  return { ...scenario, turns };
 }
 
 /** Yields each scenario's trace as it ends, from one server, with `parallel` going on at once. */
@@ -45,7 +58,7 @@ export async function* runScenarios(scenarios, options) {
   const faults = [];
   async function lane() {
     while (queue.length > 0 && !traces.destroyed) {
-      await play(queue.shift()).then(
+      await play(linked(queue.shift(), stage.world)).then(
         (trace) => traces.push(trace),
         (error) => faults.push(error.message),
       );

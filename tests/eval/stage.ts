@@ -67,7 +67,7 @@ export async function startStage({ model, build, port, overture, env }) {
         plain.ask(text, { ...extra, forwardedProps: { model, ...extra?.forwardedProps } });
       return { ...plain, ask, end };
     }
-    return { server, relay, scripted, thread, close };
+    return { server, world, relay, scripted, thread, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,4 +1,5 @@
 import { naipScene, sentinelScene, utmBox } from "../support/cog-fixtures.ts";
+import { startArcgis } from "../support/fake-arcgis.ts";
 import { startFakeGibs } from "../support/fake-gibs.ts";
 import { startFakeOverture } from "../support/fake-overture.ts";
 import { startFakeStac } from "../support/fake-stac.ts";
@@ -66,7 +67,7 @@ async function filesOf(rowsByType) {
 }
 
 /**
- * Fakes of Overture, the imagery catalogues and GIBS. Give `env` to the app.
+ * Fakes of Overture, the imagery catalogues, GIBS and ArcGIS. Give `env` to the app.
  * `overture` holds rows, by type, that replace the frozen ones.
  */
 export async function startWorld(overture) {
@@ -76,6 +77,7 @@ export async function startWorld(overture) {
     await startFakeOverture(await (overture ? filesOf(overture) : overtureFiles())),
   ];
   const [stac] = fakes;
+  const arcgis = await startArcgis([]);
   stac.addNaip(
     naipScene({ id: "bare", date: "2016-07-11", ...WAREHOUSE }, () => [140, 120, 100, 130]),
   );
@@ -85,7 +87,13 @@ export async function startWorld(overture) {
   const city = () => ({ red: 1200, green: 1100, blue: 1000, nir: 1800, scl: 5 });
   stac.addSentinel(sentinelScene({ id: "paris", date: "2023-06-05", ...PARIS }, city));
   return {
-    env: Object.assign({}, ...fakes.map(({ env }) => env)),
-    close: () => Promise.all(fakes.map((fake) => fake.close())),
+    env: Object.assign({ ALLOWED_DATA_HOSTS: arcgis.host }, ...fakes.map(({ env }) => env)),
+    /** Puts a layer on the ArcGIS server, and gives its address. */
+    serve(layer) {
+      const id = arcgis.layers.length;
+      arcgis.layers.push({ ...layer, id });
+      return arcgis.layer(id);
+    },
+    close: () => Promise.all([...fakes, arcgis].map((fake) => fake.close())),
   };
 }

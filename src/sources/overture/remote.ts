@@ -72,7 +72,7 @@ export function createRemote(services: { config: Config; engine: Engine; cache: 
     asking: RemoteOptions,
   ): Promise<Group[]> {
     const sketch = sketchFor(name, groups, asking);
-    const missing = sketch && !asking.cachedOnly ? [...(await notHeld(name, groups))] : [];
+    const missing = sketch && !asking.cachedOnly ? [...notHeld(name, groups)] : [];
     if (!sketch || missing.length === 0) return groups;
     const unknown = new Set(missing.map((group) => cachedFileOf(sketch, group)));
     const all = await groupsIn(sketch, [...new Set(missing.map(({ file }) => file))], asking);

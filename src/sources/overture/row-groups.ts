@@ -46,9 +46,8 @@ export function cachedFileOf(name: TableName, { folder, index }: Group): string 
   return join(folder, `${STEMS.get(name)}.${index}.parquet`);
 }
 
-export async function notHeld(name: TableName, groups: Group[]): Promise<Set<Group>> {
-  const there = await Promise.all(groups.map((group) => touch(cachedFileOf(name, group))));
-  return new Set(groups.filter((_, at) => !there[at]));
+export function notHeld(name: TableName, groups: Group[]): Set<Group> {
+  return new Set(groups.filter((group) => !touch(cachedFileOf(name, group))));
 }
 
 /** Reads remote Parquet by the row group and the column, and keeps what it has read. */
@@ -152,7 +151,7 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
 
     /** Gives each group's flat local file. */
     async hold(name: TableName, groups: Group[], asking: RemoteOptions): Promise<string[]> {
-      const missing = await notHeld(name, groups);
+      const missing = notHeld(name, groups);
       if (missing.size > 0 && !asking.cachedOnly) {
         asking.goOnline();
         await downloadAll(name, [...missing], asking);

@@ -1,4 +1,5 @@
 import { createDice, LANGUAGES, times } from "./dice.ts";
+import * as clusters from "./templates/clusters.ts";
 import * as districts from "./templates/districts.ts";
 import * as files from "./templates/files.ts";
 import * as ledger from "./templates/ledger.ts";
@@ -6,10 +7,11 @@ import * as parcels from "./templates/parcels.ts";
 import * as places from "./templates/places.ts";
 import * as sensors from "./templates/sensors.ts";
 import * as stores from "./templates/stores.ts";
+import * as walks from "./templates/walks.ts";
 import { settle, townsByLanguage } from "./towns.ts";
 
 const PLAIN = Object.entries({ ...places, ...files });
-const HARD = Object.entries({ ...ledger, ...sensors, ...districts, ...stores, ...parcels });
+const HARD = [ledger, sensors, districts, stores, parcels, walks, clusters].flatMap(Object.entries);
 
 /** Each needs a town of its own, and German has the fewest. */
 export const MAX_SCENARIOS = 120;
@@ -25,7 +27,7 @@ function dealer(items, dice) {
   };
 }
 
-/** The first `count` scenarios of a seed. Every third is hard, and 15 hold every template. */
+/** The first `count` scenarios of a seed. Every third is hard, and 21 hold every template. */
 export function generateScenarios(seed, count) {
   const dealing = createDice(seed);
   const [plain, hard, languages] = [PLAIN, HARD, LANGUAGES].map((items) => dealer(items, dealing));

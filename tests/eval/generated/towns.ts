@@ -62,7 +62,7 @@ export function settle(town, dice, say) {
     country: town.country,
     is_land: true,
   };
-  const overture = { place: [], division_area: [boundary] };
+  const overture = { place: [], segment: [], division_area: [boundary] };
   const around = (centre, meters) =>
     travel(centre, meters, dice.whole(0, 359)).map((degrees) => Number(degrees.toFixed(6)));
   function add(at, { name = dice.name(), category = kind.category, ...options } = {}) {
@@ -78,5 +78,7 @@ export function settle(town, dice, say) {
   for (const meters of [20, 150, 600])
     add(around(landmark.at, meters), { category: otherKind.category });
 
-  return { overture, landmark, around, add, category: kind.category, shops: say(...kind.words) };
+  const addRoads = (roads) => overture.segment.push(...roads);
+  const [{ category }, shops] = [kind, say(...kind.words)];
+  return { overture, landmark, around, add, addRoads, category, shops };
 }

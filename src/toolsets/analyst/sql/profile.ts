@@ -94,7 +94,7 @@ export async function profileColumns(
     return `- ${written(column)} ${column.type}: ${parts.filter(Boolean).join("; ")}`;
   });
   if (seen < rows) lines.unshift(`Values are from the first ${count(seen, "row")}.`);
-  if (variety?.repeats)
+  if (variety && rows > 1)
     lines.unshift(
       `${count(variety.repeats, "row is an exact copy", "rows are exact copies")} of another.`,
     );
