@@ -50,7 +50,8 @@ export class Draft {
 
   private constructor(content: DraftContent, options: TableOptions = {}) {
     this.content = content;
-    this.options = options;
+    // A replay names each draft, and tools share their options among several.
+    this.options = { ...options };
   }
 
   static parquet(file: string, options?: TableOptions): Draft {

@@ -56,15 +56,13 @@ export async function findEvents(
 /** The service's box would miss the floods whose coordinates it holds the wrong way round. */
 function listingsFor(search: Listing, frame: Bbox | undefined): Listing[] {
   if (!frame || search.category === "floods") return [search];
-  const [west, south, east, north] = frame;
-  const boxes = splitAtDateLine([
-    west - MARGIN_DEGREES,
-    Math.max(south - MARGIN_DEGREES, -90),
-    east + MARGIN_DEGREES,
-    Math.min(north + MARGIN_DEGREES, 90),
-  ]);
-  const boxed = boxes.map((box) => ({ ...search, box }));
+  const boxed = splitAtDateLine(widened(frame, MARGIN_DEGREES)).map((box) => ({ ...search, box }));
   return search.category ? boxed : [...boxed, { ...search, category: "floods" }];
+}
+
+export function widened([west, south, east, north]: Bbox, degrees: number): Bbox {
+  const room = Math.max(0, Math.min(degrees, (360 - (east - west)) / 2));
+  return [west - room, Math.max(south - degrees, -90), east + room, Math.min(north + degrees, 90)];
 }
 
 function largestFirst(a: NaturalEvent, b: NaturalEvent): number {

@@ -1,5 +1,4 @@
 import { dequal } from "dequal/lite";
-import pLimit, { type LimitFunction } from "p-limit";
 import pRetry from "p-retry";
 import { Problem } from "../../base/problem.ts";
 import { acceptIntent } from "../../geoui/accept.ts";
@@ -24,25 +23,18 @@ import { type Change, type Surface, UNSEEN } from "./surface.ts";
 
 /** The thread's own map, with NASA's layers as its catalogue. */
 export function mapSurface(gibs: Gibs): Surface {
-  const queues = new WeakMap<Thread, LimitFunction>();
   return {
     describe: async () => ({ extensions: MAP_EXTENSIONS.map(describeExtension) }),
     async read({ thread }) {
       const { intent } = await thread.map.read();
       return { ...intent, geoui_extensions: MAP_EXTENSIONS.map(({ uri }) => uri) };
     },
-    render(change, context) {
-      // Layers that one step shows side by side stack in the order of its calls, not of GIBS's replies.
-      const inOrder = queues.get(context.thread) ?? pLimit(1);
-      queues.set(context.thread, inOrder);
-      return inOrder(() =>
-        pRetry(() => render(gibs, change, context), {
-          retries: 5,
-          minTimeout: 0,
-          shouldRetry: ({ error }) => error instanceof Problem && error.kind === "stale_revision",
-        }),
-      );
-    },
+    render: (change, context) =>
+      pRetry(() => render(gibs, change, context), {
+        retries: 5,
+        minTimeout: 0,
+        shouldRetry: ({ error }) => error instanceof Problem && error.kind === "stale_revision",
+      }),
   };
 }
 

@@ -3,19 +3,23 @@ import { readPeriod } from "../../../base/period.ts";
 import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
 import { someNames } from "../../../formats/reading/table.ts";
+import { boxOf, frameOf } from "../../../geometry/boxes.ts";
+import { partsOf, pathsOf } from "../../../geometry/shapes.ts";
 import { DAY_MS, formatDate } from "../../../geoui/time.ts";
 import type { NaturalEvent } from "../../../sources/eonet/events.ts";
-import { EONET, eventsToParquet, findEvents } from "../../../sources/eonet/index.ts";
+import { EONET, eventsToParquet, findEvents, widened } from "../../../sources/eonet/index.ts";
 import { CATEGORIES, type Category } from "../../../sources/eonet/service.ts";
 import type { Gibs } from "../../../sources/gibs/index.ts";
 import { groupBy } from "../../../sources/group-by.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import type { Bbox } from "../../../wire/values.ts";
 import { searchAreaOf } from "../places/search-area.ts";
 import { KINDS } from "./kinds.ts";
 
 const DEFAULT_DAYS = 30;
+const FRAME_MARGIN_DEGREES = 3;
 const NO_CENSUS =
   "EONET lists notable events, not every one, and by the days they were reported: one that began earlier and went on may be missing.";
 
@@ -74,7 +78,7 @@ export function findEventsTool(services: ToolServices): Tool {
           ],
           previewColumns: ["title", "category", "date", "area_ha", "wind_knots"],
           show: events.length > 0,
-          frame: search?.frame,
+          frame: frameRound(events),
         }),
       };
     },
@@ -96,6 +100,13 @@ function periodOf(startDate: string | undefined, endDate: string | undefined) {
   return readPeriod(start, formatDate(Math.min(Date.parse(end), Date.now())));
 }
 
+/** With room for what a satellite sees of them: a plume, or a storm's arms. */
+function frameRound(events: NaturalEvent[]): Bbox | undefined {
+  const paths = events.flatMap(({ geometry }) => partsOf(geometry).flatMap(pathsOf));
+  const frame = frameOf(paths.map(boxOf));
+  return frame && widened(frame, FRAME_MARGIN_DEGREES);
+}
+
 function busiestDay(events: NaturalEvent[]): string | undefined {
   const days = [...groupBy(events, ({ date }) => date)];
   const [day, same = []] = days.toSorted(([, a], [, b]) => b.length - a.length)[0] ?? [];
@@ -107,5 +118,5 @@ async function layersFor(category: Category, date: string, gibs: Gibs, signal: A
   const layers = ["true colour", ...KINDS[category].layers].flatMap((words) =>
     catalogue.search(words, 1, date).map(({ id }) => `${id} (${words})`),
   );
-  return `NASA layers for such events, not yet on the map: ${layers.join(", ")}.`;
+  return `NASA layers for such events, lowest first and not yet on the map: ${layers.join(", ")}.`;
 }

@@ -95,8 +95,10 @@ test("the smoke from last August's fires in Canada: the place, the dates and the
     calling("find_events", { category: "wildfires", ...month, area: "@state:place_1" }),
     () => {
       const [date] = told(/commonest date is ([\d-]+)/);
-      const ids = told(/(\w+) \(true colour\), (\w+) \(smoke aerosol\), (\w+) \(fires\)/);
-      return { calls: ids.map((id) => ({ name: "show_nasa_layer", arguments: { id, date } })) };
+      const [below, id, above] = told(
+        /(\w+) \(true colour\), (\w+) \(smoke aerosol\), (\w+) \(fires\)/,
+      );
+      return calling("show_nasa_layer", { id, date, opacity: 0.5, below, above });
     },
     "EONET lists {{4 | count(*) FROM events_1}} fires. The map shows {{14 August | arg_max(date, area_ha) FROM events_1}}, when the largest covered {{61,500 | max(area_ha) FROM events_1}} hectares.",
   );
@@ -116,7 +118,7 @@ test("the smoke from last August's fires in Canada: the place, the dates and the
   const { intent } = await thread.map();
   expect(intent.layers.map(({ id }) => id)).toEqual([TRUE_COLOR, AEROSOL, FIRES]);
   expect(intent.time.instant).toBe("2025-08-14");
-  expect(intent.viewport.bbox.map(Math.round)).toEqual([-141, 42, -53, 83]);
+  expect(intent.viewport.bbox.map(Math.round)).toEqual([-124, 49, -73, 62]);
   const [{ claims }] = turn.activities("answer.grounding");
   expect(claims.map(({ reason }) => reason)).toEqual([undefined, undefined, undefined]);
   expect(
