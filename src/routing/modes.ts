@@ -70,6 +70,17 @@ export function kmhOn({ mode, kmh }: Traveller, roadClass: string, posted?: numb
   return Math.min(posted || (CAR_KMH.get(roadClass) ?? OTHER_CAR_KMH), MODES.drive.kmh);
 }
 
+/** A drive makes about this much ground, as the crow flies. Most make less. */
+const USUAL_DRIVE_KMH = 50;
+
+/** Few trips of so many minutes end further off than this. */
+export function usualMeters({ mode, kmh }: Traveller, minutes: number): number {
+  return farthestMeters(
+    { mode, kmh: kmh ?? (mode === "drive" ? USUAL_DRIVE_KMH : undefined) },
+    minutes,
+  );
+}
+
 /** No trip of so many minutes ends further off than this. */
 export function farthestMeters(
   { mode, kmh = MODES[mode].kmh }: Traveller,

@@ -1,5 +1,6 @@
-import { boxWkt, overtureFile } from "./overture-files.ts";
+import { boxWkt, overtureFile, pointWkt } from "./overture-files.ts";
 import { place } from "./places-fixture.ts";
+import { makePopulation } from "./rasters.ts";
 import { streetPlan } from "./streets.ts";
 
 // An invented town of 4 by 4 km, on a grid of 100 m blocks that runs on past its edge. So every
@@ -85,9 +86,26 @@ export async function gridvilleFiles() {
     division(GRIDVILLE.name, "locality", GRIDVILLE.box),
     ...QUARTERS.map(({ name, metres }) => division(name, "neighborhood", boxAt(metres))),
   ];
+  const centre = { ...divisions[0], geometry: pointWkt(plan.at([2000, 2000])) };
   return {
     segment: [await overtureFile("segment", gridvilleRoads())],
     place: [await overtureFile("place", places)],
+    division: [await overtureFile("division", [centre])],
     division_area: [await overtureFile("division_area", divisions)],
   };
+}
+
+/** A GeoTIFF for POPULATION_URL. Beyond the town, each quarter's density goes on. */
+export function gridvillePopulation() {
+  const [across, up] = plan.metresOf(plan.at([0, 0]).map((degrees) => degrees + 3 / 3600));
+  // A cell on the line between two quarters has its share of each.
+  const shareOn = (side, middle, size) =>
+    Math.min(1, Math.max(0, 0.5 + ((side > 0 ? 1 : -1) * (middle - SIDE / 2)) / size));
+  return makePopulation([-98.05, 37.95, -97.9, 38.1], (...centre) => {
+    const [x, y] = plan.metresOf(centre);
+    const densities = QUARTERS.map(
+      ({ metres: [west, south], density }) => density * shareOn(west, x, across) * shareOn(south, y, up),
+    );
+    return (densities.reduce((sum, density) => sum + density) * across * up) / 1e6;
+  });
 }

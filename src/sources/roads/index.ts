@@ -2,7 +2,7 @@ import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import { formatDistance } from "../../geometry/ellipsoid.ts";
 import type { Unsure } from "../../routing/frontier.ts";
-import { farthestMeters, MODES, type Traveller } from "../../routing/modes.ts";
+import { farthestMeters, MODES, type Traveller, usualMeters } from "../../routing/modes.ts";
 import { boxesOf, regionAround } from "../../routing/region.ts";
 import type { Bbox } from "../../wire/values.ts";
 import type { Overture } from "../overture/index.ts";
@@ -16,8 +16,6 @@ const MAX_TRIP_METERS = 100_000;
 const MIN_MARGIN_METERS = 1500;
 /** A detour is sought this far out, however near its ends are to each other. */
 const MIN_WIDEST_METERS = 20_000;
-/** The first fetch allows for a drive that makes this much ground. Most make less. */
-const USUAL_DRIVE_KMH = 50;
 
 interface Plan {
   boxes: Bbox[];
@@ -61,13 +59,9 @@ export function createOwnRouter(overture: Overture): Router {
       const minutes = Math.max(...job.minutes);
       if (minutes > maxMinutes)
         throw pastOurLimit(`An area may be of ${maxMinutes} minutes at most for mode ${mode}.`);
-      const usual = {
-        mode,
-        kmh: traveller.kmh ?? (mode === "drive" ? USUAL_DRIVE_KMH : undefined),
-      };
       const plan = {
         boxes: job.within ?? boxesOf(job.places),
-        margin: farthestMeters(usual, minutes) + maxGapMeters,
+        margin: usualMeters(traveller, minutes) + maxGapMeters,
         widest: farthestMeters(traveller, minutes) + maxGapMeters,
         traveller,
       };

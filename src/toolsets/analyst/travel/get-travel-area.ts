@@ -5,20 +5,20 @@ import { needsSpatial } from "../../../duckdb/extensions.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
-import { formatDistance } from "../../../geometry/ellipsoid.ts";
 import { DIRECTIONS } from "../../../routing/jobs.ts";
-import { farthestMeters, MODES } from "../../../routing/modes.ts";
+import { farthestMeters, type Mode } from "../../../routing/modes.ts";
 import { readArea } from "../../../sources/overture/area.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { LayerStyle } from "../../../wire/style.ts";
 import type { Value } from "../../../wire/values.ts";
-import { unionOf } from "./overlay.ts";
+import { DRAWN, inside, unionOf } from "./overlay.ts";
 import { unsoughtDoubts } from "./sought.ts";
 import {
   gapDoubts,
   journey,
+  noStreets,
   placesOf,
   TIMEOUT_SECONDS,
   tell,
@@ -66,25 +66,25 @@ export function getTravelArea(router: Router): Tool {
       const places = await placesOf(place, context);
       const job = { places, minutes, merge, direction, within: await boxesOf(within, context) };
       const routed = await router.areas(job, traveller, context);
-      if (routed.gaps.every((gap) => gap === null))
-        throw new Problem(
-          "no_streets",
-          `No street for mode ${mode} is within ${formatDistance(MODES[mode].maxGapMeters)} of ${titleOf(place)}. get_search_area gives a plain radius.`,
-        );
+      if (routed.gaps.every((gap) => gap === null)) throw noStreets(titleOf(place), mode);
 
       const reach = farthestMeters(traveller, Math.max(...minutes));
       const doubts = [
-        ...gapDoubts(place, places, routed.gaps, mode),
-        ...(merge ? await unsoughtDoubts(place, reach, context) : []),
+        ...gapDoubts(place.name, places, routed.gaps, mode),
+        ...(merge ? await unsoughtDoubts(place, { meters: reach, round: within }, context) : []),
       ];
       const rows = `${merge ? "any" : "each"} of ${count(places.length, "row")} of `;
       const subject = `${journey(minutes, mode)} ${direction} ${places.length > 1 ? rows : ""}${titleOf(place)}`;
       const headline = `The travel area is all within ${subject}${within ? `, inside ${titleOf(within)}` : ""}.`;
       const notes = minutes.length > 1 ? ["Each area includes those of shorter times."] : [];
-      const select = await rowsOf(routed.file, merge ? undefined : place, within, context);
+      const select = await rowsOf(
+        routed.file,
+        { place: merge ? undefined : place, within, mode },
+        context,
+      );
       return {
         message: tell(routed, { headline, notes, doubts }, context),
-        travel_area: Draft.parquet(await selectToParquet(select(mode), context), {
+        travel_area: Draft.parquet(await selectToParquet(select, context), {
           title: `${journey(minutes, mode)} ${direction} ${titleOf(place)}`,
           style: minutes.length > 1 ? bandsOf(minutes) : undefined,
           notes: [routed.method, ...notes],
@@ -103,8 +103,7 @@ async function boxesOf(within: Value | undefined, context: ToolContext) {
 
 async function rowsOf(
   areas: string,
-  place: Value | undefined,
-  within: Value | undefined,
+  { place, within, mode }: { place?: Value; within?: Value; mode: Mode },
   context: ToolContext,
 ) {
   const { values } = context.thread;
@@ -113,11 +112,10 @@ async function rowsOf(
   const kept = (origins?.columns ?? [])
     .filter(({ name }) => !added.includes(name.toLowerCase()))
     .map(({ name }) => `origins.${identifier(name)}, `);
-  const drawn = "ST_GeomFromWKB(areas.shape)";
   const geometry = within
-    ? `ST_CollectionExtract(ST_Intersection(ST_MakeValid(${drawn}), ${unionOf(await values.file(within))}), 3)`
-    : drawn;
-  return (mode: string) => `SELECT ${kept.join("")} areas.minutes, '${mode}' AS mode,
+    ? inside(unionOf(await values.file(within)), DRAWN)
+    : "ST_GeomFromWKB(areas.shape)";
+  return `SELECT ${kept.join("")} areas.minutes, '${mode}' AS mode,
       ${origins ? "round(areas.gap, 1) AS gap_m," : ""} ${geometry} AS geometry
     FROM ${readParquet(areas)} AS areas
     ${origins ? `JOIN ${numbered(origins)} AS origins ON origins.${ROW} = areas.place_row` : ""}

@@ -13,6 +13,8 @@ import type { ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
 
 export const TIMEOUT_SECONDS = 600;
+/** Valhalla's limit, and that of our own walks and rides. */
+export const MAX_MINUTES = 120;
 /** A gap of more than this takes over a minute to walk. */
 const NOTABLE_GAP_METERS = 100;
 const MAX_KMH = { walk: 25, bike: 60, drive: MODES.drive.kmh };
@@ -31,6 +33,8 @@ export function travellerOf({ mode, speed_kmh }: { mode: Mode; speed_kmh?: numbe
   return { mode, kmh: speed_kmh };
 }
 
+export const people = (amount: number) => Math.round(amount).toLocaleString("en-US");
+
 export const titleOf = ({ title, name }: Value) => title ?? name;
 
 /** "15 minutes' walk", "5, 10 and 15 minutes' drive". */
@@ -42,18 +46,28 @@ export function journey(minutes: number[], mode: Mode): string {
 
 /** By row. One with no location is null, and a layer with nothing but those is refused. */
 export async function placesOf(layer: Value, context: ToolContext): Promise<(Geometry | null)[]> {
-  const file = await context.thread.values.file(layer);
-  const shapes = await readGeometries(context.engine, file, context.signal);
-  const places = shapes.map((shape) => (partsOf(shape).length > 0 ? shape : null));
+  const places = await placesIn(await context.thread.values.file(layer), context);
   if (!places.some(Boolean))
     throw new Problem("invalid_place", `${layer.name} has no row with a location.`);
   return places;
 }
 
+export async function placesIn(file: string, { engine, signal }: ToolContext) {
+  const shapes = await readGeometries(engine, file, signal);
+  return shapes.map((shape) => (partsOf(shape).length > 0 ? shape : null));
+}
+
+export function noStreets(place: string, mode: Mode): Problem {
+  return new Problem(
+    "no_streets",
+    `No street for mode ${mode} is within ${formatDistance(MODES[mode].maxGapMeters)} of ${place}. get_search_area gives a plain radius.`,
+  );
+}
+
 /** What the gaps between a layer's places and their streets mean for the answer. */
-export function gapDoubts(layer: Value, places: unknown[], gaps: Gaps, mode: Mode): string[] {
+export function gapDoubts(layer: string, places: unknown[], gaps: Gaps, mode: Mode): string[] {
   const rows = (amount: number, verb: string, plural: string) =>
-    `${count(amount, "row")} of ${layer.name} ${amount === 1 ? verb : plural}`;
+    `${count(amount, "row")} of ${layer} ${amount === 1 ? verb : plural}`;
   const unlocated = places.filter((place) => !place).length;
   const stray = gaps.filter((gap) => gap === null).length - unlocated;
   const wide = gaps.filter((gap): gap is number => (gap ?? 0) > NOTABLE_GAP_METERS);

@@ -1,0 +1,92 @@
+import { Problem } from "../../../base/problem.ts";
+import type { Config } from "../../../config/index.ts";
+import { selectToParquet } from "../../../duckdb/parquet.ts";
+import { readParquet } from "../../../duckdb/sql.ts";
+import { writeShapes } from "../../../sources/raster/measure.ts";
+import { countPeople } from "../../../sources/raster/people.ts";
+import type { ToolContext } from "../../../tools/tool.ts";
+import { populatedCells } from "../ground/populated-cells.ts";
+import { outside, polygonsIn, unionOf } from "./overlay.ts";
+import type { Zone } from "./zone.ts";
+
+/** More ground than this may have too many cells to list. */
+export const MAX_LISTED_SQUARE_METERS = 3000e6;
+
+/** NaN where the population is unknown. */
+export type Access = Record<
+  | "population"
+  | "population_within"
+  | "population_beyond"
+  | "beyond_low"
+  | "beyond_high"
+  | "share_beyond",
+  number
+>;
+
+export interface LeftOut {
+  total: Access;
+  /** For each of the zone's rows. */
+  rows: Access[];
+  /** Files: of the ground that is out of reach, and of the cells of it that have people. */
+  ground: string;
+  cells: string | undefined;
+  basis: string;
+}
+
+/** Counts the zone's people, and those of them outside the `geometry` of the file `reach`. */
+export async function leftOutOf(
+  zone: Zone,
+  reach: string,
+  config: Config,
+  context: ToolContext,
+): Promise<LeftOut> {
+  const beyond = (file: string) =>
+    selectToParquet(
+      `SELECT ${outside(polygonsIn("geometry"), unionOf(reach))} AS geometry FROM ${readParquet(file)}`,
+      context,
+    );
+  const ground = await beyond(zone.whole);
+  const size = zone.rows.rows;
+  const parts = size > 1 ? [zone.rows.file, await beyond(zone.rows.file)] : [];
+  const shapes = await Promise.all(
+    [...parts, zone.whole, ground].map((file) => writeShapes(file, context)),
+  );
+  const isListed = size === 1 && zone.squareMeters <= MAX_LISTED_SQUARE_METERS;
+  const cellsFile = isListed ? await context.scratch("parquet") : undefined;
+  const { population, low, high, basis } = await countPeople(
+    { shapes, cellsFile },
+    config,
+    context,
+  );
+
+  function accessOf(whole: number, part: number): Access {
+    const all = population[whole] ?? Number.NaN;
+    // An empty shape has no figure, which here means that nobody is left out.
+    const of = (figures: Float64Array) => (Number.isNaN(all) ? all : figures[part] || 0);
+    const out = Math.min(all, of(population));
+    return {
+      population: all,
+      population_within: all - out,
+      population_beyond: out,
+      beyond_low: of(low),
+      beyond_high: of(high),
+      share_beyond: out / all,
+    };
+  }
+  const total = accessOf(population.length - 2, population.length - 1);
+  if (Number.isNaN(total.population))
+    throw new Problem(
+      "outside_raster",
+      `${zone.rows.name} lies wholly outside ${basis}, so its people are unknown.`,
+    );
+  return {
+    total,
+    rows: size > 1 ? Array.from({ length: size }, (_, row) => accessOf(row, size + row)) : [total],
+    ground,
+    cells:
+      cellsFile && total.population_beyond > 0
+        ? await populatedCells(cellsFile, shapes.at(-1) as string, context)
+        : undefined,
+    basis,
+  };
+}
