@@ -12,7 +12,8 @@ import { hasFlag, nodePosition, PRIVATE, STRANDED } from "../../src/routing/stre
 import { findTrips } from "../../src/routing/trips.ts";
 import { lacks, sharedData } from "../support/needs.ts";
 import { duck } from "../support/overture-files.ts";
-import { asSegment, expectWithin, segmentsOf } from "../support/travel.ts";
+import { asSegment, segmentsOf } from "../support/streets.ts";
+import { expectWithin } from "../support/travel.ts";
 
 const isSkipped = lacks("shared");
 const expected = isSkipped

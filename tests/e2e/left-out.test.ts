@@ -20,20 +20,15 @@ import { threadIdOf, useWorkbench } from "../support/workbench.ts";
 const call = (name, given) => ({ name, arguments: given });
 const toPharmacies = (area) => call("measure_access", { area, to: "pharmacies", minutes: 15 });
 
-/** The first row of the last preview that has a column, as the model was shown it. */
-function shown({ messages }, column, choose = (rows) => rows[0]) {
-  const lines = messages.findLast(({ role }) => role === "tool").content.split("\n");
-  console.log(lines.join("\n"));
-  const start = lines.findLastIndex((line) => line.startsWith("[\"") && line.includes(`"${column}"`));
-  const [names, ...rows] = lines
-    .slice(start)
-    .filter((_, at, all) => all.slice(0, at + 1).every((line) => /^\[["\d]/.test(line)))
-    .map((line) => JSON.parse(line));
-  return choose(rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]]))));
-}
+/** What the last tool told the model, so that an answer is right only if that was. */
+const told = ({ messages }, pattern) =>
+  messages
+    .findLast(({ role }) => role === "tool")
+    .content.match(pattern)
+    .slice(1);
 
-const about = (people) => `about ${(Math.round(people / 100) * 100).toLocaleString("en-US")}`;
-const percent = (share) => `${Math.round(share * 100)}%`;
+const about = (people) =>
+  `about ${(Math.round(people.replace(",", "") / 100) * 100).toLocaleString("en-US")}`;
 
 describe.skipIf(lacks("chromium", "spatial"))("who lives too far from a pharmacy", () => {
   const servers = [];
@@ -51,60 +46,83 @@ describe.skipIf(lacks("chromium", "spatial"))("who lives too far from a pharmacy
 
     model.script(
       { calls: [call("load_tools", { query: "measure_access" })] },
-      { calls: [call("get_place", { place_name: "Gridville, Kansas" }), toPharmacies("@state:place")] },
+      {
+        calls: [
+          call("get_place", { place_name: "Gridville, Kansas" }),
+          toPharmacies("@state:place"),
+        ],
+      },
       (request) => {
-        const { population_beyond, share_beyond } = shown(request, "beyond_low");
-        return `In Gridville, {{${about(population_beyond)} | population_beyond FROM access_total_1}} people, or {{${percent(share_beyond)} | share_beyond FROM access_total_1}}, live more than 15 minutes' walk from a pharmacy. The map shows where. That allows for {{2 | count(*) FILTER (NOT in_area) FROM places_1}} pharmacies just outside the town. The population is modelled, not counted.`;
+        const [people, percent] = told(request, /About (\S+) of .*? \((\S+%)\)/);
+        return `In Gridville, {{${about(people)} | population_beyond FROM access_total_1}} people, or {{${percent} | percent_beyond FROM access_total_1}}, live more than 15 minutes' walk from a pharmacy. The map shows where. That allows for {{2 | count(*) FILTER (NOT in_area) FROM places_1}} pharmacies just outside the town. The population is modelled, not counted.`;
       },
     );
-    await ask(page, "How many people in Gridville, Kansas live more than 15 minutes' walk from a pharmacy, and where?");
+    await ask(
+      page,
+      "How many people in Gridville, Kansas live more than 15 minutes' walk from a pharmacy, and where?",
+    );
     const thread = app.thread(threadIdOf(page));
     const [total] = await thread.rows("access_total_1");
-    expectWithin(total.population, peopleWhere(() => true), 0.002);
+    expectWithin(
+      total.population,
+      peopleWhere(() => true),
+      0.002,
+    );
     expectWithin(total.population_beyond, peopleWhere(isLeftOut), 0.01);
-    const cells = await thread.rows("left_out_cells_1");
-    expectWithin(cells.reduce((sum, { population }) => sum + population, 0), total.population_beyond, 1e-6);
-    console.log(await visibleLayers());
+    const cells = await thread.rows("left_out_1");
+    expectWithin(
+      cells.reduce((sum, { population }) => sum + population, 0),
+      total.population_beyond,
+      1e-6,
+    );
+    expect(await visibleLayers()).toEqual(["place_1", "travel_area_1", "left_out_1", "places_1"]);
     await drawnView(page);
-    await page.screenshot({ path: "/tmp/travel/1.png" });
 
     model.script(
       {
         calls: [
-          call("fetch_features", { type: "divisions", level: "neighborhood", area: "@state:place" }),
+          call("fetch_features", {
+            type: "divisions",
+            level: "neighborhood",
+            area: "@state:place",
+          }),
           toPharmacies("@state:features"),
         ],
       },
       (request) => {
-        const most = (rows) => rows.toSorted((a, b) => b.population_beyond - a.population_beyond)[0];
-        const { name, population_beyond } = shown(request, "name", most);
-        return `{{${name} | arg_max(name, population_beyond) FROM access_1}} has the most people left out: {{${about(population_beyond)} | max(population_beyond) FROM access_1}}.`;
+        const [name, people] = told(request, /\["(\w+)",([\d.]+)/);
+        return `{{${name} | arg_max(name, population_beyond) FROM access_1}} has the most people left out: {{${about(people)} | max(population_beyond) FROM access_1}}.`;
       },
     );
-    expect(await (await ask(page, "By neighbourhood?")).textContent()).toContain("Northeast has the most");
-    for (const [at, row] of (await thread.rows("access_1")).entries()) {
-      const isCounted = (home) => quarterAt(home) === QUARTERS[at] && isLeftOut(home);
-      expect(row.name).toBe(QUARTERS[at].name);
-      expectWithin(row.population_beyond, peopleWhere(isCounted), 0.02, row.name);
+    expect(await (await ask(page, "By neighbourhood?")).textContent()).toContain(
+      "Northeast has the most",
+    );
+    const districts = await thread.rows("access_1");
+    expect(districts).toHaveLength(QUARTERS.length);
+    for (const row of districts) {
+      const isCounted = (home) => quarterAt(home).name === row.name && isLeftOut(home);
+      // The cells between a dense quarter and a thin one blur the two.
+      expectWithin(row.population_beyond, peopleWhere(isCounted), 0.05, row.name);
     }
-    console.log(await visibleLayers());
-    await drawnView(page);
-    await page.screenshot({ path: "/tmp/travel/2.png" });
+    expect(await visibleLayers()).toEqual(["place_1", "neighborhood", "access_1", "places_2"]);
 
     model.script(
       { calls: [call("load_tools", { query: "find_best_site" })] },
-      { calls: [call("find_best_site", { area: "@state:left_out", minutes: 15 })] },
+      {
+        calls: [
+          call("find_best_site", { area: "@state:place", existing: "pharmacies", minutes: 15 }),
+        ],
+      },
       (request) =>
-        `The site on the map would bring {{${about(shown(request, "rank").population)} | population FROM best_site_1}} more people within 15 minutes' walk.`,
+        `The site on the map would bring {{${about(...told(request, /of about (\S+) people/))} | population FROM best_site_1}} more people within 15 minutes' walk.`,
     );
     await ask(page, "Where is the best site for one more?");
     const [site] = await thread.rows("best_site_1");
     const gainAt = (at) => peopleWhere((home) => isLeftOut(home) && !isLeftOut(home, 15, [at]));
-    const tried = [2600, 2800, 3000, 3200].flatMap((x) => [2600, 2800, 3000, 3200].map((y) => gainAt([x, y])));
+    const tried = [2600, 2800, 3000, 3200].flatMap((x) =>
+      [2600, 2800, 3000, 3200].map((y) => gainAt([x, y])),
+    );
     const gain = gainAt(gridvilleMetres([site.longitude, site.latitude]));
-    console.log(site, gain, Math.max(...tried), await visibleLayers());
-    await drawnView(page);
-    await page.screenshot({ path: "/tmp/travel/3.png" });
     expectWithin(site.population, gain, 0.05);
     expect(gain).toBeGreaterThan(0.98 * Math.max(...tried));
 

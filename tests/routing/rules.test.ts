@@ -3,8 +3,7 @@ import { expect, test } from "vitest";
 import { WORLD } from "../../src/geometry/boxes.ts";
 import { buildNetwork } from "../../src/routing/network.ts";
 import { findTrips } from "../../src/routing/trips.ts";
-import { ONE_WAY, streetPlan } from "../support/streets.ts";
-import { asSegment } from "../support/travel.ts";
+import { asSegment, ONE_WAY, streetPlan } from "../support/streets.ts";
 
 const { at, road, junction } = streetPlan([10, 60]);
 const line = (text, more) =>

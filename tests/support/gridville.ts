@@ -104,7 +104,8 @@ export function gridvillePopulation() {
   return makePopulation([-98.05, 37.95, -97.9, 38.1], (...centre) => {
     const [x, y] = plan.metresOf(centre);
     const densities = QUARTERS.map(
-      ({ metres: [west, south], density }) => density * shareOn(west, x, across) * shareOn(south, y, up),
+      ({ metres: [west, south], density }) =>
+        density * shareOn(west, x, across) * shareOn(south, y, up),
     );
     return (densities.reduce((sum, density) => sum + density) * across * up) / 1e6;
   });

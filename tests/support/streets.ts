@@ -1,4 +1,4 @@
-import { travel } from "./overture-files.ts";
+import { duck, travel } from "./overture-files.ts";
 
 const range = (from, to, step) =>
   Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, at) => from + at * step);
@@ -55,3 +55,18 @@ export function streetPlan(origin) {
 }
 
 export const ONE_WAY = { access_type: "denied", when: { heading: "backward" } };
+
+/** The roads of one of Overture's files, as the network is built from them. */
+export async function segmentsOf(file) {
+  const rows = await duck(
+    `SELECT to_json({id: id, class: class, connectors: connectors, access_restrictions: access_restrictions,
+       speed_limits: speed_limits, prohibited_transitions: prohibited_transitions, road_flags: road_flags,
+       geometry: ST_AsText(geometry)}) AS road FROM '${file}' WHERE subtype = 'road' ORDER BY id`,
+  );
+  return rows.map(({ road }) => asSegment(JSON.parse(road)));
+}
+
+export function asSegment({ geometry, ...road }) {
+  const corners = geometry.slice(geometry.indexOf("(") + 1, -1).split(", ");
+  return { ...road, path: corners.map((corner) => corner.split(" ").map(Number)) };
+}

@@ -1,6 +1,5 @@
 import geographiclib from "geographiclib-geodesic";
 import { expect } from "vitest";
-import { duck } from "./overture-files.ts";
 
 /** Stores points as a layer whose column `n` counts from 0, and gives its handle. */
 export async function pointsLayer(thread, points) {
@@ -24,6 +23,16 @@ export async function tripsBetween(thread, origins, ends, parameters = {}) {
   };
 }
 
+/** `{rows, shapes, km2, text}` of one call of get_travel_area. */
+export async function areasRound(thread, points, parameters) {
+  const place = await pointsLayer(thread, points);
+  const { stored, text } = await thread.call("get_travel_area", { place, ...parameters });
+  const { features } = await thread.value(stored.travel_area);
+  const shapes = features.map(({ geometry }) => geometry);
+  const km2 = shapes.map((shape) => shape && areaKm2(shape));
+  return { rows: features.map(({ properties }) => properties), shapes, km2, text };
+}
+
 export function expectWithin(found, wanted, fraction, label = "") {
   const told = `${label}: ${found} for ${wanted}`;
   expect(found, told).toBeTypeOf("number");
@@ -40,19 +49,4 @@ export function areaKm2({ type, coordinates }) {
   return (type === "Polygon" ? [coordinates] : coordinates)
     .flatMap((rings) => rings.map((ring, at) => (at === 0 ? 1 : -1) * ringKm2(ring)))
     .reduce((sum, km2) => sum + km2, 0);
-}
-
-/** The roads of one of Overture's files, as the network is built from them. */
-export async function segmentsOf(file) {
-  const rows = await duck(
-    `SELECT to_json({id: id, class: class, connectors: connectors, access_restrictions: access_restrictions,
-       speed_limits: speed_limits, prohibited_transitions: prohibited_transitions, road_flags: road_flags,
-       geometry: ST_AsText(geometry)}) AS road FROM '${file}' WHERE subtype = 'road' ORDER BY id`,
-  );
-  return rows.map(({ road }) => asSegment(JSON.parse(road)));
-}
-
-export function asSegment({ geometry, ...road }) {
-  const corners = geometry.slice(geometry.indexOf("(") + 1, -1).split(", ");
-  return { ...road, path: corners.map((corner) => corner.split(" ").map(Number)) };
 }

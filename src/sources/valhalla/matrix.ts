@@ -1,9 +1,14 @@
-import polyline from "@googlemaps/polyline-codec";
+import { createRequire } from "node:module";
 import { z } from "zod";
 import { distanceMeters, type LonLat } from "../../geometry/ellipsoid.ts";
 import { wkb } from "../../geometry/wkb.ts";
 import type { Gaps, Trip } from "../../routing/jobs.ts";
 import type { Client } from "./client.ts";
+
+/** Node and bundlers disagree on what importing this CommonJS package gives. */
+const polyline: typeof import("@googlemaps/polyline-codec") = createRequire(import.meta.url)(
+  "@googlemaps/polyline-codec",
+);
 
 /** A server's default limit. */
 const PAIRS_AT_ONCE = 2500;

@@ -2,7 +2,6 @@ import type { Geometry } from "geojson";
 import { count } from "../../../base/text.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
-import { frameOf } from "../../../geometry/boxes.ts";
 import { formatDistance } from "../../../geometry/ellipsoid.ts";
 import { readArea } from "../../../sources/overture/area.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -14,6 +13,9 @@ import { titleIn } from "../places/wording.ts";
 import { unionOf, widened } from "./overlay.ts";
 import { placesIn, placesOf, titleOf } from "./travel.ts";
 import type { Zone } from "./zone.ts";
+
+/** More names than this would hide the map. */
+const MAX_NAMED = 30;
 
 /** The places that people should be able to reach. */
 export interface Destinations {
@@ -58,19 +60,23 @@ export async function soughtPlaces(
     { signal },
   );
   if (doubtful > 0)
-    context.doubt(
-      `${count(doubtful, "place")} of low confidence (low_confidence) counted, and may not exist.`,
-    );
+    context.doubt(`The places include ${doubtful} that may not exist (low_confidence).`);
   const beyond = `${(found.total - within).toLocaleString("en-US")} up to ${formatDistance(Math.round(meters))} beyond its edge`;
   return {
     places: await placesIn(file, context),
     title: category,
     told: `Found ${count(within, "place")} in the area, and ${beyond} ${found.matched}.`,
     layer: Draft.parquet(file, {
-      title: titleIn(category, zone.where.replace(/^in /, "in and near ")),
+      title: titleIn(
+        category,
+        zone.rows.rows > 1 ? "in and near these areas" : zone.where.replace(/^in /, "in and near "),
+      ),
       notes: found.notes,
-      style: { color: { type: "single", color: "#08306b" } },
-      frame: frameOf(zone.boxes),
+      style: {
+        color: { type: "single", color: "#08306b" },
+        label: found.total <= MAX_NAMED ? { field: "name" } : undefined,
+      },
+      frame: zone.frame,
       previewRows: 0,
     }),
   };

@@ -1,16 +1,14 @@
 import { Problem } from "../../../base/problem.ts";
 import type { Config } from "../../../config/index.ts";
-import { selectToParquet } from "../../../duckdb/parquet.ts";
-import { readParquet } from "../../../duckdb/sql.ts";
 import { writeShapes } from "../../../sources/raster/measure.ts";
 import { countPeople } from "../../../sources/raster/people.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
 import { populatedCells } from "../ground/populated-cells.ts";
-import { outside, polygonsIn, unionOf } from "./overlay.ts";
+import { type Served, unserved } from "./served.ts";
 import type { Zone } from "./zone.ts";
 
 /** More ground than this may have too many cells to list. */
-export const MAX_LISTED_SQUARE_METERS = 3000e6;
+const MAX_LISTED_SQUARE_METERS = 3000e6;
 
 /** NaN where the population is unknown. */
 export type Access = Record<
@@ -19,7 +17,7 @@ export type Access = Record<
   | "population_beyond"
   | "beyond_low"
   | "beyond_high"
-  | "share_beyond",
+  | "percent_beyond",
   number
 >;
 
@@ -33,18 +31,14 @@ export interface LeftOut {
   basis: string;
 }
 
-/** Counts the zone's people, and those of them outside the `geometry` of the file `reach`. */
+/** Counts the zone's people, and those of them who are not served. */
 export async function leftOutOf(
   zone: Zone,
-  reach: string,
+  served: Served,
   config: Config,
   context: ToolContext,
 ): Promise<LeftOut> {
-  const beyond = (file: string) =>
-    selectToParquet(
-      `SELECT ${outside(polygonsIn("geometry"), unionOf(reach))} AS geometry FROM ${readParquet(file)}`,
-      context,
-    );
+  const beyond = (file: string) => unserved(file, served, context);
   const ground = await beyond(zone.whole);
   const size = zone.rows.rows;
   const parts = size > 1 ? [zone.rows.file, await beyond(zone.rows.file)] : [];
@@ -70,7 +64,7 @@ export async function leftOutOf(
       population_beyond: out,
       beyond_low: of(low),
       beyond_high: of(high),
-      share_beyond: out / all,
+      percent_beyond: (100 * out) / all,
     };
   }
   const total = accessOf(population.length - 2, population.length - 1);

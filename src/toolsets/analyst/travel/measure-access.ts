@@ -1,32 +1,21 @@
 import { z } from "zod";
-import { Problem } from "../../../base/problem.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
-import { frameOf } from "../../../geometry/boxes.ts";
-import type { AreaJob } from "../../../routing/jobs.ts";
-import { farthestMeters } from "../../../routing/modes.ts";
+import { boxOfBoxes } from "../../../geometry/boxes.ts";
+import { metersPerDegree } from "../../../geometry/ellipsoid.ts";
 import { whyUnset } from "../../../sources/raster/datasets.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
-import {
-  defineTool,
-  handle,
-  handleOrText,
-  type Tool,
-  type ToolContext,
-} from "../../../tools/tool.ts";
+import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import { coloured } from "../ground/coloured.ts";
 import { withColumns } from "../ground/with-columns.ts";
-import { givenPlaces, soughtPlaces } from "./destinations.ts";
 import { type Access, type LeftOut, leftOutOf } from "./left-out.ts";
-import { DRAWN, inside, unionOf } from "./overlay.ts";
-import { unsoughtDoubts } from "./sought.ts";
+import { inside, unionOf } from "./overlay.ts";
+import { groundServed, placesInput } from "./served.ts";
 import {
-  gapDoubts,
   journey,
   MAX_MINUTES,
-  noStreets,
   people,
   TIMEOUT_SECONDS,
   tell,
@@ -35,21 +24,20 @@ import {
 } from "./travel.ts";
 import { type Zone, zoneOf } from "./zone.ts";
 
+const NAME = "measure_access";
+
 /** Who is left out, in one call: seek the places, spread from them by street, count the rest. */
 export function measureAccess(services: ToolServices, router: Router): Tool {
   return defineTool({
-    name: "measure_access",
+    name: NAME,
     title: "Find who is out of reach",
     method: "Counted the residents of {area} who are over {minutes} minutes by street from {to}",
     offered: "on_demand",
     description:
-      "Counts and maps the residents who live within, and beyond, so many minutes' walk, ride or drive of the nearest pharmacy, school or any place: in a town, or in each row of a layer.",
+      "Counts and maps the residents who live within, and beyond, so many minutes' walk, ride or drive of the nearest pharmacy, school or any place: in a town, or in each row of a layer. It seeks such places beyond the area's edge too.",
     input: z.object({
       area: handle(["layer"], "Handle of a town, or of its districts"),
-      to: handleOrText(
-        ["layer"],
-        'Everyday words, such as "pharmacies", which are also sought beyond the area\'s edge; or a handle',
-      ),
+      to: placesInput("The places"),
       minutes: z.number().positive().max(MAX_MINUTES),
       ...travellerInput,
     }),
@@ -58,7 +46,6 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
       access: "layer",
       travel_area: "layer",
       left_out: "layer",
-      left_out_cells: "layer",
       places: "layer",
     },
     view: "map",
@@ -68,103 +55,120 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
     async run({ area, to, minutes, ...input }, context) {
       const traveller = travellerOf(input);
       const { mode } = traveller;
-      const meters = farthestMeters(traveller, minutes);
       const zone = await zoneOf(services, area, context);
-      const { places, title, told, layer } =
-        typeof to === "string"
-          ? await soughtPlaces(services, { category: to, zone, meters }, context)
-          : await givenPlaces(to, context);
-      if (places.length === 0)
-        throw new Problem(
-          "no_places",
-          `${told} So nobody is known to be in reach, which may only mean that Overture lacks them. A layer of your own can be given as \`to\`.`,
-        );
-
-      const job: AreaJob = {
-        places,
-        minutes: [minutes],
-        merge: true,
-        direction: "to",
-        within: zone.boxes,
-      };
-      const routed = await router.areas(job, traveller, context);
-      if (routed.gaps.every((gap) => gap === null)) throw noStreets(title, mode);
-      const reach = await selectToParquet(
-        `SELECT minutes, '${mode}' AS mode, ${DRAWN} AS geometry FROM ${readParquet(routed.file)} AS areas`,
+      const served = await groundServed(
+        services,
+        router,
+        { zone, to, minutes, traveller },
         context,
       );
-      const leftOut = await leftOutOf(zone, reach, services.config, context);
+      // The doubts of the count are not those of the places, which may be used again.
+      const doubts: string[] = [];
+      const counting = { ...context, doubt: (text: string) => void doubts.push(text) };
+      const leftOut = await leftOutOf(zone, served, services.config, counting);
       const { total, basis } = leftOut;
 
-      const far = `${journey([minutes], mode)} from ${title}`;
-      const share = total.population > 0 ? ` (${(100 * total.share_beyond).toFixed(1)}%)` : "";
+      const trip = journey([minutes], mode);
+      const far = `${trip} from ${served.title}`;
+      const share = total.population > 0 ? ` (${total.percent_beyond.toFixed(1)}%)` : "";
       const headline = [
         `About ${people(total.population_beyond)} of the ${people(total.population)} people ${zone.where}${share} live more than ${far}, by ${basis}.`,
         `The cells on the edge could make that ${people(total.beyond_low)} to ${people(total.beyond_high)}.`,
-        ...(told ? [told] : []),
+        ...(served.told ? [served.told] : []),
       ].join(" ");
-      const doubts = [
-        ...gapDoubts(typeof to === "string" ? "the places" : to.name, places, routed.gaps, mode),
-        ...(typeof to === "string"
-          ? []
-          : await unsoughtDoubts(to, { meters, round: area }, context)),
-      ];
-      const cut = `SELECT * REPLACE (${inside("geometry", unionOf(zone.whole))} AS geometry) FROM ${readParquet(reach)}`;
+      const message = tell(served.routed, { headline, doubts: served.doubts, notes: [] }, counting);
+      const look = { zone, far, doubts };
+      const cut = `SELECT * REPLACE (${inside("geometry", unionOf(zone.whole))} AS geometry) FROM ${readParquet(served.reach)}`;
+      const layers =
+        zone.rows.rows > 1
+          ? { access: await byDistrict(leftOut, look, context) }
+          : {
+              travel_area: Draft.parquet(await selectToParquet(cut, context), {
+                title: `Within ${trip} of ${served.title}`,
+                style: { color: { type: "single", color: "#4292c6" } },
+                doubts: [...served.doubts, ...served.routed.doubts],
+                previewRows: 0,
+              }),
+              left_out: await homes(leftOut, look, context),
+            };
+      await hideEarlier(context);
       return {
-        message: tell(routed, { headline, doubts, notes: [] }, context),
-        access_total: Draft.records([{ ...total, minutes, mode }], { title: `People over ${far}` }),
-        travel_area: Draft.parquet(await selectToParquet(cut, context), {
-          title: `Within ${journey([minutes], mode)} of ${title}`,
-          style: { color: { type: "single", color: "#4292c6" } },
-          show: zone.rows.rows === 1,
+        message,
+        access_total: Draft.records([{ ...total, minutes, mode }], {
+          title: `People over ${far}`,
+          doubts,
           previewRows: 0,
         }),
-        ...(await layersOf(leftOut, zone, far, context)),
-        places: layer,
+        ...layers,
+        places: served.layer,
       };
     },
   });
 }
 
-/** For districts, the map is of each one's share. For one area, it is of where the left out live. */
-async function layersOf(
-  { total, rows, ground, cells }: LeftOut,
-  zone: Zone,
-  far: string,
+interface Look {
+  zone: Zone;
+  /** "15 minutes' walk from pharmacies". */
+  far: string;
+  doubts: string[];
+}
+
+const reds = (file: string, color_by: string, context: ToolContext) =>
+  coloured(file, { color_by, method: "natural", palette: "reds" }, context);
+
+async function byDistrict(
+  { total, rows }: LeftOut,
+  { zone, far, doubts }: Look,
   context: ToolContext,
 ) {
-  const frame = frameOf(zone.boxes);
-  const isOne = rows.length === 1;
-  const reds = (file: string, color_by: string) =>
-    coloured(file, { color_by, method: "natural", palette: "reds" }, context);
   const column = (name: string) => Float64Array.from(rows, (row) => row[name as keyof Access]);
   const columns = Object.fromEntries(Object.keys(total).map((name) => [name, column(name)]));
-  const byRow = isOne ? undefined : await withColumns(zone.rows, columns, context);
-  const withCount = `SELECT ${total.population_beyond}::DOUBLE AS population, geometry FROM ${readParquet(ground)}`;
-  return {
-    left_out: Draft.parquet(await selectToParquet(withCount, context), {
-      title: `Ground over ${far}`,
-      style: { color: { type: "single", color: "#cb181d" } },
-      show: isOne && !cells,
-      frame,
-      previewRows: 0,
-    }),
-    left_out_cells: cells
-      ? Draft.parquet(cells, {
-          title: `Where people live over ${far}`,
-          style: await reds(cells, "population"),
-          frame,
-          previewRows: 0,
-        })
-      : undefined,
-    access:
-      byRow &&
-      Draft.parquet(byRow.file, {
-        title: `Share of people over ${far}`,
-        style: await reds(byRow.file, "share_beyond"),
-        notes: byRow.notes,
-        previewColumns: [...byRow.labels, "population", "population_beyond", "share_beyond"],
-        previewRows: 20,
-      }),
-  };
+  const { file, notes, labels } = await withColumns(zone.rows, columns, context);
+  const worstFirst = `FROM ${readParquet(file)} ORDER BY population_beyond DESC NULLS LAST, row_number() OVER ()`;
+  return Draft.parquet(await selectToParquet(worstFirst, context), {
+    title: `Share of people over ${far}`,
+    style: await reds(file, "percent_beyond", context),
+    notes,
+    doubts,
+    previewColumns: [...labels, "population_beyond", "percent_beyond"],
+    previewRows: 20,
+  });
+}
+
+/** Coloured by density, since the cells on the edge are cut. Too many cells are given as one area. */
+async function homes(
+  { total, ground, cells }: LeftOut,
+  { zone, far, doubts }: Look,
+  context: ToolContext,
+) {
+  const [, south, , north] = boxOfBoxes(zone.boxes);
+  const [across, up] = metersPerDegree((south + north) / 2);
+  const density = `round(population / nullif(ST_Area(geometry) * ${(across * up) / 1e6}, 0))`;
+  const file = await selectToParquet(
+    cells
+      ? `SELECT population, ${density} AS people_per_km2, geometry FROM ${readParquet(cells)}`
+      : `SELECT ${total.population_beyond}::DOUBLE AS population, geometry FROM ${readParquet(ground)}`,
+    context,
+  );
+  const byDensity = cells ? await reds(file, "people_per_km2", context) : undefined;
+  return Draft.parquet(file, {
+    title: `Where people live over ${far}`,
+    style: byDensity ?? { color: { type: "single", color: "#cb181d" } },
+    frame: zone.frame,
+    doubts,
+    previewRows: 0,
+  });
+}
+
+/** One such map hides another, whatever it is of. */
+async function hideEarlier({ thread, updateMap }: ToolContext): Promise<void> {
+  const earlier = (await thread.values.list()).filter(({ tool }) => tool === NAME);
+  if (earlier.length === 0) return;
+  const names = new Set(earlier.map(({ name }) => name));
+  await updateMap((intent) => ({
+    ...intent,
+    "plumbline:layers": intent["plumbline:layers"].map((layer) =>
+      names.has(layer.id) ? { ...layer, visible: false } : layer,
+    ),
+  }));
 }

@@ -1,3 +1,4 @@
+import { count } from "../../../base/text.ts";
 import { needsSpatial } from "../../../duckdb/extensions.ts";
 import { describeTable, selectToParquet } from "../../../duckdb/parquet.ts";
 import { type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
@@ -10,10 +11,13 @@ import { unionOf } from "./overlay.ts";
 
 /** The ground whose people are counted. */
 export interface Zone {
+  layer: Value;
   rows: StoredTable;
   /** A file whose one `geometry` is all of the rows together. */
   whole: string;
   boxes: Bbox[];
+  /** With a little of what is round it. */
+  frame: Bbox | undefined;
   squareMeters: number;
   /** "in Springfield". */
   where: string;
@@ -26,7 +30,7 @@ export async function zoneOf(
   context: ToolContext,
 ): Promise<Zone> {
   if (!context.engine.spatial) throw needsSpatial("Counting the people in reach");
-  const { area, circle, where, doubts } = await searchAreaOf(services, layer, context, {
+  const { area, circle, where, frame, doubts } = await searchAreaOf(services, layer, context, {
     waters: false,
   });
   for (const doubt of doubts) context.doubt(doubt);
@@ -36,10 +40,17 @@ export async function zoneOf(
     rows = { ...facts, name: layer.name, file };
   }
   return {
+    layer,
     rows,
+    frame: frame && withMargin(frame),
     whole: await selectToParquet(`SELECT ${unionOf(rows.file)} AS geometry`, context),
     boxes: area.boxes,
     squareMeters: area.geometries.reduce((sum, shape) => sum + areaSquareMeters(shape), 0),
-    where,
+    where: rows.rows > 1 ? `in the ${count(rows.rows, "area")} of ${layer.name}` : where,
   };
+}
+
+function withMargin([west, south, east, north]: Bbox): Bbox {
+  const [x, y] = [(east - west) / 10, (north - south) / 10];
+  return [west - x, Math.max(-90, south - y), east + x, Math.min(90, north + y)];
 }
