@@ -1,4 +1,12 @@
-import { ChartColumn, Coffee, Flame, type LucideIcon, Map as MapIcon, MapPin } from "lucide-react";
+import {
+  ChartColumn,
+  Coffee,
+  Flame,
+  Footprints,
+  type LucideIcon,
+  Map as MapIcon,
+  MapPin,
+} from "lucide-react";
 import type { Health } from "../../src/wire/health.ts";
 
 export interface Example {
@@ -20,6 +28,16 @@ const EXAMPLES: Example[] = [
       "/places_within_area category=cafe area=@state:search_area",
     ],
     needs: ({ health }) => health.places.available,
+  },
+  {
+    icon: Footprints,
+    question:
+      "How many people in Boulder live more than 15 minutes' walk from a pharmacy, and where?",
+    commands: [
+      '/get_place place_name="Boulder, Colorado"',
+      "/measure_access area=@state:place to=pharmacies minutes=15",
+    ],
+    needs: ({ health }) => !health.offline && health.places.available && health.spatial.available,
   },
   {
     icon: MapPin,
@@ -63,5 +81,5 @@ export function questionBehind(text: string): string | undefined {
 export function examplesFor(health: Health, hasImagery: boolean, hasModel: boolean): Example[] {
   return EXAMPLES.filter(
     ({ needs, commands }) => (hasModel || commands) && (needs?.({ health, hasImagery }) ?? true),
-  ).slice(0, 4);
+  ).slice(0, 5);
 }

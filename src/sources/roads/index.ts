@@ -71,7 +71,7 @@ export function createOwnRouter(overture: Overture): Router {
       if (unsure.fetched > 0)
         throw pastOurLimit("That reaches more roads than are routed at once.");
       const doubts = [
-        `A travel area is an outline. It takes in ground up to ${formatDistance(offStreetMeters)} from a street in reach, even over a river or a fence, and no ground further from any mapped street, so a count inside it is approximate.`,
+        `A travel area is an outline, drawn up to ${formatDistance(offStreetMeters)} off the mapped streets in reach, so a count inside it is approximate.`,
         unsure.extract > 0 &&
           "The area comes to the edge of this server's roads (OVERTURE_ROADS), so it may be too small.",
         optimism(traveller),

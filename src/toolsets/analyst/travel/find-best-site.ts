@@ -13,6 +13,7 @@ import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { coordinatesOf } from "../places/found.ts";
 import { candidatesIn } from "./candidates.ts";
+import { hideEarlier } from "./hide-earlier.ts";
 import { groundServed, placesInput, unserved } from "./served.ts";
 import { rankSites, type Site } from "./sites.ts";
 import {
@@ -96,6 +97,11 @@ export function findBestSite(services: ToolServices, router: Router): Tool {
         );
       const notes = ["Whether land or premises are to be had there is not known."];
       const gained = `SELECT ${best.population}::DOUBLE AS population, geometry FROM (${best.ground})`;
+      await hideEarlier(context, [
+        "measure_access/access",
+        "measure_access/left_out",
+        "find_best_site/",
+      ]);
       return {
         message: tell(routed, { headline, doubts, notes }, context),
         sites: Draft.geojson(layerOf(sites), {

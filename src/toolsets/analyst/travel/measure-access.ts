@@ -8,8 +8,10 @@ import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
+import type { StyleRequest } from "../../../wire/style.ts";
 import { coloured } from "../ground/coloured.ts";
 import { withColumns } from "../ground/with-columns.ts";
+import { hideEarlier } from "./hide-earlier.ts";
 import { type Access, type LeftOut, leftOutOf } from "./left-out.ts";
 import { inside, unionOf } from "./overlay.ts";
 import { groundServed, placesInput } from "./served.ts";
@@ -24,12 +26,18 @@ import {
 } from "./travel.ts";
 import { type Zone, zoneOf } from "./zone.ts";
 
-const NAME = "measure_access";
+/** Fixed, so that a colour means the same on every such map. */
+const BY_SHARE: StyleRequest = {
+  color_by: "percent_beyond",
+  breaks: [20, 40, 60, 80],
+  palette: "reds",
+};
+const BY_DENSITY: StyleRequest = { color_by: "people_per_km2", method: "natural", palette: "reds" };
 
 /** Who is left out, in one call: seek the places, spread from them by street, count the rest. */
 export function measureAccess(services: ToolServices, router: Router): Tool {
   return defineTool({
-    name: NAME,
+    name: "measure_access",
     title: "Find who is out of reach",
     method: "Counted the residents of {area} who are over {minutes} minutes by street from {to}",
     offered: "on_demand",
@@ -91,7 +99,7 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
               }),
               left_out: await homes(leftOut, look, context),
             };
-      await hideEarlier(context);
+      await hideEarlier(context, ["measure_access/", "find_best_site/"]);
       return {
         message,
         access_total: Draft.records([{ ...total, minutes, mode }], {
@@ -113,9 +121,6 @@ interface Look {
   doubts: string[];
 }
 
-const reds = (file: string, color_by: string, context: ToolContext) =>
-  coloured(file, { color_by, method: "natural", palette: "reds" }, context);
-
 async function byDistrict(
   { total, rows }: LeftOut,
   { zone, far, doubts }: Look,
@@ -127,7 +132,7 @@ async function byDistrict(
   const worstFirst = `FROM ${readParquet(file)} ORDER BY population_beyond DESC NULLS LAST, row_number() OVER ()`;
   return Draft.parquet(await selectToParquet(worstFirst, context), {
     title: `Share of people over ${far}`,
-    style: await reds(file, "percent_beyond", context),
+    style: await coloured(file, BY_SHARE, context),
     notes,
     doubts,
     previewColumns: [...labels, "population_beyond", "percent_beyond"],
@@ -150,7 +155,7 @@ async function homes(
       : `SELECT ${total.population_beyond}::DOUBLE AS population, geometry FROM ${readParquet(ground)}`,
     context,
   );
-  const byDensity = cells ? await reds(file, "people_per_km2", context) : undefined;
+  const byDensity = cells ? await coloured(file, BY_DENSITY, context) : undefined;
   return Draft.parquet(file, {
     title: `Where people live over ${far}`,
     style: byDensity ?? { color: { type: "single", color: "#cb181d" } },
@@ -158,17 +163,4 @@ async function homes(
     doubts,
     previewRows: 0,
   });
-}
-
-/** One such map hides another, whatever it is of. */
-async function hideEarlier({ thread, updateMap }: ToolContext): Promise<void> {
-  const earlier = (await thread.values.list()).filter(({ tool }) => tool === NAME);
-  if (earlier.length === 0) return;
-  const names = new Set(earlier.map(({ name }) => name));
-  await updateMap((intent) => ({
-    ...intent,
-    "plumbline:layers": intent["plumbline:layers"].map((layer) =>
-      names.has(layer.id) ? { ...layer, visible: false } : layer,
-    ),
-  }));
 }
