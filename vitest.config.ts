@@ -12,6 +12,7 @@ const END_TO_END = [
   "tests/toolsets/analyst/files/join-kinds.test.ts",
   "tests/toolsets/imagery/real-rasters.test.ts",
   "tests/sources/overture/{remote,schemas}.test.ts",
+  "tests/sources/links/services.test.ts",
   "tests/duckdb/extensions.test.ts",
   "tests/state/storage.test.ts",
   "tests/agent/checkpoints.test.ts",

@@ -44,7 +44,7 @@ const failure = (code, message, details = []) =>
 
 /**
  * ArcGIS as it is documented: a service at `service`, each layer at `layer(id)`, and an item and a
- * Hub page for them. It refuses what ArcGIS would, and keeps no order that it is not asked for.
+ * Hub entry for them. It refuses what ArcGIS would, and keeps no order that it is not asked for.
  *
  * A layer is `{id, name, fields, features}`, with anything more for its description. `quirks` are
  * `noPaging`, `noCount`, `ignoresOffset`, `ignoresFilters` and `token`. `intercept(parameters)`
@@ -128,8 +128,6 @@ export async function startArcgis(layers = [crashes()]) {
     if (id && !items[id]) return failure(400, "Item does not exist or is inaccessible.");
     if (id) return data ? new Response(items[id].data) : Response.json(items[id]);
     if (path.startsWith("/api/v3/domains/")) return Response.json({ orgKey: "lakeby" });
-    if (path.startsWith("/datasets/"))
-      return new Response('<!DOCTYPE html><html><script src="/opendata-ui/a.js"></script>');
     if (path !== "/api/v3/datasets") return undefined;
     const found = given["filter[slug]"] === "lakeby::traffic-crashes";
     return Response.json({

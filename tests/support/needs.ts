@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { packagePath } from "../../src/base/package.ts";
 import { loadConfig } from "../../src/config/index.ts";
@@ -45,6 +46,14 @@ const hasPostgis = () =>
     join(postgresPrograms, "../share/postgresql"),
   ].some((folder) => existsSync(join(folder, "extension/postgis.control")));
 
+export const mapserverPath = findProgram("mapserv");
+
+/** On PATH, or where `.ci/run` puts it. */
+export const pygeoapiPath = [
+  findProgram("pygeoapi") ?? "",
+  join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "plumbline/pygeoapi/bin/pygeoapi"),
+].find(existsSync);
+
 const NEEDS = {
   shared: [() => existsSync(sharedData()), "put the real sample files in ../shared/data"],
   chromium: [() => chromiumPath, "install Chromium, or set CHROMIUM_PATH"],
@@ -57,6 +66,8 @@ const NEEDS = {
     "run on Linux, with user namespaces allowed",
   ],
   gdal: [() => findProgram("ogrinfo"), "install GDAL's programs (gdal-bin)"],
+  mapserver: [() => mapserverPath, "install MapServer (cgi-mapserver)"],
+  pygeoapi: [() => pygeoapiPath, "install pygeoapi with pip, and put it on PATH"],
 };
 
 /**

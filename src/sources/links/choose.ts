@@ -15,7 +15,8 @@ export function choose(given: Choice[], title: string, wanted?: string, from?: U
   const words = wanted?.trim().toLowerCase() ?? "";
   const named =
     choices.find(({ label }) => label.toLowerCase() === words) ??
-    choices.find(({ id }) => id.toLowerCase() === words);
+    choices.find(({ id }) => id.toLowerCase() === words) ??
+    choices.find(({ id }) => id.toLowerCase().endsWith(`:${words}`));
   const matching = choices.filter(({ id, label }) =>
     `${label} ${id}`.toLowerCase().includes(words),
   );

@@ -13,6 +13,8 @@ export interface Gathered {
   rows: number;
   /** Those of the first row. */
   columns: string[];
+  /** Columns of numbers in which some came as text, being too long to hold exactly. */
+  inexact: Set<string>;
   crs?: string;
 }
 
@@ -29,21 +31,30 @@ export async function gather(feed: Feed, filter: Filter, job: LinkJob): Promise<
   const limit = `at most ${count(MAX_LINK_ROWS, "row")} are loaded (MAX_LINK_ROWS)`;
   if (total && total > MAX_LINK_ROWS) throw refuse(`${count(total, "row")}, and ${limit}`);
 
-  const gathered: Gathered = { path: await job.scratch("json.gz"), rows: 0, columns: [] };
+  const gathered: Gathered = {
+    path: await job.scratch("json.gz"),
+    rows: 0,
+    columns: [],
+    inexact: new Set(),
+  };
+  const numbers = feed.fields?.filter(({ type }) => type === "number") ?? [];
   const seen = new Set<string | undefined>();
   let bytes = 0;
+  let hasOverlapped = false;
   async function* text(): AsyncGenerator<string> {
     yield "[";
     if (total) job.progress(0, total);
     for await (const page of pages) {
       const rows = page.rows.filter(({ key }) => key === undefined || !seen.has(key));
       for (const { key } of rows) seen.add(key);
-      // Pages that overlap are in no fixed order, and only a total can show that none was missed.
-      if (rows.length < page.rows.length && total === undefined)
-        throw incomplete("The service sent some rows twice, so it may have left out others.");
+      hasOverlapped ||= rows.length < page.rows.length;
+      if (hasOverlapped && total === undefined) throw unordered();
       if (!rows[0]) continue;
       const lines = `${gathered.rows ? "," : ""}\n${rows.map(lineOf).join(",\n")}`;
       if (gathered.rows === 0) gathered.columns = Object.keys(rows[0].properties);
+      for (const { name } of numbers)
+        if (rows.some(({ properties }) => typeof properties[name] === "string"))
+          gathered.inexact.add(name);
       gathered.rows += rows.length;
       gathered.crs = page.crs;
       bytes += lines.length;
@@ -70,7 +81,13 @@ export async function gather(feed: Feed, filter: Filter, job: LinkJob): Promise<
     throw incomplete(
       `The service sent only ${arrived(gathered.rows, total)}. It may have changed meanwhile: try again.`,
     );
+  if (hasOverlapped && gathered.rows !== total) throw unordered();
   return gathered;
+}
+
+/** Pages that overlap are in no fixed order, and only an exact total can show that no row was missed. */
+function unordered(): Problem {
+  return incomplete("The service sent some rows twice, so it may have left out others.");
 }
 
 /** A service that cannot take the condition can still send its rows, to be tested here. */

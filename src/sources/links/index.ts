@@ -1,13 +1,14 @@
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import type { ImportJob } from "../../formats/reading/job.ts";
-import { type Part, readFile } from "../../formats/reading/read.ts";
+import { type LocalFile, type Part, readFile } from "../../formats/reading/read.ts";
 import { boxOfBoxes } from "../../geometry/boxes.ts";
 import type { PolygonIndex } from "../../geometry/polygon-index.ts";
 import { parseAddress, withGuardedClient } from "../../outbound/guarded-client.ts";
 import { Draft } from "../../state/drafts.ts";
 import type { Bbox, Source } from "../../wire/values.ts";
 import { noSuchLayer } from "./choose.ts";
+import { fileNameFor } from "./download.ts";
 import { type Found, follow } from "./follow.ts";
 import { readFeed } from "./read-feed.ts";
 import type { LinkJob } from "./service.ts";
@@ -43,7 +44,8 @@ export async function loadLink(
   { url, layer, area, where: text }: LinkRequest,
   given: Job,
 ): Promise<Loaded> {
-  const link = parseAddress(url.trim());
+  const link =
+    (/^\s*s3:\/\/[^@]+$/i.test(url) && URL.parse(url.trim())) || parseAddress(url.trim());
   const where = text?.trim() ? await parseWhere(given.engine, text) : undefined;
   const filter = { where, box: area && boxAround(area) };
   const fetchedAt = new Date().toISOString().replace(/\.\d+/, "");
@@ -65,12 +67,12 @@ export async function loadLink(
             job,
           ),
         ]
-      : partsNamed(found.layer, await readFile(data, job), name);
+      : partsNamed(found.layer, await readFile(titled(data, about.title), job), name);
 
     const parts: Part[] = [];
     for (const part of read) parts.push(await filtered(part, wanted, found, job));
     // The query string may hold a key, and a source is printed in exports.
-    const address = link.origin + link.pathname;
+    const address = `${link.protocol}//${link.host}${link.pathname}`;
     const { publisher, licence, updated: release } = about;
     const note = `Fetched from ${address} at ${fetchedAt}.`;
     return {
@@ -99,6 +101,11 @@ function onlyLayer<Data>(data: Data, title: string, { layer, url }: Found): Data
   const names = [title, ...url.pathname.split("/"), ...url.searchParams.values()];
   if (!layer || names.some((name) => name.toLowerCase() === layer.toLowerCase())) return data;
   throw noSuchLayer(layer, [title]);
+}
+
+/** A portal's files are often named by an id. */
+function titled({ path, name }: LocalFile, title: string | undefined): LocalFile {
+  return { path, name: title ? fileNameFor(title, /\.[a-z]\w*(\.gz)?$/i.exec(name)?.[0]) : name };
 }
 
 function partsNamed(layer: string | undefined, parts: Part[], title: string): Part[] {

@@ -3,6 +3,7 @@ import { identifier } from "../../duckdb/sql.ts";
 import { columnNames } from "../../formats/columns/names.ts";
 import { type Part, readFile } from "../../formats/reading/read.ts";
 import { Draft } from "../../state/drafts.ts";
+import { fileNameFor } from "./download.ts";
 import { gather } from "./gather.ts";
 import type { Feed, Field, Filter, LinkJob } from "./service.ts";
 
@@ -15,7 +16,7 @@ export async function readFeed(
   filter: Filter,
   job: LinkJob,
 ): Promise<Part> {
-  const { path, rows, columns, crs = job.reading.crs } = await gather(feed, filter, job);
+  const { path, rows, columns, inexact, crs = job.reading.crs } = await gather(feed, filter, job);
   const { fields = [] } = feed;
   const named = { name: title, title };
   if (rows === 0) return { draft: Draft.parquet(await noRows(fields, feed.hasShapes, job), named) };
@@ -23,11 +24,13 @@ export async function readFeed(
   const names = columnNames(columns, feed.hasShapes ? ["geometry"] : []);
   const types = fields.flatMap(({ name, type }) => {
     const column = names[columns.indexOf(name)];
-    return column && type && type !== "boolean" ? [[column, type] as const] : [];
+    return column && type && type !== "boolean" && !inexact.has(name)
+      ? [[column, type] as const]
+      : [];
   });
   const reading = { ...job.reading, encoding: "utf-8", crs, types: Object.fromEntries(types) };
   const [part] = await readFile(
-    { path, name: `${title.replace(/[/\\]/g, "-")}.json.gz` },
+    { path, name: fileNameFor(title, ".json.gz") },
     { ...job, reading },
   );
   if (part?.draft.content.type !== "parquet") throw new Error("A feed was not read as a table");

@@ -1,4 +1,5 @@
 import type { ImportJob } from "../../formats/reading/job.ts";
+import type { LocalFile } from "../../formats/reading/read.ts";
 import type { Bbox } from "../../wire/values.ts";
 import type { Web } from "./web.ts";
 import type { Condition } from "./where/condition.ts";
@@ -41,8 +42,8 @@ export interface About {
 export type Opened = { about?: About; notes?: string[]; doubts?: string[] } & (
   | { link: URL }
   | { choices: Choice[] }
-  /** `path` is where it is, if it has been fetched already. */
-  | { file: URL; path?: string }
+  | { file: URL }
+  | { saved: LocalFile }
   | { feed: Feed }
 );
 

@@ -23,9 +23,11 @@ export type Web = (url: URL, request?: GuardedRequest) => Promise<WebReply>;
 
 export function webOver(client: GuardedClient): Web {
   return (url, request = {}) =>
-    client.send(url, request, async ({ body }) => {
+    client.send(url, request, async ({ status, body }) => {
+      // A server that takes no ranges is sending the whole file.
+      if (!body || (request.headers?.range && status === 200)) return { body: Buffer.of() };
       const refusal = new Problem("too_large", `${url.host} sent over ${MAX_REPLY_MB} MB at once.`);
-      return { body: body ? await buffer(atMost(MAX_REPLY_MB * 1e6, refusal)(body)) : Buffer.of() };
+      return { body: await buffer(atMost(MAX_REPLY_MB * 1e6, refusal)(body)) };
     });
 }
 
@@ -76,6 +78,11 @@ export function refusal(
 
 export function isRefusal(error: unknown): error is Problem {
   return error instanceof Problem && error.kind === "load_failed";
+}
+
+/** For trying one way after another: undefined if the service refuses this one. */
+export function unlessRefused<Result>(attempt: Promise<Result>): Promise<Result | undefined> {
+  return attempt.catch((error) => (isRefusal(error) ? undefined : Promise.reject(error)));
 }
 
 /** Text that a service may leave out, or send as null. */

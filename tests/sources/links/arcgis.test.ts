@@ -1,16 +1,32 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { useApp } from "../../support/app.ts";
-import { crashes, FIRST_CRASH_MS, SEVERITIES, startArcgis } from "../../support/fake-arcgis.ts";
-import { busy, linksIn, polygon } from "../../support/links.ts";
+import {
+  crashes,
+  FIRST_CRASH_MS,
+  ITEM_ID,
+  SEVERITIES,
+  startArcgis,
+} from "../../support/fake-arcgis.ts";
+import { polygon } from "../../support/files.ts";
+import { busy, linksIn } from "../../support/links.ts";
+import { startLoopback } from "../../support/loopback.ts";
 import { lacks, sharedData } from "../../support/needs.ts";
 
 const ROWS = 250;
 const small = { ...crashes(ROWS), maxRecordCount: 100 };
 const fake = await startArcgis([small]);
-afterAll(() => fake.close());
+/** A city's own domain, which answers every address with its page. */
+const hub = await startLoopback(
+  () => new Response('<!DOCTYPE html><html><script src="/opendata-ui/a.js">'),
+);
+afterAll(() => Promise.all([fake.close(), hub.close()]));
 beforeEach(() => void fake.reset());
-const app = useApp({ ALLOWED_DATA_HOSTS: fake.host });
+const app = useApp({
+  ALLOWED_DATA_HOSTS: `${fake.host} ${new URL(hub.url).host}`,
+  ARCGIS_PORTAL_URL: fake.url,
+  ARCGIS_HUB_URL: fake.url,
+});
 const { load, refusal } = linksIn(app);
 
 const idsOf = (rows) => rows.map((row) => row.OBJECTID);
@@ -263,5 +279,61 @@ test("of a service's layers, the user chooses", async () => {
   expect(await refusal(fake.service, { layer: "Parks" })).toMatchObject({ error: "unknown_layer" });
   expect(await refusal(fake.layer(7), { layer: "Crashes" })).toMatchObject({
     error: "unknown_layer",
+  });
+});
+
+describe("a page about a layer", () => {
+  test.each([
+    ["an item", () => `${fake.url}/home/item.html?id=${ITEM_ID}#overview`, "CC BY 4.0"],
+    [
+      "a Hub page by id",
+      () => `${hub.url}/datasets/${ITEM_ID}_3/explore?location=41.8%2C-87.7%2C10`,
+      "CC BY 4.0",
+    ],
+    ["a Hub page by name", () => `${hub.url}/datasets/lakeby::traffic-crashes/about`, "CC-BY-4.0"],
+    ["a Hub page with no organisation", () => `${hub.url}/datasets/traffic-crashes`, "CC-BY-4.0"],
+  ])("%s gives its rows and its terms", async (_, link, licence) => {
+    const { rows, value } = await load(link());
+    expect(rows).toHaveLength(ROWS);
+    expect(value.origin.sources).toMatchObject([{ licence, credit: "Lakeby Police" }]);
+    expect(value.origin.arguments.url).toBe(link());
+  });
+
+  test("an item may be a file, or a web map with a filter of its own", async () => {
+    const layer = {
+      title: "Fatal",
+      url: fake.layer(),
+      layerDefinition: { definitionExpression: "SEVERITY = 2" },
+    };
+    fake.items = {
+      a: { title: "Budget", type: "CSV", data: "ward,sum\n1,5\n" },
+      b: {
+        title: "Safety",
+        type: "Web Map",
+        data: JSON.stringify({ operationalLayers: [{ title: "Group", layers: [layer] }] }),
+      },
+    };
+    expect(await load(`${fake.url}/home/item.html?id=a`)).toMatchObject({
+      rows: [{ ward: 1, sum: 5 }],
+      value: { name: "budget" },
+    });
+    const { rows } = await load(`${fake.url}/apps/mapviewer/index.html?webmap=b`);
+    expect(idsOf(rows)).toEqual(idsWhere(({ SEVERITY }) => SEVERITY === 2));
+  });
+
+  test("cannot lead to a private host", async () => {
+    const other = await startLoopback(() => Response.json({}));
+    onTestFinished(() => other.close());
+    fake.items = {
+      a: {
+        title: "Inside",
+        type: "Feature Service",
+        url: `${other.url}/rest/services/A/FeatureServer`,
+      },
+    };
+    expect(await refusal(`${fake.url}/home/item.html?id=a`)).toMatchObject({
+      error: "forbidden_host",
+    });
+    expect(other.requests).toEqual([]);
   });
 });

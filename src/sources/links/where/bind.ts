@@ -30,12 +30,20 @@ export function bindKnown(
   return rewrite(condition, (test) => {
     try {
       const bound = bindTest(test, fields);
-      return bound.type && bound;
+      if (bound.type) return bound;
+      return isAboutWords(bound) ? { ...bound, type: "text" } : undefined;
     } catch (error) {
       if (error instanceof Problem) return undefined;
       throw error;
     }
   });
+}
+
+/** Whatever a column's type turns out to be, only text can match a word. */
+function isAboutWords({ operator, values }: Test): boolean {
+  const isWord = (value: Literal) =>
+    typeof value === "string" && /\p{L}{2}/u.test(value) && !/^(true|false)$/i.test(value);
+  return ["=", "IN", "LIKE"].includes(operator) && values.every(isWord);
 }
 
 export function fieldsOf(columns: Column[]): Field[] {
