@@ -2,7 +2,7 @@ import type { ImportJob } from "../../formats/reading/job.ts";
 import type { LocalFile } from "../../formats/reading/read.ts";
 import type { Bbox } from "../../wire/values.ts";
 import type { Web } from "./web.ts";
-import type { Condition } from "./where/condition.ts";
+import type { Condition, FieldType } from "./where/condition.ts";
 
 /** One kind of link. A new one is a file in `services/`, a line in its `index.ts`, and a row of harmless parameters. */
 export interface Service {
@@ -66,7 +66,7 @@ export interface Feed {
 export interface Field {
   name: string;
   /** Without one, the cells decide. */
-  type?: "text" | "number" | "date" | "boolean";
+  type?: FieldType;
   /** Of a column of labels: the column that has their codes, and the codes of each label. */
   coded?: { column: string; codes: Map<string, (string | number)[]> };
 }

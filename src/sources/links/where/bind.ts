@@ -4,7 +4,7 @@ import { columnNamed } from "../../../formats/columns/names.ts";
 import { quoted, someNames } from "../../../formats/reading/table.ts";
 import type { Column } from "../../../wire/values.ts";
 import type { Field } from "../service.ts";
-import { type Condition, type Literal, rewrite, type Test } from "./condition.ts";
+import { type Condition, type FieldType, type Literal, rewrite, type Test } from "./condition.ts";
 import { invalidWhere } from "./parse.ts";
 
 const NUMBER = /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i;
@@ -90,7 +90,7 @@ function isAboutCodes(
   );
 }
 
-function asType(value: Literal, type: NonNullable<Field["type"]>): Literal | undefined {
+function asType(value: Literal, type: FieldType): Literal | undefined {
   const text = String(value);
   if (type === "number") return NUMBER.test(text) ? value : undefined;
   if (type === "boolean") return /^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined;

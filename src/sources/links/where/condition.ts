@@ -1,5 +1,4 @@
 import { identifier, literal } from "../../../duckdb/sql.ts";
-import type { Field } from "../service.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -20,6 +19,7 @@ export const OPPOSITES = {
 } as const;
 
 export type Operator = keyof typeof OPPOSITES;
+export type FieldType = "text" | "number" | "date" | "boolean";
 export type Literal = string | number | boolean;
 
 /** One column against values. */
@@ -30,7 +30,7 @@ export interface Test {
   operator: Operator;
   values: Literal[];
   /** Once it is bound. The values then fit it, and a date is `2024-01-31 13:00:00`, in UTC. */
-  type?: Field["type"];
+  type?: FieldType;
 }
 
 export interface Group {
