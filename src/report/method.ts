@@ -28,12 +28,19 @@ export function methodDocument(work: Work, actions = work.actions): string {
 export function methodNote(actions: Action[], level: number): string {
   const heading = "#".repeat(level);
   const sources = sourcesOf(actions.flatMap(({ values }) => values));
+  const told = new Set<string>();
+  /** A doubt travels on from the step that raised it, and is told only there. */
+  const newDoubts = ({ values }: Action) =>
+    values
+      .flatMap(({ origin }) => origin.doubts)
+      .filter((doubt) => !told.has(doubt) && told.add(doubt));
   const sections = [
     `${heading} Sources`,
     sources.map(describeSource).join("\n") || "No outside data was used.",
     `${heading} Steps`,
-    actions.map((action, index) => describeStep(action, index + 1)).join("\n\n") ||
-      "Nothing has been worked out yet.",
+    actions
+      .map((action, index) => describeStep(action, index + 1, newDoubts(action)))
+      .join("\n\n") || "Nothing has been worked out yet.",
     `Written by Plumbline ${VERSION} from its record of each step, with no language model. A model may have chosen the steps: check that they answer the question.`,
   ];
   return withoutSecrets(`${sections.join("\n\n")}\n`);
@@ -53,6 +60,7 @@ function describeSource({ name, release, licence, credit, note }: Source): strin
 function describeStep(
   { type, tool, traits, arguments: given, values, said }: Action,
   number: number,
+  doubts: string[],
 ): string {
   const rest = new Map(
     Object.entries(given).filter(([name, item]) => item != null && !NOT_METHOD.has(name)),
@@ -74,13 +82,11 @@ function describeStep(
     ({ name, table }) => code(name) + (table ? ` (${count(table.rows, "row")})` : ""),
   );
 
-  const report = terse || usesModel ? "" : (said ?? "");
-  const notes = values.flatMap((value) => value.notes).filter((note) => !report.includes(note));
-  const remarks = [
-    usesModel && "This is a model's work, not a measurement.",
-    cut(report, 1200),
-    ...new Set(notes),
-  ];
+  const report = terse || usesModel ? "" : cut(said ?? "", 1200);
+  const notes = [...values.flatMap((value) => value.notes), ...doubts].filter(
+    (note, at, all) => ![report, ...all.slice(0, at)].some((text) => text.includes(note)),
+  );
+  const remarks = [usesModel && "This is a model's work, not a measurement.", report, ...notes];
   const paragraphs = [
     `${opening}${settings.length ? ` (${settings.join(", ")})` : ""}${made.length ? `, giving ${made.join(" and ")}` : ""}.`,
     sql && `${fenceFor(sql, 3)}sql\n${sql}\n${fenceFor(sql, 3)}`,
