@@ -52,7 +52,7 @@ export class Probes {
 
   /** The citation's own doubts, beside those that its tables carry. */
   async doubts(ran: Ran): Promise<string[]> {
-    const doubts: string[] = [];
+    const doubts = [...ran.doubts];
     for (const { place, label } of labelsOf(ran)) {
       const cells = await this.#cellsOf(place);
       if (cells && !cells.includes(label))

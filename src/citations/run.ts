@@ -3,6 +3,7 @@ import { count } from "../base/text.ts";
 import { checkReads, inDegrees } from "../duckdb/guard.ts";
 import { parseSql, type SqlNode } from "../duckdb/parse.ts";
 import { typeOf } from "../duckdb/stored-table.ts";
+import { checkSums } from "../sources/statistics/sums.ts";
 import { HANDLE_PREFIX } from "../wire/values.ts";
 import { TYPED, usesOf } from "./facts.ts";
 import type { Result } from "./judge.ts";
@@ -18,7 +19,7 @@ export interface Query {
   tables: CitedTable[];
 }
 
-export type Ran = Query & Result;
+export type Ran = Query & Result & { doubts: string[] };
 
 /** A citation's query as a whole statement. */
 export function statementOf(query: string): string {
@@ -58,6 +59,8 @@ export function runBoxed(
 /** The one value that a citation's query gives, and where that comes from. */
 export async function runCitation(sql: string, known: CitedTables): Promise<Ran> {
   const query = await openQuery(sql, known);
+  const stored = query.tables.flatMap(({ lineage }) => lineage[0] ?? []);
+  const doubts = await checkSums(query.tree, stored, known.job);
   const { columns, rows } = await runBoxed(query, 2, known);
   const [column] = columns;
   const value = column && rows[0]?.[column.name];
@@ -74,5 +77,5 @@ export async function runCitation(sql: string, known: CitedTables): Promise<Ran>
     return table?.relation ?? { columns: [], rest: TYPED, hasData: false, uses: [] };
   });
   const fact = (relation.columns.length === 1 ? relation.columns[0] : relation.rest) ?? TYPED;
-  return { ...query, value, column, fact: { ...fact, uses: usesOf([fact, relation]) } };
+  return { ...query, value, column, doubts, fact: { ...fact, uses: usesOf([fact, relation]) } };
 }

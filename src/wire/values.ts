@@ -11,6 +11,9 @@ export const bboxSchema = z.tuple([z.number(), z.number(), z.number(), z.number(
 
 export const columnSchema = z.object({ name: z.string(), type: z.string() });
 
+/** Only a count adds up. A `rate` is any share, average, index or ratio. */
+const measureSchema = z.enum(["count", "rate", "median", "margin"]);
+
 /** Data from outside the thread that a value was made from. */
 export const sourceSchema = z.object({
   name: z.string(),
@@ -20,6 +23,8 @@ export const sourceSchema = z.object({
   credit: z.string().optional(),
   /** What a careful user should know: year, scale, filters. */
   note: z.string().optional(),
+  /** What the columns that it gave measure, by their names. */
+  measures: z.record(z.string(), measureSchema).optional(),
 });
 
 const lineageSchema = z.object({
@@ -111,6 +116,7 @@ export const toolStateSchema = z.record(z.string(), stateEntrySchema);
 export type ValueKind = z.output<typeof valueKindSchema>;
 export type Bbox = z.output<typeof bboxSchema>;
 export type Column = z.output<typeof columnSchema>;
+export type Measure = z.output<typeof measureSchema>;
 export type Source = z.output<typeof sourceSchema>;
 export type Origin = z.output<typeof originSchema>;
 export type Lineage = z.output<typeof lineageSchema>;

@@ -35,7 +35,9 @@ export function Method({ value }: { value: Value }) {
     useThread((state) => state.values),
   );
   const originTitle = useOriginTitle();
-  const { sources } = value.origin;
+  const sources = new Map(
+    value.origin.sources.map((each) => [nameSource(each) + describeSource(each), each]),
+  );
   const [showsNote, setShowsNote] = useState(false);
   return (
     <aside className="method" aria-label="How it was made">
@@ -64,9 +66,9 @@ export function Method({ value }: { value: Value }) {
           </li>
         ))}
       </ol>
-      {sources.length > 0 && <h3 className="eyebrow">Sources</h3>}
-      {sources.map((source) => (
-        <p key={JSON.stringify(source)}>
+      {sources.size > 0 && <h3 className="eyebrow">Sources</h3>}
+      {[...sources].map(([key, source]) => (
+        <p key={key}>
           <strong>{nameSource(source)}</strong>
           <br />
           <span className="hint">{describeSource(source)}</span>

@@ -4,6 +4,7 @@ import { checkReads, inDegrees } from "../../../duckdb/guard.ts";
 import { describeTable } from "../../../duckdb/parquet.ts";
 import { invalidQuery, parseSql } from "../../../duckdb/parse.ts";
 import type { StoredTable } from "../../../duckdb/stored-table.ts";
+import { checkSums } from "../../../sources/statistics/sums.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
@@ -37,7 +38,8 @@ export async function runQuery(
   const { engine, scratch, signal } = context;
   const isBareName = /^\s*\w+\s*$/.test(given.sql);
   const sql = await withoutHandles(isBareName ? `FROM ${given.sql}` : given.sql, context);
-  const reads = checkReads(await parseSql(engine, sql));
+  const tree = await parseSql(engine, sql);
+  const reads = checkReads(tree);
   const { tables } = reads;
   const degrees = inDegrees(reads);
   if (degrees && !context.isReplay) throw degrees;
@@ -46,7 +48,9 @@ export async function runQuery(
     opened.push(await openTable(name, catalog.sources, given.area, context));
 
   const notes: string[] = [];
-  for (const doubt of await measureDoubts(sql, reads, context)) {
+  const stored = opened.flatMap(({ value }) => value ?? []);
+  const sums = await checkSums(tree, stored, { values: context.thread.values, engine });
+  for (const doubt of [...(await measureDoubts(sql, reads, context)), ...sums]) {
     notes.push(doubt);
     context.doubt(doubt);
   }

@@ -15,6 +15,8 @@ export interface Opened {
   table: SandboxTable;
   columns: string[];
   source?: Source;
+  /** If it is a stored table. */
+  value?: Value;
   /** How it was read. */
   notes: string[];
 }
@@ -49,7 +51,7 @@ export async function openTable(
   if (value?.table) {
     context.use(value);
     const columns = value.table.columns.map((column) => column.name);
-    return { table: { name, file: await values.file(value) }, columns, notes: value.notes };
+    return { table: { name, file: await values.file(value) }, columns, value, notes: value.notes };
   }
   const known = sources.find((source) => source.name === name);
   if (known) {

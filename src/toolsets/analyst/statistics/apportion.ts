@@ -4,11 +4,14 @@ import { cut } from "../../../base/text.ts";
 import { needsSpatial } from "../../../duckdb/extensions.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
+import { whyUnset } from "../../../sources/raster/datasets.ts";
 import { measuresOf } from "../../../sources/statistics/measures.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { coloured } from "../ground/coloured.ts";
 import { accountFor } from "./apportion/account.ts";
+import { byPeople } from "./apportion/by-people.ts";
 import { amountsOf } from "./apportion/columns.ts";
 import { overlay } from "./apportion/overlay.ts";
 import { apportioned, columnsOf, leftOut } from "./apportion/results.ts";
@@ -18,7 +21,7 @@ const MAX_ROWS = 500_000;
 const MAX_COLUMNS = 100;
 const STEPS = 6;
 
-export function apportionTool({ engine }: ToolServices): Tool {
+export function apportionTool({ config, engine }: ToolServices): Tool {
   return defineTool({
     name: "apportion",
     title: "Share out counts",
@@ -29,7 +32,10 @@ export function apportionTool({ engine }: ToolServices): Tool {
       from: handle(["layer"], "Areas with the counts"),
       to: handle(["layer"], "Areas to give them to"),
       columns: z.array(z.string()).min(1).max(MAX_COLUMNS),
-      by: z.enum(["area"]).default("area"),
+      by: z
+        .enum(["area", "population"])
+        .default("area")
+        .describe("population suits counts of people or homes"),
     }),
     stores: { apportioned: "layer", left_out: "layer" },
     view: "map",
@@ -40,11 +46,20 @@ export function apportionTool({ engine }: ToolServices): Tool {
       const { values } = context.thread;
       const from = checked(await storedTable(values, input.from));
       const to = checked(await storedTable(values, input.to));
-      const amounts = amountsOf(from, columns, await measuresOf([input.from], values, engine));
+      const amounts = amountsOf(from, columns, await measuresOf([input.from], { values, engine }));
+
+      const unset = by === "population" && whyUnset(config, "POPULATION_URL");
+      if (unset) throw unset;
 
       let done = 0;
       const onStep = () => context.progress(++done, STEPS);
-      const sharing = { from, to, amounts, ...(await overlay(from, to, context, onStep)) };
+      const byArea = await overlay(from, to, context, onStep);
+      // The raster's own progress fills the step that it is read in.
+      const progress = (read: number, total: number) =>
+        context.progress(done + read / (total + 1), STEPS);
+      const shares =
+        by === "area" ? byArea : await byPeople(byArea, config, { ...context, progress });
+      const sharing = { from, to, amounts, ...shares };
       const { select, renamed } = apportioned(sharing);
       const files = {
         apportioned: await selectToParquet(select, context),
@@ -60,8 +75,13 @@ export function apportionTool({ engine }: ToolServices): Tool {
         message: [message, renamed].filter(Boolean).join(" "),
         apportioned: Draft.parquet(files.apportioned, {
           title: `${named} in ${input.to.title ?? to.name}`,
+          style: await coloured(files.apportioned, { color_by: amounts[0]?.column }, context),
           previewRows: 10,
-          previewColumns: [...labelColumns(to), ...columnsOf(amounts).slice(0, 12), "covered"],
+          previewColumns: [
+            ...labelColumns(to),
+            ...columnsOf(amounts).slice(0, 12),
+            "covered_share",
+          ],
         }),
         left_out: Draft.parquet(files.leftOut, {
           title: `${named} outside ${input.to.title ?? to.name}`,

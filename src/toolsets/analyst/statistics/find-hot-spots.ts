@@ -32,7 +32,7 @@ const RATES = ["rate", "smoothed_rate"];
 const SPOT_CLASSES = [
   { value: "hot", color: "#c92a2f" },
   { value: "cold", color: "#2166ac" },
-  { value: "none", color: "#ebe6da" },
+  { value: "none", color: "#e0d9c8" },
 ];
 
 const workers = createWorkerPool<typeof import("./hot-spots/worker.ts")>(
@@ -103,7 +103,7 @@ export function findHotSpotsTool({ engine }: ToolServices): Tool {
       );
       context.progress(STEPS, STEPS);
 
-      const measureOf = await measuresOf([input.layer], context.thread.values, context.engine);
+      const measureOf = await measuresOf([input.layer], { values: context.thread.values, engine });
       const outcome: Outcome = {
         tested,
         rule: {

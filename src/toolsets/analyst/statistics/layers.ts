@@ -31,7 +31,7 @@ export function checkRows({ name, rows }: StoredTable, most: number): void {
   );
 }
 
-/** A table's columns from `alias`, to go beside new ones. One that has a new one's name gains `_before`. */
+/** A table's columns from `alias`, to go beside new ones. One that has a new one's name gains `_original`. */
 export function columnsBeside(
   { columns }: StoredTable,
   alias: string,
@@ -43,7 +43,7 @@ export function columnsBeside(
   const select = columns.map(({ name }) => {
     let kept = name;
     if (fresh.has(name.toLowerCase())) {
-      while (taken.has(kept.toLowerCase())) kept += "_before";
+      while (taken.has(kept.toLowerCase())) kept += "_original";
       taken.add(kept.toLowerCase());
       changes.push(`${name} is now ${kept}`);
     }

@@ -4,9 +4,13 @@ import { expectAlike, PYSAL } from "../../../statistics/answers.ts";
 import { useApp } from "../../../support/app.ts";
 import { box, collection, feature } from "../../../support/files.ts";
 import { lacks, sharedData } from "../../../support/needs.ts";
+import { makePopulation, savedRaster } from "../../../support/rasters.ts";
+import { expectSameReplay } from "../../../support/replay.ts";
 import { select, table } from "../../../support/sql.ts";
 
-const app = useApp();
+/** Everyone lives in the first tenth of a degree. */
+const PEOPLE = makePopulation([0, 0, 3, 1], (longitude) => (longitude < 0.1 ? 5 : 0), 180);
+const app = useApp({ POPULATION_URL: savedRaster("people.tif", PEOPLE) });
 const pluck = (rows, column) => rows.map((row) => row[column]);
 const handle = (name) => `@state:${name}`;
 
@@ -23,8 +27,13 @@ async function hotSpots(layer, parameters) {
   return { ...result, rows: await thread.rows(result.stored.hot_spots), clustering };
 }
 
-async function apportion(from, to, columns) {
-  const result = await thread.call("apportion", { from: handle(from), to: handle(to), columns });
+async function apportion(from, to, columns, by) {
+  const result = await thread.call("apportion", {
+    from: handle(from),
+    to: handle(to),
+    columns,
+    by,
+  });
   const { apportioned, left_out } = result.stored;
   return { ...result, rows: await thread.rows(apportioned), rest: await thread.rows(left_out) };
 }
@@ -109,7 +118,7 @@ describe.skipIf(lacks("spatial"))("hot spots", () => {
     );
     const { clustering, rows } = await hotSpots(board, { column: "p", neighbours: "rook" });
     expectAlike(clustering, { morans_i: -1, neighbour_pairs: 60, pattern: "dispersed", hot: 0 });
-    expect(new Set(pluck(rows, "p_before"))).toEqual(new Set([0, 1]));
+    expect(new Set(pluck(rows, "p_original"))).toEqual(new Set([0, 1]));
   });
 
   test.each([
@@ -129,7 +138,7 @@ describe.skipIf(lacks("spatial"))("hot spots", () => {
   });
 });
 
-describe.skipIf(lacks("spatial"))("apportioning by area", () => {
+describe.skipIf(lacks("spatial"))("apportioning", () => {
   test("shares are tobler's, and with what is left out they make the whole", async () => {
     const { rows, rest, text } = await apportion("districts", "zones", ["people"]);
     expectAlike(pluck(rows, "people"), PYSAL.people, 1e-6);
@@ -153,16 +162,39 @@ describe.skipIf(lacks("spatial"))("apportioning by area", () => {
     ]);
     const { rows, rest, text } = await apportion("tracts", "rings", ["n"]);
     expectAlike(rows, [
-      { n: 70, n_moe: 5, covered: 1, n_before: 1 },
+      { n: 70, n_moe: 5, covered_share: 1, n_original: 1 },
       { n: 40, n_moe: 8 },
       { n: null, n_moe: null },
-      { n: null, covered: 0 },
+      { n: null, covered_share: 0 },
     ]);
     expectAlike(rest, [
       { n: 50, share: 0.5 },
       { n: null, share: 0.5 },
     ]);
     for (const words of ["Areas of rings overlap", "unknown in 1 row", "1 row overlaps nothing"])
+      expect(text).toContain(words);
+    expect(text).not.toContain("fell outside");
+  });
+
+  test("by population, a count goes where the people are, or by area if there are none", async () => {
+    await strips("wards", [
+      [0, 1, { homes: 100 }],
+      [1, 2, { homes: 8 }],
+    ]);
+    await strips("reach", [
+      [0.025, 0.5],
+      [0.5, 1.25],
+    ]);
+    const { rows, rest, text } = await apportion("wards", "reach", ["homes"], "population");
+    expectAlike(
+      [pluck(rows, "homes"), pluck(rest, "homes")],
+      [
+        [75, 2],
+        [25, 6],
+      ],
+      1e-6,
+    );
+    for (const words of ["Population is modelled", "1 area has nobody", "as its people are"])
       expect(text).toContain(words);
   });
 
@@ -196,6 +228,15 @@ describe.skipIf(lacks("spatial"))("apportioning by area", () => {
       expect(refused.error).toBe("not_a_count");
     },
   );
+});
+
+test.skipIf(lacks("spatial"))("a test and a sharing out replay to the same figures", async () => {
+  const own = app.thread();
+  await own.upload("districts.geojson", JSON.stringify(PYSAL.districts));
+  await own.upload("zones.geojson", JSON.stringify(PYSAL.zones));
+  await own.call("find_hot_spots", { layer: "@state:districts", column: "cases", per: "people" });
+  await own.call("apportion", { from: "@state:districts", to: "@state:zones", columns: "people" });
+  await expectSameReplay(app, own);
 });
 
 describe.skipIf(lacks("spatial", "shared"))("infant deaths in North Carolina", () => {

@@ -52,18 +52,22 @@ export async function accountFor(
          (SELECT count(*) AS nested FROM (
            SELECT p.id FROM inner_points p JOIN ${sources} s ON ST_Within(p.point, s.shape) GROUP BY p.id HAVING count(*) > 1)),
          (SELECT count(DISTINCT target) AS reached FROM ${pieces}),
-         (SELECT count(*) AS partly FROM ${readParquet(files.apportioned)} WHERE covered > 0 AND covered < ${1 - LEEWAY})`,
+         (SELECT count(*) AS partly FROM ${readParquet(files.apportioned)} WHERE covered_share > 0 AND covered_share < ${1 - LEEWAY})`,
       context,
     ),
   ]);
 
   const whole = (total?: number | null) =>
     (total ?? 0).toLocaleString("en-US", { maximumFractionDigits: 1 });
+  const missed = to.rows - shapes.reached;
+  const unknownAt = (at: number) => (placed.empty[at] ?? 0) - missed;
   const totals = amounts.slice(0, TOTALS_TOLD).map(({ column }, at) => {
     const [all, inside, outside] = [given, placed, rest].map(({ totals }) => whole(totals[at]));
-    return `${column}: of ${all}, the rows of ${to.name} got ${inside}, and ${outside} fell outside.`;
+    return (
+      unknownAt(at) === 0 &&
+      `${column}: of ${all}, the rows of ${to.name} got ${inside}, and ${outside} fell outside.`
+    );
   });
-  const missed = to.rows - shapes.reached;
   const message = [
     `Shared out by ${by}, from ${count(from.rows, "row")} to ${count(to.rows, "row")}.`,
     ...totals,
@@ -79,11 +83,11 @@ export async function accountFor(
     shapes.nested > 0 &&
       `${counted(shapes.nested, "area", "lies", "lie")} on others in ${from.name}, and all were added. If they count the same things, the figures are too high.`,
     shapes.partly > 0 &&
-      `${counted(shapes.partly, "area", "reaches", "reach")} beyond ${from.name}, and nothing was counted for the part beyond. The column covered has the share within.`,
+      `${counted(shapes.partly, "area", "reaches", "reach")} beyond ${from.name}, and nothing was counted for the part beyond. covered_share says how much is within.`,
     shapes.withArea < from.rows &&
       `${counted(from.rows - shapes.withArea, "row", "has", "have")} no area in ${from.name}, and could not be shared out.`,
     ...amounts.map(({ column }, at) => {
-      const unknown = (placed.empty[at] ?? 0) - missed;
+      const unknown = unknownAt(at);
       return (
         unknown > 0 &&
         `${column} is empty in ${count(given.empty[at] ?? 0, "row")} of ${from.name}, so it is unknown in ${count(unknown, "row")} that they overlap.`

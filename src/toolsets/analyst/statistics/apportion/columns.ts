@@ -32,7 +32,13 @@ export function amountsOf(table: StoredTable, asked: string[], measureOf: Measur
         other.name.toLowerCase() === column.toLowerCase() + MARGIN_SUFFIX &&
         typeOf(other) === "number",
     )?.name;
-  const named = [...new Set(asked.map((name) => numberColumn(table, name)))];
+  // A command line gives several as one text.
+  const listed = asked.flatMap((text) =>
+    table.columns.some(({ name }) => name.toLowerCase() === text.toLowerCase())
+      ? text
+      : text.split(/\s*,\s*/),
+  );
+  const named = [...new Set(listed.map((name) => numberColumn(table, name)))];
   const margins = named.map(marginOf);
   return named
     .filter((column) => !margins.includes(column))

@@ -29,7 +29,7 @@ export function apportioned(sharing: Sharing): { select: string; renamed?: strin
     const total = ifKnown(`sum(${value} ORDER BY source)`, column);
     return margin ? [total, ifKnown(marginOfSum(value, cell(margin)), margin)] : total;
   });
-  const { select, renamed } = columnsBeside(to, "own", [...names, "covered"]);
+  const { select, renamed } = columnsBeside(to, "own", [...names, "covered_share"]);
   const added = names.map((name) => `sums.${cell(name)} AS ${identifier(name)}`);
   return {
     renamed,
@@ -42,7 +42,7 @@ export function apportioned(sharing: Sharing): { select: string; renamed?: strin
           FROM ${numbered(from)}) USING (source)),
       sums AS (
         SELECT target, round(least(sum(filled), 1), 6) AS covered, ${sums.join(", ")} FROM parts GROUP BY target)
-      SELECT ${[...select, ...added].join(", ")}, coalesce(sums.covered, 0) AS covered
+      SELECT ${[...select, ...added].join(", ")}, coalesce(sums.covered, 0) AS covered_share
       FROM ${numbered(to)} own LEFT JOIN sums ON sums.target = own.${ROW} ORDER BY own.${ROW}`,
   };
 }
