@@ -99,14 +99,14 @@ describe.skipIf(lacks("chromium"))("figures in an answer", () => {
 
     await button(page, "More").click();
     await page.getByRole("menuitem", { name: "Run again" }).click();
-    await page.getByLabel("In place of depots.csv").selectOption("newer");
+    await page.getByLabel("In place of depots.csv").selectOption({ label: "newer.csv (newer)" });
     await button(page, "Run the steps").click();
     const dialog = page.getByRole("dialog");
     await dialog.locator(".notice").waitFor({ timeout: 90_000 });
-    expect(await dialog.textContent()).toMatch(/No longer true: “Chiado has 300 crates.”.*now 350/);
+    expect(await dialog.textContent()).toContain("Chiado has 300 350 crates.");
     expect(await accessibilityFaults(page)).toEqual([]);
     await button(page, "Open the new results").click();
-    await page.getByRole("list", { name: "Results" }).getByText("4 rows").waitFor();
+    await page.getByRole("list", { name: "Results" }).getByText("4 rows").first().waitFor();
     expect(page.url()).not.toContain(thread.id);
   });
 });

@@ -19,6 +19,7 @@ const ConnectDialog = lazy(() => import("../models/connect-dialog.tsx"));
 const MethodDialog = lazy(() => import("../work/method-dialog.tsx"));
 const ReplayDialog = lazy(() => import("../work/replay-dialog.tsx"));
 const ShareDialog = lazy(() => import("../share/share-dialog.tsx"));
+const LibraryDialog = lazy(() => import("../library/library-dialog.tsx"));
 
 function ThreadTitles({ children }: { children: ReactNode }) {
   return <Titles values={useThread((state) => state.values)}>{children}</Titles>;
@@ -39,6 +40,7 @@ function Workbench() {
         {dialog === "method" && <MethodDialog onClose={close} />}
         {dialog === "replay" && <ReplayDialog onClose={close} />}
         {dialog === "share" && <ShareDialog onClose={close} />}
+        {dialog === "library" && <LibraryDialog onClose={close} />}
         <PrintDialog />
       </Boundary>
     </ThreadTitles>

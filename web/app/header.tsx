@@ -1,4 +1,4 @@
-import { Database, Ellipsis, LogOut, PanelLeft, SquarePen } from "lucide-react";
+import { Database, Ellipsis, LibraryBig, LogOut, PanelLeft, SquarePen } from "lucide-react";
 import { useEffect } from "react";
 import { offerMessage } from "../chat/message-input.tsx";
 import { useWorkbench } from "../client/queries.ts";
@@ -25,6 +25,10 @@ function MoreMenu() {
   return (
     <Menu trigger={<IconButton icon={Ellipsis} label="More" />}>
       <WorkItems />
+      <MenuItem icon={LibraryBig} hint="kept by name" onSelect={() => showDialog("library")}>
+        Library
+      </MenuItem>
+      <MenuSeparator />
       <MenuChoices label="Theme" value={theme} choices={THEMES} onChange={chooseTheme} />
       {user && (
         <>

@@ -1,6 +1,8 @@
 import { isRecord } from "../../src/base/json.ts";
 import type { Workbench } from "../../src/wire/health.ts";
+import type { LibraryItem } from "../../src/wire/library.ts";
 import type { Value } from "../../src/wire/values.ts";
+import { sizeOfKept } from "../library/queries.ts";
 import { titleOf } from "../ui/format.ts";
 import { sizeOf } from "../values/shape.ts";
 
@@ -39,7 +41,12 @@ function parametersOf({ inputSchema: { properties, required } }: Tool): Suggesti
 }
 
 /** What could finish the text before the caret: a tool, one of its parameters, or a value. */
-export function complete(before: string, tools: Tool[], values: Value[]): Completion | undefined {
+export function complete(
+  before: string,
+  tools: Tool[],
+  values: Value[],
+  library: LibraryItem[],
+): Completion | undefined {
   const line = before.slice(before.lastIndexOf("\n") + 1);
   const offer = (word: string, suggestions: Suggestion[], eager: boolean) =>
     suggestions.length > 0 ? { start: before.length - word.length, suggestions, eager } : undefined;
@@ -54,7 +61,14 @@ export function complete(before: string, tools: Tool[], values: Value[]): Comple
         detail: `${titleOf(value)} · ${sizeOf(value)}`,
         insert: `@state:${value.name} `,
       }));
-    return offer(mention, found.reverse(), !prefix);
+    const kept = library
+      .filter(({ name }) => name.includes(wanted) && !values.some((own) => own.name === name))
+      .map((item) => ({
+        label: item.name,
+        detail: `In your library · ${sizeOfKept(item)}`,
+        insert: `@state:${item.name} `,
+      }));
+    return offer(mention, [...found.reverse(), ...kept], !prefix);
   }
 
   const [, name, rest] = /^\/([\w-]*)(\s.*)?$/.exec(line) ?? [];

@@ -3,6 +3,7 @@ import type { MouseEvent } from "react";
 import { Problem } from "../../src/base/problem.ts";
 import { useWorkbench } from "../client/queries.ts";
 import { AttachButton, UploadList } from "../files/attach.tsx";
+import { LibraryButton } from "../library/buttons.tsx";
 import { showDialog } from "../store/dialog.ts";
 import { useModelName } from "../store/model.ts";
 import { notifyFailure } from "../store/toasts.ts";
@@ -86,6 +87,7 @@ export function Composer() {
         />
         <div className="composer-tools">
           <AttachButton />
+          <LibraryButton />
           <Button small variant="quiet" icon={Cpu} onClick={() => showDialog("model")}>
             <span className="truncate">{model?.replace(/^\w+:/, "") ?? "No model"}</span>
           </Button>

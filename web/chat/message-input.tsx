@@ -1,6 +1,7 @@
 import { type KeyboardEvent, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { useWorkbench } from "../client/queries.ts";
+import { useLibrary } from "../library/queries.ts";
 import { currentThread, useThread } from "../threads/current.ts";
 import { sendDraft } from "./actions.ts";
 import { complete, type Suggestion } from "./completions.ts";
@@ -25,6 +26,7 @@ export function MessageInput({ placeholder }: { placeholder: string }) {
   const text = useDraft((draft) => draft.text);
   const tools = useWorkbench().data?.tools ?? [];
   const values = useThread((state) => state.values);
+  const library = useLibrary(text.includes("@")).data ?? [];
   const listId = useId();
   /** Where typing last left the caret. Null hides the list until the next keystroke. */
   const [caret, setCaret] = useState<number | null>(null);
@@ -39,7 +41,8 @@ export function MessageInput({ placeholder }: { placeholder: string }) {
     });
   }, []);
 
-  const completion = caret === null ? undefined : complete(text.slice(0, caret), tools, values);
+  const completion =
+    caret === null ? undefined : complete(text.slice(0, caret), tools, values, library);
   const suggestions = completion?.suggestions ?? [];
   const active = moved ?? (completion?.eager ? 0 : -1);
 

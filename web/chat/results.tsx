@@ -4,6 +4,7 @@ import { isWorthShowing, madeWith } from "../../src/transcript/cards.ts";
 import type { Value } from "../../src/wire/values.ts";
 import { Figures } from "../chart/figures.tsx";
 import { useOutdated } from "../files/outdated.ts";
+import { KeepButton } from "../library/buttons.tsx";
 import { currentThread, useThread } from "../threads/current.ts";
 import { titleOf, webAddress } from "../ui/format.ts";
 import { useJson, usePictureUrl } from "../values/content.ts";
@@ -47,6 +48,7 @@ function ResultCard({ value }: { value: Value }) {
         </span>
       </button>
       <ShowOnMap value={value} />
+      <KeepButton value={value} />
       <DownloadMenu value={value} />
     </li>
   );

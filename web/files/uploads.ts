@@ -25,7 +25,7 @@ export function isUploading({ uploads }: { uploads: Upload[] }): boolean {
 }
 
 /** Not `fetch`, which cannot tell how much has been sent. */
-function post(
+export function postFiles(
   url: string,
   headers: Record<string, string>,
   files: File[],
@@ -98,7 +98,7 @@ async function upload(files: [File, ...File[]], maxMb: number): Promise<void> {
     const url = apiUrl("POST /threads/:id/files", { id: threadId });
     await present(
       threadId,
-      await post(url, precondition, files, control.signal, (sent) => update({ sent })),
+      await postFiles(url, precondition, files, control.signal, (sent) => update({ sent })),
     );
     dismiss();
   } catch (error) {

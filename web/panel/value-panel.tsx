@@ -1,6 +1,7 @@
 import { ChevronDown, Code, ListOrdered, MessageSquare, Table2 } from "lucide-react";
 import type { Value } from "../../src/wire/values.ts";
 import { focusMessage } from "../chat/message-input.tsx";
+import { KeepButton } from "../library/buttons.tsx";
 import { PrintChart } from "../print/print-buttons.tsx";
 import { currentThread, useThread, useValue } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
@@ -76,6 +77,7 @@ function Opened({ value }: { value: Value }) {
           <span className="grow" />
           <IconButton icon={MessageSquare} label="Ask about this" onClick={askAbout} />
           <ShowOnMap value={value} />
+          <KeepButton value={value} />
           {value.hash && ["chart", "figure"].includes(shapeOf(value)) && (
             <PrintChart value={value} />
           )}

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 
-type Dialog = "threads" | "model" | "method" | "replay" | "share" | null;
+type Dialog = "threads" | "model" | "method" | "replay" | "share" | "library" | null;
 
 export const useDialog = create<{ dialog: Dialog }>(() => ({ dialog: null }));
 

@@ -1,124 +1,110 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type FormEvent, useEffect, useRef } from "react";
-import type { NeededSecret } from "../../src/wire/replays.ts";
-import type { Value } from "../../src/wire/values.ts";
+import { Download } from "lucide-react";
+import { type FormEvent, useEffect, useRef, useState } from "react";
+import type { ColumnQuestion, Mapping } from "../../src/wire/replays.ts";
 import { api } from "../client/api.ts";
-import { goToThread, useThread } from "../threads/current.ts";
+import { currentThread, goToThread, useThread } from "../threads/current.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Field } from "../ui/field.tsx";
-import { titleOf } from "../ui/format.ts";
+import { fileStem, saveFile } from "../ui/save-file.ts";
 import { Loading, Notice } from "../ui/status.tsx";
+import { ColumnQuestions, mappingIn } from "./column-questions.tsx";
 import { Report } from "./report.tsx";
-
-const nameFile = (file: Value) => `${titleOf(file)} (${file.name})`;
-
-/** For each file that a step read, a choice of the thread's other files to read in its place. */
-function Swaps({ values }: { values: Value[] }) {
-  const files = values.filter(({ origin }) => origin.type === "upload");
-  const read = new Set(values.flatMap(({ origin }) => origin.inputs));
-  const used = files.filter(({ name }) => read.has(name));
-  if (used.length === 0) return null;
-  if (files.length === 1) {
-    return (
-      <p className="hint">
-        To use a newer version of your file, add it to this conversation first.
-      </p>
-    );
-  }
-  return used.map((file) => (
-    <Field key={file.name} label={`In place of ${nameFile(file)}`}>
-      {(control) => (
-        <select {...control} name={file.name}>
-          <option value="">The same file</option>
-          {files
-            .filter((other) => other !== file)
-            .map((other) => (
-              <option key={other.name} value={other.name}>
-                {nameFile(other)}
-              </option>
-            ))}
-        </select>
-      )}
-    </Field>
-  ));
-}
-
-/** Parts of addresses that the server did not keep. */
-function Secrets({ needed }: { needed: NeededSecret[] }) {
-  return needed.map(({ name, host, parameter }, index) => {
-    const earlier = needed
-      .slice(0, index)
-      .filter((other) => other.host === host && other.parameter === parameter).length;
-    return (
-      <Field
-        key={name}
-        label={`“${parameter}” in ${earlier ? `address ${earlier + 1}` : "the address"} at ${host}`}
-        hint={
-          index === needed.length - 1 &&
-          "What may be a secret is never stored. Paste it as it was in the address."
-        }
-      >
-        {(control) => (
-          <input {...control} name={name} type="password" autoComplete="off" required />
-        )}
-      </Field>
-    );
-  });
-}
+import { Secrets, secretsIn } from "./secrets.tsx";
+import { SwapFields, type Swaps } from "./swaps.tsx";
 
 export default function ReplayDialog({ onClose }: { onClose: () => void }) {
   const id = useThread((state) => state.id);
-  const values = useThread((state) => state.values);
+  const stored = useThread((state) => state.values.length);
+  const [swap, setSwap] = useState<Swaps>({});
+  /** What has been settled, and what is being asked. A request that fails changes neither. */
+  const [matching, setMatching] = useState<{ mapping: Mapping; questions: ColumnQuestion[] }>();
+  const { mapping = {}, questions = [] } = matching ?? {};
   const control = useRef<AbortController>(undefined);
   useEffect(() => () => control.current?.abort(), []);
   const needed = useQuery({
-    queryKey: ["secrets", id, values.length],
+    queryKey: ["secrets", id, stored],
     queryFn: () => api("GET /threads/:id/secrets", { id }),
   });
+  const secrets = needed.data?.secrets ?? [];
   const replay = useMutation({
     gcTime: 0,
-    mutationFn(json: Record<"swap" | "secrets", Record<string, string>>) {
+    async mutationFn(given: { mapping: Mapping; secrets: Record<string, string> }) {
       control.current = new AbortController();
       const { signal } = control.current;
-      return api("POST /threads/:id/replays", { id, json, signal });
+      // The new maps are arranged as this one is.
+      await currentThread().presentMap.flush();
+      return api("POST /threads/:id/replays", { id, json: { swap, ...given }, signal });
     },
+    onSuccess: ({ questions }, { mapping }) => setMatching({ mapping, questions }),
   });
+  const report = questions.length === 0 ? replay.data : undefined;
+
+  function changeSwap(changed: Swaps): void {
+    control.current?.abort();
+    setSwap(changed);
+    setMatching(undefined);
+    replay.reset();
+  }
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    const filled = (fields: { name: string }[] = []) =>
-      Object.fromEntries(
-        fields.flatMap(({ name }) => (form.get(name) ? [[name, String(form.get(name))]] : [])),
-      );
-    replay.mutate({ swap: filled(values), secrets: filled(needed.data?.secrets) });
+    const form = event.currentTarget;
+    replay.mutate({
+      mapping: mappingIn(form, questions, mapping),
+      secrets: secretsIn(form, secrets),
+    });
+  }
+
+  function saveMapping(): void {
+    const content = new Blob([`${JSON.stringify(mapping, null, 2)}\n`], {
+      type: "application/json",
+    });
+    saveFile(content, `${fileStem(currentThread().state.title)}.mapping.json`);
   }
 
   function openResults(): void {
     onClose();
-    void goToThread(replay.data?.threadId);
+    void goToThread(report?.threadId);
   }
 
   return (
     <Dialog title="Run again" variant="wide" onClose={onClose}>
       <form className="stack" onSubmit={submit}>
         <p>
-          Repeats every step on today's data, with no model, and says which rows and figures have
-          changed. This conversation stays as it is.
+          Repeats every step on today's data or a new file, with no model, and says what no longer
+          holds. This conversation stays as it is.
         </p>
-        <Swaps values={values} />
-        <Secrets needed={needed.data?.secrets ?? []} />
+        <SwapFields swaps={swap} onChange={changeSwap} />
+        <Secrets needed={secrets} />
+        {questions.map((question) => (
+          <ColumnQuestions key={JSON.stringify(question)} {...question} />
+        ))}
         <div className="dialog-actions">
-          {replay.data?.threadId && <Button onClick={openResults}>Open the new results</Button>}
-          <Button variant="primary" type="submit" disabled={needed.isPending || replay.isPending}>
-            Run the steps
-          </Button>
+          {report && Object.keys(mapping).length > 0 && (
+            <Button
+              icon={Download}
+              variant="quiet"
+              title="For plumbline replay --mapping"
+              onClick={saveMapping}
+            >
+              Save the mapping
+            </Button>
+          )}
+          {report?.threadId ? (
+            <Button key="open" variant="primary" autoFocus onClick={openResults}>
+              Open the new results
+            </Button>
+          ) : (
+            <Button variant="primary" type="submit" disabled={needed.isPending || replay.isPending}>
+              {questions.length > 0 ? "Use these columns" : "Run the steps"}
+            </Button>
+          )}
         </div>
       </form>
       {replay.isPending && <Loading>Running the steps. Close this to stop.</Loading>}
       {replay.error && <Notice tone="danger">{replay.error.message}</Notice>}
-      {replay.data && <Report report={replay.data} />}
+      {report && <Report report={report} />}
     </Dialog>
   );
 }

@@ -3,6 +3,7 @@ import type { ReplayReport, RowExample, StepReport } from "../../src/wire/replay
 import { humanize } from "../ui/format.ts";
 import { Notice } from "../ui/status.tsx";
 import { useToolTitle } from "../values/titles.ts";
+import { Answer } from "./sentences.tsx";
 import "./work.css";
 
 function Part({ title, children }: { title: string; children: ReactNode[] }) {
@@ -41,16 +42,21 @@ function StepChange({ step, tool, status, reason, changes }: StepReport) {
   );
 }
 
-/** What a replay found. Only what differs is listed. */
+/** What a replay found: the answers as they now stand, then only what differs. */
 export function Report({ report }: { report: ReplayReport }) {
-  const differs = ({ status }: { status: string }) => status !== "same";
+  const { same, summary, answers, figures, releases, steps } = report;
+  // An answer from before citations has figures, and not their sentences.
+  const bare = figures.filter(
+    ({ status, turn }) => status !== "same" && !answers.some((it) => it.turn === turn),
+  );
   return (
     <>
       <div role="status">
-        <Notice tone={report.same ? "success" : "warning"}>{report.summary}</Notice>
+        <Notice tone={same ? "success" : "warning"}>{summary}</Notice>
       </div>
+      {!same && answers.map((answer) => <Answer key={answer.turn} {...answer} />)}
       <Part title="Figures in the answers">
-        {report.figures.filter(differs).map(({ turn, display, question }) => (
+        {bare.map(({ turn, display, question }) => (
           <li key={`${turn} ${display}`}>
             {display}
             <p className="hint">{question}</p>
@@ -58,16 +64,18 @@ export function Report({ report }: { report: ReplayReport }) {
         ))}
       </Part>
       <Part title="Newer data">
-        {report.releases.map(({ name, was, now }) => (
+        {releases.map(({ name, was, now }) => (
           <li key={name}>
             {name}: {was} → {now}
           </li>
         ))}
       </Part>
       <Part title="Steps">
-        {report.steps.filter(differs).map((step) => (
-          <StepChange key={step.step} {...step} />
-        ))}
+        {steps
+          .filter(({ status, reason }) => status !== "same" || reason)
+          .map((step) => (
+            <StepChange key={step.step} {...step} />
+          ))}
       </Part>
     </>
   );
