@@ -41,9 +41,9 @@ export async function startStage({ model, build, port, overture, env }) {
     const relay = model === RELAY ? started(await startRelay(port)) : undefined;
     const scripted = model === REFERENCE ? started(await startScriptedModel()) : undefined;
     const world = started(await startWorld(overture));
-    const isolated = await isolatedSettings();
+    const isolated = await isolatedSettings(build && "none");
     started(isolated, isolated.remove);
-    // Another build makes its own built-in tables, in place of the link to this one's.
+    // Another build makes its own database, and its own built-in tables in place of the link to this one's.
     if (build) await rm(join(isolated.env.DATA_DIR, "cache/built-in"));
     const server = await startProcess(
       {
