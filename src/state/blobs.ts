@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { copyFile, readFile, stat, writeFile } from "node:fs/promises";
+import { createReadStream, readFileSync, statSync } from "node:fs";
+import { copyFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { touch, writeAtomically } from "../base/files.ts";
 import type { Database } from "../postgres/database.ts";
@@ -10,6 +10,8 @@ const CHUNK_BYTES = 1024 * 1024;
 const RELEASED_NOTICE = "released";
 /** A notice holds up to 8,000 bytes. */
 const HASHES_PER_NOTICE = 100;
+/** The commit of the value that refers to a blob waits for the disk, and so for the blob too. */
+const UNSYNCED = "set_config('synchronous_commit', 'off', true) IS NOT NULL";
 const INSERT_BLOB =
   "INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET touched_at = now()";
 
@@ -89,11 +91,11 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
 
   /** Most values fit in one chunk, and take one read and one statement. */
   async function putSmall(file: string): Promise<string> {
-    const data = await readFile(file);
+    const data = readFileSync(file);
     const hash = createHash("sha256").update(data).digest("hex");
     await database.query(
       `WITH blob AS (${INSERT_BLOB} RETURNING hash)
-       INSERT INTO chunks SELECT hash, 0, $3 FROM blob ON CONFLICT DO NOTHING`,
+       INSERT INTO chunks SELECT hash, 0, $3 FROM blob WHERE ${UNSYNCED} ON CONFLICT DO NOTHING`,
       [hash, data.length, data],
     );
     return hash;
@@ -114,27 +116,26 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
       highWaterMark: CHUNK_BYTES,
       signal,
     })) {
-      await database.query("INSERT INTO chunks VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", [
-        hash,
-        position++,
-        data,
-      ]);
+      await database.query(
+        `INSERT INTO chunks SELECT $1, $2, $3 WHERE ${UNSYNCED} ON CONFLICT DO NOTHING`,
+        [hash, position++, data],
+      );
     }
     return hash;
   }
 
   return {
     async put(file, signal) {
-      const { size: bytes } = await stat(file);
+      const { size: bytes } = statSync(file);
       const hash = await (bytes > CHUNK_BYTES ? putLarge(file, bytes, signal) : putSmall(file));
-      if (!(await touch(pathOf(hash)))) {
+      if (!touch(pathOf(hash))) {
         await writeAtomically(pathOf(hash), (path) => copyFile(file, path));
       }
       return { hash, bytes };
     },
 
     async file(hash) {
-      if (!(await touch(pathOf(hash)))) await restore(hash);
+      if (!touch(pathOf(hash))) await restore(hash);
       return pathOf(hash);
     },
 

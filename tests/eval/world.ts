@@ -5,10 +5,12 @@ import { startFakeOverture } from "../support/fake-overture.ts";
 import { startFakeStac } from "../support/fake-stac.ts";
 import { collection } from "../support/files.ts";
 import { floodPlainFiles } from "../support/flood-plain.ts";
+import { gridvilleFiles, gridvillePopulation } from "../support/gridville.ts";
 import { lakebyFiles } from "../support/lakeby.ts";
 import { overtureFile } from "../support/overture-files.ts";
 import { worldFiles } from "../support/overture-world.ts";
 import { PLACES, placesAround } from "../support/places-fixture.ts";
+import { startRasterBucket } from "../support/rasters.ts";
 import { metersBetween } from "./generated/towns.ts";
 
 // The frozen data that every scenario runs on: invented, apart from two landmarks and the built-in tables.
@@ -51,6 +53,7 @@ async function overtureFiles() {
     await worldFiles(),
     await lakebyFiles(),
     await floodPlainFiles(),
+    await gridvilleFiles(),
     { place: [await overtureFile("place", porto)] },
   ];
   const types = new Set(parts.flatMap(Object.keys));
@@ -67,13 +70,14 @@ async function filesOf(rowsByType) {
 }
 
 /**
- * Fakes of Overture, the imagery catalogues, GIBS and ArcGIS. Give `env` to the app.
+ * Fakes of Overture, the imagery catalogues, GIBS, GHS-POP and ArcGIS. Give `env` to the app.
  * `overture` holds rows, by type, that replace the frozen ones.
  */
 export async function startWorld(overture) {
   const fakes = [
     await startFakeStac(),
     await startFakeGibs(),
+    await startRasterBucket({ "ghs/2020/3.tif": gridvillePopulation() }),
     await startFakeOverture(await (overture ? filesOf(overture) : overtureFiles())),
   ];
   const [stac] = fakes;

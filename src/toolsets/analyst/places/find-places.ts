@@ -62,7 +62,13 @@ export function findPlaces(services: ToolServices): Tool {
           : HANDLE_PREFIX + place.name;
       if (within)
         area = await step(surround, { place: area, buffer_km: kilometres(within) }, "search_area");
-      await step(search, { category, area }, "places");
+      await step(search, { category, area }, "places").catch((error) => {
+        if (within || !(error instanceof Problem) || error.kind !== "invalid_area") throw error;
+        throw new Problem(error.kind, `${area} has no boundary, so nothing can be inside it.`, {
+          fixHint: "Give it as place, with a distance as within.",
+          plain: 'That place has no boundary. Add a distance, such as within="500 m".',
+        });
+      });
       return { message: messages.join("\n") };
     },
   });

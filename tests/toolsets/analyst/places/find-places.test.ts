@@ -63,6 +63,15 @@ test.each(["500", 500, "1,5 km", "a short walk"])(
   },
 );
 
+test("a landmark with no distance is refused, naming the place that was found", async () => {
+  model.script(cafes(MUSEUM.name), cafes("@state:place_1", "250 m"), "They are on the map.");
+  const { calls } = await app.thread().ask("Cafes");
+  expect(calls).toMatchObject([
+    { text: expect.stringMatching(/@state:place_1 has no boundary.*distance as within/) },
+    { stored: { places: "places_1" } },
+  ]);
+});
+
 test("an ambiguous place is a question, whose button finishes the search", async () => {
   const thread = app.thread();
   model.script(cafes("Springfield", "1 km"), "Done.");
