@@ -4,6 +4,7 @@ import { count, cut } from "../base/text.ts";
 import { CitedTables } from "../citations/tables.ts";
 import { describeTable } from "../duckdb/parquet.ts";
 import { storedTable } from "../duckdb/stored-table.ts";
+import type { CitedValue } from "../wire/claims.ts";
 import type { Output, RecipeStep } from "../wire/recipes.ts";
 import type { ColumnQuestion, ReplayReport, ResultChange, StepReport } from "../wire/replays.ts";
 import type { Value } from "../wire/values.ts";
@@ -32,6 +33,7 @@ export async function replay(job: Replay): Promise<ReplayReport> {
     tables: new CitedTables({ ...job, values: job.thread.values }),
   };
   const found: Findings = { steps: [], figures: [], answers: [], questions: [] };
+  const outdated = new Set<CitedValue>();
   const history: Message[][] = [];
 
   const numbers = new Set([...steps, ...answers, ...turns].map(({ turn }) => turn));
@@ -59,7 +61,9 @@ export async function replay(job: Replay): Promise<ReplayReport> {
 
     const answer = answers.find((each) => each.turn === turn);
     const findings = await recheckFigures(answer?.figures ?? [], results);
-    const sentences = answer ? await judgeSentences(answer, findings, results) : [];
+    for (const { status, was } of findings)
+      if (status === "moved" && was !== undefined) outdated.add(was);
+    const sentences = answer ? await judgeSentences(answer, findings, results, outdated) : [];
     if (answer) {
       const asked = { turn, question: answer.question };
       found.figures.push(...findings.map((finding) => ({ ...asked, ...reportOn(finding) })));

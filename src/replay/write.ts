@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
+import { withoutSecrets } from "../base/addresses.ts";
 import { VERSION } from "../base/package.ts";
 import { Problem } from "../base/problem.ts";
 import { count } from "../base/text.ts";
@@ -97,7 +98,7 @@ async function turnsOf({ thread, answers }: Work, wanted: Set<number>): Promise<
   const turns: RecipeTurn[] = [];
   for (const [index, { turn, question }] of told.entries()) {
     const { intent } = await thread.map.read(index < told.length - 1 ? turn : undefined);
-    turns.push({ turn, question, layers: intent[LAYERS] });
+    turns.push({ turn, question: withoutSecrets(question), layers: intent[LAYERS] });
   }
   return turns;
 }

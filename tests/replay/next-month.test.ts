@@ -230,6 +230,18 @@ describe("an answer", () => {
     expect(JSON.stringify(model.requests[0])).toContain("{{7,369 | sum(renters) FROM may}}");
   });
 
+  test("is to be checked where a query has last month's figure written into it", async () => {
+    const thread = app.thread();
+    await thread.upload("may.csv", MAY);
+    await answer(model, thread, "{{9,195 | sum(renters) FROM may}} rent.");
+    await thread.call("query", { sql: "SELECT district, renters / 9195 AS share FROM may" });
+    await answer(model, thread, "The least is {{13.7% | min(share) FROM rows_1}}.");
+    const { answers } = await again(thread, { swap: { may: await staged(JUNE) } });
+    expect(answers[1].sentences).toMatchObject([
+      { status: "check", reasons: [expect.stringContaining("9,195")] },
+    ]);
+  });
+
   test("rests on the tables that its citation names, and not on those whose names are part of theirs", async () => {
     const thread = app.thread();
     await thread.upload("may.csv", MAY);

@@ -193,6 +193,23 @@ test("Refresh adds a version only when a link's rows have changed, and a failure
   expect((await refresh("plain")).status).toBe(409);
 });
 
+test.skipIf(lacks("spatial"))(
+  "a link keeps its area and filter, once its thread is gone",
+  async () => {
+    served = MAY;
+    const thread = ana.thread();
+    await thread.call("query", {
+      sql: "SELECT ST_MakeEnvelope(-9.165, 38.715, -9, 39) AS geometry",
+    });
+    const url = `${site.url}/area.csv`;
+    await thread.call("load_url", { url, area: "@state:rows_1", where: "sales < 50" });
+    await put("inside", thread, "area");
+    await remove(thread.path);
+    served = `${JUNE}Dear,90,-9.16,38.73\nFar,5,-9.3,38.73\n`;
+    expect((await (await refresh("inside")).json()).display).toContain("1 row, now 2: 1 added");
+  },
+);
+
 test("a link's secret is not kept, and Refresh asks for it", async () => {
   served = MAY;
   const thread = ana.thread();

@@ -1,9 +1,13 @@
 import { findFigures } from "../../citations/figures.ts";
+import type { CitedValue } from "../../wire/claims.ts";
 import type { RecipeAnswer } from "../../wire/recipes.ts";
 import type { SentenceReport } from "../../wire/replays.ts";
 import { type Finding, type Results, shown } from "./figures.ts";
 import { type Concern, recheckPremise } from "./premises.ts";
 import { isWithin, type Span, sentencesOf, spanOf } from "./spans.ts";
+
+/** A whole number up to this is in a query and among the figures by chance. */
+const MAX_COMMON_NUMBER = 10;
 
 /** One sentence of an earlier answer, on the new data. */
 export interface Sentence extends Span, Pick<SentenceReport, "status" | "reasons"> {
@@ -12,11 +16,15 @@ export interface Sentence extends Span, Pick<SentenceReport, "status" | "reasons
   doubted: Span[];
 }
 
-/** None if the recipe does not hold the answer's text, or no longer as it was. */
+/**
+ * None if the recipe does not hold the answer's text, or no longer as it was. `outdated` has the
+ * earlier values of all the figures that have moved so far.
+ */
 export async function judgeSentences(
   { text = "", premises = [] }: RecipeAnswer,
   findings: Finding[],
   results: Results,
+  outdated: Set<CitedValue>,
 ): Promise<Sentence[]> {
   const spans = findings.map(({ figure }) => spanOf(figure));
   if (!findings.every(({ figure }) => text.startsWith(figure.text, figure.start))) return [];
@@ -26,6 +34,7 @@ export async function judgeSentences(
     const concerns = [
       ...own.flatMap((finding) => concernWith(finding, findings) ?? []),
       ...reordered(own),
+      ...own.flatMap((finding) => restingOn(outdated, finding)),
     ];
     const doubted: Span[] = [];
     for (const premise of premises.filter((each) => isWithin(each, span))) {
@@ -91,6 +100,21 @@ function reordered(findings: Finding[]): Concern[] {
   return hasTurned
     ? [{ status: "check", reason: "Its figures are no longer in the same order of size." }]
     : [];
+}
+
+/** A model that has read a total may type it into its next query, where no new file reaches it. */
+function restingOn(outdated: Set<CitedValue>, { figure, ran }: Finding): Concern[] {
+  const stale = (ran?.fact.uses ?? []).filter(({ as, value, isInherited }) => {
+    const isTelling =
+      typeof value === "string"
+        ? isInherited
+        : !Number.isInteger(value) || Math.abs(value) > MAX_COMMON_NUMBER;
+    return (as === "operand" || as === "filter") && isTelling && outdated.has(value);
+  });
+  return stale.map(({ value }) => ({
+    status: "check",
+    reason: `A query behind “${plain(figure.text)}” has ${shown(value)} written into it, which was a figure that has since changed.`,
+  }));
 }
 
 /** The values that a figure's own query picks rows by. */
