@@ -33,9 +33,10 @@ export async function findPremises(
   const tables = new Set(cited.flatMap(({ ran }) => ran.tables));
   const named = await namedIn(text, [...tables], known);
   const premises: Premise[] = [];
+  let tried = 0;
   /** A query that fails, or finds nothing, is no premise. */
   const add = async (asked: Asked) => {
-    const was = premises.length < MAX_PREMISES ? await numbersOf(asked.sql, known) : undefined;
+    const was = tried++ < MAX_PREMISES ? await numbersOf(asked.sql, known) : undefined;
     if (was?.[0]) premises.push({ ...asked, was });
     return Boolean(was?.[0]);
   };
