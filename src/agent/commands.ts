@@ -4,7 +4,9 @@ import { parseJson } from "../base/json.ts";
 import { Problem, type Question } from "../base/problem.ts";
 import { chosenBy } from "../base/question.ts";
 import { cut } from "../base/text.ts";
+import type { Toolbox } from "../tools/toolbox.ts";
 import { type Call, callsIn } from "../transcript/calls.ts";
+import { isLink } from "../transcript/commands.ts";
 import { announce, runCalls } from "./calls.ts";
 import { HELP, helpOn } from "./help.ts";
 import type { Turn } from "./turn.ts";
@@ -102,16 +104,34 @@ export async function answerWith(turn: Turn, commands: Command[]): Promise<Quest
   return question;
 }
 
+/** The commands that a message stands for: its own, a pasted link's, or those that it answers. */
+export function commandsIn(
+  message: Message,
+  history: Message[][],
+  toolbox: Toolbox,
+): Command[] | undefined {
+  const text = String(message.content);
+  const name = toolbox.entries.find(({ tool }) => tool.loadsLinks)?.tool.name;
+  // A model that asked for a link is waiting to go on with it.
+  const { question, failure } = callsIn(history.at(-1) ?? []).at(-1) ?? {};
+  if (name && isLink(text) && (!question || failure))
+    return [{ name, arguments: { url: text.trim() } }];
+  return parseCommands(text) ?? commandsAnswered(message, history, toolbox);
+}
+
 /** If `reply` is the button of a command's question: that command as it should be, and those after it. */
-export function commandsAnswered(reply: Message, history: Message[][]): Command[] | undefined {
+function commandsAnswered(
+  reply: Message,
+  history: Message[][],
+  toolbox: Toolbox,
+): Command[] | undefined {
   const last = history.at(-1) ?? [];
   const calls = callsIn(last);
   const [asked] = last;
   const { question, failure } = calls.at(-1) ?? {};
   const chosen = question && failure && chosenBy(String(reply.content), question.options);
   if (!chosen || !asked) return undefined;
-  const commands =
-    parseCommands(String(asked.content)) ?? commandsAnswered(asked, history.slice(0, -1));
+  const commands = commandsIn(asked, history.slice(0, -1), toolbox);
   const [stopped, ...rest] = commands?.slice(calls.length - 1) ?? [];
   if (!stopped) return undefined;
   if (!chosen.arguments) return [];

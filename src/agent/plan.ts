@@ -3,7 +3,7 @@ import type { Question } from "../base/problem.ts";
 import { findWorldviewLink } from "../geoui/worldview/link.ts";
 import type { Models } from "../models/index.ts";
 import type { ModelChoice } from "../wire/models.ts";
-import { answerWith, commandsAnswered, parseCommands, runCommands } from "./commands.ts";
+import { answerWith, commandsIn, runCommands } from "./commands.ts";
 import type { Profile } from "./profiles.ts";
 import { systemPrompt } from "./prompt.ts";
 import type { Turn } from "./turn.ts";
@@ -23,8 +23,7 @@ export async function planTurn(
   const text = String(asked.content);
   const url = profile.toolbox.find(OPEN_LINK) && findWorldviewLink(text);
   const opening = url ? [{ name: OPEN_LINK, arguments: { url } }] : [];
-  const commands =
-    url === text.trim() ? opening : (parseCommands(text) ?? commandsAnswered(asked, history));
+  const commands = url === text.trim() ? opening : commandsIn(asked, history, profile.toolbox);
   if (commands) return (turn) => answerWith(turn, commands);
   const model = await models.chat(choice ?? (profile.model ? { model: profile.model } : undefined));
   // LangGraph is slow to load, and commands do without it.

@@ -3,6 +3,7 @@ import { micromark } from "micromark";
 import { gfmTable, gfmTableHtml } from "micromark-extension-gfm-table";
 import { withoutSecrets } from "../base/addresses.ts";
 import type { Answer } from "../replay/work.ts";
+import { isCommand } from "../transcript/commands.ts";
 import { figuresOf, flagOf, lookOf, type Note, notesOf, verdictOf } from "../transcript/marks.ts";
 import { type Passage, withMarks } from "../transcript/passages.ts";
 import type { Claim } from "../wire/claims.ts";
@@ -67,7 +68,6 @@ export function answerSection(
       .replace(/\uE000|\uE001\d+\uE001/g, "");
   };
 
-  const isCommand = question.startsWith("/");
   const asked = withoutSecrets(question);
   const noteOf = (note: Note, index: number) => {
     const name = note.claims[0].source?.name;
@@ -76,8 +76,8 @@ export function answerSection(
   const doubtOf = ([doubt, numbers]: (typeof doubts)[number]) =>
     html`<li class="doubt">Doubt on [${numbers.join(", ")}]: ${withoutSecrets(doubt)}</li>`;
   return html`<article>
-    <h3>${isCommand ? html`<code>${asked}</code>` : asked}</h3>
-    <div class="answer">${passages.map((passage) => (isCommand ? html`<p>${withoutSecrets(passage.text)}</p>` : raw(bodyOf(passage))))}</div>
+    <h3>${isCommand(question) ? html`<code>${asked}</code>` : asked}</h3>
+    <div class="answer">${passages.map((passage) => (isCommand(question) ? html`<p>${withoutSecrets(passage.text)}</p>` : raw(bodyOf(passage))))}</div>
     ${ENDINGS[status] && html`<p class="about"><mark>${ENDINGS[status]}</mark></p>`}
     ${notes.length > 0 && html`<ul class="notes">${notes.map(noteOf)}${doubts.map(doubtOf)}</ul>`}${extras}
   </article>`;

@@ -77,6 +77,8 @@ export interface ToolTraits {
   isScratch?(given: Record<string, unknown>): boolean;
   /** What it stores is a file of the user's, as an upload is. */
   bringsFiles?: boolean;
+  /** A message that is only a link calls it, with that as `url`. */
+  loadsLinks?: boolean;
   /** Whether a call may read Overture. A download keeps those rows, and repeats the call on them. */
   readsOverture?(given: Record<string, unknown>): boolean;
   /** Whether a call reads what the user arranged by hand. A recipe then holds its result. */

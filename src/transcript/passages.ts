@@ -2,6 +2,7 @@ import type { Message } from "@ag-ui/core";
 import type { Claim } from "../wire/claims.ts";
 import type { TurnStatus } from "../wire/threads.ts";
 import { activitiesIn } from "./calls.ts";
+import { isCommand } from "./commands.ts";
 
 /** One message of the agent's, with its marks. */
 export interface Passage {
@@ -25,8 +26,7 @@ export function passagesOf(turn: {
   return said.map(({ id, content: text = "", toolCalls }, index) => {
     const claims = verdicts.findLast(({ messageId }) => messageId === id)?.claims;
     // A command's reply, and a finished turn's closing words that have no verdict, are our own.
-    const isOurs =
-      turn.text.startsWith("/") || (/^(finished|asked)$/.test(turn.status) && !toolCalls);
+    const isOurs = isCommand(turn.text) || (/^(finished|asked)$/.test(turn.status) && !toolCalls);
     const isDraft =
       Boolean(claims) && !toolCalls && index < said.length - 1 && turn.status !== "asked";
     return { id, text, claims: claims ?? (isOurs ? [] : unchecked(text)), isDraft };

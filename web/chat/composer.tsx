@@ -83,7 +83,11 @@ export function Composer() {
       <div className="composer-box">
         <ContextChips />
         <MessageInput
-          placeholder={model ? "Ask about a place, or your data…" : "Type / to run a tool…"}
+          placeholder={
+            model
+              ? "Ask about a place, or your data…"
+              : "Paste a link to data, or type / to run a tool…"
+          }
         />
         <div className="composer-tools">
           <AttachButton />

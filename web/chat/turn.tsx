@@ -2,6 +2,7 @@ import { Copy, History, RotateCcw } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import type { ProblemBody } from "../../src/base/problem.ts";
 import { callsIn, presentedIn } from "../../src/transcript/calls.ts";
+import { isCommand } from "../../src/transcript/commands.ts";
 import { markedText } from "../../src/transcript/marks.ts";
 import { type Passage, passagesOf } from "../../src/transcript/passages.ts";
 import { speaksSql } from "../../src/transcript/titles.ts";
@@ -15,8 +16,10 @@ import { Notice } from "../ui/status.tsx";
 import { WithCode } from "../ui/with-code.tsx";
 import { useTitled } from "../values/titled.tsx";
 import { FramedViews } from "../views/host/framed-views.tsx";
-import { retry, sendMessage } from "./actions.ts";
+import { retry } from "./actions.ts";
+import { Choices } from "./choices.tsx";
 import { ClaimNotes, ClaimTally } from "./claims.tsx";
+import { LinkFilter, offersFilter } from "./link-filter.tsx";
 import { Results } from "./results.tsx";
 import { Steps } from "./steps.tsx";
 import { UserMessage } from "./user-message.tsx";
@@ -50,23 +53,6 @@ function CopyAnswer({ said }: { said: Passage[] }) {
   const titled = useTitled();
   const copy = () => copyText(titled(markedText(said)));
   return <IconButton small icon={Copy} label="Copy the answer" onClick={copy} />;
-}
-
-/** A button for each answer to the agent's question. */
-function Choices() {
-  const question = useThread(({ turns }) => turns.at(-1)?.question);
-  if (!question) return null;
-
-  return (
-    <fieldset className="choices" aria-label={question.message}>
-      {question.metadata.options.map((option) => (
-        <Button key={option} onClick={() => sendMessage(option)}>
-          {option}
-        </Button>
-      ))}
-      {!question.metadata.consent && <p className="hint">Or type your own answer.</p>}
-    </fieldset>
-  );
 }
 
 function Failure({ problem }: { problem?: ProblemBody }) {
@@ -110,16 +96,17 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
     turn.status === "asked" &&
     !steps.some(({ question }) => question) &&
     steps.at(-1)?.arguments.question;
+  const lastStep = steps.at(-1);
   const running = turn.status === "running";
-  const isCommand = turn.text.startsWith("/");
-  const Said = isCommand && claims.length === 0 && !steps.slice(-1).some(speaksSql) ? Reply : Prose;
+  const byCommand = isCommand(turn.text);
+  const Said = byCommand && claims.length === 0 && !steps.slice(-1).some(speaksSql) ? Reply : Prose;
   return (
     <article
       className="turn"
       aria-label={`Turn ${turn.number}`}
       aria-busy={running}
       data-turn={turn.number}
-      data-command={isCommand}
+      data-command={byCommand}
     >
       <UserMessage turn={turn} />
       <Steps turn={turn} steps={steps} />
@@ -133,6 +120,7 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
         <p className="prose">{asked}</p>
       )}
       {isLast && turn.status === "asked" && <Choices />}
+      {isLast && !running && offersFilter(lastStep) && <LinkFilter call={lastStep} />}
       {turn.status === "cancelled" && <p className="hint">Stopped before it finished.</p>}
       {turn.status === "failed" && <Failure problem={turn.error} />}
       {!running && (

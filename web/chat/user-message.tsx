@@ -1,5 +1,6 @@
 import { Pencil } from "lucide-react";
 import { type FormEvent, useState } from "react";
+import { isCommand } from "../../src/transcript/commands.ts";
 import { notifyFailure } from "../store/toasts.ts";
 import type { ChatTurn } from "../threads/state.ts";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -53,7 +54,7 @@ export function UserMessage({ turn }: { turn: ChatTurn }) {
           label="Edit and resend"
           onClick={() => setEditing(true)}
         />
-        <p className="question-text" data-command={text.startsWith("/")}>
+        <p className="question-text" data-command={isCommand(text)}>
           {text}
         </p>
       </div>

@@ -96,8 +96,8 @@ export function Welcome() {
       <header>
         <h2>Ask about any place. Check every figure.</h2>
         <p>
-          Ask in plain words, or drop in a file of your own. You get a map, a table, and an answer
-          whose numbers lead back to their rows.
+          Ask in plain words, drop in a file, or paste a link to data. You get a map, a table, and
+          an answer whose numbers lead back to their rows.
         </p>
       </header>
       {offer}

@@ -28,7 +28,7 @@ export async function gather(feed: Feed, filter: Filter, job: LinkJob): Promise<
       job,
       feed.fields?.map(({ name }) => name),
     );
-  const limit = `at most ${count(MAX_LINK_ROWS, "row")} are loaded (MAX_LINK_ROWS)`;
+  const limit = `the limit is ${MAX_LINK_ROWS.toLocaleString("en-US")} (MAX_LINK_ROWS)`;
   if (total && total > MAX_LINK_ROWS) throw refuse(`${count(total, "row")}, and ${limit}`);
 
   const gathered: Gathered = {
@@ -58,7 +58,7 @@ export async function gather(feed: Feed, filter: Filter, job: LinkJob): Promise<
       gathered.rows += rows.length;
       gathered.crs = page.crs;
       bytes += lines.length;
-      if (gathered.rows > MAX_LINK_ROWS) throw refuse(`more rows, and ${limit}`);
+      if (gathered.rows > MAX_LINK_ROWS) throw refuse(`too many rows: ${limit}`);
       // The first tenth says enough about the rest.
       const scale =
         total && gathered.rows > total / 10 ? Math.max(1, total / gathered.rows / 2) : 1;
@@ -128,7 +128,7 @@ export function tooLarge(size: string, { filter }: LinkJob, columns: string[] = 
   const listed = columns.length ? ` Its columns are ${someNames(columns, 40)}.` : "";
   return new Problem("too_large", detail, {
     status: 413,
-    fixHint: `Take a part of it, with area (a place or a drawn shape) or where (such as year >= 2024).${listed}`,
+    fixHint: `Take a part of it, with area or where.${listed}`,
   });
 }
 

@@ -1,4 +1,5 @@
 import { Download, EyeOff } from "lucide-react";
+import { isCommand } from "../../../src/transcript/commands.ts";
 import type { SharedTurn, SharedValue } from "../../../src/wire/shares.ts";
 import { ClaimNotes, ClaimTally } from "../../chat/claims.tsx";
 import Markdown from "../../chat/markdown.tsx";
@@ -45,13 +46,13 @@ export function Article(opening: Opening) {
       </header>
       {turns.map((turn) => {
         const claims = turn.passages.flatMap((passage) => passage.claims);
-        const isCommand = turn.question.startsWith("/") && claims.length === 0;
+        const isReply = isCommand(turn.question) && claims.length === 0;
         return (
           <section key={turn.number}>
-            {!isTitle(turn) && <h2 data-command={isCommand}>{turn.question}</h2>}
+            {!isTitle(turn) && <h2 data-command={isReply}>{turn.question}</h2>}
             {[...turn.passages.entries()].map(([place, passage]) => (
               <div key={place} className="prose">
-                <Markdown {...passage} text={isCommand ? titled(passage.text) : passage.text} />
+                <Markdown {...passage} text={isReply ? titled(passage.text) : passage.text} />
               </div>
             ))}
             {turn.abridged && (

@@ -1,6 +1,7 @@
 import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type CallToolResult, CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { Call } from "../../../src/transcript/calls.ts";
+import { isCommand } from "../../../src/transcript/commands.ts";
 import { WHOLE_RESULT_FIELD } from "../../../src/wire/views.ts";
 import { api } from "../../client/api.ts";
 import { webAddress } from "../../ui/format.ts";
@@ -47,8 +48,8 @@ export function hostView(
       .flatMap((block) => (block.type === "text" ? block.text : []))
       .join("\n")
       .trim();
-    // A slash command would run any tool with no model in between.
-    const isProse = text !== "" && !text.startsWith("/");
+    // A command would run any tool with no model in between.
+    const isProse = text !== "" && !isCommand(text);
     return { isError: !(isProse && isUsersDoing() && (await hosting.onMessage(text))) };
   };
   bridge.onopenlink = async ({ url }) => {

@@ -12,6 +12,7 @@ export function loadUrlTool({ config }: ToolServices): Tool {
     title: "Load data from a link",
     method: "Downloaded {url}",
     bringsFiles: true,
+    loadsLinks: true,
     description:
       "Load every row from a link that the user gave: a data file, ArcGIS, WFS, OGC API Features, Socrata, CKAN, Google Sheets, or GeoParquet on S3.",
     input: z.object({
