@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import { dequal } from "dequal/lite";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
 import type { Job } from "../duckdb/parquet.ts";
@@ -80,7 +81,8 @@ function whatToSave(
 ): RecipeStep["saved"] {
   const entry = profiles.everything.find(step.tool);
   if (!entry || step.outputs.length === 0) return undefined;
-  const own = step.sources.filter(({ name }) => !inherited.some((source) => source.name === name));
+  // A second read of a database has the name of the first, and another time.
+  const own = step.sources.filter((source) => !inherited.some((other) => dequal(other, source)));
   if (own.some((source) => !isOverture(source) && !BUILT_IN_SOURCES.has(source.name)))
     return "result";
   if (entry.tool.readsOverture?.(step.arguments)) return "rows";

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { freePort } from "../support/cluster.ts";
 import { lacks } from "../support/needs.ts";
@@ -22,7 +23,7 @@ const TREES = Array.from({ length: 120_000 }, (_, id) => ({
 const SCRIPT = `
   CREATE SCHEMA city; GRANT USAGE ON SCHEMA city TO reader;
   CREATE TABLE city.trees AS SELECT id, (ARRAY['oak', 'ash', 'lime'])[id % 3 + 1] AS kind,
-    CASE WHEN id % 10 > 0 THEN id % 37 + 0.1 END::real AS height,
+    CASE WHEN id % 10 > 0 THEN id % 37 + 0.1 WHEN id % 20 = 0 THEN 'NaN' END::real AS height,
     ST_Transform(ST_Point(-0.2995 + id % 400 / 1000.0, 51.4005 + id / 400 / 1000.0, 4326), 27700)::geometry(Point, 27700) AS geom
     FROM generate_series(0, ${TREES.length - 1}) id;
   CREATE INDEX trees_by_place ON city.trees USING gist (geom);
@@ -162,22 +163,20 @@ describe.skipIf(lacks("postgis", "spatial"))("a declared PostGIS source", () => 
   test("is listed with its size and an example, even beside one that is slow or out of reach", async () => {
     const { text } = await server.thread().call("list_sources");
     expect(text).toMatch(
-      /- trees \(Street trees; OGL; roughly 120,000 rows.*needs fetch_rows\): id=1, kind='ash', height=1.1, geometry/,
+      /- trees \(Street trees; OGL; an estimated 120,000 rows; needs fetch_rows\): id=1, kind='ash', height=1.1, geometry/,
     );
     expect(text).toMatch(/- few \(Declared on this server; 3,000 rows\): id=/);
-    expect(text).toMatch(/- slow .*: lifted, slept/);
+    expect(text).toMatch(/- slow .*too slow to count.*: lifted, slept/);
     expect(text).toMatch(/- unset .*set UNSET_DB/);
   });
 
   test("is described from a sample that is said to be one, or whole", async () => {
     const large = (await thread.call("list_sources", { table: "trees" })).text;
-    expect(large).toMatch(/query cannot\.\nRanges, values and NULLs are those of a sample/);
+    expect(large).toMatch(/read by fetch_rows\.\nRanges, values and NULLs are those of a sample/);
     expect(large).toMatch(/height DOUBLE: In metres; NULL in .*; 0.1 to 36.1/);
     expect(Number(/id INTEGER: \d+ to (\d+)/.exec(large)[1])).toBeGreaterThan(60_000);
     const small = (await thread.call("list_sources", { table: "few" })).text;
-    expect(small).toMatch(
-      /3,000 rows: query and fetch_rows can read it\.\n- id INTEGER: 0 to 119960/,
-    );
+    expect(small).toMatch(/3,000 rows; read by query or fetch_rows\.\n- id INTEGER: 0 to 119960/);
   });
 
   test("query reads a small one whole, and refuses a large one", async () => {
@@ -439,6 +438,10 @@ describe.skipIf(lacks("postgis", "spatial"))("a declared PostGIS source", () => 
     });
 
     test("a download replays with no database, and Run again reads today's rows", async () => {
+      await asked.call("query", { sql: "SELECT max(id) AS id FROM few" });
+      // Two reads of one source are told apart by their seconds.
+      await sleep(1000);
+      await asked.call("query", { sql: "FROM few SEMI JOIN rows_2 USING (id)" });
       await expectSameReplay(server, asked);
       const zip = join(folder, "work.zip");
       writeFileSync(

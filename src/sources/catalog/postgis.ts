@@ -1,9 +1,10 @@
 import { Problem } from "../../base/problem.ts";
+import { count } from "../../base/text.ts";
 import type { PostgisSourceConfig } from "../../config/file.ts";
 import type { Config } from "../../config/index.ts";
 import type { Source } from "../../wire/values.ts";
 import { createPostgis, type Fetched } from "../postgis/index.ts";
-import { isShape, type RemoteColumn } from "../postgis/table.ts";
+import { isShape, mainShape, type RemoteColumn } from "../postgis/table.ts";
 import type { CatalogSource, Described, OpenSource } from "./source.ts";
 
 /** Read afresh by each call, so that no answer rests on a stale copy. */
@@ -26,7 +27,8 @@ export function postgisSource(
 
   const tooLargeForQuery = (size: string) =>
     new Problem("too_large", `${name} has ${size}, so query does not fetch it whole.`, {
-      fixHint: `fetch_rows filters and aggregates it in its database. query can then read that result.`,
+      fixHint:
+        "fetch_rows filters and aggregates it in its database. query can then read that result.",
     });
   const tooLargeToKeep = (size: string) =>
     new Problem("too_large", `The answer has ${size}, so none of it was kept.`, {
@@ -43,7 +45,7 @@ export function postgisSource(
       async fetch(request, job) {
         const limit = { maxRows: config.MAX_QUERY_ROWS, tooLarge: tooLargeToKeep };
         const fetched = await postgis.fetch(request, limit, job);
-        const shape = fetched.table.columns.find((column) => column.name === "geometry")?.shape;
+        const shape = mainShape(fetched.table)?.shape;
         return {
           ...opened(fetched),
           file: fetched.file,
@@ -51,19 +53,25 @@ export function postgisSource(
         };
       },
       async sample(wanted, job) {
-        const { rows, isEstimate, ...fetched } = await postgis.sample(wanted, job);
+        const { counted, estimate, ...fetched } = await postgis.sample(wanted, job);
         const { comment, columns } = fetched.table;
         return {
           ...opened(fetched),
-          rows,
-          isEstimate,
-          fitsQuery: rows <= config.MAX_SOURCE_ROWS,
+          ...sizeOf(counted, estimate, config.MAX_SOURCE_ROWS),
           meaning: declared.description ?? comment ?? described.meaning,
           columns: Object.fromEntries(columns.map((column) => [column.name, meaningOf(column)])),
         };
       },
     },
   };
+}
+
+function sizeOf(counted: number | undefined, estimate: number, most: number) {
+  if (counted === undefined) return { size: "too slow to count" };
+  if (counted <= most) return { size: count(counted, "row"), rows: counted };
+  const guess = Number(estimate.toPrecision(2));
+  const size = guess > most ? `an estimated ${count(guess, "row")}` : `over ${count(most, "row")}`;
+  return { size };
 }
 
 function meaningOf(column: RemoteColumn): string {

@@ -39,9 +39,8 @@ export interface OpenSource {
 
 /** Some rows of a source, and what its database says of it. */
 export interface SourceSample extends OpenSource, Pick<CatalogSource, "meaning" | "columns"> {
-  /** Of the whole table. */
-  rows: number;
-  isEstimate: boolean;
-  /** It is small enough to open. */
-  fitsQuery: boolean;
+  /** The whole table's, in words. */
+  size: string;
+  /** The whole table's, if it is small enough to open. */
+  rows?: number;
 }

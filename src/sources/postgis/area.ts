@@ -5,7 +5,7 @@ import { cutAtDateLine } from "../../geometry/date-line.ts";
 import { fromPolygons, polygonsOf } from "../../geometry/shapes.ts";
 import { hexWkb } from "../../geometry/wkb.ts";
 import type { Area } from "../overture/area.ts";
-import type { Ask } from "./connection.ts";
+import { type Ask, unless } from "./connection.ts";
 import {
   cellOf,
   mainShape,
@@ -79,14 +79,8 @@ function onGrid(shape: string, { srid }: RemoteColumn): string {
 /** Infinite where the area has no place on the grid, or each row may have a grid of its own. */
 async function driftOn(ask: Ask, shapes: unknown[], srid: number | undefined): Promise<number> {
   if (!srid || srid === WGS84) return srid ? 0 : Infinity;
-  await ask("SAVEPOINT grid");
-  try {
-    return Number((await ask(DRIFT, [shapes, srid])).rows[0]?.[0] ?? Infinity);
-  } catch (error) {
-    if (!(error instanceof Problem) || error.kind !== "query_failed") throw error;
-    await ask("ROLLBACK TO grid");
-    return Infinity;
-  }
+  const found = await unless("query_failed", ask, () => ask(DRIFT, [shapes, srid]));
+  return Number(found?.rows[0]?.[0] ?? Infinity);
 }
 
 /**

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { codeOf, Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
@@ -47,23 +46,34 @@ export interface Visit {
   name: string;
   address: string;
   seconds: number;
+  /** Of all that the database sends. */
+  maxBytes: number;
+  /** Given a size that was passed, such as "more than 500 MB". */
+  tooLarge(size: string): Problem;
   signal?: AbortSignal;
 }
 
 /**
  * Lends `work` a read-only transaction that is never committed, on a connection of its own, so that
- * nothing which one call does to a session reaches the next. Stop and the deadline cancel it.
+ * nothing which one call does to a session reaches the next. Stop and the limits cancel it.
  */
 export async function readOnly<Result>(
   visit: Visit,
   work: (ask: Ask) => Promise<Result>,
 ): Promise<Result> {
-  const { name, seconds, signal } = visit;
+  const { name, seconds, maxBytes, signal } = visit;
   signal?.throwIfAborted();
   const client = await connect(visit);
+  const limits = new AbortController();
   // A statement can lift `statement_timeout`, and each FETCH starts it anew.
-  const deadline = AbortSignal.timeout(seconds * 1000);
-  const stop = signal ? AbortSignal.any([signal, deadline]) : deadline;
+  const deadline = setTimeout(() => limits.abort(tooSlow(visit)), seconds * 1000);
+  // Counted as they come, since a single batch can be more than this process has room for.
+  let bytes = 0;
+  client.connection.stream.on("data", ({ length }: Buffer) => {
+    bytes += length;
+    if (bytes > maxBytes) limits.abort(visit.tooLarge(`more than ${maxBytes / 1e6} MB`));
+  });
+  const stop = signal ? AbortSignal.any([signal, limits.signal]) : limits.signal;
   const hangUp = () => {
     cancel(client);
     client.connection.stream.destroy();
@@ -82,12 +92,28 @@ export async function readOnly<Result>(
     await ask("SELECT set_config(key, value, true) FROM json_each_text($1)", [settings]);
     return await work(ask);
   } catch (error) {
-    signal?.throwIfAborted();
-    throw deadline.aborted ? tooSlow(visit) : error;
+    throw stop.aborted ? stop.reason : error;
   } finally {
     await ask("ROLLBACK").catch(() => {});
+    clearTimeout(deadline);
     stop.removeEventListener("abort", hangUp);
     void client.end();
+  }
+}
+
+/** Undefined if `work` fails with that kind of Problem. The transaction can then go on. */
+export async function unless<Result>(
+  kind: "timeout" | "query_failed",
+  ask: Ask,
+  work: () => Promise<Result>,
+): Promise<Result | undefined> {
+  await ask("SAVEPOINT attempt");
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Problem) || error.kind !== kind) throw error;
+    await ask("ROLLBACK TO attempt");
+    return undefined;
   }
 }
 
@@ -129,7 +155,7 @@ function cancel(client: pg.Client): void {
   messenger.once("connect", () => messenger.cancel(processID, secretKey));
   if (host.startsWith("/")) messenger.connect(`${host}/.s.PGSQL.${port}`);
   else messenger.connect(port, host);
-  void sleep(CANCEL_MS, undefined, { ref: false }).then(() => messenger.stream.destroy());
+  setTimeout(() => messenger.stream.destroy(), CANCEL_MS).unref();
 }
 
 function explain(error: unknown, name: string): Problem {

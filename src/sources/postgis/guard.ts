@@ -29,11 +29,12 @@ export function checkExpression(expression: Node, scope: Scope): { readsData: bo
   let readsData = false;
   for (const node of nodesIn(expression)) {
     const [kind = ""] = Object.keys(node);
+    // `(x).f` is another way to call `f(x)`.
     const isField = "A_Indirection" in node && wordsOf(node.A_Indirection.indirection).length > 0;
     const isSession =
       "SQLValueFunction" in node && !/DATE|TIME/.test(`${node.SQLValueFunction.op}`);
-    // `(x).f` is another way to call `f(x)`.
-    if (!KINDS.has(kind) || isField || isSession) {
+    const isCatalog = "TypeCast" in node && /^reg/.test(plainName(node.TypeCast.typeName?.names));
+    if (!KINDS.has(kind) || isField || isSession || isCatalog) {
       throw invalidQuery(
         `An expression can only work on the rows of ${scope.name}: no subquery, and no other table.`,
         "Fetch the rows first, then join them with query.",
@@ -95,9 +96,8 @@ function columnOf({ fields = [] }: ColumnRef, { name, columns }: Scope): Scope["
 function checkCall({ funcname, args = [] }: FuncCall): void {
   const name = plainName(funcname);
   if (!FUNCTIONS.has(name)) {
-    const likely = nearest(name, FUNCTIONS).map((other) => `${other}()`);
     throw invalidQuery(
-      `${cut(name, 80)}() is not among the functions that can run in the database.${likely.length > 0 ? ` These are: ${likely.join(", ")}.` : ""}`,
+      `${cut(name, 80)}() is not among the functions that can run in the database.`,
       "A median is percentile_cont(0.5) WITHIN GROUP (ORDER BY x), and square metres are ST_Area(geometry::geography). Or fetch the rows, then use query.",
     );
   }

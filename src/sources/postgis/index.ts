@@ -1,18 +1,19 @@
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Problem } from "../../base/problem.ts";
 import type { PostgisSourceConfig } from "../../config/file.ts";
 import type { Config } from "../../config/index.ts";
 import { fillVariables } from "../../config/variables.ts";
 import type { Job } from "../../duckdb/parquet.ts";
-import { type Ask, readOnly } from "./connection.ts";
+import { type Ask, readOnly, type Visit } from "./connection.ts";
 import { toParquet } from "./parquet.ts";
 import { type Sample, sampleOf } from "./sample.ts";
 import { type RowsRequest, statementFor } from "./statement.ts";
 import { describeRemote, type RemoteTable } from "./table.ts";
 import { type Transfer, transfer } from "./transfer.ts";
 
-/** For each source, in each process. Further calls wait. */
-export const MAX_CONNECTIONS = 4;
+/** To each database, from each process. Further calls wait. */
+const MAX_CONNECTIONS = 8;
+const queues = new Map<string, LimitFunction>();
 
 export interface FetchJob extends Job, Pick<Transfer, "progress"> {}
 
@@ -38,17 +39,18 @@ export function createPostgis(
   declared: PostgisSourceConfig,
   config: Config,
 ): Postgis {
-  const inTurn = pLimit(MAX_CONNECTIONS);
-  const maxBytes = config.MAX_UPLOAD_MB * 1e6;
+  const inTurn = queues.get(declared.postgres) ?? pLimit(MAX_CONNECTIONS);
+  queues.set(declared.postgres, inTurn);
 
   async function visit<Result>(
-    { signal }: Job,
+    { signal, tooLarge }: Pick<Visit, "signal" | "tooLarge">,
     work: (ask: Ask, table: RemoteTable) => Promise<Result>,
   ): Promise<Result & { table: RemoteTable }> {
     const address = addressOf(name, declared, config);
     const seconds = config.QUERY_TIMEOUT_SECONDS;
+    const maxBytes = config.MAX_UPLOAD_MB * 1e6;
     return inTurn(() =>
-      readOnly({ name, address, seconds, signal }, async (ask) => {
+      readOnly({ name, address, seconds, maxBytes, tooLarge, signal }, async (ask) => {
         const table = await describeRemote(ask, name, declared);
         return { ...(await work(ask, table)), table };
       }),
@@ -57,15 +59,18 @@ export function createPostgis(
 
   return {
     async fetch(request, limit, job) {
-      const { table, ...arrived } = await visit(job, async (ask, table) =>
-        transfer(ask, await statementFor(ask, table, request), { ...job, ...limit, maxBytes }),
+      const limited = { ...job, ...limit };
+      const { table, ...arrived } = await visit(limited, async (ask, table) =>
+        transfer(ask, await statementFor(ask, table, request), limited),
       );
       return { table, file: await toParquet(arrived, job) };
     },
-    async sample(rows, job) {
-      const sizes = { rows, maxCounted: config.MAX_SOURCE_ROWS, maxBytes };
-      const { arrived, ...found } = await visit(job, (ask, table) =>
-        sampleOf(ask, table, sizes, job),
+    async sample(maxRows, job) {
+      const tooLarge = (size: string) =>
+        new Problem("too_large", `Even a sample of ${name} has ${size}.`);
+      const limited = { ...job, progress: undefined, maxRows, tooLarge };
+      const { arrived, ...found } = await visit(limited, (ask, table) =>
+        sampleOf(ask, table, config.MAX_SOURCE_ROWS, limited),
       );
       return { ...found, file: await toParquet(arrived, job) };
     },

@@ -113,7 +113,9 @@ export function storedShape({ storedAs, srid, isAssumed }: RemoteColumn): string
 export function cellOf(column: RemoteColumn): string {
   const { storedAs, type, shape = "", srid, isAssumed } = column;
   // In four bytes, 1.1 does not equal 1.1, and the sum of a million rows is out by percents.
-  if (type === "float4") return `${identifier(storedAs)}::text::float8`;
+  if (type === "float4") return `nullif(${identifier(storedAs)}, 'NaN')::text::float8`;
+  // Loaders write NaN for a missing value, and PostgreSQL takes it for greater than any number.
+  if (type === "float8") return `nullif(${identifier(storedAs)}, 'NaN')`;
   if (type === "money") return `${identifier(storedAs)}::numeric`;
   if (!isShape(column)) return identifier(storedAs);
   const straight = STRAIGHT.test(shape)

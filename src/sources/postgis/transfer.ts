@@ -6,16 +6,13 @@ import type { Ask, Cell } from "./connection.ts";
 import type { Statement } from "./statement.ts";
 import { isShape } from "./table.ts";
 
-/** A row may be a point or a coastline, so batches start small and grow to about this size. */
-const BATCH_BYTES = 2e6;
+/** A row may be a point or a coastline, so batches start small, and are then of about this size. */
+const BATCH_BYTES = 1e6;
 const FIRST_BATCH_ROWS = 200;
-/** Under the size of JavaScript's longest string, whatever escapes it needs. */
-const MAX_ROW_BYTES = 100e6;
 
 export interface Transfer extends Pick<Job, "scratch"> {
   maxRows: number;
-  maxBytes: number;
-  /** Given a size that was passed, such as "more than 500 MB". */
+  /** Given a size that was passed, such as "more than 5,000 rows". */
   tooLarge(size: string): Problem;
   progress?(done: number, total: number): void;
 }
@@ -58,23 +55,28 @@ export async function transfer(ask: Ask, statement: Statement, job: Transfer): P
   );
   const arrived = { file: await job.scratch("ndjson"), columns, rows: 0, longestLine: 0 };
   let bytes = 0;
-  for (let wanted = FIRST_BATCH_ROWS; ; ) {
-    const { rows } = await ask(`FETCH ${wanted} FROM answer`);
-    arrived.rows += rows.length;
-    if (arrived.rows > job.maxRows) throw tooMany();
+  async function write(rows: Cell[][]): Promise<void> {
     const lines = rows.map((row) => `${JSON.stringify(row)}\n`);
     for (const { length } of lines) {
       bytes += length;
       arrived.longestLine = Math.max(arrived.longestLine, length);
     }
-    if (bytes > job.maxBytes) throw job.tooLarge(`more than ${job.maxBytes / 1e6} MB`);
-    if (arrived.longestLine > MAX_ROW_BYTES)
-      throw job.tooLarge(`a row of over ${MAX_ROW_BYTES / 1e6} MB`);
+    arrived.rows += rows.length;
     measureNumerics(columns, rows);
     await appendFile(arrived.file, lines.join(""));
-    if (rows.length < wanted) return arrived;
-    job.progress?.(arrived.rows, Math.max(expected, arrived.rows + wanted));
-    wanted = Math.min(wanted * 50, Math.ceil((BATCH_BYTES * arrived.rows) / bytes));
+  }
+
+  let held: Cell[][] = [];
+  for (let wanted = FIRST_BATCH_ROWS; ; ) {
+    // The database works on one batch while the last is written.
+    const [{ rows }] = await Promise.all([ask(`FETCH ${wanted} FROM answer`), write(held)]);
+    const done = arrived.rows + rows.length;
+    if (done > job.maxRows) throw tooMany();
+    if (rows.length < wanted) return write(rows).then(() => arrived);
+    held = rows;
+    const rowBytes = bytes > 0 ? bytes / arrived.rows : JSON.stringify(rows).length / rows.length;
+    wanted = Math.ceil(BATCH_BYTES / rowBytes);
+    job.progress?.(done, Math.max(expected, done + wanted));
   }
 }
 

@@ -38,6 +38,7 @@ test.each([
   ["true UNION SELECT", /more than an expression/],
   ["id IN (SELECT id FROM salaries)", /no subquery/],
   ["count(*) FILTER (WHERE EXISTS (TABLE salaries)) > 0", /no subquery/],
+  ["id::regrole::text = 'a'", /no subquery/],
   ["id = $1", /no subquery/],
   ["current_user = 'a'", /no subquery/],
   ["(id).pg_sleep IS NULL", /no subquery/],

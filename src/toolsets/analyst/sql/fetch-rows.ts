@@ -41,7 +41,7 @@ export function fetchRowsTool(services: ToolServices): Tool {
     terse: true,
     openWorld: true,
     offered: sources.length > 0 ? "always" : "on_demand",
-    description: `Filter and aggregate a PostGIS source${names && ` (${names})`} in its database, and store only the answer. Expressions are PostgreSQL's, with no subquery. Its shapes are geometry, in longitude and latitude; for metres, geometry::geography.`,
+    description: `Filter and aggregate a PostGIS source${names && ` (${names})`} in its database, and store only the answer. Expressions are PostgreSQL's, with no subquery; quote names that have capitals. Its shapes are geometry, in longitude and latitude; for metres, geometry::geography.`,
     input,
     stores: { rows: "table" },
     view: "table",

@@ -92,16 +92,15 @@ async function sourceLine(entry: CatalogSource, context: ToolContext): Promise<s
     if (!remote) return line(await exampleColumns((await entry.open(context)).table, context));
     const sample = await remote.sample(EXAMPLE_ROWS, context);
     const columns = await exampleColumns(sample.table, context);
-    return line(columns, sample.meaning, sizeOf(sample), !sample.fitsQuery && "needs fetch_rows");
+    return line(
+      columns,
+      sample.meaning,
+      sample.size,
+      sample.rows === undefined && "needs fetch_rows",
+    );
   } catch (error) {
     return line(error instanceof Problem ? error.message : "Its rows cannot be read.");
   }
-}
-
-function sizeOf({ rows, isEstimate }: SourceSample): string {
-  return isEstimate
-    ? `roughly ${count(Number(rows.toPrecision(2)), "row")} by its database's estimate`
-    : count(rows, "row");
 }
 
 async function detail(name: string, sources: CatalogSource[], context: ToolContext) {
@@ -133,15 +132,16 @@ async function sampleLines(sample: SourceSample, context: ToolContext): Promise<
   const { rows, lines } = await profileColumns(sample.table, sample.columns, context, {
     isSample: true,
   });
-  const reach = sample.fitsQuery
-    ? "query and fetch_rows can read it"
-    : "fetch_rows can read it, and query cannot";
+  const readers = sample.rows === undefined ? "fetch_rows" : "query or fetch_rows";
   const caveat =
     rows === 0
       ? "The database was slow to give rows, so no values are shown."
       : `Ranges, values and NULLs are those of a sample of ${count(rows, "row")}.`;
-  const isPart = sample.isEstimate || rows < sample.rows;
-  return [`In PostGIS, with ${sizeOf(sample)}: ${reach}.`, ...(isPart ? [caveat] : []), ...lines];
+  return [
+    `In PostGIS, ${sample.size}; read by ${readers}.`,
+    ...(rows === sample.rows ? [] : [caveat]),
+    ...lines,
+  ];
 }
 
 function fitted(heading: string[], lines: string[]): string {
