@@ -10,6 +10,7 @@ const END_TO_END = [
   "tests/geoui/bridge.test.ts",
   "tests/upgrades/recipes.test.ts",
   "tests/toolsets/analyst/files/join-kinds.test.ts",
+  "tests/toolsets/analyst/statistics/fetch-statistics.test.ts",
   "tests/toolsets/imagery/real-rasters.test.ts",
   "tests/sources/overture/{remote,schemas}.test.ts",
   "tests/sources/links/services.test.ts",

@@ -26,13 +26,17 @@ export function measureNamed(name: string): Measure {
   return SIGNS.find(([, sign]) => sign.test(words))?.[0] ?? "count";
 }
 
-/** The column that an expression is, apart from casts and rounding. In lower case. */
+/** The column that an expression is, but for casts, rounding, a test or a change of unit. In lower case. */
 export function columnBehind(expression: SqlNode): string | undefined {
   if (expression.class === "COLUMN_REF") return names(expression.column_names).at(-1);
   if (expression.class === "CAST") return columnBehind(node(expression.child));
+  if (expression.class === "CASE")
+    return columnBehind(node(nodes(expression.case_checks)[0]?.then_expr));
   const name = String(expression.function_name ?? expression.type).replace("OPERATOR_", "");
-  const [first] = HANDS_ON.test(name.toLowerCase()) ? nodes(expression.children) : [];
-  return first && columnBehind(first);
+  const [first = {}, second = {}] = nodes(expression.children);
+  if (name === "*" && first.class === "CONSTANT") return columnBehind(second);
+  const isScaled = (name === "*" || name === "/") && second.class === "CONSTANT";
+  return isScaled || HANDS_ON.test(name.toLowerCase()) ? columnBehind(first) : undefined;
 }
 
 /**
@@ -77,7 +81,7 @@ export async function measuresOf(
     followAliases(await parseSql(engine, sql.replaceAll(HANDLE_PREFIX, "")).catch(() => undefined));
   }
   for (const table of tables) await visit(table);
-  followAliases(tree);
+  if (published.size > 0) followAliases(tree);
 
   return (column) => {
     const measure = published.get(column.toLowerCase());

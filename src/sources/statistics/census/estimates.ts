@@ -26,7 +26,7 @@ export async function readEstimates(extract: Extract, job: StatisticsJob): Promi
       CASE WHEN value_${at} IS NOT NULL AND ${margin} = ${ONLY_A_BOUND} THEN 'only a bound' END AS flag_${at}`;
   });
   // The nation's GEO_ID is all prefix, and its boundary is called US.
-  return `(SELECT if(id = '', 'US', id) AS id, name, ${cells.join(", ")} FROM ${raw})`;
+  return `(SELECT if(id = '', 'US', id) AS id, coalesce(name, id) AS name, ${cells.join(", ")} FROM ${raw})`;
 }
 
 async function readFiles({ codes, geography, year }: Extract, job: StatisticsJob): Promise<string> {

@@ -110,7 +110,7 @@ export async function readSeries(
 /** A unit that counts settles it: "Average annual population", in thousands, adds up across regions. */
 function measureOf(label: string, unit = ""): Measure {
   const named = measureNamed(label);
-  const counts = /^(number|persons?|thousand|million)\b/i.test(unit);
+  const counts = /^(persons?|thousand|million)\b/i.test(unit);
   return counts && named !== "median" ? measureNamed(unit) : named;
 }
 

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { describeTable, type Job, selectToParquet } from "../../../duckdb/parquet.ts";
 import { numbered, ROW, type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
 import { withWaters } from "../../../sources/overture/waters.ts";
+import { measuresOf } from "../../../sources/statistics/measures.ts";
+import { refuseSum } from "../../../sources/statistics/sums.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import {
@@ -57,6 +59,8 @@ export function joinTableTool(services: ToolServices): Tool {
     async run({ on = [], boundary_on: boundaryOn = [], sum = [], fixes = [], ...input }, context) {
       const { values } = context.thread;
       const table = await storedTable(values, input.table);
+      const measureOf = await measuresOf([input.table], { values, engine: context.engine });
+      for (const column of sum) refuseSum(column, measureOf);
       const extent = on.length || boundaryOn.length ? undefined : table.bbox;
       const within = input.area ? await values.file(input.area) : extent && [extent];
       const boundaries = await findBoundaries(services, input.boundaries, within, context);

@@ -196,6 +196,7 @@ describe("what does not add up", () => {
   test.each([
     ["SELECT sum(pay) FROM statistics_1", "pay is a median"],
     ["SELECT sum(y::INT) OVER () FROM (SELECT x AS y FROM rows_1)", "y is a median"],
+    ["SELECT sum(CASE WHEN geoid > '1' THEN x / 1000 END) FROM rows_1", "x is a median"],
     ["SELECT sum(s.b25070_010_moe) FROM rows_1 s", "moe_sum"],
     ["SELECT b25070_001_moe + b25070_010_moe FROM rows_1", "moe_add"],
   ])("%s is refused", async (sql, words) => {
@@ -207,17 +208,24 @@ describe("what does not add up", () => {
 
   test("an average of medians is doubted, and a count of percentages is a count", async () => {
     const weighed = await attempt("SELECT sum(x * b25070_001) / sum(b25070_001) FROM rows_1");
-    expect(weighed.text).toContain("no average of medians");
+    expect(weighed.text).toContain("no sum or average of medians");
+    const own = await attempt("SELECT sum(median_rent) FROM (SELECT 900 AS median_rent)");
+    expect(own.text).toContain("median_rent is named as a median");
     const plain = await attempt("SELECT sum(b25070_010), sum((pay > 8e4)::INT) FROM rows_1");
     expect(plain.text).toMatch(/^1 row\.\n.*\[26000,2\]$/s);
   });
 
-  test.skipIf(lacks("spatial"))("a median is not apportioned under any name", async () => {
-    await attempt("FROM rows_1");
-    const layers = { from: "@state:rows_1", to: "@state:statistics_1" };
-    const refused = await thread.attempt("apportion", { ...layers, columns: "x" });
-    expect(refused.detail).toMatch(/^x is a median/);
-  });
+  test.skipIf(lacks("spatial"))(
+    "a median is not apportioned or joined into sums, under any name",
+    async () => {
+      await attempt("FROM rows_1");
+      const layers = { from: "@state:rows_1", to: "@state:statistics_1" };
+      const refused = await thread.attempt("apportion", { ...layers, columns: "x" });
+      expect(refused.detail).toMatch(/^x is a median/);
+      const join = { table: "@state:rows_1", boundaries: "state", sum: "x" };
+      expect((await thread.attempt("join_table", join)).detail).toMatch(/^x is a median/);
+    },
+  );
 
   test("a citation can give an interval or a margin, but no sum of medians", async () => {
     await attempt("FROM rows_1");
@@ -233,7 +241,8 @@ describe("what does not add up", () => {
       "247,100 failed",
       "82,367 derived",
     ]);
-    expect(claims[3].source.doubts.join()).toContain("no average of medians");
+    expect(claims[0].source.doubts.join()).toContain("rate_low is too narrow");
+    expect(claims[3].source.doubts.join()).toContain("no sum or average of medians");
   });
 
   test("surveys that share years are not compared without a doubt", async () => {
