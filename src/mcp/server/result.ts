@@ -6,6 +6,7 @@ import { cleanText, cut } from "../../base/text.ts";
 import { preview, summarise } from "../../state/preview.ts";
 import type { Thread } from "../../state/threads.ts";
 import type { CallResult, InvokeServices } from "../../tools/invoke.ts";
+import { doubtsOf, withDoubts } from "../../tools/record.ts";
 import type { ToolEntry } from "../../tools/toolbox.ts";
 import { visualizationOf } from "../../toolsets/dashboard/visualization.ts";
 import { HANDLE_PREFIX, type Value } from "../../wire/values.ts";
@@ -47,7 +48,7 @@ export async function toMcpResult(
   const hasOwnView = Boolean(entry.toolset.views?.[entry.tool.view ?? ""]);
   const budget = whole ? MAX_BUDGET : hasOwnView ? FOR_A_VIEW : FOR_A_MODEL;
 
-  const message = cut(cleanText(result.message), MAX_MESSAGE);
+  const message = withDoubts(cut(cleanText(result.message), MAX_MESSAGE), doubtsOf(result));
   const structured: Record<string, unknown> = { message };
   const values: Record<string, object> = {};
   const pictures: CallToolResult["content"] = [];

@@ -341,14 +341,14 @@ test.each([
   expect([rows, text.split("\n")[2]]).toEqual([undefined, expect.stringContaining(first)]);
 });
 
-test("figures are fetched and tested over MCP, with progress", async () => {
+test("figures are fetched and queried over MCP, with their doubts and progress", async () => {
   const client = await connect(`${app.url}/duckdb-analyst/mcp`);
   const steps = [];
-  const given = { source: "acs", indicators: ["B01003_001"], level: "county" };
+  const given = { source: "acs", indicators: ["B01003_001"], level: "county", year: 2021 };
   const result = await client.callTool({ name: "fetch_statistics", arguments: given }, undefined, {
     onprogress: ({ progress }) => steps.push(progress),
   });
-  expect(textOf(result)).toContain("4 counties");
+  expect(textOf(result)).toMatch(/4 counties.*Doubts: The shapes are the coarse/s);
   expect(steps).not.toEqual([]);
   const sql = `SELECT sum(b01003_001) FROM ${handleIn(result)}`;
   expect(textOf(await client.callTool({ name: "query", arguments: { sql } }))).toContain("2000000");
