@@ -7,8 +7,10 @@ import type { ToolEntry } from "../tools/toolbox.ts";
 import { readingSchema } from "../wire/reading.ts";
 import type { Output, RecipeStep } from "../wire/recipes.ts";
 import type { Value } from "../wire/values.ts";
-import { ColumnsChanged, compareColumns, type Fitted, fitColumns } from "./columns/fit.ts";
+import { compareColumns } from "./columns/compare.ts";
+import { type Fitted, fitColumns } from "./columns/fit.ts";
 import { carryReading, lostCorrections, mappingFor } from "./columns/mapping.ts";
+import { ColumnsChanged } from "./columns/question.ts";
 import type { Outcome, RemakeJob } from "./remake.ts";
 import type { Retelling } from "./retell.ts";
 

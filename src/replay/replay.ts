@@ -10,7 +10,7 @@ import type { ColumnQuestion, ReplayReport, ResultChange, StepReport } from "../
 import type { Value } from "../wire/values.ts";
 import { type Results, recheckFigures, reportOn } from "./answers/figures.ts";
 import { judgeSentences, reportSentences } from "./answers/sentences.ts";
-import { ColumnsChanged } from "./columns/fit.ts";
+import { ColumnsChanged } from "./columns/question.ts";
 import { compareTables } from "./compare.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { Retelling } from "./retell.ts";

@@ -99,6 +99,19 @@ describe("columns", () => {
     ).toEqual(proposed);
   });
 
+  test("of codes stay text, with a doubt, when none has a leading zero", async () => {
+    const thread = await withTotal("area,renters,rent\n01,5,9\n12,6,8\n");
+    const report = await again(thread, {
+      swap: { may: await staged("area,renters,rent\n1,5,9\n12,6,8\n") },
+    });
+    const june = app.thread(report.threadId);
+    expect((await june.rows("may")).map(({ area }) => area)).toEqual(["1", "12"]);
+    expect((await june.values()).at(-1).origin.doubts).toEqual([
+      expect.stringContaining("leading zeros"),
+    ]);
+    await expectSameReplay(app, june);
+  });
+
   test("whose reading is in doubt are settled by the mapping", async () => {
     const thread = await withTotal();
     const swap = {

@@ -15,8 +15,13 @@ export function mappingFor(
   output: Output,
   mapping: Mapping = {},
 ): Mapping[string] {
-  const key = namesOf(step, output).find((name) => Object.hasOwn(mapping, name));
-  return (key && mapping[key]) || {};
+  const entries = namesOf(step, output).flatMap(
+    (name) => (Object.hasOwn(mapping, name) && mapping[name]) || [],
+  );
+  // The short name is the most particular, and wins.
+  entries.reverse();
+  const columns = Object.assign({}, ...entries.map((entry) => entry.columns));
+  return Object.assign({}, ...entries, { columns });
 }
 
 /** A misspelt name would leave a mapping unused, and nobody the wiser. */
