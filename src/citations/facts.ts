@@ -6,7 +6,7 @@ export interface Place {
 
 /** A constant or a column that a value rests on. */
 export interface Use {
-  as: "operand" | "filter" | "order" | "limit" | "column" | "aggregate";
+  as: "operand" | "filter" | "order" | "limit" | "level" | "column" | "aggregate";
   value: number | string;
   /** The column itself, or the one that a constant is compared with for equality. */
   place?: Place;

@@ -2,7 +2,7 @@ import { typeOf } from "../duckdb/stored-table.ts";
 import type { Column } from "../wire/values.ts";
 import type { Fact } from "./facts.ts";
 import { type DecimalMark, type Figure, readDigits, restates } from "./figures.ts";
-import { monthOf, unitOfName } from "./words.ts";
+import { monthOf, scaleOfName, unitOfName } from "./words.ts";
 
 /** What a citation's query gave. */
 export interface Result {
@@ -60,9 +60,12 @@ function judgeNumber({ figures }: Shown, result: Result, mark: DecimalMark): Jud
   const isPercent = /pct|percent/i.test(result.column.name) || known?.dimension === "share";
   // 2020 is no rounding of the year 2023.
   const isYear = /^(19|20)\d0$/.test(figure.digits) && YEAR_COLUMN.test(result.column.name);
+  const scale = scaleOfName(result.fact.name) ?? 1;
   const judgements = figure.meanings.map(({ factor, unit }) => {
     const isShare = unit?.dimension === "share";
-    const value = Number(result.value) * (isShare && !isPercent ? 100 : 1);
+    // With no scale word, a column in millions is read as it stands, as under a table's heading.
+    const whole = Number(result.value) * (Math.abs(factor) > 1 ? scale : 1);
+    const value = whole * (isShare && !isPercent ? 100 : 1);
     const fits = !unit || !known || unit.dimension === known.dimension;
     const converted = fits && unit && known ? (value * known.size) / unit.size : value;
     const slack = ((isYear ? 1 : read.step) / 2) * Math.abs(factor) + Math.abs(converted) * 1e-15;

@@ -1,4 +1,5 @@
 import { count } from "../base/text.ts";
+import { constantOf, node, nodes } from "../duckdb/parse.ts";
 import { identifier } from "../duckdb/sql.ts";
 import { findColumn, typeOf } from "../duckdb/stored-table.ts";
 import { cellsAmong, mentionsOf, phrasesOf } from "./cells.ts";
@@ -34,7 +35,7 @@ export class Probes {
     from: number,
     to: number,
   ): Promise<{ other?: string; namedAt?: number }> {
-    const own = labelsOf(ran).filter(({ isMatch, isInherited }) => isMatch && !isInherited);
+    const own = rowLabelsOf(ran);
     let namedAt: number | undefined;
     for (const { place } of own) {
       const labels = own
@@ -102,4 +103,12 @@ function labelsOf({ fact }: Ran) {
       ? [{ ...rest, place, label: value }]
       : [],
   );
+}
+
+/** In `grade = 'low' FROM t WHERE name = 'Arvik'`, one label picks the row and one is said of it. */
+function rowLabelsOf(ran: Ran) {
+  const own = labelsOf(ran).filter(({ isMatch, isInherited }) => isMatch && !isInherited);
+  const [shown] = nodes(ran.tree.select_list);
+  const picking = own.filter(({ label }) => label !== constantOf(node(shown?.right)));
+  return picking.length > 0 ? picking : own;
 }

@@ -95,9 +95,27 @@ export const monthOf = firstOfEach(() =>
   ),
 );
 
-/** The unit that ends a name such as `area_ha` or `Distance (km)`. A rate's names its base. */
-export function unitOfName(name = ""): Unit | undefined {
+/** The words of a column's name. A rate has none that count, as its name is that of its base. */
+function wordsOfName(name = ""): string[] {
   const words: string[] = name.toLowerCase().match(/[\p{L}\p{N}%]+|\//gu) ?? [];
-  if (words.some((word) => /^(per|por|pro|par|\/)$/.test(word))) return undefined;
+  return words.some((word) => /^(per|por|pro|par|je|\/)$/.test(word)) ? [] : words;
+}
+
+/** The unit that ends a name such as `area_ha` or `Distance (km)`. */
+export function unitOfName(name?: string): Unit | undefined {
+  const words = wordsOfName(name);
   return unitOf(words.slice(-2).join(" ")) ?? unitOf(words.at(-1) ?? "");
+}
+
+/** Only those that mean one thing in every language: "mil" and "m" do not. */
+const NAMED_SCALES: [words: RegExp, scale: number][] = [
+  [/^(thousands?|tausend|tsd)$/, 1e3],
+  [/^(millions?|millionen|millones|milhões|mio|mln)$/, 1e6],
+  [/^(billions?|milliarden|mrd|bn)$/, 1e9],
+];
+
+/** What one stands for in a column such as `gdp_mio_eur` or `People (thousands)`. */
+export function scaleOfName(name?: string): number | undefined {
+  const words = wordsOfName(name);
+  return NAMED_SCALES.find(([pattern]) => words.some((word) => pattern.test(word)))?.[1];
 }

@@ -12,6 +12,9 @@ const PICKS = /^(min|max|any_value|first|last|arg_?(min|max)\w*|(min|max)_by|cas
 const KEEPS_UNIT = /^(sum|avg|mean|median|round)$/;
 const AGGREGATES =
   /^(sum|avg|mean|median|min|max|arg_?m\w+|m\w+_by|mode|quantile\w*|stddev\w*|corr)$/;
+/** The limits of an interval, which rest on its level as on a constant of the query's own. */
+const LIMITS = /^(rate|share)_(low|high)$/;
+const LEVEL: Use = { as: "level", value: 0.95 };
 /** Any argument of these can come out as it went in. */
 const PASSES = /^(coalesce|ifnull|greatest|least|list_value|struct_pack|row|map)$/;
 
@@ -205,6 +208,7 @@ function factOf(item: SqlNode, context: Context): Fact {
       labels.includes(use) ? { ...use, place, isMatch: !name.includes("not") } : use,
     );
   }
+  if (LIMITS.test(name)) uses = [...uses, LEVEL];
   if (AGGREGATES.test(name)) {
     const read = usesOf(parts).filter((use) => use.as === "column" && !use.isInherited);
     uses = [...uses, ...read.map((use): Use => ({ ...use, as: "aggregate" }))];

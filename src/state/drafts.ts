@@ -34,6 +34,8 @@ export interface TableOptions extends DraftOptions {
   previewRows?: number;
   /** The columns that it is shown. Default: all but the geometry. */
   previewColumns?: string[];
+  /** It is shown the rows that are lowest in this column, in place of the first. */
+  previewBy?: string;
 }
 
 export type DraftContent =

@@ -26,7 +26,7 @@ export async function preview(
   value: Value,
   stores: { values: ThreadValues; engine: Engine },
   characters: number,
-  { previewRows = 5, previewColumns }: TableOptions = {},
+  { previewRows = 5, previewColumns, previewBy }: TableOptions = {},
 ): Promise<string> {
   if (value.kind === "json") {
     const text = await readFile(await stores.values.file(value), "utf8");
@@ -41,7 +41,7 @@ export async function preview(
 
   const rows = await stores.engine.rows(
     `SELECT ${shown.map(identifier).join(", ")} FROM ${readParquet(await stores.values.file(value))}
-     LIMIT ${Math.min(previewRows, MAX_ROWS)}`,
+     ${previewBy ? `ORDER BY ${identifier(previewBy)}` : ""} LIMIT ${Math.min(previewRows, MAX_ROWS)}`,
   );
   const others = plain.filter((name) => !shown.includes(name));
   const lines = [
@@ -57,7 +57,9 @@ export async function preview(
     listed++;
   }
   if (listed < value.table.rows)
-    lines.push(`(the first ${listed} of ${count(value.table.rows, "row")})`);
+    lines.push(
+      `(the first ${listed} of ${count(value.table.rows, "row")}${previewBy ? `, by ${previewBy}` : ""})`,
+    );
   return lines.join("\n");
 }
 

@@ -25,6 +25,7 @@ const ask = (written, question) => answer(model, thread, written, question);
 beforeAll(async () => {
   thread = app.thread();
   await thread.upload("farms.csv", FARMS);
+  await thread.upload("sums.csv", "gdp_mio,cases_per_million\n412,9\n300,7");
 });
 
 describe("a verdict", () => {
@@ -123,7 +124,28 @@ describe("a verdict", () => {
       "5 failed",
       "5 failed",
     ],
+    // A column in millions.
+    [
+      "{{412 | max(gdp_mio) FROM sums}} million; {{0.41 billion | max(gdp_mio) FROM sums}}; {{412 | max(gdp_mio) FROM sums}}; {{412 billion | max(gdp_mio) FROM sums}}; {{9 million | max(cases_per_million) FROM sums}}",
+      "412 million supported",
+      "0.41 billion supported",
+      "412 supported",
+      "412 billion contradicted",
+      "9 million contradicted",
+    ],
+    // An interval's level. Three events have an upper limit of 8.77.
+    [
+      `The 95% interval ends at {{8.8 | ${of("Arvik", "rate_high(wells, 1)")}}}, unlike the 90% one.`,
+      "8.8 derived",
+      "90% uncited",
+    ],
     // Rows.
+    [`Arvik is {{not in OK | ${of("Arvik", "state = 'TX'")}}}.`, "not in OK derived"],
+    [`Belmar is {{in Texas | ${of("Arvik", "state = 'TX'")}}}.`, "in Texas other_row"],
+    [
+      "{{Belmar | district = 'Arvik' FROM farms ORDER BY farms DESC LIMIT 1}} leads.",
+      "Belmar other_row",
+    ],
     [`Belmar has {{412 | ${of("Arvik", "farms")}}}.`, "412 other_row"],
     [`West Belmar has {{300 | ${of("Belmar", "farms")}}}.`, "300 other_row"],
     [`Belmar is next. The first has {{412 | ${of("Arvik", "farms")}}}.`, "412 supported"],

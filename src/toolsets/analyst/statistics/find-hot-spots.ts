@@ -8,6 +8,7 @@ import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
 import { NO_DATA_COLOR } from "../../../map/look.ts";
 import { measuresOf } from "../../../sources/statistics/measures.ts";
 import { Draft } from "../../../state/drafts.ts";
+import { FALSE_DISCOVERY_RATE } from "../../../statistics/hot-spots.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import type { LayerStyle } from "../../../wire/style.ts";
@@ -123,7 +124,8 @@ export function findHotSpotsTool({ engine }: ToolServices): Tool {
         hot_spots: Draft.parquet(file, {
           title: `Hot and cold spots of ${name}`,
           style: spotStyle(table.rows > areas.total),
-          previewRows: 3,
+          previewRows: 10,
+          previewBy: "p",
           previewColumns: [...labelColumns(table), "spot", "gi_z", "p", "q"],
         }),
         clustering: Draft.records([clusteringOf(outcome)], { title: `Clustering of ${name}` }),
@@ -156,6 +158,7 @@ function clusteringOf({ areas, findings }: Outcome): object {
     areas: areas.total,
     hot: findings.hot,
     cold: findings.cold,
+    false_discovery_rate: FALSE_DISCOVERY_RATE,
     spots_uncorrected: findings.uncorrected,
     isolated: findings.isolated,
     neighbour_pairs: findings.pairs,
