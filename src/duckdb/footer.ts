@@ -21,6 +21,8 @@ export interface Footer {
   shapes: Record<string, Shapes | undefined>;
   /** About how large the `geometry` column is once read, which a file's size says little of. */
   shapeBytes: number;
+  /** Rows whose `geometry` is NULL. */
+  unplaced: number;
 }
 
 /** A tool writes the same columns each time, and asking DuckDB costs more than all the rest. */
@@ -47,7 +49,17 @@ export async function readFooter(
     ));
   columnsBySchema.set(schema, columns);
   const shapeBytes = shapes.geometry ? await measureShapes(file, metadata, engine, signal) : 0;
-  return { rows: Number(metadata.num_rows), columns: [...columns], shapes, shapeBytes };
+  const unplaced = geometryChunks(metadata).reduce(
+    (sum, { statistics }) => sum + Number(statistics?.null_count ?? 0),
+    0,
+  );
+  return { rows: Number(metadata.num_rows), columns: [...columns], shapes, shapeBytes, unplaced };
+}
+
+function geometryChunks({ row_groups }: FileMetaData) {
+  return row_groups
+    .flatMap(({ columns }) => columns.flatMap(({ meta_data }) => meta_data ?? []))
+    .filter(({ path_in_schema }) => path_in_schema[0] === "geometry");
 }
 
 /** A footer is read in less time than it takes to hand the job to another thread. */
@@ -67,15 +79,14 @@ async function metadataOf(file: string): Promise<FileMetaData> {
 /** A dictionary holds a repeated shape once, so a large column that has one must be read. */
 async function measureShapes(
   file: string,
-  { row_groups }: FileMetaData,
+  metadata: FileMetaData,
   engine: Engine,
   signal?: AbortSignal,
 ): Promise<number> {
-  const chunks = row_groups
-    .flatMap(({ columns }) => columns.flatMap(({ meta_data }) => meta_data ?? []))
-    .filter(({ path_in_schema }) => path_in_schema[0] === "geometry");
   let [least, most] = [0, 0];
-  for (const { total_uncompressed_size: bytes, num_values, encodings } of chunks) {
+  for (const { total_uncompressed_size: bytes, num_values, encodings } of geometryChunks(
+    metadata,
+  )) {
     const mayRepeat = encodings.some((encoding) => encoding.endsWith("DICTIONARY"));
     least += Number(bytes);
     most += Number(mayRepeat ? bytes * num_values : bytes);

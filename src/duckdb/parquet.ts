@@ -97,6 +97,7 @@ export async function describeTable(
       bbox: flatBox(written.bbox ?? []),
       geometryTypes: written.geometry_types ?? [],
       shapeBytes: footer.shapeBytes,
+      ...(footer.unplaced > 0 && { unplaced: footer.unplaced }),
     },
   };
 }

@@ -66,6 +66,8 @@ export const tableFactsSchema = z.object({
   /** Layers only, when some row has a geometry. World-wide if it is split at the date line. */
   bbox: bboxSchema.optional(),
   geometryTypes: z.array(z.string()).optional(),
+  /** Rows with no geometry, if a layer has any. */
+  unplaced: z.number().optional(),
   /** About how large its shapes are once read. A file holds a repeated shape only once. */
   shapeBytes: z.number().optional(),
   /** Reads over HTTP as one Feature rather than a collection. */

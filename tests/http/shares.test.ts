@@ -166,6 +166,15 @@ describe("a share", () => {
     expect([figures[0].parts[0].rows.length, figures[0].parts[0].total]).toEqual([1000, 7000]);
   });
 
+  test("lists no card for a legend's breaks, and knows which rows have no place", async () => {
+    const own = owner.thread();
+    await own.upload("wells.csv", "depth,lon,lat\n3,1,1\n9,2,2\n4,,");
+    await own.call("show_layer", { layer: "@state:wells", color_by: "depth" });
+    const { snapshot } = await opened(await share(own));
+    expect(namesOf(snapshot)).toEqual(["wells"]);
+    expect(snapshot.values[0].value.table).toMatchObject({ rows: 3, unplaced: 1 });
+  });
+
   test("is opened only so often from one address, and other links still open", async () => {
     const statuses = [];
     for (let opening = 0; opening <= 300; opening++)

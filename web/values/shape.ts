@@ -12,7 +12,7 @@ import {
 } from "lucide-react";
 import { count } from "../../src/base/text.ts";
 import { isWorthShowing } from "../../src/transcript/cards.ts";
-import type { Source, Value } from "../../src/wire/values.ts";
+import type { Source, TableFacts, Value } from "../../src/wire/values.ts";
 
 /** How the page shows a value, which is finer than how the server keeps it. */
 export type Shape =
@@ -62,10 +62,16 @@ export function isMappable({ table, image }: Value): boolean {
 const NOUNS: Partial<Record<Shape, string>> = { points: "point", lines: "line", areas: "area" };
 const KINDS: Partial<Record<Shape, string>> = { chart: "Chart", figure: "Chart", card: "Figures" };
 
+/** "198 points, and 2 rows with no place". */
+export function countOf({ rows, unplaced = 0 }: TableFacts, noun: string): string {
+  const rest = unplaced > 0 ? `, and ${count(unplaced, "row")} with no place` : "";
+  return count(rows - unplaced, noun) + rest;
+}
+
 /** "14 points", "3,142 rows", "Chart". */
 export function sizeOf(value: Value): string {
   const shape = shapeOf(value);
-  if (value.table) return count(value.table.rows, NOUNS[shape] ?? "row");
+  if (value.table) return countOf(value.table, NOUNS[shape] ?? "row");
   if (value.image) return value.image.date ?? `${value.image.width} × ${value.image.height} px`;
   return KINDS[shape] ?? "Data";
 }

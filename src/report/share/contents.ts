@@ -5,6 +5,7 @@ import { LAYERS } from "../../map/edits.ts";
 import type { RecipeServices, Work } from "../../replay/work.ts";
 import { readMessages } from "../../runs/store.ts";
 import { presentedIn } from "../../transcript/calls.ts";
+import { isWorthShowing } from "../../transcript/cards.ts";
 import type { Claim } from "../../wire/claims.ts";
 import type { MapIntent } from "../../wire/map.ts";
 import type { ShareItem } from "../../wire/shares.ts";
@@ -32,10 +33,13 @@ export async function readContents(services: RecipeServices, work: Work): Promis
   const uploads = values.filter(
     ({ origin, replacedBy }) => origin.type === "upload" && !replacedBy,
   );
+  const worthShowing = new Set(
+    values.filter((value) => isWorthShowing(value, values)).map(({ name }) => name),
+  );
   const results = messages.map((turn, index) => [
     ...new Set([
       ...uploads.filter(({ turn }) => turn === index + 1).map(({ name }) => name),
-      ...presentedIn(turn),
+      ...presentedIn(turn).filter((name) => worthShowing.has(name)),
     ]),
   ]);
   const opened = new Set([...uploads.map(({ name }) => name), ...results.flat()]);

@@ -68,7 +68,9 @@ export function showLayerTool(): Tool {
         // Restyling what is already in view leaves the map where the user has put it.
         return showLayer(intent, entry, shown.visible && description ? undefined : frame);
       });
-      const size = layer.table ? `, with ${count(layer.table.rows, "row")}` : "";
+      const { rows, unplaced } = layer.table ?? {};
+      const lost = unplaced ? ` (${unplaced.toLocaleString("en-US")} with no place to draw)` : "";
+      const size = rows === undefined ? "" : `, with ${count(rows, "row")}${lost}`;
       return {
         message: `${id} is on the map${size}. ${description}`.trim(),
         legend: legendOf(styles.get(id)),
