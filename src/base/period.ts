@@ -15,7 +15,8 @@ export function readPeriod(startDate: string, endDate: string): { start: string;
   );
 }
 
-function readDay(parameter: string, text: string): { first: string; last: string } {
+/** `parameter` is what a refusal calls it. */
+export function readDay(parameter: string, text: string): { first: string; last: string } {
   const [, year, ...parts] = DATE.exec(text.trim()) ?? [];
   const [month, day] = parts.filter(Boolean).map(Number);
   const first = new Date(Date.UTC(Number(year), (month ?? 1) - 1, day ?? 1));

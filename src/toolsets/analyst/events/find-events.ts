@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readPeriod } from "../../../base/period.ts";
+import { readDay, readPeriod } from "../../../base/period.ts";
 import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
 import { someNames } from "../../../formats/reading/table.ts";
@@ -62,6 +62,11 @@ export function findEventsTool(services: ToolServices): Tool {
         context.doubt(
           `EONET leaves the place of ${someNames(unsure)} unclear, so it may be wrong here.`,
         );
+      const unsized = withoutArea(events);
+      if (unsized > 0)
+        context.doubt(
+          `EONET gives no area for ${unsized} of these, so a total of area_ha is too low.`,
+        );
 
       const scope = [search?.where, `from ${start} to ${end}`].filter(Boolean).join(" ");
       const sentences = [
@@ -88,16 +93,17 @@ export function findEventsTool(services: ToolServices): Tool {
 /** "Open" is no stand-in for "now": thousands of fires are never closed. */
 function periodOf(startDate: string | undefined, endDate: string | undefined) {
   const today = formatDate(Date.now());
-  const last = endDate ?? today;
-  const { end } = readPeriod(last, last);
-  const first = startDate ?? formatDate(Date.parse(end) - (DEFAULT_DAYS - 1) * DAY_MS);
-  const { start } = readPeriod(first, first);
+  const end = Math.min(Date.parse(readDay("end_date", endDate ?? today).last), Date.now());
+  const start = readDay(
+    "start_date",
+    startDate ?? formatDate(end - (DEFAULT_DAYS - 1) * DAY_MS),
+  ).first;
   if (start > today)
     throw new Problem(
       "invalid_dates",
       `${start} is in the future: today is ${today}. EONET has no forecasts.`,
     );
-  return readPeriod(start, formatDate(Math.min(Date.parse(end), Date.now())));
+  return readPeriod(start, formatDate(end));
 }
 
 /** With room for what a satellite sees of them: a plume, or a storm's arms. */
@@ -105,6 +111,13 @@ function frameRound(events: NaturalEvent[]): Bbox | undefined {
   const paths = events.flatMap(({ geometry }) => partsOf(geometry).flatMap(pathsOf));
   const frame = frameOf(paths.map(boxOf));
   return frame && widened(frame, FRAME_MARGIN_DEGREES);
+}
+
+/** Among the kinds of event that have one. */
+function withoutArea(events: NaturalEvent[]): number {
+  const sized = new Set(events.filter(({ area_ha }) => area_ha).map(({ category }) => category));
+  return events.filter(({ area_ha, category }) => area_ha === undefined && sized.has(category))
+    .length;
 }
 
 function busiestDay(events: NaturalEvent[]): string | undefined {

@@ -171,6 +171,12 @@ test("with no dates it is the last 30 days, open or closed", async () => {
   expect((await find({})).titles).toEqual(["New Volcano"]);
 });
 
+test("a fire with no size is a doubt on the total", async () => {
+  eonet.events = [...EVENTS, eonetEvent(8, "Wildfire", "wildfires", [["2025-08-05", [20, 0]]])];
+  const { text } = await find({ start_date: "2025-08", end_date: "2025-08" });
+  expect(text).toContain("no area for 1 of these");
+});
+
 test("finding nothing gives a layer that SQL can still read", async () => {
   const thread = app.thread();
   expect((await thread.call("find_events", { category: "drought" })).text).toMatch(/^0 events/);
