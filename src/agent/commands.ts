@@ -4,6 +4,7 @@ import { parseJson } from "../base/json.ts";
 import { Problem, type Question } from "../base/problem.ts";
 import { chosenBy } from "../base/question.ts";
 import { cut } from "../base/text.ts";
+import { withDoubts } from "../tools/record.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { type Call, callsIn } from "../transcript/calls.ts";
 import { isLink } from "../transcript/commands.ts";
@@ -98,8 +99,10 @@ export async function answerWith(turn: Turn, commands: Command[]): Promise<Quest
     turn.reporter.text(newId(), await helpOn(turn.toolbox, first.arguments.on?.toString()));
     return undefined;
   }
-  const { message, failure, question } = (await runCommands(turn, commands)) ?? {};
-  const said = failure ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ") : message;
+  const { message, doubts = [], failure, question } = (await runCommands(turn, commands)) ?? {};
+  const said = failure
+    ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ")
+    : message && withDoubts(message, doubts);
   turn.reporter.text(newId(), question?.text ?? cut(said ?? "Nothing was done.", 6000));
   return question;
 }

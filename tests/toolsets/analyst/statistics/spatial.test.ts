@@ -111,6 +111,11 @@ describe.skipIf(lacks("spatial"))("hot spots", () => {
     expect(color.noData).toBeDefined();
   });
 
+  test("a command's answer has the doubts", async () => {
+    const { answer } = await thread.ask("/find_hot_spots layer=@state:districts column=people");
+    expect(answer).toContain("Doubts: 1 area has no neighbour");
+  });
+
   test("a chequerboard is dispersed by its edges, and its own p is kept", async () => {
     const board = await table(
       thread,
