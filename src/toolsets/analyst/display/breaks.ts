@@ -78,12 +78,15 @@ async function breaksIn(span: Span, method: Method, scale: Variable[], reader: R
   const { classes, known, where } = span;
   if (classes < 2) return [];
   const listOf = async (list: string) =>
-    (await aggregate<{ list: number[] }>(`${list} FILTER (${where}) AS list`, scale, reader)).list;
-  if (method === "quantile") return listOf(`quantile_cont(v, [${sharesOf(classes)}]::DOUBLE[])`);
+    (await aggregate<{ list: number[] }>(`${list} AS list`, scale, reader)).list;
+  if (method === "quantile") {
+    return listOf(`quantile_cont(v, [${sharesOf(classes)}]::DOUBLE[]) FILTER (${where})`);
+  }
+  const all = `list(v) FILTER (${where})`;
+  // Thousands of quantiles take DuckDB half a minute where many values are equal. A sort does not.
+  const ranks = [1, ...sharesOf(NATURAL_SAMPLE).map((share) => Math.ceil(share * known)), known];
   const sample = await listOf(
-    known <= NATURAL_SAMPLE
-      ? "list(v)"
-      : `quantile_disc(v, [0, ${sharesOf(NATURAL_SAMPLE)}, 1]::DOUBLE[])`,
+    known <= NATURAL_SAMPLE ? all : `list_select(list_sort(${all}), [${ranks}])`,
   );
   const clusters = ckmeans(sample, Math.min(classes, new Set(sample).size));
   return clusters.slice(1).map(([first = span.min]) => first);
