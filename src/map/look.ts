@@ -1,3 +1,4 @@
+import type { ThreadLayer } from "../wire/map.ts";
 import type { LayerStyle } from "../wire/style.ts";
 import type { Value } from "../wire/values.ts";
 
@@ -91,6 +92,13 @@ function inTheme(style: LayerStyle, theme: Theme): LayerStyle {
  */
 export function beneath(look: Look): Look {
   return { ...look, style: {}, isBeneath: true };
+}
+
+/** Whether its areas lie over a picture whose colours are read from a legend. They then give way too. */
+export function tintsRaster({ shapes }: Look, below: ThreadLayer[], values: Value[]): boolean {
+  const hasLegend = ({ id }: ThreadLayer) =>
+    values.some(({ name, image }) => name === id && image?.legend);
+  return shapes.includes("polygon") && below.some((layer) => layer.visible && hasLegend(layer));
 }
 
 function shapesOf(geometryTypes: string[] = []): Shape[] {

@@ -49,6 +49,8 @@ export const layerStyleSchema = z.object({
   /** A point's area is in proportion to the field, whose values run from `min` to `max`. */
   size: z.object({ field: z.string(), min: z.number(), max: z.number() }).optional(),
   label: z.object({ field: z.string() }).optional(),
+  /** Its areas are a raster's cells, too small to be drawn with lines between them. */
+  isGrid: z.boolean().optional(),
 });
 
 export const MAX_BREAKS = 10;

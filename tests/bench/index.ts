@@ -13,6 +13,7 @@ const BENCHMARKS = {
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),
   citations: async () => (await import("./citations.ts")).benchmarkCitations(),
   naip: async () => (await import("./naip.ts")).benchmarkNaip(),
+  zonal: async () => (await import("./zonal.ts")).benchmarkZonal(),
   tiles: async () => (await import("./tiles.ts")).benchmarkTiles(),
   "million-rows": async () => (await import("./million-rows.ts")).benchmarkRows(1e6, 3),
   "ten-million-rows": async () => (await import("./million-rows.ts")).benchmarkRows(1e7, 1),

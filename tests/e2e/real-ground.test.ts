@@ -135,6 +135,7 @@ describe.skipIf(lacks("shared", "spatial"))(
       const found = await measure("islands", "land_cover");
       expect(found.map(({ value }) => value)).toEqual(points.map((point) => point.class));
       expect(found[0].class).toBe("Built-up");
+      expect((await thread.values()).at(-1).origin.sources.at(-1).licence).toContain("CC-BY 4.0");
 
       await thread.upload("boxes.geojson", boxLayer(...boxes.map(({ id, bbox }) => [id, ...bbox])));
       for (const [at, row] of (await measure("boxes", "land_cover")).entries()) {

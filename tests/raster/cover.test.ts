@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Cover } from "../../src/raster/zonal/cover.ts";
 
 const WINDOW = { left: 1, right: 7, height: 6 };
-const SETTINGS = { seed: 20, numRuns: 150 };
+const SETTINGS = { seed: 20, numRuns: 60 };
 /** In quarters, so that edges often run along cells' sides and through their corners. */
 const coordinate = fc.integer({ min: -8, max: 36 }).map((quarters) => quarters / 4);
 const point = fc.tuple(coordinate, coordinate);

@@ -24,6 +24,7 @@ const app = useApp({
   NAIP_STAC_URL: service.url,
   NAIP_SAS_URL: service.url,
   SENTINEL_STAC_URL: service.url,
+  POPULATION_URL: service.url,
   PROVIDER_MODEL: "openai:gpt-4o",
 });
 

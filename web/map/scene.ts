@@ -1,6 +1,6 @@
 import { count } from "../../src/base/text.ts";
 import { LAYERS } from "../../src/map/edits.ts";
-import { beneath, type Look, lookOf, roleOf, type Theme } from "../../src/map/look.ts";
+import { beneath, type Look, lookOf, roleOf, type Theme, tintsRaster } from "../../src/map/look.ts";
 import { MAX_DRAWN_ROWS, prefersTiles } from "../../src/map/tiles.ts";
 import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
@@ -117,7 +117,9 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
     if (value.kind !== "layer") return { ...entry, warning: "It has no place on a map." };
     const own = lookOf(value, style, theme, Math.max(colored.indexOf(value), 0));
     const above = listed.slice(at + 1).filter((layer) => layer.visible);
-    const look = !style && isCovered(value, above, values) ? beneath(own) : own;
+    const givesWay =
+      isCovered(value, above, values) || tintsRaster(own, listed.slice(0, at), values);
+    const look = !style && givesWay ? beneath(own) : own;
     const sampled = look.rows > MAX_DRAWN_ROWS && !tiles;
     return {
       ...entry,

@@ -1,8 +1,7 @@
 import { encodeColours } from "../../raster/encode.ts";
 import { cornersOf, metresPerPixel } from "../../raster/frame.ts";
 import type { Host } from "../../raster/host.ts";
-import type { DrawTask } from "../../raster/picture/draw.ts";
-import type { Size } from "../../raster/picture/size.ts";
+import type { Drawing, DrawTask } from "../../raster/picture/draw.ts";
 import { slowWorkers } from "../../raster/pool.ts";
 import { type RasterJob, withHost } from "./host.ts";
 import type { Picture } from "./picture.ts";
@@ -12,13 +11,13 @@ export async function drawGeoTiff(
   task: DrawTask,
   read: Host["read"],
   job: RasterJob,
-): Promise<Picture & { size: Size }> {
-  const { frame, colours, legend, notes, size } = await withHost(read, job, (port, options) =>
+): Promise<Picture & Pick<Drawing, "size" | "cellMetres">> {
+  const { frame, colours, legend, ...drawn } = await withHost(read, job, (port, options) =>
     slowWorkers.run("draw", { ...task, port }, options),
   );
   const { data, mediaType } = await encodeColours(colours, frame, false);
   const { bbox, width, height } = frame;
   const details = { bbox, resolution_m: Number(metresPerPixel(frame).toPrecision(3)) };
   const facts = { mediaType, width, height, corners: cornersOf(frame), legend, details };
-  return { data, facts, notes, size };
+  return { data, facts, ...drawn };
 }

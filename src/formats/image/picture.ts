@@ -1,4 +1,4 @@
-import type { Size } from "../../raster/picture/size.ts";
+import type { Size } from "../../raster/size.ts";
 import type { ImageFacts } from "../../wire/images.ts";
 
 export interface Picture {

@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import sharp from "sharp";
 import { messageOf, Problem } from "../../base/problem.ts";
 import type { Job } from "../../duckdb/parquet.ts";
-import { checkPixelCount } from "../../raster/picture/size.ts";
+import { checkPixelCount, formatCellSize } from "../../raster/size.ts";
 import type { ImageFacts } from "../../wire/images.ts";
 import { drawGeoTiff } from "./geotiff.ts";
 import { readLocal } from "./host.ts";
@@ -33,8 +33,15 @@ async function readTiff(file: string, { engine, scratch, signal }: Job): Promise
     look: {},
   };
   try {
-    const { size, ...drawn } = await drawGeoTiff(task, readLocal, { engine, scratch, signal });
-    return { ...drawn, notes: [...drawn.notes, ...shrinkNotes(size)] };
+    const { size, cellMetres, ...drawn } = await drawGeoTiff(task, readLocal, {
+      engine,
+      scratch,
+      signal,
+    });
+    const cells = cellMetres
+      ? [`It has ${size.width} × ${size.height} cells of about ${formatCellSize(cellMetres)}.`]
+      : [];
+    return { ...drawn, notes: [...cells, ...drawn.notes, ...shrinkNotes(size)] };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.kind === "invalid_raster") throw new Problem("invalid_image", error.message);

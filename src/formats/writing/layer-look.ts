@@ -1,4 +1,12 @@
-import { type Look, lookOf, NO_DATA_COLOR, rangeLabels, roleOf } from "../../map/look.ts";
+import {
+  beneath,
+  type Look,
+  lookOf,
+  NO_DATA_COLOR,
+  rangeLabels,
+  roleOf,
+  tintsRaster,
+} from "../../map/look.ts";
 import type { MapIntent } from "../../wire/map.ts";
 import type { Value } from "../../wire/values.ts";
 
@@ -11,11 +19,14 @@ export interface ColorClass {
 
 /** A layer as the page draws it. `values` are the thread's, oldest first. */
 export function lookIn(intent: MapIntent, values: Value[], layer: Value): Look {
-  const style = intent["plumbline:layers"].find(({ id }) => id === layer.name)?.style;
+  const listed = intent["plumbline:layers"];
+  const at = listed.findIndex(({ id }) => id === layer.name);
+  const style = listed[at]?.style;
   const earlier = values.filter(
     (value) => value.seq < layer.seq && value.kind === "layer" && roleOf(value) === "data",
   );
-  return lookOf(layer, style, "light", earlier.length);
+  const look = lookOf(layer, style, "light", earlier.length);
+  return !style && at > 0 && tintsRaster(look, listed.slice(0, at), values) ? beneath(look) : look;
 }
 
 /** Undefined for a layer of one colour. */

@@ -1,5 +1,5 @@
-import { hcl, color as parseColor, rgb } from "d3-color";
-import { interpolateViridis } from "d3-scale-chromatic";
+import { hcl, lab, color as parseColor, rgb } from "d3-color";
+import { interpolateViridis, schemeTableau10 } from "d3-scale-chromatic";
 
 /** Colours at even steps. Each grows steadily lighter or darker, and so suits colour blindness. */
 export const RAMPS = {
@@ -9,7 +9,7 @@ export const RAMPS = {
 };
 
 const TABLE_STEPS = 512;
-const GOLDEN_ANGLE = 137.508;
+export const CLASS_COLOURS = 48;
 
 /** Red, green, blue and full opacity in an integer's four bytes. */
 export function packed(colour: string): number {
@@ -28,7 +28,37 @@ export function rampTable(colours: string[]): Int32Array {
   });
 }
 
-/** The same for a value in every file, and far from its neighbours'. */
-export function classColour(value: number): string {
-  return hcl((value * GOLDEN_ANGLE) % 360, 48, 45 + (Math.abs(value) % 3) * 18).formatHex();
+/**
+ * Gives each class that it is asked of a colour of its own, while any is left. A value mostly has
+ * the same one in every file.
+ */
+export function classColourer(): (value: number) => string {
+  const colours = farApart();
+  const taken = new Set<number>();
+  return (value) => {
+    let at = Math.abs(value) % CLASS_COLOURS;
+    while (taken.has(at) && taken.size < CLASS_COLOURS) at = (at + 1) % CLASS_COLOURS;
+    taken.add(at);
+    return colours[at] ?? "#000000";
+  };
+}
+
+/** Glasbey's method: each next colour is the one farthest from all before it. */
+function farApart(): string[] {
+  const candidates = [32, 45, 58, 71, 84, 93]
+    .flatMap((lightness) =>
+      [18, 36, 54].flatMap((chroma) =>
+        Array.from({ length: 24 }, (_, step) => hcl(step * 15, chroma, lightness)),
+      ),
+    )
+    .filter((colour) => colour.displayable())
+    .map((colour) => lab(colour));
+  const chosen = schemeTableau10.map((colour) => lab(colour));
+  while (chosen.length < CLASS_COLOURS) {
+    const gaps = candidates.map(({ l, a, b }) =>
+      Math.min(...chosen.map((other) => Math.hypot(l - other.l, a - other.a, b - other.b))),
+    );
+    chosen.push(...candidates.splice(gaps.indexOf(Math.max(...gaps)), 1));
+  }
+  return chosen.map((colour) => colour.formatHex());
 }

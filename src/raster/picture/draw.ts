@@ -9,11 +9,11 @@ import { extentOf, type Grid, gridOf, pointsOf } from "../grid.ts";
 import type { Host } from "../host.ts";
 import { type Mesh, meshOver, placeCells, tilesUnder } from "../mesh.ts";
 import { type GeoTiffFile, saveFrame } from "../save-frame.ts";
+import { checkPixelCount, type Size } from "../size.ts";
 import { levelFor, type Tiff } from "../tiff/open.ts";
 import { inOrder } from "../tiff/read-bands.ts";
 import { cellMetresOf } from "../zonal/ground.ts";
 import { colouringOf, isPhotograph } from "./photograph.ts";
-import { checkPixelCount, type Size } from "./size.ts";
 import { colourValues, type Look, valuesOf } from "./values.ts";
 
 export interface DrawTask {
@@ -36,6 +36,8 @@ export interface Drawing {
   notes: string[];
   /** Of the first file, in pixels. */
   size: Size;
+  /** Undefined for a photograph. */
+  cellMetres?: number;
 }
 
 /** Enough for a picture of the whole world. */
@@ -51,7 +53,8 @@ export async function drawRaster(task: DrawTask, host: Host): Promise<Drawing> {
   const [first] = tiffs;
   if (!first) throw new Problem("unplaced_raster", `${dataset.name} has nothing there.`);
   const isPhoto = look.band === undefined && isPhotograph(first);
-  const { frame, shrinkage } = await frameFor(task, gridOf(first, first.full, host), isPhoto);
+  const grid = gridOf(first, first.full, host);
+  const { frame, shrinkage } = await frameFor(task, grid, isPhoto);
   const canvas = createCanvas(frame);
   const mesh = meshOver(frame, CELLS_PER_SIDE);
 
@@ -66,7 +69,8 @@ export async function drawRaster(task: DrawTask, host: Host): Promise<Drawing> {
   if (task.geoTiff)
     await saveFrame(frame, { bands: 4, data: new Uint8Array(colours.buffer) }, task.geoTiff);
   const { width, height } = first.full;
-  return { frame, colours, size: { width, height }, ...coloured };
+  const cellMetres = isPhoto ? undefined : await cellMetresOf(grid);
+  return { frame, colours, size: { width, height }, cellMetres, ...coloured };
 }
 
 async function frameFor({ bbox: wanted, maxPixels }: DrawTask, grid: Grid, isPhoto: boolean) {

@@ -4,7 +4,7 @@ import type { Level } from "../tiff/level.ts";
 import type { Tiff } from "../tiff/open.ts";
 import { readBands } from "../tiff/read-bands.ts";
 import { HUGE, isMarker } from "../zonal/tally.ts";
-import { classColour, packed, RAMPS, rampTable } from "./colours.ts";
+import { CLASS_COLOURS, classColourer, packed, RAMPS, rampTable } from "./colours.ts";
 
 /** What the caller knows of a raster. The rest is taken from its file. */
 export interface Look extends Partial<Meaning> {
@@ -12,6 +12,8 @@ export interface Look extends Partial<Meaning> {
   band?: number;
   title?: string;
   ramp?: keyof typeof RAMPS;
+  /** Exactly 0 is the sea, which is left clear. */
+  isSeaZero?: boolean;
 }
 
 interface Coloured {
@@ -19,8 +21,6 @@ interface Coloured {
   notes: string[];
 }
 
-/** More than this, and a palette is a scanned map's or a scale's. */
-const MAX_LEGEND_CLASSES = 48;
 const RANGE_SAMPLE = 100_000;
 const WHITE_IS_ZERO = 0;
 
@@ -59,6 +59,7 @@ export function colourValues(pixels: Int32Array, tiff: Tiff, look: Look): Colour
 function byClass(pixels: Int32Array, { palette, classNames }: Tiff, look: Look) {
   const values = new Float32Array(pixels.buffer);
   const found = new Map<number, { color: string; packed: number }>();
+  const classColour = classColourer();
   let [last, colour] = [0, 0];
   for (let at = 0; at < pixels.length; at++) {
     if (pixels[at] !== last) {
@@ -76,12 +77,15 @@ function byClass(pixels: Int32Array, { palette, classNames }: Tiff, look: Look) 
   const classes = [...found]
     .sort(([a], [b]) => a - b)
     .map(([value, { color }]) => ({ label: names[value] ?? String(value), color }));
-  if (classes.length <= MAX_LEGEND_CLASSES) return { legend: { classes }, notes: [] };
+  // With more, a palette is a scanned map's or a scale's.
+  if (classes.length <= CLASS_COLOURS) return { legend: { classes }, notes: [] };
   return { legend: undefined, notes: [`It has ${classes.length} colours, too many for a legend.`] };
 }
 
 function byRamp(pixels: Int32Array, tiff: Tiff, look: Look) {
   const values = new Float32Array(pixels.buffer);
+  if (look.isSeaZero)
+    for (let at = 0; at < values.length; at++) if (values[at] === 0) pixels[at] = 0;
   const range = rangeOf(values, pixels);
   if (!range) return { legend: undefined, notes: ["It has no data there."] };
   const { low, high, beyond } = range;

@@ -23,10 +23,11 @@ export function isClassed(file: { bands: Band[]; palette?: string[] }, band: num
 }
 
 const MAX_NAME_LENGTH = 60;
+const MAX_RIGHTS_LENGTH = 300;
 const MAX_BANDS = 4096;
 
-const nameOf = (text: unknown) =>
-  typeof text === "string" ? cut(cleanText(text).trim(), MAX_NAME_LENGTH) || undefined : undefined;
+const textOf = (text: unknown, length = MAX_NAME_LENGTH) =>
+  typeof text === "string" ? cut(cleanText(text).trim(), length) || undefined : undefined;
 
 /** One band, and a second that says where it has data. After three, an "alpha" may be near-infrared. */
 export function hasAlphaMask(image: GeoTIFFImage): boolean {
@@ -43,8 +44,8 @@ export async function bandsOf(image: GeoTIFFImage): Promise<Band[]> {
     const own = (await image.getGDALMetadata(index)) ?? {};
     const kinds = [own.LAYER_TYPE, own.RepresentationType, general?.DataType];
     return {
-      name: nameOf(own.DESCRIPTION),
-      unit: nameOf(own.UNITTYPE),
+      name: textOf(own.DESCRIPTION),
+      unit: textOf(own.UNITTYPE),
       scale: Number(own.SCALE ?? 1),
       offset: Number(own.OFFSET ?? 0),
       isThematic: kinds.some((kind) => /^thematic$/i.test(String(kind))),
@@ -64,9 +65,23 @@ export async function paletteOf({ fileDirectory }: GeoTIFFImage): Promise<string
   );
 }
 
+export interface Rights {
+  licence?: string;
+  credit?: string;
+}
+
+export async function rightsOf(image: GeoTIFFImage): Promise<Rights> {
+  const items = (await image.getGDALMetadata()) ?? {};
+  const copyright = items.copyright ?? (await image.fileDirectory.loadValue("Copyright"));
+  return {
+    licence: textOf(items.license, MAX_RIGHTS_LENGTH),
+    credit: textOf(copyright, MAX_RIGHTS_LENGTH),
+  };
+}
+
 /** From a `legend` item with a value and its name on each line, as ESA WorldCover's files have. */
 export async function classNamesOf(image: GeoTIFFImage): Promise<Record<number, string>> {
   const legend = String((await image.getGDALMetadata())?.legend ?? "");
   const lines = [...legend.matchAll(/^(\d+) +(\S.*)$/gm)];
-  return Object.fromEntries(lines.map(([, value, name]) => [Number(value), nameOf(name) ?? ""]));
+  return Object.fromEntries(lines.map(([, value, name]) => [Number(value), textOf(name) ?? ""]));
 }

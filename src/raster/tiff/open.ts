@@ -1,5 +1,5 @@
 import { GeoTIFF, type GeoTIFFImage } from "geotiff";
-import { type Band, bandsOf, classNamesOf, paletteOf } from "./bands.ts";
+import { type Band, bandsOf, classNamesOf, paletteOf, type Rights, rightsOf } from "./bands.ts";
 import { type Georeference, georeferenceOf } from "./georeference.ts";
 import { type Level, levelOf, type ReadRange } from "./level.ts";
 
@@ -17,6 +17,7 @@ export interface Tiff {
   /** A colour such as `#006400` for each value. */
   palette: string[] | undefined;
   classNames: Record<number, string>;
+  rights: Rights;
 }
 
 /** One block holds every directory and tile index of most files. */
@@ -55,6 +56,7 @@ export async function openTiff(read: ReadRange): Promise<Tiff> {
     photometric: first.fileDirectory.getValue("PhotometricInterpretation") ?? 1,
     palette: await paletteOf(first),
     classNames: await classNamesOf(first),
+    rights: await rightsOf(first),
   };
 }
 

@@ -26,6 +26,8 @@ export class Cover {
   /** What a piece adds to its own cell, and to every cell to the right of that. */
   #own: Float64Array = new Float64Array(1024);
   #onward: Float64Array = new Float64Array(1024);
+  #order: Int32Array = new Int32Array(1024);
+  #spare: Int32Array = new Int32Array(1024);
   #area = 0;
 
   addRing(ring: Float64Array, isHole: boolean, window: Window): void {
@@ -52,9 +54,11 @@ export class Cover {
     const isArea = this.#area !== 0;
     const least = SLIVER * (isArea ? Math.min(1, Math.abs(this.#area)) : 1);
     const [rows, columns, own, onward] = [this.#rows, this.#columns, this.#own, this.#onward];
-    const order = sortedBy(rows, sortedBy(columns, undefined, this.#count), this.#count);
+    const [order, count] = [this.#order, this.#count];
+    sortInto(this.#spare, order, columns, count);
+    sortInto(order, this.#spare, rows, count);
     let carried = 0;
-    for (let at = 0; at < order.length; ) {
+    for (let at = 0; at < count; ) {
       let piece = order[at] ?? 0;
       const row = rows[piece] ?? 0;
       const column = columns[piece] ?? 0;
@@ -63,11 +67,11 @@ export class Cover {
         weight += own[piece] ?? 0;
         carried += onward[piece] ?? 0;
         piece = order[++at] ?? 0;
-      } while (at < order.length && rows[piece] === row && columns[piece] === column);
+      } while (at < count && rows[piece] === row && columns[piece] === column);
       if (weight > least && column >= left && column < right) {
         onRun(row, column, 1, isArea && weight > 1 - SLIVER ? 1 : weight);
       }
-      if (at === order.length || rows[piece] !== row) carried = 0;
+      if (at === count || rows[piece] !== row) carried = 0;
       const between = (columns[piece] ?? 0) - column - 1;
       if (carried > 0.5 && between > 0) onRun(row, column + 1, between, 1);
     }
@@ -114,7 +118,10 @@ export class Cover {
       this.#columns = doubled(this.#columns);
       this.#own = doubled(this.#own);
       this.#onward = doubled(this.#onward);
+      this.#order = doubled(this.#order);
+      this.#spare = doubled(this.#spare);
     }
+    this.#order[this.#count] = this.#count;
     this.#rows[this.#count] = row;
     this.#columns[this.#count] = column;
     this.#own[this.#count] = own;
@@ -122,8 +129,8 @@ export class Cover {
   }
 }
 
-/** A counting sort of the first `count` places, which keeps the order of `earlier` among equals. */
-function sortedBy(keys: Int32Array, earlier: number[] | undefined, count: number): number[] {
+/** A counting sort of places by their keys, from one list into another. Equals keep their order. */
+function sortInto(sorted: Int32Array, places: Int32Array, keys: Int32Array, count: number): void {
   let least = keys[0] ?? 0;
   let most = least;
   for (let at = 1; at < count; at++) {
@@ -135,15 +142,14 @@ function sortedBy(keys: Int32Array, earlier: number[] | undefined, count: number
     const next = (keys[at] ?? 0) - least + 1;
     starts[next] = (starts[next] ?? 0) + 1;
   }
-  for (let key = 1; key < starts.length; key++)
+  for (let key = 1; key < starts.length; key++) {
     starts[key] = (starts[key] ?? 0) + (starts[key - 1] ?? 0);
-  const order = new Array<number>(count).fill(0);
+  }
   for (let at = 0; at < count; at++) {
-    const place = earlier ? (earlier[at] ?? 0) : at;
+    const place = places[at] ?? 0;
     const key = (keys[place] ?? 0) - least;
     const slot = starts[key] ?? 0;
-    order[slot] = place;
+    sorted[slot] = place;
     starts[key] = slot + 1;
   }
-  return order;
 }

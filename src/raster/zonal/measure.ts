@@ -1,11 +1,12 @@
 import { Problem } from "../../base/problem.ts";
 import { type Dataset, unreadable } from "../dataset.ts";
 import type { Host } from "../host.ts";
+import type { Rights } from "../tiff/bands.ts";
 import { inOrder, readBands } from "../tiff/read-bands.ts";
 import { CellList } from "./cells.ts";
 import { cellAreas, groundOf, roughArea } from "./ground.ts";
 import { type FilePlan, type Plan, planReading } from "./plan.ts";
-import { AREA, readShapes, type Shape } from "./shapes.ts";
+import { AREA, POINT, readShapes, type Shape } from "./shapes.ts";
 import { addAmounts, addClasses, createTally, HUGE, type Reading, type Tally } from "./tally.ts";
 
 export interface MeasureTask {
@@ -31,6 +32,7 @@ export interface Measurements extends Tally {
   ground: Float64Array;
   /** The largest cells that were read. */
   cellMetres: number;
+  rights: Rights | undefined;
   /** Other cells than the finest, and a number that was taken for no data unasked. */
   used: { coarser: boolean; overview: boolean; standIn: boolean; marker?: number };
 }
@@ -59,10 +61,11 @@ export async function measureShapes(task: MeasureTask, host: Host): Promise<Meas
   return {
     ...tally,
     dimensions: Int8Array.from(shapes, ({ dimension }) => dimension),
-    ground: tally.reached.map((reached, at) =>
-      plan.isWithin[at] || !shapes[at] ? reached : groundOf(shapes[at]),
+    ground: Float64Array.from(shapes, (shape, at) =>
+      plan.isWithin[at] && shape.dimension !== POINT ? (tally.reached[at] ?? 0) : groundOf(shape),
     ),
     cellMetres: Math.max(0, ...files.map(({ cellMetres }) => cellMetres)),
+    rights: plan.files[0]?.tiff.rights,
     used: {
       coarser: dataset !== task.dataset,
       overview: files.some(({ tiff, level }) => level !== tiff.full),

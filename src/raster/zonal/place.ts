@@ -1,5 +1,4 @@
 import { Problem } from "../../base/problem.ts";
-import { overlap } from "../../geometry/boxes.ts";
 import type { Bbox } from "../../wire/values.ts";
 import { extentOf, type Grid } from "../grid.ts";
 import { pixelSize } from "../tiff/georeference.ts";
@@ -58,14 +57,16 @@ export async function placeShapes(shapes: Shape[], grid: Grid, runs: Runs, isWit
 }
 
 function meets([west, south, east, north]: Bbox, turn: number, reach: Bbox): boolean {
-  return overlap([west + turn, south, east + turn, north], reach);
+  return (
+    west + turn <= reach[2] && east + turn >= reach[0] && south <= reach[3] && north >= reach[1]
+  );
 }
 
 /** A projected grid's edges curve between the points that its extent was found from. */
 function padded([west, south, east, north]: Bbox): Bbox {
   const [across, up] = [
     Math.min((east - west) / 20, (360 - east + west) / 2),
-    (north - south) / 20,
+    Math.min((north - south) / 20, 2),
   ];
   return [west - across, Math.max(-90, south - up), east + across, Math.min(90, north + up)];
 }

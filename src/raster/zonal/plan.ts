@@ -62,6 +62,7 @@ export async function planReading(
           throw tooManyCells(dataset);
       },
     );
+    runs.count = plan.files.at(-1)?.runs.count ?? 0;
     await placeShapes(shapes, grid, runs, plan.isWithin);
     cells += runs.tiles.size * level.tileWidth * level.tileHeight;
     plan.files.push({ tiff, level, grid, runs, cellMetres });

@@ -39,6 +39,7 @@ export class TileRuns {
 /** Shapes' runs of cells, sorted into a level's tiles so that each tile is read once. */
 export class Runs {
   readonly tiles = new Map<number, TileRuns>();
+  /** With those of the call's earlier files. */
   count = 0;
   readonly #tiling: Tiling;
   readonly #across: number;

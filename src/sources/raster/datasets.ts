@@ -16,7 +16,6 @@ export interface Raster {
   coarser?: Dataset;
   /** What is known of it besides what its file says. */
   look?: Look & { unit?: string };
-  isSeaZero?: boolean;
 }
 
 type Setting = "POPULATION_URL" | "ELEVATION_URL" | "LAND_COVER_URL";
@@ -73,7 +72,7 @@ export function elevationRaster(config: Config): Raster {
   // A few countries' tiles are withheld at 30 m.
   const dataset = { name: "Copernicus DEM", files: [tile(30), tile(90)], degrees: 1 };
   return published(
-    { dataset, look, isSeaZero: true },
+    { dataset, look: { ...look, isSeaZero: true } },
     {
       name: "Copernicus DEM",
       release: "GLO-30",
@@ -132,6 +131,10 @@ export function linkedRaster(address: string): Raster {
   const source = { name, note: `Read from ${new URL(address).host}` };
   return { dataset: { name, files: [address] }, source, origin: "link" };
 }
+
+/** A file does not say whether its cells can be added up, but its name often warns that they cannot. */
+export const soundsLikeDensity = (name: string) =>
+  /densit|(per[ _-]?|\/)(sq|km|ha\b|m2|m²)/i.test(name);
 
 export const isUrl = (address: string) => /^https?:\/\//i.test(address);
 

@@ -1,10 +1,12 @@
+import { stat } from "node:fs/promises";
 import { needsSpatial } from "../../duckdb/extensions.ts";
 import type { Job } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { copyShapes, type RasterJob, withHost } from "../../formats/image/host.ts";
-import { formatDistance } from "../../geometry/ellipsoid.ts";
 import { slowWorkers } from "../../raster/pool.ts";
 import type { Measurements, MeasureTask } from "../../raster/zonal/measure.ts";
+import type { Source } from "../../wire/values.ts";
+import type { Raster } from "./datasets.ts";
 import type { OpenRaster } from "./readers.ts";
 
 const NOTHING = "'GEOMETRYCOLLECTION EMPTY'::GEOMETRY";
@@ -25,12 +27,19 @@ export function writeShapes(layer: string, job: Job): Promise<string> {
 }
 
 /** The same for the one shape that all its polygons make together. */
-export function writeUnion(layer: string, job: Job): Promise<string> {
-  const union = `coalesce(ST_Union_Agg(${MENDED}), ${NOTHING})`;
-  return write(
-    `SELECT ST_AsWKB(${union}) FROM ${readParquet(layer)} WHERE ST_Dimension(geometry) = 2`,
+export async function writeUnion(layer: string, job: Job): Promise<string> {
+  const polygons = `(SELECT ${MENDED} AS shape FROM ${readParquet(layer)} WHERE ST_Dimension(geometry) = 2)`;
+  // Districts are joined ten times sooner by dropping the edges that they share. If what is left
+  // is valid and has all their area, nothing overlapped.
+  const tiled = await write(
+    `SELECT ST_AsWKB(whole) FROM (
+       SELECT try(ST_CoverageUnion(shapes)) AS whole, area
+       FROM (SELECT list(shape) AS shapes, sum(ST_Area(shape)) AS area FROM ${polygons})
+     ) WHERE ST_IsValid(whole) AND abs(ST_Area(whole) - area) <= area * 1e-10`,
     job,
   );
+  if ((await stat(tiled)).size > 0) return tiled;
+  return write(`SELECT ST_AsWKB(coalesce(ST_Union_Agg(shape), ${NOTHING})) FROM ${polygons}`, job);
 }
 
 async function write(select: string, { engine, scratch, signal }: Job): Promise<string> {
@@ -56,9 +65,9 @@ export function bandsOf({ dataset, read }: OpenRaster, job: RasterJob) {
   );
 }
 
-/** "83 m". */
-export function cellSizeOf({ cellMetres }: Measurements): string {
-  return formatDistance(Number(cellMetres.toPrecision(2)));
+/** With the licence and credit that its file states, unless we know them. Undefined for an upload. */
+export function sourceOf({ source }: Raster, { rights }: Measurements): Source | undefined {
+  return source && { ...rights, ...source };
 }
 
 /** A part of a shape's ground, as a share of it that is rounded past the error in either. */

@@ -1,10 +1,11 @@
 import { Problem } from "../../base/problem.ts";
 import type { Config } from "../../config/index.ts";
 import type { RasterJob } from "../../formats/image/host.ts";
+import { formatCellSize } from "../../raster/size.ts";
 import { AREA } from "../../raster/zonal/shapes.ts";
 import type { Source } from "../../wire/values.ts";
-import { POPULATION_YEARS, populationRaster } from "./datasets.ts";
-import { cellSizeOf, measure, shareOf, writeShapes } from "./measure.ts";
+import { POPULATION_YEARS, populationRaster, soundsLikeDensity } from "./datasets.ts";
+import { measure, shareOf, sourceOf, writeShapes } from "./measure.ts";
 import { withRaster } from "./readers.ts";
 
 /** A tool's context is one. */
@@ -39,11 +40,15 @@ export async function countPeople(
 ): Promise<People> {
   const counted = year ?? POPULATION_YEARS.lastObserved;
   const raster = populationRaster(config, counted);
-  const { dataset, source } = raster;
+  const { dataset } = raster;
   const isPublished = raster.origin === "published";
   if (year && !isPublished) {
     const detail = `This server's population is ${dataset.name}, which has one year only. Leave out year.`;
     throw new Problem("invalid_arguments", detail);
+  }
+  if (soundsLikeDensity(dataset.name)) {
+    const detail = `${dataset.name} is named as a density, and POPULATION_URL must hold people per cell. Set it to the counts.`;
+    throw new Problem("not_configured", detail);
   }
   const options = { band: 0, isClassed: false, isCount: true, mayShrink: false };
   const measured = await withRaster(raster, config, job, (opened) =>
@@ -57,6 +62,7 @@ export async function countPeople(
     totals.map((total, at) => (isKnown(at) ? total : Number.NaN));
 
   const name = isPublished ? `GHS-POP for ${counted}` : dataset.name;
+  const source = sourceOf(raster, measured);
   if (source) job.credit(source);
   const isProjected = isPublished && counted > POPULATION_YEARS.lastObserved;
   job.doubt(
@@ -77,6 +83,6 @@ export async function countPeople(
     squareMetres: measured.ground.map((ground, at) =>
       dimensions[at] === AREA ? ground : Number.NaN,
     ),
-    basis: cellMetres ? `${name}, in cells of about ${cellSizeOf(measured)}` : name,
+    basis: cellMetres ? `${name}, in cells of about ${formatCellSize(cellMetres)}` : name,
   };
 }

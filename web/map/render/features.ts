@@ -87,6 +87,7 @@ function polygonLayers({ look, opacity, theme, part }: Drawing): LayerSpecificat
   // An area is clicked by its edge, so that a click inside it can mean "nothing".
   const isArea = look.role === "area";
   const classed = look.style.color && "field" in look.style.color;
+  const isParted = classed && look.rows <= 20_000 && !look.style.isGrid;
   const [far, near] =
     look.rows > 500 ? [0.2, 0.9] : classed || look.isBeneath ? [0.6, 1.2] : [1.2, 1.6];
   return [
@@ -104,7 +105,7 @@ function polygonLayers({ look, opacity, theme, part }: Drawing): LayerSpecificat
       type: "line",
       layout: { "line-join": "round" },
       paint: {
-        "line-color": classed && look.rows <= 20_000 ? PAPER[theme] : colorOf(look),
+        "line-color": isParted ? PAPER[theme] : colorOf(look),
         "line-opacity": 0.8 * opacity,
         "line-width": ["interpolate", ["linear"], ["zoom"], 3, far, 14, near],
         ...(isArea && { "line-dasharray": [3, 2.5] }),

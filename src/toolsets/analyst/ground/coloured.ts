@@ -18,3 +18,10 @@ export async function coloured(
     (error) => (isEmpty(error) ? undefined : Promise.reject(error)),
   );
 }
+
+/** For cells, whose least amount is some sliver's, and tells a reader nothing. */
+export function asGrid({ color }: LayerStyle = {}): LayerStyle {
+  const fromZero =
+    color?.type === "graduated" ? { ...color, breaks: color.breaks.with(0, 0) } : color;
+  return { color: fromZero, isGrid: true };
+}

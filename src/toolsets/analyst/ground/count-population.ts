@@ -8,7 +8,7 @@ import { countPeople } from "../../../sources/raster/people.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
-import { coloured } from "./coloured.ts";
+import { asGrid, coloured } from "./coloured.ts";
 import { checkSize, TIMEOUT_SECONDS } from "./limits.ts";
 import { populatedCells } from "./populated-cells.ts";
 import { withColumns } from "./with-columns.ts";
@@ -17,7 +17,9 @@ const { first, last, lastObserved, step } = POPULATION_YEARS;
 /** Below this, the model can be far out. */
 const SMALL_SQUARE_METRES = 1e6;
 
-const people = (amount: number) => Math.round(amount).toLocaleString("en-US");
+/** More digits would claim what a model cannot know. */
+const people = (amount: number) =>
+  Number(Math.round(amount).toPrecision(3)).toLocaleString("en-US");
 
 export function countPopulation({ config }: ToolServices): Tool {
   return defineTool({
@@ -130,7 +132,7 @@ export function countPopulation({ config }: ToolServices): Tool {
         populated_cells: cellLayer
           ? Draft.parquet(cellLayer, {
               title: `Where they live: ${title}`,
-              style: await look(cellLayer),
+              style: asGrid(await look(cellLayer)),
               previewRows: 0,
             })
           : undefined,

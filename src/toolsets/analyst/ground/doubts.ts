@@ -1,8 +1,9 @@
 import { count } from "../../../base/text.ts";
+import { formatCellSize } from "../../../raster/size.ts";
 import type { Measurements } from "../../../raster/zonal/measure.ts";
 import { NO_SHAPE } from "../../../raster/zonal/shapes.ts";
 import type { Raster } from "../../../sources/raster/datasets.ts";
-import { cellSizeOf, shareOf } from "../../../sources/raster/measure.ts";
+import { shareOf } from "../../../sources/raster/measure.ts";
 import { kindsOf } from "./figures.ts";
 import type { Subject } from "./subject.ts";
 
@@ -35,11 +36,11 @@ export function doubtsOf(
     partial > 0 &&
       `${name} has data for only a part of ${count(partial, "row")}, as coverage shows.`,
     used.overview &&
-      `So much ground was read in cells of about ${cellSizeOf(measured)}, which blunts extremes and rare classes.`,
+      `So much ground was read in cells of about ${formatCellSize(measured.cellMetres)}, which blunts extremes and rare classes.`,
     used.standIn && "Some ground is withheld at 30 m, and was read from the 90 m Copernicus DEM.",
     used.marker !== undefined &&
       `${used.marker} in ${name} is taken for no data, though the file does not say so.`,
-    raster.isSeaZero &&
+    subject.isSeaZero &&
       takesInSea &&
       "Sea counts as 0 m, which lowers the mean of a shape that takes some in.",
     hasExtents &&

@@ -29,12 +29,14 @@ export function figuresOf(measured: Measurements, rows: number, subject: Subject
   if (hasPoints) {
     const value = values.map((each, at) => (isPoint(at) ? each : Number.NaN));
     const columns = { value, ...namedAs("class", "value", measured, subject) };
-    const meaning = ["value is that of the cell under each point."];
+    const meaning = ["The value is that of the cell under each point."];
     figures.push({ columns, meaning, previewed: Object.keys(columns) });
   }
   if (hasExtents) {
     const coverage = shareOf(measured.measured, measured);
-    const meaning = ["coverage is the share of each shape that has data, to which the rest apply."];
+    const meaning = [
+      "The figures are for the part of each shape that has data, and coverage is that share.",
+    ];
     figures.push(
       subject.isClassed ? shares(measured, values, subject) : amounts(measured, subject),
       { columns: { coverage }, meaning, previewed: ["coverage"] },
@@ -49,7 +51,7 @@ export function figuresOf(measured: Measurements, rows: number, subject: Subject
 
 /** For each shape: its commonest class, or for a point its value. NaN with no data. */
 export function valuesOf(measured: Measurements, { isClassed }: Subject): Float64Array {
-  if (!isClassed) return withData(measured, measured.min).map(withoutNoise);
+  if (!isClassed) return withData(measured, measured.min).map((value) => rounded(value, 12));
   const [values, most] = [measured.min.map(() => Number.NaN), measured.min.map(() => 0)];
   for (const [value, grounds] of sortedClasses(measured)) {
     for (const [at, ground] of grounds.entries()) {
@@ -66,21 +68,21 @@ function amounts(measured: Measurements, { holds, seemsDensity }: Subject): Figu
       ? weighted.map((total, at) => (dimensions[at] === AREA ? total / 1e6 : Number.NaN))
       : measured.sum.map((total) => (used.overview || seemsDensity ? Number.NaN : total));
   const columns = {
-    mean: weighted.map((total, at) => withoutNoise(total / (measured.measured[at] ?? 0))),
-    min: withData(measured, measured.min).map(withoutNoise),
-    max: withData(measured, measured.max).map(withoutNoise),
+    mean: weighted.map((total, at) => rounded(total / (measured.measured[at] ?? 0), 9)),
+    min: withData(measured, measured.min).map((value) => rounded(value, 12)),
+    max: withData(measured, measured.max).map((value) => rounded(value, 12)),
     sum: withData(measured, sum),
   };
   const ofSum = {
-    levels: "sum adds the cells, and means nothing for levels.",
-    per_km2: "sum is each value times the km² that it covers.",
+    levels: "The sum means nothing for levels.",
+    per_km2: "The sum is each value times the km² that it covers.",
     counts:
-      "sum takes each cell by the share of it that an area covers, and each cell on a line once.",
+      "The sum takes each cell by the share of it that an area covers, and each cell on a line once.",
   };
   return {
     columns,
     meaning: [
-      "mean is weighted by area or length; min and max are of every cell touched.",
+      "The mean is weighted by area or length; min and max are of every cell touched.",
       ofSum[holds === "levels" || holds === "per_km2" ? holds : "counts"],
     ],
     previewed: Object.keys(columns).filter((name) => name !== "sum" || holds !== "levels"),
@@ -95,7 +97,7 @@ function shares(measured: Measurements, majority: Float64Array, subject: Subject
   const isDistinct = !slugs.includes("") && new Set(slugs).size === slugs.length;
   const each = classes.map(([value, grounds], at) => ({
     name: `share_${isDistinct ? slugs[at] : String(value).replace("-", "minus_")}`,
-    shares: grounds.map((ground, shape) => ground / (measured.measured[shape] ?? 0)),
+    shares: grounds.map((ground, shape) => rounded(ground / (measured.measured[shape] ?? 0), 7)),
     total: grounds.reduce((sum, ground) => sum + ground, 0),
   }));
   const named = namedAs("majority_class", "majority", measured, subject);
@@ -106,9 +108,7 @@ function shares(measured: Measurements, majority: Float64Array, subject: Subject
       ...named,
       ...Object.fromEntries(each.map(({ name, shares }) => [name, shares])),
     },
-    meaning: [
-      "Each share_ column is a class's part, from 0 to 1, by area or length. Any water is among the classes.",
-    ],
+    meaning: ["Shares run from 0 to 1, by area or length, and any water is among the classes."],
     previewed: [Object.keys(named)[0] ?? "majority", ...largest.map(({ name }) => name)],
   };
 }
@@ -130,9 +130,9 @@ function withData({ measured }: Measurements, values: Float64Array): Float64Arra
   return values.map((value, at) => (measured[at] ? value : Number.NaN));
 }
 
-/** What a scale and a weighting leave in the last digits. */
-function withoutNoise(value: number): number {
-  return Number.isInteger(value) ? value : Number(value.toPrecision(12));
+/** A scale and a weighting leave noise in the last digits. */
+function rounded(value: number, digits: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(digits));
 }
 
 function slugOf(name: string): string {

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { count } from "../../../base/text.ts";
 import { storedTable } from "../../../duckdb/stored-table.ts";
 import { extentOf } from "../../../map/extent.ts";
+import { formatCellSize } from "../../../raster/size.ts";
 import { isUrl } from "../../../sources/raster/datasets.ts";
-import { cellSizeOf, measure, writeShapes } from "../../../sources/raster/measure.ts";
+import { measure, sourceOf, writeShapes } from "../../../sources/raster/measure.ts";
 import { type OpenRaster, withRaster } from "../../../sources/raster/readers.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
@@ -71,18 +72,11 @@ async function measureLayer(
     writeShapes(layer.file, context),
   ]);
   const along = await stationsOn(layer, shapes, context);
-  const { band, holds } = subject;
-  const measured = await measure(
-    raster,
-    {
-      shapes: along ? [shapes, along.file] : [shapes],
-      band,
-      isClassed: holds === "classes",
-      mayShrink: holds === "classes" || holds === "levels",
-    },
-    context,
-  );
-  if (raster.source) context.credit(raster.source);
+  const { band, isClassed, mayShrink } = subject;
+  const task = { shapes: along ? [shapes, along.file] : [shapes], band, isClassed, mayShrink };
+  const measured = await measure(raster, task, context);
+  const source = sourceOf(raster, measured);
+  if (source) context.credit(source);
   for (const doubt of doubtsOf(measured, layer.rows, subject, raster)) context.doubt(doubt);
 
   const { columns, meaning, previewed } = figuresOf(measured, layer.rows, subject);
@@ -97,7 +91,9 @@ async function measureLayer(
   const isDrawn = picture instanceof Draft;
   const [shown] = previewed;
   const method = subject.isClassed ? "category" : undefined;
-  const cells = measured.cellMetres ? `, in cells of about ${cellSizeOf(measured)}` : "";
+  const cells = measured.cellMetres
+    ? `, in cells of about ${formatCellSize(measured.cellMetres)}`
+    : "";
   const unit = subject.unit ? ` Values are in ${subject.unit}.` : "";
   return {
     message: [

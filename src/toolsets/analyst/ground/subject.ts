@@ -9,6 +9,7 @@ import {
   landCoverRaster,
   linkedRaster,
   type Raster,
+  soundsLikeDensity,
 } from "../../../sources/raster/datasets.ts";
 import { bandsOf } from "../../../sources/raster/measure.ts";
 import type { OpenRaster } from "../../../sources/raster/readers.ts";
@@ -21,15 +22,17 @@ export type Holds = (typeof HOLDINGS)[number];
 /** What is being measured. */
 export interface Subject extends Look {
   band: number;
+  isClassed: boolean;
   /** Undefined when nobody has said, and the file does not. */
   holds: Holds | undefined;
   /** It is named as a density is, though of what is unknown. */
   seemsDensity: boolean;
   unit: string | undefined;
+  /** Its overviews can be trusted. Those of counts or of unmarked classes are mostly averages. */
+  mayShrink: boolean;
 }
 
 const MAX_BAND_OPTIONS = 12;
-const DENSITY = /densit|(per[ _-]?|\/)(sq|km|ha|m2|m²)/i;
 
 export async function rasterNamed(
   given: Value | string,
@@ -90,7 +93,8 @@ export async function subjectOf(
     band,
     holds,
     isClassed: holds === "classes",
-    seemsDensity: !holds && DENSITY.test(`${dataset.name} ${own?.name} ${own?.unit}`),
+    seemsDensity: !holds && soundsLikeDensity(`${dataset.name} ${own?.name} ${own?.unit}`),
+    mayShrink: holds === "levels" || (holds === "classes" && (own?.isClassed ?? true)),
     unit: look?.unit ?? own?.unit,
   };
 }

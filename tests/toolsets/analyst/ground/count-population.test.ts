@@ -91,6 +91,18 @@ describe.skipIf(lacks("spatial"))("count_population", () => {
     ]);
   });
 
+  it.each([
+    ["side by side", [10, 0, 20, 10], 400],
+    ["one within the other", [2, 2, 4, 4], 200],
+    ["the same twice", [0, 0, 10, 10], 200],
+    ["sharing three sides", [0, 0, 10, 5], 200],
+  ])("totals two areas %s", async (_name, other, people) => {
+    const { total } = await counted(
+      boxLayer(["a", ...cells(0, 0, 10, 10)], ["b", ...cells(...other)]),
+    );
+    expect(total.population).toBeCloseTo(people, 3);
+  });
+
   it("calls a later year a projection", async () => {
     const { total, call } = await counted(boxLayer(["a", ...cells(0, 0, 100, 100)]), {
       year: 2030,
