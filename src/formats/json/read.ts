@@ -2,12 +2,13 @@ import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
 import { isRecord } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
 import { isGeoJson } from "../../geometry/geojson.ts";
+import type { Reading } from "../../wire/reading.ts";
 import { decode } from "../reading/decode.ts";
 import { Features } from "../reading/features.ts";
 import { Stage, type TextJob } from "../reading/stage.ts";
 import type { Table } from "../reading/table.ts";
 import { contentsOf } from "./documents.ts";
-import { addItem, declaredCrs, isFeature } from "./records.ts";
+import { addItem, declaredCrs, declaredTypes, isFeature } from "./records.ts";
 
 const MAX_NESTING = 64;
 /** Stands before each text of a JSON sequence (RFC 7464). */
@@ -55,6 +56,7 @@ class Items {
 export async function parseJsonFile(job: TextJob): Promise<Table[]> {
   const items = new Items(job.folder);
   let crs: string | undefined;
+  let types: Reading["types"];
   let isPartial = false;
   let rowsBefore = 0;
   /** The last plain record, which may hold the table if it turns out to be the only one. */
@@ -69,6 +71,7 @@ export async function parseJsonFile(job: TextJob): Promise<Table[]> {
     if (stack.length > 0 || !isRecord(value)) return;
     const isCollection = items.rows > rowsBefore || value.type === "FeatureCollection";
     if (isCollection || isGeoJson(value) || value.type === "Topology") crs ??= declaredCrs(value);
+    types ??= declaredTypes(value);
     isPartial ||= [value, value.properties].some(
       (one) => isRecord(one) && one.exceededTransferLimit,
     );
@@ -92,7 +95,7 @@ export async function parseJsonFile(job: TextJob): Promise<Table[]> {
   const table = items.finish();
   if (isPartial)
     table.doubts.push("The service that wrote this file says that it holds only some of the rows.");
-  return [{ ...table, crs }];
+  return [{ ...table, crs, types }];
 }
 
 /** Keeps the digits of an id that is too long for a JavaScript number. */

@@ -1,6 +1,7 @@
 import { arcgisToGeoJSON } from "@terraformer/arcgis";
 import { isRecord } from "../../base/json.ts";
 import { isGeoJson } from "../../geometry/geojson.ts";
+import type { Reading } from "../../wire/reading.ts";
 import type { Features } from "../reading/features.ts";
 
 export const isFeature = (item: unknown): boolean =>
@@ -61,4 +62,16 @@ export function declaredCrs({
       /^https?:.*\/(epsg|ogc|esri)\/(?:[\d.]+\/(?=\w*\d))?(\w*\d+).*/i,
       (_, by, id) => `${by.toUpperCase()}:${id}`,
     );
+}
+
+/** A member of a collection that gives its properties' types, as a service declared them. */
+export const TYPES_MEMBER = "plumbline:types";
+
+export function declaredTypes(collection: Record<string, unknown>): Reading["types"] {
+  const given = collection[TYPES_MEMBER];
+  if (!isRecord(given)) return undefined;
+  const isKnown = (type: unknown) => type === "text" || type === "number" || type === "date";
+  return Object.fromEntries(
+    Object.entries(given).flatMap(([name, type]) => (isKnown(type) ? [[name, type]] : [])),
+  );
 }

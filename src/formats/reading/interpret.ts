@@ -39,8 +39,9 @@ export async function interpret(given: Table, job: ImportJob): Promise<TypedTabl
 
 /** SQL for a grid's rows of data, each column in the type that all of its cells fit. */
 async function readGrid(table: GridTable, job: ImportJob): Promise<string> {
-  const reading = { separator: table.reading.separator, ...job.reading };
-  const typed = Object.keys(reading.types ?? {}).map((name) => name.toLowerCase());
+  const types = { ...table.types, ...job.reading.types };
+  const reading = { separator: table.reading.separator, ...job.reading, types };
+  const typed = Object.keys(types).map((name) => name.toLowerCase());
   const body = await findBody(table, job);
   let columns = await profileColumns(body, job, typed);
   if (!table.grid.shapes) {

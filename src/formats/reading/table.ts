@@ -24,6 +24,8 @@ export interface Table extends Findings {
   part?: string;
   /** What the file says that its coordinates are in. */
   crs?: string;
+  /** What it says that its columns hold. */
+  types?: Reading["types"];
 }
 
 /** Says that `select` gives each row's number as `row`, and its cells as text: `c0`, `c1`, … */

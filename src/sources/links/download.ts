@@ -4,7 +4,7 @@ import { z } from "zod";
 import { parseJson } from "../../base/json.ts";
 import { type LocalFile, tidyFileName } from "../../formats/reading/read.ts";
 import { downloadTo } from "../../outbound/download.ts";
-import { incomplete } from "./gather.ts";
+import { incomplete } from "./problems.ts";
 import type { LinkJob } from "./service.ts";
 import { refusal } from "./web.ts";
 

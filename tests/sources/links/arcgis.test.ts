@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { useApp } from "../../support/app.ts";
 import {
   crashes,
   FIRST_CRASH_MS,
@@ -12,6 +11,8 @@ import { polygon } from "../../support/files.ts";
 import { busy, linksIn } from "../../support/links.ts";
 import { startLoopback } from "../../support/loopback.ts";
 import { lacks, sharedData } from "../../support/needs.ts";
+import { calling, useScriptedApp } from "../../support/scripted-app.ts";
+import { select } from "../../support/sql.ts";
 
 const ROWS = 250;
 const small = { ...crashes(ROWS), maxRecordCount: 100 };
@@ -22,7 +23,7 @@ const hub = await startLoopback(
 );
 afterAll(() => Promise.all([fake.close(), hub.close()]));
 beforeEach(() => void fake.reset());
-const app = useApp({
+const { app, model } = useScriptedApp({
   ALLOWED_DATA_HOSTS: `${fake.host} ${new URL(hub.url).host}`,
   ARCGIS_PORTAL_URL: fake.url,
   ARCGIS_HUB_URL: fake.url,
@@ -266,13 +267,14 @@ describe("a filter", () => {
   });
 });
 
-test("of a service's layers, the user chooses", async () => {
+test("a pasted link needs no model, and of a service's layers the user chooses", async () => {
   const { geometryType, ...table } = { ...crashes(3), id: 7, name: "Reports" };
   fake.layers = [small, table];
   const thread = app.thread();
-  const asked = await thread.ask(`/load_url url=${fake.service}`);
+  const asked = await thread.ask(` ${fake.service}\n`);
   expect(asked.answer).toContain("has 2 layers");
   await thread.ask("Reports");
+  expect(model.requests).toEqual([]);
   expect(await thread.values()).toMatchObject([
     { name: "reports", kind: "table", table: { rows: 3 } },
   ]);
@@ -336,4 +338,35 @@ describe("a page about a layer", () => {
     });
     expect(other.requests).toEqual([]);
   });
+});
+
+test("a kept link is refreshed with nobody there, though the layer has lost a column", async () => {
+  const { thread, value, types } = await load(
+    `${fake.layer()}/query?where=INJURED>0&outFields=*&returnGeometry=true&f=pjson`,
+  );
+  expect([value.file.corrections, types.DISTRICT]).toEqual([{}, "VARCHAR"]);
+  await app.json("/library/accidents", {
+    method: "PUT",
+    json: { threadId: thread.id, value: value.name },
+  });
+  const next = crashes(4);
+  fake.layers = [
+    {
+      ...next,
+      fields: next.fields.filter(({ name }) => name !== "DISTRICT"),
+      features: next.features.map(({ attributes: { DISTRICT, ...attributes }, geometry }) => ({
+        attributes,
+        geometry,
+      })),
+    },
+  ];
+  await app.json("/library/accidents/refresh", { json: {} });
+  expect(await select(app.thread(), "SELECT count(*) AS n FROM accidents")).toEqual([{ n: 3 }]);
+});
+
+test("a link that a model asked for goes to the model", async () => {
+  model.script(calling("ask_user", { question: "Which link?" }), "Thanks.");
+  const thread = app.thread();
+  await thread.ask("Load the crashes");
+  expect(await thread.ask(fake.layer())).toMatchObject({ answer: "Thanks.", calls: [] });
 });

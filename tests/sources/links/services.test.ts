@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { useApp } from "../../support/app.ts";
 import {
@@ -392,6 +393,29 @@ describe("GeoParquet", () => {
       given["continuation-token"] && new Response("<Error><Message>Internal</Message></Error>");
     expect(await refusal("s3://open/wells/")).toMatchObject(failing("load_failed", /Internal/));
   });
+
+  test.skipIf(lacks("spatial"))(
+    "in metres gives an area's rows, from one file or several",
+    async () => {
+      const inMetres = (from) =>
+        `SELECT n AS well, ST_SetCRS(ST_Point(n * 111.319490793, 0), 'EPSG:3857') AS geometry FROM range(${from}, ${from + 6144}) AS t(n)`;
+      const [first, second] = ["a", "b"].map((name) => join(app.env.DATA_DIR, name));
+      const copy = (from, file) =>
+        `COPY (${inMetres(from)}) TO '${file}' (FORMAT parquet, ROW_GROUP_SIZE 2048, GEOPARQUET_VERSION 'BOTH')`;
+      await app.services.engine.run(`${copy(0, first)}; ${copy(6144, second)}`);
+      Object.assign(bucket.objects, {
+        "m/a.parquet": readFileSync(first),
+        "m/b.parquet": readFileSync(second),
+      });
+      const area = box(6.1425, -1, 6.1445, 1);
+      expect(numbersOf(await load("s3://open/m/a.parquet", { area }))).toEqual([6143]);
+      const both = await load("s3://open/m/*.parquet", { area });
+      expect([numbersOf(both), both.text]).toEqual([
+        [6143, 6144],
+        expect.stringContaining("Of 4,096 rows fetched"),
+      ]);
+    },
+  );
 
   test("is not stored if it changes while it is read", async () => {
     bucket.intercept = () => {

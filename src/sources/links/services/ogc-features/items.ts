@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseAddress } from "../../../../outbound/guarded-client.ts";
 import { type Parameters, parameterOf, without, withParameters } from "../../address.ts";
-import { ignoredFilter, incomplete } from "../../gather.ts";
 import { collectionSchema, rowOf } from "../../geojson.ts";
 import { digestOf } from "../../paging.ts";
+import { ignoredFilter, incomplete } from "../../problems.ts";
 import type { Feed, Field, Filter, LinkJob, Page, Selection } from "../../service.ts";
 import { expecting, optionalText, unlessRefused } from "../../web.ts";
 import { bindKnown } from "../../where/bind.ts";

@@ -6,7 +6,7 @@ import { selectToParquet } from "../../../../duckdb/parquet.ts";
 import { identifier, literal, readParquet } from "../../../../duckdb/sql.ts";
 import { unreadable } from "../../../../formats/reading/table.ts";
 import { nameOf } from "../../download.ts";
-import { tooLarge } from "../../gather.ts";
+import { tooLarge } from "../../problems.ts";
 import type { Field, LinkJob, Opened, Service } from "../../service.ts";
 import { bindKnown } from "../../where/bind.ts";
 import { groupsWanted, mayMeet } from "./pruning.ts";

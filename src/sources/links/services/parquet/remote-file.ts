@@ -1,6 +1,6 @@
 import { Problem } from "../../../../base/problem.ts";
 import { refusedBy } from "../../../../outbound/guarded-client.ts";
-import { incomplete } from "../../gather.ts";
+import { incomplete } from "../../problems.ts";
 import type { Web } from "../../web.ts";
 
 const PIECE_BYTES = 16e6;

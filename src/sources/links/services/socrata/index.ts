@@ -11,8 +11,8 @@ import {
   without,
   withParameters,
 } from "../../address.ts";
-import { incomplete } from "../../gather.ts";
 import { byOffset } from "../../paging.ts";
+import { incomplete } from "../../problems.ts";
 import type { Feed, Filter, LinkJob, Page, Service } from "../../service.ts";
 import { expecting, ifFitting, optionalText } from "../../web.ts";
 import { bindKnown } from "../../where/bind.ts";

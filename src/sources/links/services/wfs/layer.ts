@@ -1,8 +1,8 @@
 import { count } from "../../../../base/text.ts";
 import type { Bbox } from "../../../../wire/values.ts";
 import { type Parameters, parameterOf } from "../../address.ts";
-import { ignoredFilter, incomplete } from "../../gather.ts";
 import { byOffset, digestOf } from "../../paging.ts";
+import { ignoredFilter, incomplete } from "../../problems.ts";
 import type { Filter, LinkJob, Opened, Page, Selection } from "../../service.ts";
 import { unlessRefused } from "../../web.ts";
 import { bindKnown } from "../../where/bind.ts";
