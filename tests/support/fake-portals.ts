@@ -38,7 +38,8 @@ export function startSocrata(features) {
       ([fieldName, dataTypeName]) => ({ fieldName, dataTypeName }),
     ),
   };
-  const failure = (status, message) => Response.json({ error: true, message }, { status });
+  const failure = (status, message) =>
+    Response.json({ error: true, message }, { status, headers: { "x-socrata-requestid": "1" } });
   const within_box = ({ coordinates: [x, y] }, north, west, south, east) =>
     x >= west && x <= east && y >= south && y <= north;
   const written = (row) =>

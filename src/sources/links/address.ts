@@ -10,16 +10,12 @@ export function parameterOf({ searchParams }: URL, ...names: string[]): string |
 
 /** A copy with these parameters in place of their namesakes. An undefined one is taken out. */
 export function withParameters(url: URL, parameters: Parameters): URL {
-  const names = Object.keys(parameters).map((name) => name.toLowerCase());
-  const pairs = [
-    ...[...url.searchParams].filter(
-      ([name, value]) => value && !names.includes(name.toLowerCase()),
-    ),
-    ...Object.entries(parameters).filter(([, value]) => value !== undefined),
-  ];
-  // Not every server reads `+` as a space.
-  const query = pairs.map((pair) => pair.map((part) => encodeURIComponent(String(part))).join("="));
-  return new URL(`${url.origin}${url.pathname}?${query.join("&")}`);
+  const added = Object.entries(parameters)
+    .filter(([, value]) => value !== undefined)
+    // Not every server reads `+` as a space.
+    .map((pair) => pair.map((part) => encodeURIComponent(String(part))).join("="));
+  const kept = pairsOf(url, Object.keys(parameters), false);
+  return new URL(`${url.origin}${url.pathname}?${[...kept, ...added].join("&")}`);
 }
 
 export function without(url: URL, names: string[]): URL {
@@ -30,10 +26,22 @@ export function without(url: URL, names: string[]): URL {
 export function beside(url: URL, path: string, kept: string[] = []): URL {
   const other = new URL(url.origin);
   other.pathname = path;
-  return withParameters(
-    other,
-    Object.fromEntries(kept.map((name) => [name, parameterOf(url, name)])),
-  );
+  other.search = pairsOf(url, kept, true).join("&");
+  return other;
+}
+
+/** Those that are, or are not, among `names`. They stay as written, since that is how a secret is recognised. */
+function pairsOf({ search }: URL, names: string[], isAmong: boolean): string[] {
+  const lower = names.map((name) => name.toLowerCase());
+  return search
+    .slice(1)
+    .split("&")
+    .filter((pair) => {
+      const [[name, value] = []] = new URLSearchParams(pair);
+      return (
+        name && (value || !pair.includes("=")) && lower.includes(name.toLowerCase()) === isAmong
+      );
+    });
 }
 
 /** A link that was copied from a page of results names only that page. */

@@ -370,3 +370,23 @@ test("a link that a model asked for goes to the model", async () => {
   await thread.ask("Load the crashes");
   expect(await thread.ask(fake.layer())).toMatchObject({ answer: "Thanks.", calls: [] });
 });
+
+test("a token is in no button, however many lists lead to the layer", async () => {
+  fake.quirks = { token: "open/sesame==" };
+  fake.layers = [small, { ...small, id: 4, name: "More" }];
+  const url = `${fake.url}/arcgis/rest/services?token=open/sesame==`;
+  model.script(
+    ({ messages }) =>
+      calling("load_url", {
+        url: /http:\S+/.exec(messages.findLast(({ role }) => role === "user").content)[0],
+      }),
+    "Done.",
+  );
+  const thread = app.thread();
+  const asked = await thread.ask(`Load ${url}`);
+  await thread.ask("Crashes");
+  expect(await thread.values()).toMatchObject([{ table: { rows: ROWS } }]);
+  expect(JSON.stringify([asked.events, await thread.turns(), model.requests])).not.toContain(
+    "sesame",
+  );
+});

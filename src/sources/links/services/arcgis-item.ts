@@ -62,8 +62,8 @@ export async function openItem(
   // A token goes only to the host that it came with.
   const linkTo = (text: string) => {
     const link = parseAddress(text);
-    return link.origin === address.origin
-      ? withParameters(link, { token: parameterOf(address, "token") })
+    return link.origin === address.origin && !link.search
+      ? beside(address, link.pathname, ["token"])
       : link;
   };
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Problem } from "../../../../base/problem.ts";
 import { beside, parameterOf } from "../../address.ts";
 import type { Choice, LinkJob, Opened, Service } from "../../service.ts";
-import { optionalText } from "../../web.ts";
+import { optionalText, unlessRefused } from "../../web.ts";
 import { ask } from "./ask.ts";
 import { layerSchema, openLayer, openSummary } from "./layer.ts";
 
@@ -62,9 +62,11 @@ export const arcgis: Service = {
   },
 };
 
-async function openFolder(url: URL, job: LinkJob): Promise<Opened> {
+async function openFolder(url: URL, job: LinkJob): Promise<Opened | undefined> {
   const { root } = FOLDER.exec(url.pathname)?.groups ?? {};
-  const { folders, services } = await ask(job, url, folderSchema);
+  const listed = await unlessRefused(ask(job, url, folderSchema));
+  if (!listed) return undefined;
+  const { folders, services } = listed;
   const choice = (path: string, label: string) => ({
     id: path,
     label,

@@ -65,14 +65,12 @@ export const socrata: Service = {
     const resource = isApi ? without(url, [...PAGING, ...FORMATTING]) : beside(url, "", TOKEN);
     resource.pathname = `/resource/${id}.json`;
     if (!view) {
-      if (/"error"\s*:\s*true/.test(String(reply.body))) expecting(viewSchema, reply);
+      const isSocrata = reply.headers.has("x-socrata-requestid");
+      // It says why: the data set is private, or gone.
+      if (isSocrata && reply.status !== 200) expecting(viewSchema, reply);
       if (!isApi || part) return undefined;
       const counted = await job.web(withParameters(resource, { $select: "count(*)" }));
-      if (
-        ifFitting(countSchema, counted) === undefined &&
-        !counted.headers.has("x-socrata-requestid")
-      )
-        return undefined;
+      if (!isSocrata && ifFitting(countSchema, counted) === undefined) return undefined;
     }
 
     const about = view && {
@@ -81,7 +79,8 @@ export const socrata: Service = {
       licence: view.license.name,
       updated: dayOf((view.rowsUpdatedAt ?? 0) * 1000),
     };
-    if (part === "rows" && !job.filter.box && !job.filter.where) return { about, file: url };
+    const isFiltered = job.filter.box || job.filter.where || parameterOf(url, "$where");
+    if (part === "rows" && !isFiltered) return { about, file: url };
     if (view?.viewType === "blobby") return { about, file: beside(url, `/download/${id}`, TOKEN) };
     if (view && view.columns.length === 0) {
       // A map or a chart is drawn from another data set.

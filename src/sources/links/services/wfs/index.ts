@@ -29,6 +29,7 @@ export const wfs: Service = {
   recognisesReply: (text) =>
     /^\s*<[^>]*>\s*(<!--[^>]*>\s*)*<(\w+:)?(WFS_Capabilities|ExceptionReport)\b/.test(text),
   async open(url, job) {
+    if (parameterOf(url, "storedQuery_id")) return undefined;
     const server = withParameters(without(url, OWN), { service: "WFS" });
     const describing = without(server, [...FILTERS, "srsName", "propertyName", "sortBy"]);
     const describe = async (parameters: Record<string, string>, name: string) =>
