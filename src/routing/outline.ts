@@ -1,13 +1,9 @@
 import { contours } from "d3-contour";
 import { cutAtDateLine } from "../geometry/date-line.ts";
 import { type LonLat, longitudeNear, metersPerDegree } from "../geometry/ellipsoid.ts";
-import { crossingAt, edgesOf, type Path, type Rings } from "../geometry/shapes.ts";
+import { edgesOf, type Path, type Rings } from "../geometry/shapes.ts";
+import { fill, gridOver, stampAll } from "./grid.ts";
 
-const MAX_CELLS = 16e6;
-/** A line is only drawn between neighbours, so depths past this many cells need not be exact. */
-const RIM_CELLS = 1.5;
-/** Keeps every line off the grid's points, where two rings could touch. In cells. */
-const NUDGE = 0.01;
 /** A hole of fewer cells than this is filled: it is finer than the method. */
 const MIN_HOLE_CELLS = 25;
 
@@ -26,28 +22,19 @@ export class Outline {
   }
 
   addDisc(centre: LonLat, radius: number): void {
-    const [x, y] = this.#toPlane(centre);
-    this.#discs.push(x, y, radius);
+    this.#discs.push(this.#east(centre[0]), this.#south(centre[1]), radius);
   }
 
   addPolygon(rings: Rings): void {
-    this.#polygons.push(rings.map((ring) => ring.map((corner) => this.#toPlane(corner))));
+    this.#polygons.push(rings.map((ring) => ring.map(([x, y]) => [this.#east(x), this.#south(y)])));
   }
 
   trace(finestMeters: number): Rings[] {
     if (this.#discs.length === 0) return [];
-    const grid = this.#gridFor(finestMeters);
+    const grid = gridOver(this.#discs, this.#polygons, finestMeters);
     const { left, top, cell, width, height, depths } = grid;
-    for (let at = 0; at < this.#discs.length; at += 3) {
-      const x = ((this.#discs[at] ?? 0) - left) / cell;
-      const y = ((this.#discs[at + 1] ?? 0) - top) / cell;
-      stamp(grid, x, y, Math.max((this.#discs[at + 2] ?? 0) / cell, MIN_RADIUS_CELLS));
-    }
-    for (const rings of this.#polygons)
-      fill(
-        grid,
-        rings.map((ring) => ring.map(([x, y]) => [(x - left) / cell, (y - top) / cell])),
-      );
+    stampAll(grid, this.#discs);
+    for (const rings of this.#polygons) fill(grid, rings);
 
     const traced = contours()
       .size([width, height])
@@ -62,77 +49,12 @@ export class Outline {
       .flatMap((rings) => cutAtDateLine(rings.map((ring) => ring.map(toGlobe))));
   }
 
-  #toPlane([longitude, latitude]: LonLat): LonLat {
-    const [x, y] = this.#origin;
-    return [(longitudeNear(longitude, x) - x) * this.#scale[0], (y - latitude) * this.#scale[1]];
+  #east(longitude: number): number {
+    return (longitudeNear(longitude, this.#origin[0]) - this.#origin[0]) * this.#scale[0];
   }
 
-  #gridFor(finestMeters: number): Grid {
-    let [west, north, east, south] = [Infinity, Infinity, -Infinity, -Infinity];
-    const include = (x = 0, y = 0, radius = 0) => {
-      west = Math.min(west, x - radius);
-      east = Math.max(east, x + radius);
-      north = Math.min(north, y - radius);
-      south = Math.max(south, y + radius);
-    };
-    const discs = this.#discs;
-    for (let at = 0; at < discs.length; at += 3) include(discs[at], discs[at + 1], discs[at + 2]);
-    for (const [outer = []] of this.#polygons) for (const [x, y] of outer) include(x, y);
-
-    const cell = Math.max(finestMeters, Math.sqrt(((east - west) * (south - north)) / MAX_CELLS));
-    const border = Math.ceil(RIM_CELLS + MIN_RADIUS_CELLS);
-    const [left, top] = [west, north].map((edge) => (Math.floor(edge / cell) - border) * cell) as [
-      number,
-      number,
-    ];
-    const width = Math.ceil((east - left) / cell) + border + 1;
-    const height = Math.ceil((south - top) / cell) + border + 1;
-    const depths = new Float32Array(width * height).fill(-RIM_CELLS);
-    return { left, top, cell, width, height, depths };
-  }
-}
-
-/** A narrower disc could fall between the grid's points, and break a street into specks. */
-export const MIN_RADIUS_CELLS = 1;
-
-interface Grid {
-  left: number;
-  top: number;
-  cell: number;
-  width: number;
-  height: number;
-  /** How far inside the ground each point is, in cells. Negative outside. */
-  depths: Float32Array;
-}
-
-function stamp({ width, depths }: Grid, x: number, y: number, radius: number): void {
-  const reach = radius + RIM_CELLS;
-  for (let row = Math.ceil(y - reach); row <= y + reach; row++) {
-    const rise = (row - y) ** 2;
-    const half = Math.sqrt(reach * reach - rise);
-    for (let column = Math.ceil(x - half); column <= x + half; column++) {
-      const at = row * width + column;
-      const known = depths[at] ?? 0;
-      if (known >= RIM_CELLS) continue;
-      const depth = radius - Math.sqrt(rise + (column - x) ** 2);
-      if (depth > known) depths[at] = Math.abs(depth) < NUDGE ? NUDGE : depth;
-    }
-  }
-}
-
-function fill({ width, depths }: Grid, rings: Rings): void {
-  const crossings = new Map<number, number[]>();
-  for (const edge of rings.flatMap(edgesOf)) {
-    const [[, from], [, to]] = edge;
-    for (let row = Math.ceil(Math.min(from, to)); row < Math.max(from, to); row++)
-      crossings.set(row, [...(crossings.get(row) ?? []), crossingAt(edge, row) ?? 0]);
-  }
-  for (const [row, xs] of crossings) {
-    xs.sort((a, b) => a - b);
-    for (let at = 0; at < xs.length; at += 2) {
-      const [from, to] = [Math.ceil(xs[at] ?? 0), Math.ceil(xs[at + 1] ?? 0)];
-      depths.fill(RIM_CELLS, row * width + from, row * width + to);
-    }
+  #south(latitude: number): number {
+    return (this.#origin[1] - latitude) * this.#scale[1];
   }
 }
 

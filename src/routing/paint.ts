@@ -1,8 +1,9 @@
 import type { Graph } from "./graph.ts";
+import { MIN_RADIUS_CELLS } from "./grid.ts";
 import { secondsAlong } from "./legs.ts";
 import { MODES } from "./modes.ts";
 import type { Network } from "./network.ts";
-import { MIN_RADIUS_CELLS, type Outline } from "./outline.ts";
+import type { Outline } from "./outline.ts";
 import type { Stop } from "./snap.ts";
 import { ENCLOSED, hasFlag, pointAlong } from "./streets.ts";
 
@@ -29,6 +30,7 @@ export function paint(network: Network, reach: Reach, limit: number, outline: Ou
   const { graph } = reach;
   const cell = cellMetersOf(network);
   const narrowest = cell * MIN_RADIUS_CELLS;
+  const { offStreetMeters } = MODES[mode];
   const whole = new Set<number>();
 
   /** Gives whether all of the stretch was covered at full width. */
@@ -36,7 +38,7 @@ export function paint(network: Network, reach: Reach, limit: number, outline: Ou
     const length = Math.abs(to - from);
     const pace = secondsAlong(streets, graph, edge, from, to) / length;
     if (!(pace < Infinity)) return false;
-    const widest = hasFlag(streets, edge, ENCLOSED) ? narrowest : MODES[mode].offStreetMeters;
+    const widest = hasFlag(streets, edge, ENCLOSED) ? narrowest : offStreetMeters;
     // The last disc's rim, not its centre, is where the time runs out.
     const end = Math.min(length, (limit - start) / pace - narrowest);
     for (let gone = 0; gone <= end; ) {

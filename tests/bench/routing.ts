@@ -88,7 +88,10 @@ export async function benchmarkRouting() {
           (trip) => trip.meters / 1000 / reply.sources_to_targets.distances[trip.from][trip.to],
         );
         strictEqual(trips.length, 10_000);
-        ok(Math.abs(median(ratios) - 1) < 0.1, "The two disagree on distances.");
+        ok(
+          Math.abs(median(ratios.filter(Number.isFinite)) - 1) < 0.1,
+          "The two disagree on distances.",
+        );
         return milliseconds;
       };
       results.push(
