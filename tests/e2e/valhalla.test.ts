@@ -28,7 +28,7 @@ describe("ROUTER_URL", () => {
     expect(rows.map(({ metres }) => metres)).toEqual([700, null, 5000]);
     expect(rows[0].minutes).toBeCloseTo(8.4);
     expect(routes[0].at(-1)).toEqual(ends[0].map((degrees) => expect.closeTo(degrees, 5)));
-    expect(text).toMatch(/1 pair unreachable.* 1 row of rows_2 has no street.*\(up to 200 m\)/);
+    expect(text).toMatch(/1 pair unreachable.*in rows_2 has no street.*\(up to 200 m\)/s);
     expect(text).not.toMatch(/rows_1 has no street|hush/);
     expect(valhalla.requests.at(-1).url.search).toBe("?api_key=hush");
   });
@@ -54,7 +54,7 @@ describe("ROUTER_URL", () => {
     expect(valhalla.asked.map(({ body }) => body.reverse)).toEqual([true, true, true]);
   });
 
-  test("merged areas count their overlap once", async () => {
+  test.skipIf(lacks("spatial"))("merged areas count their overlap once", async () => {
     const places = at([2000, 3000], [3000, 3000]);
     const { km2 } = await areasRound(app.thread(), places, { minutes: 12, merge: true });
     expectWithin(km2[0], 2 + 2 - 0.5, 0.002);

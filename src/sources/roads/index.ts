@@ -2,8 +2,14 @@ import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import { formatDistance } from "../../geometry/ellipsoid.ts";
 import type { Unsure } from "../../routing/frontier.ts";
-import { farthestMeters, MODES, type Traveller, usualMeters } from "../../routing/modes.ts";
-import { boxesOf, regionAround } from "../../routing/region.ts";
+import {
+  farthestMeters,
+  MODES,
+  type Mode,
+  type Traveller,
+  usualMeters,
+} from "../../routing/modes.ts";
+import { boxesOf } from "../../routing/region.ts";
 import type { Bbox } from "../../wire/values.ts";
 import type { Overture } from "../overture/index.ts";
 import { createNetworks, type Loaded, pastOurLimit } from "./networks.ts";
@@ -35,15 +41,21 @@ export function createOwnRouter(overture: Overture): Router {
     call: RouterCall,
     work: (task: Omit<Task<never>, "job">) => Promise<Result>,
   ) {
+    const loadWithin = async (meters: number) =>
+      load(
+        await routingWorkers.run("region", { boxes, meters }, { signal: call.signal }),
+        traveller,
+        call,
+      );
     const attempt = async ({ network, coverage, source }: Loaded) => {
       const file = await call.scratch("parquet");
       const result = await withTally(call, (tally) => work({ network, coverage, file, tally }));
       return { ...result, file, source, method: methodOf(traveller) };
     };
-    let answer = await attempt(await load(regionAround(boxes, margin), traveller, call));
+    let answer = await attempt(await loadWithin(margin));
     for (let meters = margin; answer.unsure.fetched > 0 && meters < widest; ) {
       meters = Math.min(2 * meters, widest);
-      const wider = await load(regionAround(boxes, meters), traveller, call).catch((error) => {
+      const wider = await loadWithin(meters).catch((error) => {
         if (!(error instanceof Problem) || error.kind !== "too_large") throw error;
       });
       if (!wider) break;
@@ -53,12 +65,13 @@ export function createOwnRouter(overture: Overture): Router {
   }
 
   return {
+    checkMinutes,
+
     async areas(job, traveller, call) {
       const { mode } = traveller;
-      const { maxMinutes, maxGapMeters, offStreetMeters } = MODES[mode];
+      const { maxGapMeters, offStreetMeters } = MODES[mode];
       const minutes = Math.max(...job.minutes);
-      if (minutes > maxMinutes)
-        throw pastOurLimit(`An area may be of ${maxMinutes} minutes at most for mode ${mode}.`);
+      checkMinutes(minutes, mode);
       const plan = {
         boxes: job.within ?? boxesOf(job.places),
         margin: usualMeters(traveller, minutes) + maxGapMeters,
@@ -102,6 +115,12 @@ export function createOwnRouter(overture: Overture): Router {
       return { ...answer, doubts: doubts.filter((doubt) => doubt !== false) };
     },
   };
+}
+
+function checkMinutes(minutes: number, mode: Mode): void {
+  const { maxMinutes } = MODES[mode];
+  if (minutes > maxMinutes)
+    throw pastOurLimit(`An area may be of ${maxMinutes} minutes at most for mode ${mode}.`);
 }
 
 function methodOf({ mode, kmh }: Traveller): string {

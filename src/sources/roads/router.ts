@@ -1,6 +1,6 @@
 import type { Job } from "../../duckdb/parquet.ts";
 import type { AreaJob, Gaps, TripJob } from "../../routing/jobs.ts";
-import type { Traveller } from "../../routing/modes.ts";
+import type { Mode, Traveller } from "../../routing/modes.ts";
 import type { Source } from "../../wire/values.ts";
 
 export interface RouterCall extends Required<Job> {
@@ -18,6 +18,8 @@ export interface Routed {
 
 /** Our own routing, or a Valhalla server. */
 export interface Router {
+  /** Refuses an area that `areas` would, before any work is done towards it. */
+  checkMinutes(minutes: number, mode: Mode): void;
   areas(job: AreaJob, traveller: Traveller, call: RouterCall): Promise<Routed & { gaps: Gaps }>;
   trips(
     job: TripJob,

@@ -7,11 +7,12 @@ import type { Coverage } from "../../routing/frontier.ts";
 import type { AreaJob, TripJob } from "../../routing/jobs.ts";
 import type { Traveller } from "../../routing/modes.ts";
 import { buildNetwork, type Network } from "../../routing/network.ts";
+import { regionAround } from "../../routing/region.ts";
 import type { Segment } from "../../routing/segment.ts";
 import { findTrips } from "../../routing/trips.ts";
+import type { Bbox } from "../../wire/values.ts";
 import { writeAreas, writeTrips } from "./results.ts";
 
-export { union } from "../../geometry/date-line.ts";
 export { spanOfTrips } from "../../routing/region.ts";
 
 /** Done, then total. It is shared with the thread that waits. */
@@ -25,6 +26,9 @@ export interface Task<Job> {
   file: string;
   tally: Tally;
 }
+
+export const region = (task: { boxes: Bbox[]; meters: number }) =>
+  regionAround(task.boxes, task.meters);
 
 /** `file` has a segment on each line, as JSON, with its WKB in hexadecimal. */
 export function build(task: {

@@ -1,15 +1,17 @@
 import pLimit from "p-limit";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
+import { needsSpatial } from "../../duckdb/extensions.ts";
+import { selectToParquet } from "../../duckdb/parquet.ts";
+import { readParquet } from "../../duckdb/sql.ts";
 import type { LonLat } from "../../geometry/ellipsoid.ts";
-import { fromPolygons, partsOf, type Rings } from "../../geometry/shapes.ts";
+import { fromPolygons, partsOf } from "../../geometry/shapes.ts";
 import { wkb } from "../../geometry/wkb.ts";
 import type { Gaps, TravelArea, Trip, TripJob } from "../../routing/jobs.ts";
 import { MODES, type Traveller } from "../../routing/modes.ts";
 import { middleOf } from "../../routing/region.ts";
 import type { Source } from "../../wire/values.ts";
 import { groupBy } from "../group-by.ts";
-import { routingWorkers } from "../roads/pool.ts";
 import { writeAreas, writeTrips } from "../roads/results.ts";
 import type { Router, RouterCall } from "../roads/router.ts";
 import { valhallaClient } from "./client.ts";
@@ -31,33 +33,26 @@ const SOURCE: Source = {
 
 export function createValhallaRouter(url: string): Router {
   return {
+    // The server has its own limit, and names it.
+    checkMinutes() {},
+
     async areas(job, traveller, call) {
       if (job.places.length > MAX_ORIGINS) throw tooMany(job.places.length, MAX_ORIGINS, "origin");
+      if (job.merge && !call.engine.spatial) throw needsSpatial("Merging Valhalla's areas");
       const client = valhallaClient(url, traveller, call.signal);
       const found = await each(job.places.map(middleOf), call, async (point) =>
         point ? isochronesOf(client, point, job) : undefined,
       );
-      const area = (row: number | null, minutes: number, polygons: Rings[] = []): TravelArea => ({
-        row,
-        minutes,
-        shape: polygons.length > 0 ? wkb(fromPolygons(polygons)) : null,
-      });
-      const merged = async (minutes: number, band: number) => {
-        const polygons = found.flatMap((own) => own?.bands[band] ?? []);
-        return area(
-          null,
-          minutes,
-          await routingWorkers.run("union", polygons, { signal: call.signal }),
-        );
-      };
-      const areas = job.merge
-        ? await Promise.all(job.minutes.map(merged))
-        : found.flatMap((own, row) =>
-            job.minutes.map((time, band) => area(row, time, own?.bands[band])),
-          );
+      const areas = found.flatMap((own, row) =>
+        job.minutes.map((minutes, band): TravelArea => {
+          const polygons = own?.bands[band] ?? [];
+          return { row, minutes, shape: polygons.length > 0 ? wkb(fromPolygons(polygons)) : null };
+        }),
+      );
       const gaps = found.map((own) => own?.gap ?? null);
-      const file = await call.scratch("parquet");
-      writeAreas(file, areas, gaps);
+      const separate = await call.scratch("parquet");
+      writeAreas(separate, areas, gaps);
+      const file = job.merge ? await merged(separate, call) : separate;
       const doubts = [
         "A travel area is an outline, which fills blocks and may cross a river or a fence, so a count inside it is approximate.",
       ];
@@ -105,6 +100,15 @@ export function createValhallaRouter(url: string): Router {
       return { file, fromGaps, toGaps, source: SOURCE, method: methodOf(traveller), doubts: [] };
     },
   };
+}
+
+function merged(areas: string, call: RouterCall): Promise<string> {
+  const whole = "ST_Union_Agg(ST_CollectionExtract(ST_MakeValid(ST_GeomFromWKB(shape)), 3))";
+  return selectToParquet(
+    `SELECT NULL::INTEGER AS place_row, minutes, NULL::DOUBLE AS gap, ST_AsWKB(${whole})::BLOB AS shape
+     FROM ${readParquet(areas)} GROUP BY minutes`,
+    call,
+  );
 }
 
 function endsOf(points: TripJob["from"]): End[] {

@@ -23,12 +23,12 @@ export interface Destinations {
   /** "pharmacies". */
   title: string;
   /** What was found, if they were sought. */
-  told?: string;
+  told: string[];
   layer?: Draft;
 }
 
 export async function givenPlaces(layer: Value, context: ToolContext): Promise<Destinations> {
-  return { places: await placesOf(layer, context), title: titleOf(layer) };
+  return { places: await placesOf(layer, context), title: titleOf(layer), told: [] };
 }
 
 /** Seeks places of a kind in the zone, and `meters` beyond it: people cross a city's edge to shop. */
@@ -65,7 +65,7 @@ export async function soughtPlaces(
   return {
     places: await placesIn(file, context),
     title: category,
-    told: `Found ${count(within, "place")} in the area, and ${beyond} ${found.matched}.`,
+    told: [`Found ${count(within, "place")} in the area, and ${beyond} ${found.matched}.`],
     layer: Draft.parquet(file, {
       title: titleIn(
         category,

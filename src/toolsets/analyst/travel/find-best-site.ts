@@ -57,6 +57,7 @@ export function findBestSite(services: ToolServices, router: Router): Tool {
     async run({ area, existing, minutes, ...input }, context) {
       const traveller = travellerOf(input);
       const { mode } = traveller;
+      router.checkMinutes(minutes, mode);
       const all = { zone: await zoneOf(services, area, context), minutes, traveller };
       const served = existing
         ? await groundServed(services, router, { ...all, to: existing }, context)
@@ -88,7 +89,6 @@ export function findBestSite(services: ToolServices, router: Router): Tool {
       const headline = [
         `Of ${count(sites.length, "site")} tried, about ${formatDistance(spacing)} apart, the best is at ${coordinatesOf(best.point)}.`,
         `It is within ${trip} of about ${people(best.population)} people ${who} (${people(best.low)} to ${people(best.high)}, by the cells on the edge).`,
-        ...(served?.told ? [served.told] : []),
       ].join(" ");
       const doubts = [...(served?.doubts ?? [])];
       if (!isComplete)
@@ -103,7 +103,7 @@ export function findBestSite(services: ToolServices, router: Router): Tool {
         "find_best_site/",
       ]);
       return {
-        message: tell(routed, { headline, doubts, notes }, context),
+        message: tell(routed, { headline, doubts, notes: [...(served?.told ?? []), ...notes] }, context),
         sites: Draft.geojson(layerOf(sites), {
           title: "Every site tried",
           show: false,

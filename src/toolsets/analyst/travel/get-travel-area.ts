@@ -11,7 +11,6 @@ import { readArea } from "../../../sources/overture/area.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
-import type { LayerStyle } from "../../../wire/style.ts";
 import type { Value } from "../../../wire/values.ts";
 import { DRAWN, inside, unionOf } from "./overlay.ts";
 import { unsoughtDoubts } from "./sought.ts";
@@ -29,8 +28,6 @@ import {
 
 const MAX_TIMES = 6;
 const MAX_AREAS = 5000;
-/** From the soonest to the latest. */
-const BLUES = ["#08306b", "#08519c", "#2171b5", "#4292c6", "#6baed6", "#9ecae1"];
 
 export function getTravelArea(router: Router): Tool {
   return defineTool({
@@ -70,7 +67,7 @@ export function getTravelArea(router: Router): Tool {
 
       const reach = farthestMeters(traveller, Math.max(...minutes));
       const doubts = [
-        ...gapDoubts(place.name, places, routed.gaps, mode),
+        ...gapDoubts(`in ${place.name}`, places, routed.gaps, mode),
         ...(merge ? await unsoughtDoubts(place, { meters: reach, round: within }, context) : []),
       ];
       const rows = `${merge ? "any" : "each"} of ${count(places.length, "row")} of `;
@@ -86,7 +83,6 @@ export function getTravelArea(router: Router): Tool {
         message: tell(routed, { headline, notes, doubts }, context),
         travel_area: Draft.parquet(await selectToParquet(select, context), {
           title: `${journey(minutes, mode)} ${direction} ${titleOf(place)}`,
-          style: minutes.length > 1 ? bandsOf(minutes) : undefined,
           notes: [routed.method, ...notes],
         }),
       };
@@ -120,12 +116,4 @@ async function rowsOf(
     FROM ${readParquet(areas)} AS areas
     ${origins ? `JOIN ${numbered(origins)} AS origins ON origins.${ROW} = areas.place_row` : ""}
     ORDER BY areas.place_row, areas.minutes`;
-}
-
-function bandsOf(minutes: number[]): LayerStyle {
-  const classes = minutes.map((time, at) => ({
-    value: String(time),
-    color: BLUES[Math.round((at * (BLUES.length - 1)) / (minutes.length - 1))] as string,
-  }));
-  return { color: { type: "category", field: "minutes", classes } };
 }

@@ -18,7 +18,8 @@ export const DRAWN = polygonsIn("ST_GeomFromWKB(areas.shape)");
 
 /** All of a layer's polygons as one, which may be empty. */
 export function unionOf(file: string): string {
-  return `(SELECT ST_Union_Agg(${polygonsIn("geometry")}) FROM ${readParquet(file)})`;
+  const all = `coalesce(ST_Union_Agg(${polygonsIn("geometry")}), 'POLYGON EMPTY'::GEOMETRY)`;
+  return `(SELECT ${all} FROM ${readParquet(file)})`;
 }
 
 /** At least all that is within `meters` of a shape that lies in `boxes`. */

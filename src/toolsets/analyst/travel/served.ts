@@ -47,6 +47,7 @@ export async function groundServed(
 ): Promise<Served> {
   const { zone, to, minutes, traveller } = question;
   const { mode } = traveller;
+  router.checkMinutes(minutes, mode);
   const meters = farthestMeters(traveller, minutes);
   const isSought = typeof to === "string";
   const destinations = isSought
@@ -56,7 +57,7 @@ export async function groundServed(
   if (places.length === 0)
     throw new Problem(
       "no_places",
-      `${told} So nobody is known to be in reach, which may only mean that Overture lacks them. A layer of your own can be given as \`to\`.`,
+      `${told.join(" ")} So nobody is known to be in reach, which may only mean that Overture lacks them. A layer of your own can be given as \`to\`.`,
     );
 
   const routed = await router.areas(jobFor(question, places, true), traveller, context);
@@ -66,7 +67,7 @@ export async function groundServed(
     context,
   );
   const doubts = [
-    ...gapDoubts(isSought ? "the places" : to.name, places, routed.gaps, mode),
+    ...gapDoubts(isSought ? "found" : `in ${to.name}`, places, routed.gaps, mode),
     ...(isSought ? [] : await unsoughtDoubts(to, { meters, round: zone.layer }, context)),
   ];
   return { ...destinations, routed, reach, doubts };

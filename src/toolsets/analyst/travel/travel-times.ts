@@ -59,8 +59,8 @@ export function travelTimes(router: Router): Tool {
 
       const shaped = [...fromPlaces, ...toPlaces].some((place) => place && place.type !== "Point");
       const doubts = new Set([
-        ...gapDoubts(from.name, fromPlaces, routed.fromGaps, traveller.mode),
-        ...gapDoubts(to.name, toPlaces, routed.toGaps, traveller.mode),
+        ...gapDoubts(`in ${from.name}`, fromPlaces, routed.fromGaps, traveller.mode),
+        ...gapDoubts(`in ${to.name}`, toPlaces, routed.toGaps, traveller.mode),
         ...(nearest ? await unsoughtDoubts(to, { meters: longest, round: from }, context) : []),
         ...(shaped ? ["A trip to or from a line or an area is measured at its middle."] : []),
       ]);

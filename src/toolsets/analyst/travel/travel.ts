@@ -1,7 +1,6 @@
 import type { Geometry } from "geojson";
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
-import { count } from "../../../base/text.ts";
 import { formatDistance } from "../../../geometry/ellipsoid.ts";
 import { partsOf } from "../../../geometry/shapes.ts";
 import type { Gaps } from "../../../routing/jobs.ts";
@@ -64,10 +63,10 @@ export function noStreets(place: string, mode: Mode): Problem {
   );
 }
 
-/** What the gaps between a layer's places and their streets mean for the answer. */
-export function gapDoubts(layer: string, places: unknown[], gaps: Gaps, mode: Mode): string[] {
+/** What the gaps between places and their streets mean for the answer. `which` is "in stores", say. */
+export function gapDoubts(which: string, places: unknown[], gaps: Gaps, mode: Mode): string[] {
   const rows = (amount: number, verb: string, plural: string) =>
-    `${count(amount, "row")} of ${layer} ${amount === 1 ? verb : plural}`;
+    `${amount.toLocaleString("en-US")} of the places ${which} ${amount === 1 ? verb : plural}`;
   const unlocated = places.filter((place) => !place).length;
   const stray = gaps.filter((gap) => gap === null).length - unlocated;
   const wide = gaps.filter((gap): gap is number => (gap ?? 0) > NOTABLE_GAP_METERS);
@@ -92,5 +91,6 @@ export function tell(routed: Routed, { headline, notes, doubts }: Told, context:
   context.credit(routed.source);
   for (const doubt of [...doubts, ...routed.doubts]) context.doubt(doubt);
   const source = `Source: ${describeSource(routed.source)}.`;
-  return [headline, ...doubts, routed.method, ...routed.doubts, ...notes, source].join(" ");
+  const paragraphs = [[headline], [...doubts, ...routed.doubts], [routed.method, ...notes, source]];
+  return paragraphs.flatMap((sentences) => sentences.join(" ") || []).join("\n\n");
 }

@@ -94,13 +94,22 @@ describe("travel_times", () => {
       undefined,
     ]);
     expect(text).toMatch(
-      /2 pairs unreachable.*1 row of rows_2 has no location.*1 row of rows_2 has no street/,
+      /2 pairs unreachable.*1 of the places in rows_2 has no location.*1 of .* has no street/s,
     );
     expect(text).toMatch(/5 km\/h.*Not modelled: hills/);
 
     const note = await (await app.request(`${thread.path}/method`)).text();
     expect(note).toMatch(/Overture roads.*2026-11-18.0.*ODbL[\s\S]*no street[\s\S]*5 km\/h/);
     await expectSameReplay(app, thread);
+  });
+
+  test("streets are fetched once, and then serve any mode with no request", async () => {
+    await tripsBetween(app.thread(), at([0, 0]), at([500, 500]));
+    servers[0].reset();
+    const { rows } = await tripsBetween(app.thread(), at([0, 0]), at([500, 500]), {
+      mode: "drive",
+    });
+    expect([rows[0].minutes, servers[0].requests]).toEqual([expect.closeTo(2.4, 2), []]);
   });
 
   test.each([1, 2])("the nearest %d are by time, not as the crow flies", async (nearest) => {
@@ -274,5 +283,13 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
     ]);
     const site = await thread.attempt("find_best_site", { ...asked, existing: "pharmacies" });
     expect(site.error).toBe("no_people");
+  });
+
+  test("where no place is near at all, everyone is left out", async () => {
+    const thread = await inTown();
+    const to = await pointsLayer(thread, [north.at([0, 0])]);
+    await thread.call("measure_access", { area: "@state:place", to, minutes: 15 });
+    const [total] = await thread.rows("access_total_1");
+    expectWithin(total.population_beyond, 30_000, 0.001);
   });
 });
