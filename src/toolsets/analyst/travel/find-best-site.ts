@@ -103,7 +103,11 @@ export function findBestSite(services: ToolServices, router: Router): Tool {
         "find_best_site/",
       ]);
       return {
-        message: tell(routed, { headline, doubts, notes: [...(served?.told ?? []), ...notes] }, context),
+        message: tell(
+          routed,
+          { headline, doubts, notes: [...(served?.told ?? []), ...notes] },
+          context,
+        ),
         sites: Draft.geojson(layerOf(sites), {
           title: "Every site tried",
           show: false,

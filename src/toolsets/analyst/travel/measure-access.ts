@@ -83,7 +83,11 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
         `About ${people(total.population_beyond)} of the ${people(total.population)} people ${zone.where}${share} live more than ${far}, by ${basis}.`,
         `The cells on the edge could make that ${people(total.beyond_low)} to ${people(total.beyond_high)}.`,
       ].join(" ");
-      const message = tell(served.routed, { headline, doubts: served.doubts, notes: served.told }, counting);
+      const message = tell(
+        served.routed,
+        { headline, doubts: served.doubts, notes: served.told },
+        counting,
+      );
       const look = { zone, far, doubts };
       const cut = `SELECT * REPLACE (${inside("geometry", unionOf(zone.whole))} AS geometry) FROM ${readParquet(served.reach)}`;
       const layers =
