@@ -4,7 +4,7 @@ import type { Bbox } from "../wire/values.ts";
 import type { Graph } from "./graph.ts";
 import type { Network } from "./network.ts";
 import { Search } from "./search.ts";
-import { nodePosition } from "./streets.ts";
+import { nodePosition, type Streets } from "./streets.ts";
 
 /** Where every road is known. Its two limits call for different things: a wider fetch, or a doubt. */
 export interface Coverage {
@@ -19,24 +19,22 @@ export type Unsure = Record<keyof Coverage, number>;
 /** The nodes beyond some boxes. Any way that uses an unknown road must pass one of them. */
 export class Frontier {
   readonly contains: (point: LonLat) => boolean;
-  readonly #isBeyond: Uint8Array;
+  readonly #streets: Streets;
 
   constructor({ streets }: Network, boxes: Bbox[]) {
     this.contains = insideOf(boxes);
-    this.#isBeyond = new Uint8Array(streets.nodes.length / 2).map((_, node) =>
-      this.contains(nodePosition(streets, node)) ? 0 : 1,
-    );
+    this.#streets = streets;
   }
 
   isBeyond(graph: Graph, state: number): boolean {
-    return this.#isBeyond[graph.nodes[state] ?? 0] === 1;
+    return !this.contains(nodePosition(this.#streets, graph.nodes[state] ?? 0));
   }
 
   /** By state: the least time from the frontier, which in a backward graph is the time to it. */
   secondsFrom(graph: Graph, limit = Infinity): Float64Array {
     const starts = [];
-    for (const [state, isBeyond] of this.#isBeyond.entries())
-      if (isBeyond) starts.push({ state, seconds: 0 });
+    for (let state = 0; state < this.#streets.nodes.length / 2; state++)
+      if (this.isBeyond(graph, state)) starts.push({ state, seconds: 0 });
     const search = new Search(graph);
     search.run(starts, (_, seconds) => seconds <= limit);
     return search.seconds;
