@@ -12,8 +12,8 @@ import type { Overture } from "../overture/index.ts";
 import { routingWorkers, withTally } from "./pool.ts";
 import type { RouterCall } from "./router.ts";
 
-/** All of a city of ten million. */
-const MAX_SEGMENTS = 1_500_000;
+/** What a worker has the memory to build. */
+const MAX_SEGMENTS = 1_000_000;
 /** An extract may hold only the roads that are wholly inside it, and so lack some near its edge. */
 const EXTRACT_RIM_METERS = 200;
 const KEPT_BYTES = 400e6;

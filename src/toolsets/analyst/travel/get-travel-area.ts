@@ -104,10 +104,11 @@ async function rowsOf(
 ) {
   const { values } = context.thread;
   const origins = place && (await storedTable(values, place));
-  const added = ["minutes", "mode", "gap_m", "geometry"];
+  const keptAs = (name: string) =>
+    /^(minutes|mode|gap_m)$/i.test(name) ? `${name}_original` : name;
   const kept = (origins?.columns ?? [])
-    .filter(({ name }) => !added.includes(name.toLowerCase()))
-    .map(({ name }) => `origins.${identifier(name)}, `);
+    .filter(({ name }) => name !== "geometry")
+    .map(({ name }) => `origins.${identifier(name)} AS ${identifier(keptAs(name))}, `);
   const geometry = within
     ? inside(unionOf(await values.file(within)), DRAWN)
     : "ST_GeomFromWKB(areas.shape)";

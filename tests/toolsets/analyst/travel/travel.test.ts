@@ -235,15 +235,15 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
 
   test("a park is reached at its edge, and its outline is sound", async () => {
     const thread = app.thread();
-    const sql = `SELECT ST_MakeEnvelope(${at([1500, 1500], [2500, 2500])}) AS geometry`;
+    const sql = `SELECT ST_MakeEnvelope(${at([1500, 1500], [2500, 2500])}) AS geometry, 'grass' AS mode`;
     await thread.call("query", { sql });
     await thread.call("get_travel_area", { place: "@state:rows", minutes: 6 });
     const [row] = await select(
       thread,
-      "SELECT area_m2(geometry) / 1e6 AS km2, ST_IsValid(geometry) AS ok FROM travel_area_1",
+      "SELECT area_m2(geometry) / 1e6 AS km2, ST_IsValid(geometry) AS ok, mode_original FROM travel_area_1",
     );
     expectWithin(row.km2, 1 + 4 * 0.5 + 2 * 0.5 ** 2, 0.04);
-    expect(row.ok).toBe(true);
+    expect(row).toMatchObject({ ok: true, mode_original: "grass" });
   });
 
   test("places that were sought only in the town are said to be, wherever that matters", async () => {
