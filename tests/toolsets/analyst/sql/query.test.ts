@@ -197,7 +197,7 @@ describe("list_sources", () => {
     );
     const { text } = await thread.call("list_sources", { table: `@state:${name}` });
     expect(text).toContain(
-      "3 rows.\n- kind VARCHAR: 'gym', 'spa'\n- n INTEGER: NULL in 1 row; 3 to 9",
+      "3 rows.\n0 rows are exact copies of another.\n- kind VARCHAR: 'gym', 'spa'\n- n INTEGER: NULL in 1 row; 3 to 9",
     );
     const counties = await thread.call("list_sources", { table: "US_counties" });
     expect(counties.text).toMatch(/Licence: Public domain.*3,233 rows.*five-digit FIPS code/s);
