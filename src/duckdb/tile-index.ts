@@ -43,7 +43,7 @@ export async function writeTileIndex(
     : projectedShapes(await drawnRows(engine, table), kept, shift);
   await engine.run(`COPY (
     FROM (${rows}) ORDER BY ST_Hilbert(west, south, ${box(-WORLD, -WORLD, WORLD, WORLD)})
-  ) TO ${literal(file)} (FORMAT parquet, ROW_GROUP_SIZE 16384)`);
+  ) TO ${literal(file)} (FORMAT parquet, ROW_GROUP_SIZE ${isAllPoints(table) ? 16_384 : 4096})`);
 }
 
 /** Arithmetic does for points what PROJ does for shapes, in a fraction of the time. */
@@ -85,10 +85,13 @@ async function drawnRows(engine: Engine, table: StoredTable): Promise<string> {
     ? `FROM ${numbered(table)} JOIN (SELECT max(${ROW}) AS ${ROW}, count(*) AS ${COPIES}
          FROM ${numbered(table)} GROUP BY hash(geometry)) USING (${ROW})`
     : `SELECT *, 1 AS ${COPIES} FROM ${numbered(table)}`;
-  // One coordinate that is not finite makes the mean of them all so.
+  // One coordinate that is not finite makes the mean of them all so, and an outline's length too.
   const mean = "ST_Centroid(ST_Points(geometry))";
+  const measure = /Point|Collection/.test(table.geometryTypes?.join() || "Point")
+    ? `ST_X(${mean}) + ST_Y(${mean})`
+    : "ST_Length(geometry) + ST_Perimeter(geometry)";
   // Tied to the join's own column, or DuckDB would work it out for every copy before joining.
-  return `(FROM (${rows}) WHERE CASE WHEN ${COPIES} > 0 THEN isfinite(ST_X(${mean}) + ST_Y(${mean})) END)`;
+  return `(FROM (${rows}) WHERE CASE WHEN ${COPIES} > 0 THEN isfinite(${measure}) END)`;
 }
 
 /** A tile cannot hold a mixed collection. */

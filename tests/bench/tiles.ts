@@ -15,8 +15,10 @@ const LAYERS = {
   "100,000 polygons": `SELECT range AS id, hash(range) % 100 AS v,
     ST_Buffer(ST_Transform(ST_Point(-120 + range % 400 * 0.1, 28 + range // 400 * 0.08), 'EPSG:4326', 'EPSG:4326'), 0.04) AS geometry FROM range(100000)`,
 };
+/** Has the workers started and the built-in tables made before anything is timed. */
+const WARM_UP = "SELECT population AS v, geometry FROM towns";
 const ZOOMS = { "zoom 1 to 4": [1, 2, 3, 4], "zoom 5 to 7": [5, 6, 7], "zoom 8 to 10": [8, 9, 10] };
-const DRAGS = 8;
+const DRAGS = 5;
 const MOVES = 8;
 
 /** Three tiles by two, as a screen takes, in the midst of the data. */
@@ -44,6 +46,12 @@ async function alternate(sides, items, measure) {
       found.get(side).push(await measure(side, item));
   }
   return [...found.values()];
+}
+
+async function store(side, sql) {
+  side.thread = side.server.thread();
+  await side.thread.call("query", { sql });
+  side.layer = `${side.thread.path}/values/rows_1`;
 }
 
 async function fetchTiles({ server, pids, layer }, tiles) {
@@ -102,12 +110,12 @@ export async function benchmarkTiles() {
   const sides = [];
   try {
     for (const checkout of [undefined, OTHER_CHECKOUT]) sides.push(await startSide(checkout));
+    for (const side of sides) {
+      await store(side, WARM_UP);
+      for (const z of [2, 3, 4]) await fetchTiles(side, screenAt(z));
+    }
     for (const [label, sql] of Object.entries(LAYERS).toReversed()) {
-      for (const side of sides) {
-        side.thread = side.server.thread();
-        await side.thread.call("query", { sql });
-        side.layer = `${side.thread.path}/values/rows_1`;
-      }
+      for (const side of sides) await store(side, sql);
       const first = await alternate(sides, [screenAt(0)], fetchTiles);
       add(`${label}: index and first tile, CPU ms`, first, "cpu");
       const all = sides.map(() => []);

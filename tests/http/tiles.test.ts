@@ -141,6 +141,22 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
     expect(JSON.stringify(features.map(({ geometry }) => geometry))).not.toContain("null");
   });
 
+  it.each([
+    [["POINT(nan 1)", "POINT(1 inf)", "POINT EMPTY", "POINT(1 89)", "POINT(1 1)"]],
+    [
+      [
+        "LINESTRING(0 0, 1 nan, 20 20)",
+        "POLYGON((0 0, inf 5, 20 20, 0 0))",
+        "LINESTRING(0 0, 9 9)",
+      ],
+    ],
+  ])("does so too in a layer of only points, or of none: %s", async (shapes) => {
+    const { tile } = await layerOf(
+      `SELECT unnest(['${shapes.join("', '")}'])::GEOMETRY AS geometry`,
+    );
+    expect((await tile([0, 0, 0])).map(({ id }) => id)).toEqual([shapes.length - 1]);
+  });
+
   it("draws a shape once that a join repeated, and refuses to send every copy", async () => {
     // 4,001 corners of 16 bytes on each of 2,000 rows, in a file of a few kilobytes.
     const { tile, path, thread } = await layerOf(`SELECT range AS n, geometry FROM range(2000),
