@@ -6,7 +6,7 @@ import type { MapIntent, ThreadLayer } from "../../src/wire/map.ts";
 import type { Value } from "../../src/wire/values.ts";
 import type { Selection } from "../threads/state.ts";
 import { titleOf } from "../ui/format.ts";
-import { shapeOf } from "../values/shape.ts";
+import { countOf, shapeOf } from "../values/shape.ts";
 import { type FeatureLayer, featureFragment, sourceIdOf } from "./render/features.ts";
 import { imageFragment, imageSourceIdOf } from "./render/image.ts";
 import type { Fragment } from "./render/layer.ts";
@@ -124,7 +124,7 @@ export function threadEntries({ intent, values, theme, tiles }: SceneInput): Thr
     return {
       ...entry,
       look,
-      detail: count(look.rows, nounOf(look)),
+      detail: value.table ? countOf(value.table, nounOf(look)) : "",
       warning: sampled ? `An even sample of ${count(MAX_DRAWN_ROWS, "row")} is drawn.` : undefined,
       note: tiles && prefersTiles(value) ? describeThinning(look) : undefined,
       inTiles: tiles && prefersTiles(value),
