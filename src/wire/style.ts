@@ -22,7 +22,8 @@ export const layerStyleSchema = z.object({
       z.object({
         type: z.literal("category"),
         field: z.string(),
-        classes: z.array(z.object({ value: z.string(), color })),
+        /** A legend shows a class's `label`, or else its value. */
+        classes: z.array(z.object({ value: z.string(), color, label: z.string().optional() })),
         /** For values past the last class, when there are any. */
         other: color.optional(),
         noData: color.optional(),

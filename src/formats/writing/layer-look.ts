@@ -38,8 +38,8 @@ export function classesOf({
     ? [{ label: "No data", color: by.noData, test: "empty" }]
     : [];
   if (by.type === "category") {
-    const listed = by.classes.map(({ value, color }) => ({
-      label: value,
+    const listed = by.classes.map(({ value, color, label = value }) => ({
+      label,
       color,
       test: { equals: value },
     }));

@@ -78,7 +78,10 @@ function colorLegend(look: Look): Legend[] {
   const classes =
     by.type === "category"
       ? [
-          ...by.classes.map(({ value, color }) => ({ color, label: value || "(blank)" })),
+          ...by.classes.map(({ value, color, label = value }) => ({
+            color,
+            label: label || "(blank)",
+          })),
           ...(by.other ? [{ color: by.other, label: "Other" }] : []),
         ]
       : rangeLabels(by.breaks, by.method === "given").map((label, index) => ({

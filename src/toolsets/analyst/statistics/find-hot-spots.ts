@@ -31,9 +31,9 @@ const RATES = ["rate", "smoothed_rate"];
 
 /** Red and blue stay apart under each kind of colour blindness, and the rest steps back. */
 const SPOT_CLASSES = [
-  { value: "hot", color: "#c92a2f" },
-  { value: "cold", color: "#2166ac" },
-  { value: "none", color: "#e0d9c8" },
+  { value: "hot", color: "#c92a2f", label: "Hot: high values cluster" },
+  { value: "cold", color: "#2166ac", label: "Cold: low values cluster" },
+  { value: "none", color: "#e0d9c8", label: "None: could be chance" },
 ];
 
 const workers = createWorkerPool<typeof import("./hot-spots/worker.ts")>(

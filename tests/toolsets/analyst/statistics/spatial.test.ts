@@ -285,7 +285,7 @@ describe.skipIf(lacks("spatial", "shared"))("infant deaths in North Carolina", (
     const { fdr, uncorrected } = expected.hotSpots;
     expect(where(({ spot }) => spot !== "none")).toEqual(fdr.hot);
     expect(where(({ p, gi_z }) => p <= 0.05 && gi_z < 0)).toEqual(uncorrected.cold);
-    expect(text.match(/,"hot",/g)).toHaveLength(2);
+    expect(text.match(/,"hot",\d/g)).toHaveLength(2);
     expect(clustering).toMatchObject({ hot: 2, cold: 0, spots_uncorrected: 12 });
     expect(clustering.neighbour_pairs).toBe(expected.neighbourPairs.queen);
     expect(Math.abs(clustering.p_permutation - expected.moran.rate74PermutationP)).toBeLessThan(
