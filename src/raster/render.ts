@@ -4,7 +4,7 @@ import type { Frame } from "./frame.ts";
 import { colourNdvi, type NdviStatistics, ndviOf, statisticsByShape } from "./ndvi.ts";
 import { type GeoTiffFile, saveFrame } from "./save-frame.ts";
 import { maskOf, type Shape } from "./shapes.ts";
-import type { TiffImage } from "./write-geotiff.ts";
+import type { TiffImage } from "./tiff/write.ts";
 
 export interface RenderTask {
   frame: Frame;

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { type Frame, MERCATOR_EPSG, mercatorPlacement } from "./frame.ts";
-import { type TiffImage, writeGeoTiff } from "./write-geotiff.ts";
+import { type TiffImage, writeGeoTiff } from "./tiff/write.ts";
 
 export interface GeoTiffFile {
   file: string;

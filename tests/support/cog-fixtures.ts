@@ -1,5 +1,5 @@
 import proj4 from "proj4";
-import { writeGeoTiff } from "../../src/raster/write-geotiff.ts";
+import { writeGeoTiff } from "../../src/raster/tiff/write.ts";
 
 const utm = (epsg) =>
   proj4(`+proj=utm +zone=${epsg % 100} ${epsg > 32700 ? "+south" : ""} +datum=WGS84`);

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import { writeGeoTiff } from "../../src/raster/write-geotiff.ts";
+import { writeGeoTiff } from "../../src/raster/tiff/write.ts";
 import { startLoopback } from "./loopback.ts";
 
 /**

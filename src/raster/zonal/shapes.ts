@@ -44,6 +44,8 @@ function isOnEarth([west, south, east, north]: Bbox): boolean {
 
 function shapeOf(geometry: Geometry): Shape {
   const all = partsOf(geometry);
+  // What is left of an area once all of it is taken away is still an area, with nobody in it.
+  if (all.length === 0 && !/Point|Line/.test(geometry.type)) return { dimension: AREA, parts: [] };
   const dimension = all.reduce((most, { type }) => Math.max(most, DIMENSIONS[type]), NO_SHAPE);
   const parts = all
     .filter(({ type }) => DIMENSIONS[type] === dimension)

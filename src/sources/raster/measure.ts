@@ -9,12 +9,10 @@ import type { Source } from "../../wire/values.ts";
 import type { Raster } from "./datasets.ts";
 import type { OpenRaster } from "./readers.ts";
 
-const NOTHING = "'GEOMETRYCOLLECTION EMPTY'::GEOMETRY";
-
 /** Polygons that cross themselves or each other would count some ground twice, or less than once. */
 const MENDED = `CASE
-  WHEN geometry IS NULL THEN ${NOTHING}
-  WHEN ST_Dimension(geometry) < 2 THEN geometry
+  WHEN geometry IS NULL THEN 'POINT EMPTY'::GEOMETRY
+  WHEN ST_IsEmpty(geometry) OR ST_Dimension(geometry) < 2 THEN geometry
   WHEN ST_GeometryType(geometry) <> 'GEOMETRYCOLLECTION' AND ST_IsValid(geometry) THEN geometry
   ELSE list_reduce(
     [ST_CollectionExtract(ST_MakeValid(part.geom), 3) FOR part IN ST_Dump(geometry)],
@@ -39,7 +37,10 @@ export async function writeUnion(layer: string, job: Job): Promise<string> {
     job,
   );
   if ((await stat(tiled)).size > 0) return tiled;
-  return write(`SELECT ST_AsWKB(coalesce(ST_Union_Agg(shape), ${NOTHING})) FROM ${polygons}`, job);
+  return write(
+    `SELECT ST_AsWKB(coalesce(ST_Union_Agg(shape), 'POLYGON EMPTY'::GEOMETRY)) FROM ${polygons}`,
+    job,
+  );
 }
 
 async function write(select: string, { engine, scratch, signal }: Job): Promise<string> {

@@ -57,7 +57,8 @@ export async function countPeople(
   const { dimensions, cellMetres, used } = measured;
   const onRaster = shareOf(measured.reached, measured);
   // GHS-POP stops short of the poles only.
-  const isKnown = (at: number) => dimensions[at] === AREA && (isPublished || measured.reached[at]);
+  const isKnown = (at: number) =>
+    dimensions[at] === AREA && (isPublished || measured.reached[at] || !measured.ground[at]);
   const known = (totals: Float64Array) =>
     totals.map((total, at) => (isKnown(at) ? total : Number.NaN));
 

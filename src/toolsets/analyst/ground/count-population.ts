@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
-import { storedTable } from "../../../duckdb/stored-table.ts";
+import { type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
 import { POPULATION_YEARS, whyUnset } from "../../../sources/raster/datasets.ts";
 import { writeShapes, writeUnion } from "../../../sources/raster/measure.ts";
-import { countPeople } from "../../../sources/raster/people.ts";
+import { countPeople, type People } from "../../../sources/raster/people.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
@@ -15,7 +15,8 @@ import { withColumns } from "./with-columns.ts";
 
 const { first, last, lastObserved, step } = POPULATION_YEARS;
 /** Below this, the model can be far out. */
-const SMALL_SQUARE_METRES = 1e6;
+const SMALL_KM2 = 1;
+const STYLE = { color_by: "population", method: "natural", palette: "purples" } as const;
 
 /** More digits would claim what a model cannot know. */
 const people = (amount: number) =>
@@ -49,16 +50,7 @@ export function countPopulation({ config }: ToolServices): Tool {
     async run({ area, cells, year }, context) {
       const layer = await storedTable(context.thread.values, area);
       checkSize(layer);
-      const types = layer.geometryTypes ?? [];
-      if (types.length > 0 && types.every((type) => /Point|Line/.test(type))) {
-        throw new Problem(
-          "invalid_area",
-          `${area.name} has no polygons, and people are counted in areas.`,
-          {
-            fixHint: "Make areas round it first, with get_search_area or get_travel_area.",
-          },
-        );
-      }
+      checkPolygons(layer);
       const [rows, union] = await Promise.all([
         writeShapes(layer.file, context),
         layer.rows === 1 ? undefined : writeUnion(layer.file, context),
@@ -66,77 +58,81 @@ export function countPopulation({ config }: ToolServices): Tool {
       const cellsFile = cells ? await context.scratch("parquet") : undefined;
       const shapes = union ? [rows, union] : [rows];
       const counted = await countPeople({ shapes, year, cellsFile }, config, context);
-      const { population, low, high, squareMetres, basis } = counted;
+      const total = totalOf(counted, layer);
+      const small = smallAreasDoubt(counted, layer.rows);
+      if (small && total.area_km2 < SMALL_KM2) context.doubt(small);
 
-      const isEmpty = Number.isNaN(squareMetres.at(-1));
-      const [total = 0, least = 0, most = 0] = [population, low, high].map((all) =>
-        isEmpty ? 0 : all.at(-1),
-      );
-      if (Number.isNaN(total)) {
-        throw new Problem(
-          "outside_raster",
-          `${area.name} lies wholly outside ${basis}, so its people are unknown.`,
-          {
-            fixHint: "POPULATION_URL names the raster.",
-          },
-        );
-      }
-      const own = (values: Float64Array) => values.subarray(0, layer.rows);
-      const small = own(squareMetres).filter((size) => size < SMALL_SQUARE_METRES).length;
-      const unknown = own(population).filter(Number.isNaN).length;
-      const overlap = own(population).reduce((sum, each) => sum + (each || 0), 0) - total;
-      const smallAreas = `${layer.rows === 1 ? "The area is" : count(small, "area is", "areas are")} under 1 km², where modelled population can be far out.`;
-      const isTotalSmall = (squareMetres.at(-1) ?? 0) < SMALL_SQUARE_METRES;
-      if (isTotalSmall) context.doubt(smallAreas);
-
+      const { population, low, high } = counted;
       const columns = { population, population_low: low, population_high: high };
       const { file, notes, labels } = await withColumns(layer, columns, context);
-      if (unknown > 0)
-        notes.push(
-          `${count(unknown, "row has", "rows have")} no area on the raster, and so no figure.`,
-        );
-      const title = area.title ?? area.name;
       const cellLayer = cellsFile && (await populatedCells(cellsFile, union ?? rows, context));
-      const look = (layer: string) =>
-        coloured(layer, { color_by: "population", method: "natural", palette: "purples" }, context);
+      const title = area.title ?? area.name;
       return {
-        message: [
-          `About ${people(total)} people live in ${area.name}, by ${basis}.`,
-          `The cells on its edge could make that ${people(least)} to ${people(most)}; the model's own error is not in that range.`,
-          ...(overlap >= 0.5
-            ? [
-                `The rows overlap, so they add up to ${people(total + overlap)}; the total counts each person once.`,
-              ]
-            : []),
-          ...notes,
-        ].join(" "),
+        message: [...describe(counted, total, layer), ...notes].join(" "),
         population: Draft.parquet(file, {
           title: `People: ${title}`,
           notes,
-          doubts: small > 0 && !isTotalSmall ? [smallAreas] : [],
+          doubts: small ? [small] : [],
           previewColumns: [...labels, ...Object.keys(columns)],
           show: !cells,
-          style: await look(file),
+          style: await coloured(file, STYLE, context),
         }),
-        population_total: Draft.records(
-          [
-            {
-              population: total,
-              population_low: least,
-              population_high: most,
-              area_km2: (squareMetres.at(-1) || 0) / 1e6,
-            },
-          ],
-          { title: `People in all: ${title}` },
-        ),
-        populated_cells: cellLayer
-          ? Draft.parquet(cellLayer, {
-              title: `Where they live: ${title}`,
-              style: asGrid(await look(cellLayer)),
-              previewRows: 0,
-            })
-          : undefined,
+        population_total: Draft.records([total], { title: `People in all: ${title}` }),
+        populated_cells:
+          cellLayer &&
+          Draft.parquet(cellLayer, {
+            title: `Where they live: ${title}`,
+            style: asGrid(await coloured(cellLayer, STYLE, context)),
+            previewRows: 0,
+          }),
       };
     },
   });
+}
+
+function checkPolygons({ name, rows, geometryTypes = [] }: StoredTable): void {
+  if (rows === 0 || geometryTypes.some((type) => /Polygon|Collection/.test(type))) return;
+  throw new Problem("invalid_area", `${name} has no polygons, and people are counted in areas.`, {
+    fixHint: "Make areas round it first, with get_search_area or get_travel_area.",
+  });
+}
+
+/** Of the last shape that was counted, which is all the rows together. */
+function totalOf({ population, low, high, squareMetres, basis }: People, { name }: StoredTable) {
+  const last = (values: Float64Array) => values.at(-1) ?? Number.NaN;
+  if (Number.isNaN(last(population))) {
+    const detail = `${name} lies wholly outside ${basis} (POPULATION_URL), so its people are unknown.`;
+    throw new Problem("outside_raster", detail);
+  }
+  return {
+    population: last(population),
+    population_low: last(low),
+    population_high: last(high),
+    area_km2: last(squareMetres) / 1e6,
+  };
+}
+
+function smallAreasDoubt({ squareMetres }: People, rows: number): string | undefined {
+  const small = squareMetres.subarray(0, rows).filter((size) => size > 0 && size < SMALL_KM2 * 1e6);
+  if (small.length === 0) return undefined;
+  const which = rows === 1 ? "The area is" : count(small.length, "area is", "areas are");
+  return `${which} under ${SMALL_KM2} km², where modelled population can be far out.`;
+}
+
+function describe(
+  { population, basis }: People,
+  total: ReturnType<typeof totalOf>,
+  layer: StoredTable,
+): string[] {
+  const own = population.subarray(0, layer.rows);
+  const added = own.reduce((sum, each) => sum + (each || 0), 0);
+  const unknown = own.filter(Number.isNaN).length;
+  return [
+    `About ${people(total.population)} people live in ${layer.name}, by ${basis}.`,
+    `The cells on its edge could make that ${people(total.population_low)} to ${people(total.population_high)}; the model's own error is not in that range.`,
+    added - total.population >= 0.5 &&
+      `The rows overlap, so they add up to ${people(added)}; the total counts each person once.`,
+    unknown > 0 &&
+      `${count(unknown, "row has", "rows have")} no area on the raster, and so no figure.`,
+  ].filter((sentence) => typeof sentence === "string");
 }

@@ -148,6 +148,16 @@ describe.skipIf(lacks("spatial"))("count_population", () => {
     expect(await countOf("WHERE false")).toEqual([[], 0]);
   });
 
+  it("counts nobody in what is left of nothing, and leaves a row with no shape unknown", async () => {
+    const thread = app.thread();
+    const sql =
+      "SELECT unnest(['POLYGON EMPTY', 'GEOMETRYCOLLECTION EMPTY', NULL])::GEOMETRY AS geometry";
+    await thread.call("query", { sql });
+    await thread.call("count_population", { area: "@state:rows", cells: true });
+    expect((await thread.rows("population")).map((row) => row.population)).toEqual([0, 0, null]);
+    expect(await thread.rows("population_total")).toMatchObject([{ population: 0, area_km2: 0 }]);
+  });
+
   it("refuses points, and says so when the file is not there", async () => {
     const thread = app.thread();
     await thread.upload("spots.csv", "lon,lat\n10.1,50.1");
