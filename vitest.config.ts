@@ -16,6 +16,7 @@ const END_TO_END = [
   "tests/sources/links/services.test.ts",
   "tests/duckdb/extensions.test.ts",
   "tests/state/storage.test.ts",
+  "tests/replay/next-month.test.ts",
   "tests/agent/checkpoints.test.ts",
 ];
 

@@ -26,6 +26,11 @@ const ICONS = { table: Table2, layer: Layers, image: Image, json: Braces };
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+/** A line breaks only between facts. */
+function listed(facts: (string | false)[]): string {
+  return facts.flatMap((fact) => (fact ? fact.replace(/\s/g, "\u00a0") : [])).join(" · ");
+}
+
 /** Brings it into the open thread, and makes it what the next message is about. */
 async function open(name: string): Promise<void> {
   const thread = currentThread();
@@ -96,7 +101,7 @@ export function Item({ item, onOpened, onNewFile }: ItemProps) {
             {from}
           </span>
           <span className="hint" title={doubts.join(" ")}>
-            {facts.filter(Boolean).join(" · ")}
+            {listed(facts)}
           </span>
         </div>
         <div className="library-actions">
@@ -148,7 +153,7 @@ export function Item({ item, onOpened, onNewFile }: ItemProps) {
                   {name}_v{each.version}
                 </code>
                 <span className="hint">
-                  {each.title} · {sizeOfKept(each)} · {moments.format(new Date(each.keptAt))}
+                  {each.title} · {listed([sizeOfKept(each), moments.format(new Date(each.keptAt))])}
                 </span>
               </div>
               <Button
