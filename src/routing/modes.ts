@@ -65,9 +65,16 @@ const CAR_KMH = new Map([
 ]);
 const OTHER_CAR_KMH = 15;
 
-export function kmhOn({ mode, kmh }: Traveller, roadClass: string, posted?: number): number {
-  if (kmh || mode !== "drive") return kmh ?? MODES[mode].kmh;
-  return Math.min(posted || (CAR_KMH.get(roadClass) ?? OTHER_CAR_KMH), MODES.drive.kmh);
+/** The one speed for every street, or null where it goes by the road. */
+export function steadyKmh({ mode, kmh }: Traveller): number | null {
+  return kmh ?? (mode === "drive" ? null : MODES[mode].kmh);
+}
+
+export function kmhOn(traveller: Traveller, roadClass: string, posted?: number): number {
+  return (
+    steadyKmh(traveller) ??
+    Math.min(posted || (CAR_KMH.get(roadClass) ?? OTHER_CAR_KMH), MODES.drive.kmh)
+  );
 }
 
 /** A drive makes about this much ground, as the crow flies. Most make less. */

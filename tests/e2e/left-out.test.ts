@@ -54,7 +54,7 @@ describe.skipIf(lacks("chromium", "spatial"))("who lives too far from a pharmacy
       },
       (request) => {
         const [people, percent] = told(request, /About (\S+) of .*? \((\S+%)\)/);
-        return `In Gridville, {{${about(people)} | population_beyond FROM access_total_1}} people, or {{${percent} | percent_beyond FROM access_total_1}}, live more than 15 minutes' walk from a pharmacy. The map shows where. That allows for {{2 | count(*) FILTER (NOT in_area) FROM places_1}} pharmacies just outside the town. The population is modelled, not counted.`;
+        return `In Gridville, {{${about(people)} | population_beyond FROM access_total_1}} people, or {{${percent} | percent_beyond FROM access_total_1}}, live more than 15 minutes' walk from a pharmacy. The map shows where. That allows for {{2 | count(*) FILTER (NOT in_area) FROM places_1}} pharmacies just outside the town. The walk is at {{5 km/h | speed_kmh FROM access_total_1}}. The population is modelled, not counted.`;
       },
     );
     await ask(
@@ -130,6 +130,6 @@ describe.skipIf(lacks("chromium", "spatial"))("who lives too far from a pharmacy
     expect(model.requests).toHaveLength(8);
     expect(await accessibilityFaults(page)).toEqual([]);
     const { figures } = await expectSameReplay(app, thread);
-    expect(figures).toHaveLength(6);
+    expect(figures).toHaveLength(7);
   });
 });

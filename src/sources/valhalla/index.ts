@@ -8,7 +8,7 @@ import type { LonLat } from "../../geometry/ellipsoid.ts";
 import { fromPolygons, partsOf } from "../../geometry/shapes.ts";
 import { wkb } from "../../geometry/wkb.ts";
 import type { Gaps, TravelArea, Trip, TripJob } from "../../routing/jobs.ts";
-import { MODES, type Traveller } from "../../routing/modes.ts";
+import { steadyKmh, type Traveller } from "../../routing/modes.ts";
 import { middleOf } from "../../routing/region.ts";
 import type { Source } from "../../wire/values.ts";
 import { groupBy } from "../group-by.ts";
@@ -141,9 +141,9 @@ function tooMany(amount: number, limit: number, noun: string): Problem {
   );
 }
 
-function methodOf({ mode, kmh }: Traveller): string {
-  const speed =
-    mode === "drive" && !kmh ? "its speeds for each road" : `${kmh ?? MODES[mode].kmh} km/h`;
-  const doing = { walk: "Walking", bike: "Cycling", drive: "Driving" }[mode];
+function methodOf(traveller: Traveller): string {
+  const kmh = steadyKmh(traveller);
+  const speed = kmh ? `${kmh} km/h` : "its speeds for each road";
+  const doing = { walk: "Walking", bike: "Cycling", drive: "Driving" }[traveller.mode];
   return `${doing} by Valhalla at ${speed}, with its delays at turns. Not modelled: live traffic, parking, public transport, timed rules.`;
 }

@@ -97,10 +97,9 @@ async function breaksIn(span: Span, method: Method, scale: Variable[], reader: R
  * it in full. `gap` names the space between two values in which it lies.
  */
 async function settle(found: number[], { min, max }: Span, scale: Variable[], reader: Reader) {
-  // Interpolation leaves noise in the last digits, which would put a value on the wrong side.
-  const tidy = (at: number) => (Number.isInteger(at) ? at : Number(at.toPrecision(14)));
+  // Interpolation leaves noise in the last digits, which would put a value below its own break.
   const breaks = found
-    .map((at) => Math.min(tidy(at), at > max ? at : max))
+    .map((at) => (Number.isInteger(at) ? at : at - Math.abs(at) * 1e-14))
     .filter((at) => at > min && at <= max);
   const neighbours = breaks.map(
     (at) => `[max(v) FILTER (v < '${at}'::DOUBLE), min(v) FILTER (v >= '${at}'::DOUBLE)]`,

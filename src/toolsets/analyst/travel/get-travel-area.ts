@@ -6,7 +6,7 @@ import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
 import { DIRECTIONS } from "../../../routing/jobs.ts";
-import { farthestMeters, type Mode } from "../../../routing/modes.ts";
+import { farthestMeters, steadyKmh, type Traveller } from "../../../routing/modes.ts";
 import { readArea } from "../../../sources/overture/area.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -76,7 +76,7 @@ export function getTravelArea(router: Router): Tool {
       const notes = minutes.length > 1 ? ["Each area includes those of shorter times."] : [];
       const select = await rowsOf(
         routed.file,
-        { place: merge ? undefined : place, within, mode },
+        { place: merge ? undefined : place, within, traveller },
         context,
       );
       return {
@@ -99,20 +99,21 @@ async function boxesOf(within: Value | undefined, context: ToolContext) {
 
 async function rowsOf(
   areas: string,
-  { place, within, mode }: { place?: Value; within?: Value; mode: Mode },
+  { place, within, traveller }: { place?: Value; within?: Value; traveller: Traveller },
   context: ToolContext,
 ) {
   const { values } = context.thread;
   const origins = place && (await storedTable(values, place));
   const keptAs = (name: string) =>
-    /^(minutes|mode|gap_m)$/i.test(name) ? `${name}_original` : name;
+    /^(minutes|mode|speed_kmh|gap_m)$/i.test(name) ? `${name}_original` : name;
   const kept = (origins?.columns ?? [])
     .filter(({ name }) => name !== "geometry")
     .map(({ name }) => `origins.${identifier(name)} AS ${identifier(keptAs(name))}, `);
   const geometry = within
     ? inside(unionOf(await values.file(within)), DRAWN)
     : "ST_GeomFromWKB(areas.shape)";
-  return `SELECT ${kept.join("")} areas.minutes, '${mode}' AS mode,
+  return `SELECT ${kept.join("")} areas.minutes, '${traveller.mode}' AS mode,
+      ${steadyKmh(traveller)}::DOUBLE AS speed_kmh,
       ${origins ? "round(areas.gap, 1) AS gap_m," : ""} ${geometry} AS geometry
     FROM ${readParquet(areas)} AS areas
     ${origins ? `JOIN ${numbered(origins)} AS origins ON origins.${ROW} = areas.place_row` : ""}

@@ -3,6 +3,7 @@ import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { metersPerDegree } from "../../../geometry/ellipsoid.ts";
+import { steadyKmh } from "../../../routing/modes.ts";
 import { whyUnset } from "../../../sources/raster/datasets.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -105,11 +106,14 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
       await hideEarlier(context, ["measure_access/", "find_best_site/"]);
       return {
         message,
-        access_total: Draft.records([{ ...total, minutes, mode }], {
-          title: `People over ${far}`,
-          doubts,
-          previewRows: 0,
-        }),
+        access_total: Draft.records(
+          [{ ...total, minutes, mode, speed_kmh: steadyKmh(traveller) }],
+          {
+            title: `People over ${far}`,
+            doubts,
+            previewRows: 0,
+          },
+        ),
         ...layers,
         places: served.layer,
       };

@@ -4,6 +4,7 @@ import { count } from "../../../base/text.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
+import { steadyKmh, type Traveller } from "../../../routing/modes.ts";
 import { middleOf } from "../../../routing/region.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -54,7 +55,10 @@ export function travelTimes(router: Router): Tool {
       const [fromPlaces, toPlaces] = [await placesOf(from, context), await placesOf(to, context)];
       const job = { from: fromPlaces.map(middleOf), to: toPlaces.map(middleOf), nearest };
       const routed = await router.trips(job, traveller, context);
-      const file = await selectToParquet(rowsOf(routed.file, origins, ends, nearest), context);
+      const file = await selectToParquet(
+        rowsOf(routed.file, origins, ends, { traveller, nearest }),
+        context,
+      );
       const { rows, made, drawn, longest } = await summarise(file, context);
 
       const shaped = [...fromPlaces, ...toPlaces].some((place) => place && place.type !== "Point");
@@ -64,8 +68,14 @@ export function travelTimes(router: Router): Tool {
         ...(nearest ? await unsoughtDoubts(to, { meters: longest, round: from }, context) : []),
         ...(shaped ? ["A trip to or from a line or an area is measured at its middle."] : []),
       ]);
+      const hasDistance = [...origins.columns, ...ends.columns].some(
+        ({ name }) => name === "distance_m",
+      );
       const notes = [
-        "Trips run between the nearest points on streets; start_gap_m and end_gap_m are not in metres or minutes.",
+        "Trips run between the nearest points on streets; start_gap_m and end_gap_m are not counted in them.",
+        ...(hasDistance
+          ? ["A from_distance_m or to_distance_m is of an earlier search, not of the trip."]
+          : []),
         ...(drawn < made ? ["There are too many routes to draw, so geometry is NULL."] : []),
         ...(nearest && from.name === to.name ? ["Each row finds itself first."] : []),
       ];
@@ -91,7 +101,12 @@ export function travelTimes(router: Router): Tool {
 }
 
 /** A row for every pair, or for each origin's nearest. One that has none keeps a row too. */
-function rowsOf(trips: string, origins: StoredTable, ends: StoredTable, nearest?: number): string {
+function rowsOf(
+  trips: string,
+  origins: StoredTable,
+  ends: StoredTable,
+  { traveller, nearest }: { traveller: Traveller; nearest?: number },
+): string {
   const columnsOf = (side: string, { columns }: StoredTable) =>
     columns
       .filter(({ name }) => name !== "geometry")
@@ -105,6 +120,7 @@ function rowsOf(trips: string, origins: StoredTable, ends: StoredTable, nearest?
        LEFT JOIN ${readParquet(trips)} AS trip ON trip.from_row = ${from} AND trip.to_row = ${to}`;
   return `SELECT ${columnsOf("from", origins)} ${columnsOf("to", ends)}
       round(trip.meters, 1) AS metres, round(trip.seconds / 60, 3) AS minutes,
+      ${steadyKmh(traveller)}::DOUBLE AS speed_kmh,
       round(trip.start_gap, 1) AS start_gap_m, round(trip.end_gap, 1) AS end_gap_m,
       ST_GeomFromWKB(trip.shape) AS geometry
     FROM ${numbered(origins)} AS from_side ${joined}

@@ -46,7 +46,7 @@ export async function zoneOf(
     whole: await selectToParquet(`SELECT ${unionOf(rows.file)} AS geometry`, context),
     boxes: area.boxes,
     squareMeters: area.geometries.reduce((sum, shape) => sum + areaSquareMeters(shape), 0),
-    where: rows.rows > 1 ? `in the ${count(rows.rows, "area")} of ${layer.name}` : where,
+    where: rows.rows > 1 ? `in these ${count(rows.rows, "area")}` : where,
   };
 }
 

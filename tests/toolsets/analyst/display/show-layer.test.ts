@@ -57,6 +57,13 @@ describe("show_layer", () => {
     expect(color.breaks).toEqual([0, 1000, 2000, 2006]);
   });
 
+  it("starts a class at its first value, however many digits that has", async () => {
+    const values = "[66.51941645783297, 67.5938197780369, 84.87281432339945, 85.88577467405857]";
+    const { show } = await layerOf(`${values}::DOUBLE[]`);
+    const { text } = await show({ color_by: "v", method: "natural", classes: 4 });
+    expect(text.match(/: 1 row/g)).toHaveLength(4);
+  });
+
   it("gives few values no empty class, and gains and losses no class in common", async () => {
     const values = [-7.25, -0.004, 0.30004, 0.30009, 1234.5678];
     const { show } = await layerOf(`[${values}]::DOUBLE[]`);
