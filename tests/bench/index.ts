@@ -10,6 +10,7 @@ const BENCHMARKS = {
   postgis: async () => (await import("./postgis.ts")).benchmarkPostgis(1e7),
   "postgis-tenth": async () => (await import("./postgis.ts")).benchmarkPostgis(1e6),
   near: async () => (await import("./near.ts")).benchmarkNear(),
+  statistics: async () => (await import("./statistics.ts")).benchmarkStatistics(),
   routing: async () => (await import("./routing.ts")).benchmarkRouting(),
   "routing-at-scale": async () => (await import("./routing.ts")).benchmarkRoutingAtScale(),
   "long-thread": async () => (await import("./long-thread.ts")).benchmarkLongThread(),
