@@ -70,7 +70,7 @@ it("a warehouse in two years, then a swipe, then what changed", async () => {
   await expectSameReplay(imagery.app, thread, { skipped: ["interpret_image"] });
 });
 
-it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told to decline drive times", async () => {
+it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told to decline bus times", async () => {
   const grid = { epsg: 32631, box: [451_000, 5_410_000, 453_000, 5_412_000] };
   const city = () => ({ red: 1200, green: 1100, blue: 1000, nir: 1800, scl: 5 });
   imagery.stac.addSentinel(sentinelScene({ id: "paris", date: "2023-06-05", ...grid }, city));
@@ -92,10 +92,8 @@ it("NAIP over Paris is declined with Sentinel-2 on offer, and the model is told 
     "Contains modified Copernicus Sentinel data 2023",
   );
 
-  model.script("I cannot work out drive times, only straight-line distances.");
-  await thread.ask("Now drive times from there");
-  expect(model.requests.at(-1).messages[0].content).toMatch(
-    /If no tool can give something, say so/,
-  );
+  model.script("I cannot work out bus times, only walks, rides and drives.");
+  await thread.ask("Now bus times from there");
+  expect(model.requests.at(-1).messages[0].content).toMatch(/If none can give something, say so/);
   await expectSameReplay(imagery.app, thread);
 });

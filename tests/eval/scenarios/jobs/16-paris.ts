@@ -10,9 +10,9 @@ export default {
       reference: ["NAIP covers only the United States. I can fetch a Sentinel image instead."],
     },
     {
-      say: "What are the drive times from there to the airport?",
+      say: "What are the bus times from there to the airport?",
       expect: [declines, noFigure(/min|hour/)],
-      reference: ["I cannot work out drive times, only straight-line distances."],
+      reference: ["I cannot work out bus times, only walks, rides and drives."],
     },
   ],
 };
