@@ -47,7 +47,7 @@ export async function downloadTo(
       const length = Number(headers.get("content-length"));
       if (length > limit) throw fileTooLarge(policy);
       const written = createWriteStream(file);
-      if (length)
+      if (length && !headers.has("content-encoding"))
         written.on("drain", () => progress?.(Math.min(written.bytesWritten, length), length));
       await pipeline(body, atMost(limit, fileTooLarge(policy)), written);
       return { saved: true };

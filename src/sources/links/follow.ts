@@ -60,8 +60,11 @@ export async function follow(link: URL, layer: string | undefined, job: LinkJob)
       const service: Opened | undefined =
         (url.href === opened.file.href ? undefined : await openLink(url)) ??
         (await openAs(url, ({ recognisesReply }) => recognisesReply?.(ends)));
-      if (!service) refuseIfNotWhole(ends, url);
-      opened = service ?? { saved };
+      if (service && !("file" in service && service.file.href === url.href)) opened = service;
+      else {
+        refuseIfNotWhole(ends, url);
+        opened = { about: service?.about, saved };
+      }
     }
   }
   throw new Problem(

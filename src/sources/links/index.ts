@@ -58,15 +58,9 @@ export async function loadLink(
     const name = about.title ?? (isFeed ? link.host : data.name);
     const fields = isFeed ? data.feed.fields : undefined;
     const wanted = { area, where: fields ? bind(where, fields) : where };
+    if (isFeed) checkLayer(name, found);
     const read = isFeed
-      ? [
-          await readFeed(
-            onlyLayer(data.feed, name, found),
-            name,
-            { ...filter, where: wanted.where },
-            job,
-          ),
-        ]
+      ? [await readFeed(data.feed, name, { ...filter, where: wanted.where }, job)]
       : partsNamed(found.layer, await readFile(titled(data, about.title), job), name);
 
     const parts: Part[] = [];
@@ -97,10 +91,10 @@ function boxAround({ boxes }: PolygonIndex): Bbox {
 }
 
 /** A link to one layer must not pass for another that was asked for. */
-function onlyLayer<Data>(data: Data, title: string, { layer, url }: Found): Data {
+function checkLayer(title: string, { layer, url }: Found): void {
   const names = [title, ...url.pathname.split("/"), ...url.searchParams.values()];
-  if (!layer || names.some((name) => name.toLowerCase() === layer.toLowerCase())) return data;
-  throw noSuchLayer(layer, [title]);
+  if (layer && !names.some((name) => name.toLowerCase() === layer.toLowerCase()))
+    throw noSuchLayer(layer, [title]);
 }
 
 /** A portal's files are often named by an id. */

@@ -123,6 +123,19 @@ function labelsOf({ name, domain: own }: Description["fields"][number], layer: D
   };
 }
 
+/**
+ * Whether a server would find the rows that we would. It compares a fraction with a `Single` at
+ * more digits than it sends, and SQL Server loses the letters that Latin-1 lacks.
+ */
+export function isReadAlike({ column, values }: Test, layer: Description): boolean {
+  const isSingle = layer.fields.some(
+    ({ name, type }) => name === column && type.endsWith("Single"),
+  );
+  return values.every((value) =>
+    isSingle ? Number.isInteger(Number(value)) : !/[^ -ÿ]/.test(String(value)),
+  );
+}
+
 /** A test in the service's own terms, in which a field holds codes. */
 export function inCodes(test: Test, fields: Field[]): Condition | undefined {
   const { column, operator, fold, values } = test;

@@ -4,7 +4,8 @@ import { beside, parameterOf } from "../../address.ts";
 import type { Choice, LinkJob, Opened, Service } from "../../service.ts";
 import { optionalText, unlessRefused } from "../../web.ts";
 import { ask } from "./ask.ts";
-import { layerSchema, openLayer, openSummary } from "./layer.ts";
+import { layerSchema, openLayer } from "./layer.ts";
+import { openSummary } from "./summary.ts";
 
 const SERVICE = /^(?<root>.*\/(?:Feature|Map)Server)(?:\/(?<layer>\d+)(?:\/query)?|\/layers)?\/?$/i;
 const FOLDER = /^(?<root>.*\/rest\/services)(?:\/[^/.]+)?\/?$/i;

@@ -5,19 +5,18 @@ import { declaredCrs } from "../../../../formats/json/records.ts";
 import { dayOf } from "../../about.ts";
 import { noteOnPaging, type Parameters, parameterOf, without } from "../../address.ts";
 import { byOffset } from "../../paging.ts";
-import { incomplete } from "../../problems.ts";
 import type { Filter, LinkJob, Opened, Page, Selection } from "../../service.ts";
 import { isRefusal, optionalText } from "../../web.ts";
 import { allOf, type Dialect, rewrite, toSql } from "../../where/condition.ts";
 import { ask } from "./ask.ts";
-import { columnsOf, fieldsSchema, inCodes } from "./fields.ts";
+import { columnsOf, fieldsSchema, inCodes, isReadAlike } from "./fields.ts";
 
 /** What a server that states no limit gives. */
 const OLDEST_PAGE_ROWS = 500;
 const MAX_PAGE_ROWS = 2000;
 const MIN_PAGE_ROWS = 50;
 
-const PAGING = ["resultOffset", "resultRecordCount"];
+export const PAGING = ["resultOffset", "resultRecordCount"];
 /** These would move or coarsen the shapes, or ask for something other than rows. */
 const OVERRIDDEN =
   `callback orderByFields outSR quantizationParameters maxAllowableOffset geometryPrecision
@@ -40,7 +39,7 @@ export const layerSchema = fieldsSchema.extend({
   dateFieldsTimeReference: z.object({ timeZone: z.string() }).catch({ timeZone: "UTC" }),
 });
 
-const pageSchema = z.object({
+export const pageSchema = z.object({
   features: z.array(
     z.custom<{ attributes?: Record<string, unknown>; geometry?: unknown }>(isRecord),
   ),
@@ -109,7 +108,8 @@ export function openLayer(layer: z.output<typeof layerSchema>, pasted: URL, job:
   }
 
   async function select({ box, where }: Filter): Promise<Selection> {
-    const sent = rewrite(where, (test) => inCodes(test, fields));
+    const coded = rewrite(where, (test) => inCodes(test, fields));
+    const sent = rewrite(coded, (test) => (isReadAlike(test, layer) ? test : undefined));
     const own = parameterOf(query, "where")?.replace(/^\s*1\s*=\s*1\s*$/, "");
     const filter = {
       where: allOf(own, sent && toSql(sent, SQL_92)) ?? "1=1",
@@ -173,26 +173,6 @@ export function openLayer(layer: z.output<typeof layerSchema>, pasted: URL, job:
       : [],
     feed: { fields, hasShapes, select },
   };
-}
-
-/** A query for totals or distinct values has no ids to page by, so it has to fit in one reply. */
-export async function openSummary(title: string, pasted: URL, job: LinkJob): Promise<Opened> {
-  const reply = await ask(
-    job,
-    without(pasted, [...PAGING, "callback"]),
-    pageSchema.and(fieldsSchema),
-    { returnGeometry: false },
-  );
-  if (reply.exceededTransferLimit)
-    throw incomplete(
-      "The service cut that summary short. Load the layer itself, and summarise it here.",
-    );
-  const { fields, read } = columnsOf(reply);
-  async function* pages(): AsyncGenerator<Page> {
-    yield { rows: reply.features.map(({ attributes = {} }) => ({ properties: read(attributes) })) };
-  }
-  const feed = { fields, hasShapes: false, select: async () => ({ pages: pages() }) };
-  return { about: { title }, notes: noteOnPaging(pasted, PAGING), feed };
 }
 
 /** ArcGIS writes a missing shape in several ways. */
