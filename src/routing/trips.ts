@@ -17,7 +17,7 @@ export interface Trips {
 }
 
 /** Past this, trips are given without their routes. */
-export const MAX_ROUTE_BYTES = 200e6;
+const MAX_ROUTE_BYTES = 200e6;
 
 export function findTrips(
   network: Network,

@@ -2,8 +2,15 @@ import { readFileSync } from "node:fs";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { useApp } from "../support/app.ts";
 import { startFakeValhalla } from "../support/fake-valhalla.ts";
-import { inGridville } from "../support/gridville.ts";
+import {
+  GRIDVILLE,
+  gridvillePopulation,
+  inGridville,
+  isLeftOut,
+  peopleWhere,
+} from "../support/gridville.ts";
 import { lacks, sharedData } from "../support/needs.ts";
+import { savedRaster } from "../support/rasters.ts";
 import { areasRound, expectWithin, pointsLayer, tripsBetween } from "../support/travel.ts";
 
 const real = (name) => JSON.parse(readFileSync(sharedData(`routing/${name}.json`), "utf8"));
@@ -12,11 +19,13 @@ const CAMPUS = [-105.2756066, 40.0073946];
 /** 12 km from the nearest street, which Valhalla would take. */
 const PRAIRIE = [-105.09, 40.01];
 
+const POPULATION_URL = savedRaster("people.tif", gridvillePopulation());
+
 describe("ROUTER_URL", () => {
   let valhalla;
   const app = useApp(async () => {
     valhalla = await startFakeValhalla();
-    return { ROUTER_URL: `${valhalla.url}/?api_key=hush` };
+    return { ROUTER_URL: `${valhalla.url}/?api_key=hush`, POPULATION_URL };
   });
   beforeEach(() => Object.assign(valhalla, { asked: [], intercept: undefined }));
   afterAll(() => valhalla.close());
@@ -58,6 +67,23 @@ describe("ROUTER_URL", () => {
     const places = at([2000, 3000], [3000, 3000]);
     const { km2 } = await areasRound(app.thread(), places, { minutes: 12, merge: true });
     expectWithin(km2[0], 2 + 2 - 0.5, 0.002);
+  });
+
+  test.skipIf(lacks("spatial"))("who is left out is counted from its areas", async () => {
+    const thread = app.thread();
+    const shops = [
+      [1500, 2000],
+      [4500, 2000],
+    ];
+    const to = await pointsLayer(thread, at(...shops));
+    await thread.call("query", { sql: `SELECT ST_MakeEnvelope(${GRIDVILLE.box}) AS geometry` });
+    await thread.call("measure_access", { area: "@state:rows", to, minutes: 15 });
+    const [total] = await thread.rows("access_total_1");
+    expectWithin(
+      total.population_beyond,
+      peopleWhere((home) => isLeftOut(home, 15, shops)),
+      0.005,
+    );
   });
 
   test.each([

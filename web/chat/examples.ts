@@ -32,7 +32,7 @@ const EXAMPLES: Example[] = [
   {
     icon: Footprints,
     question:
-      "How many people in Boulder live more than 15 minutes' walk from a pharmacy, and where?",
+      "How many people in Boulder, Colorado live more than 15 minutes' walk from a pharmacy, and where?",
     commands: [
       '/get_place place_name="Boulder, Colorado"',
       "/measure_access area=@state:place to=pharmacies minutes=15",

@@ -59,6 +59,10 @@ export async function soughtPlaces(
     `SELECT count(*) FILTER (in_area) AS within, count(*) FILTER (low_confidence) AS doubtful FROM ${readParquet(file)}`,
     { signal },
   );
+  if (found.total === 0)
+    context.doubt(
+      "No such place was found near enough, which may only mean that Overture lacks them.",
+    );
   if (doubtful > 0)
     context.doubt(`The places include ${doubtful} that may not exist (low_confidence).`);
   const beyond = `${(found.total - within).toLocaleString("en-US")} up to ${formatDistance(Math.round(meters))} beyond its edge`;

@@ -1,4 +1,3 @@
-import { Problem } from "../../../base/problem.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import type { AreaJob } from "../../../routing/jobs.ts";
@@ -53,15 +52,10 @@ export async function groundServed(
   const destinations = isSought
     ? await soughtPlaces(services, { category: to, zone, meters }, context)
     : await givenPlaces(to, context);
-  const { places, title, told } = destinations;
-  if (places.length === 0)
-    throw new Problem(
-      "no_places",
-      `${told.join(" ")} So nobody is known to be in reach, which may only mean that Overture lacks them. A layer of your own can be given as \`to\`.`,
-    );
+  const { places, title } = destinations;
 
   const routed = await router.areas(jobFor(question, places, true), traveller, context);
-  if (routed.gaps.every((gap) => gap === null)) throw noStreets(title, mode);
+  if (places.length > 0 && routed.gaps.every((gap) => gap === null)) throw noStreets(title, mode);
   const reach = await selectToParquet(
     `SELECT minutes, '${mode}' AS mode, ${DRAWN} AS geometry FROM ${readParquet(routed.file)} AS areas`,
     context,

@@ -292,4 +292,18 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
     const [total] = await thread.rows("access_total_1");
     expectWithin(total.population_beyond, 30_000, 0.001);
   });
+
+  test("a town with no boundary and no pharmacy near is a circle, all left out, with both doubts", async () => {
+    const thread = app.thread();
+    const sql = `SELECT 0.5 AS radius_km, ST_Point(${inGridville([3200, 3400])}) AS geometry`;
+    await thread.call("query", { sql });
+    const { text } = await thread.call("measure_access", {
+      area: "@state:rows",
+      to: "pharmacies",
+      minutes: 15,
+    });
+    const [total] = await thread.rows("access_total_1");
+    expectWithin(total.population_beyond, 4000 * Math.PI * 0.5 ** 2, 0.01);
+    expect(text).toMatch(/a circle of 0.5 km.*Overture lacks them/s);
+  });
 });
