@@ -1,5 +1,4 @@
 import { Problem } from "../../../base/problem.ts";
-import { drawGeoTiff } from "../../../formats/image/geotiff.ts";
 import { atLeast } from "../../../raster/frame.ts";
 import type { OpenRaster } from "../../../sources/raster/readers.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -27,6 +26,7 @@ export async function rasterMap(
     copyright: raster.source?.credit,
   };
   const task = { dataset: raster.dataset, bbox, maxPixels: MAX_PIXELS, look: subject, geoTiff };
+  const { drawGeoTiff } = await import("../../../formats/image/geotiff.ts");
   try {
     const { data, facts, notes } = await drawGeoTiff(task, raster.read, context);
     return Draft.image(data, facts, { title, notes, originalFile: geoTiff.file });
