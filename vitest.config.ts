@@ -13,7 +13,7 @@ const END_TO_END = [
   "tests/toolsets/analyst/statistics/fetch-statistics.test.ts",
   "tests/toolsets/imagery/real-rasters.test.ts",
   "tests/sources/overture/{remote,schemas}.test.ts",
-  "tests/sources/links/services.test.ts",
+  "tests/sources/links/{arcgis-pages,services}.test.ts",
   "tests/duckdb/extensions.test.ts",
   "tests/state/storage.test.ts",
   "tests/replay/next-month.test.ts",

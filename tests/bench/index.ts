@@ -17,6 +17,7 @@ const BENCHMARKS = {
   responsiveness: async () => (await import("./responsiveness.ts")).benchmarkResponsiveness(),
   prompt: async () => (await import("./prompt.ts")).benchmarkPrompt(),
   citations: async () => (await import("./citations.ts")).benchmarkCitations(),
+  links: async () => (await import("./links.ts")).benchmarkLinks(200_000),
   naip: async () => (await import("./naip.ts")).benchmarkNaip(),
   zonal: async () => (await import("./zonal.ts")).benchmarkZonal(),
   tiles: async () => (await import("./tiles.ts")).benchmarkTiles(),
