@@ -142,6 +142,7 @@ function answerOf(run: RunRecord, messages: Message[] = []): Answer {
     text: message,
     claims: [],
     isDraft: false,
+    isOurs: true,
   }));
   return { turn, question, status, passages: [...passages, ...asked] };
 }

@@ -77,7 +77,7 @@ export function answerSection(
     html`<li class="doubt">Doubt on [${numbers.join(", ")}]: ${withoutSecrets(doubt)}</li>`;
   return html`<article>
     <h3>${isCommand(question) ? html`<code>${asked}</code>` : asked}</h3>
-    <div class="answer">${passages.map((passage) => (isCommand(question) ? html`<p>${withoutSecrets(passage.text)}</p>` : raw(bodyOf(passage))))}</div>
+    <div class="answer">${passages.map((passage) => (passage.isOurs ? html`<p>${withoutSecrets(passage.text)}</p>` : raw(bodyOf(passage))))}</div>
     ${ENDINGS[status] && html`<p class="about"><mark>${ENDINGS[status]}</mark></p>`}
     ${notes.length > 0 && html`<ul class="notes">${notes.map(noteOf)}${doubts.map(doubtOf)}</ul>`}${extras}
   </article>`;

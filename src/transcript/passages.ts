@@ -11,6 +11,8 @@ export interface Passage {
   claims: Claim[];
   /** It was given as the answer, and another has followed it. */
   isDraft: boolean;
+  /** Code wrote it, as it does a command's reply. It is plain text, and may quote rows. */
+  isOurs: boolean;
 }
 
 /** What the agent said in a turn. Until a message has its verdict, no figure in it counts as checked. */
@@ -26,10 +28,11 @@ export function passagesOf(turn: {
   return said.map(({ id, content: text = "", toolCalls }, index) => {
     const claims = verdicts.findLast(({ messageId }) => messageId === id)?.claims;
     // A command's reply, and a finished turn's closing words that have no verdict, are our own.
-    const isOurs = isCommand(turn.text) || (/^(finished|asked)$/.test(turn.status) && !toolCalls);
+    const isOurs =
+      !claims && (isCommand(turn.text) || (/^(finished|asked)$/.test(turn.status) && !toolCalls));
     const isDraft =
       Boolean(claims) && !toolCalls && index < said.length - 1 && turn.status !== "asked";
-    return { id, text, claims: claims ?? (isOurs ? [] : unchecked(text)), isDraft };
+    return { id, text, claims: claims ?? (isOurs ? [] : unchecked(text)), isDraft, isOurs };
   });
 }
 

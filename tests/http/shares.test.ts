@@ -90,6 +90,19 @@ describe("a share", () => {
     }
   });
 
+  test("leaves out the reply to commands that a button carried on", async () => {
+    const other = owner.thread();
+    await other.upload("patients.csv", PATIENTS);
+    const { last } = await other.ask(
+      "/get_place place_name=Springfield\n/list_sources table=patients",
+    );
+    const { answer } = await other.ask(last.outcome.interrupts[0].metadata.options[0]);
+    expect(answer).toMatch(CELLS);
+    const { snapshot } = await opened(await share(other, { withhold: ["patients"] }));
+    expect(JSON.stringify(snapshot)).not.toMatch(CELLS);
+    expect(snapshot.turns[1].abridged).toBe(true);
+  });
+
   test("withholds what was made from a withheld table, whatever the body's media type", async () => {
     const body = JSON.stringify({ withhold: ["patients"] });
     const made = await owner.json(`${thread.path}/shares`, { method: "POST", body });

@@ -98,21 +98,21 @@ export const Turn = memo(function Turn({ turn, isLast }: { turn: ChatTurn; isLas
     steps.at(-1)?.arguments.question;
   const lastStep = steps.at(-1);
   const running = turn.status === "running";
-  const byCommand = isCommand(turn.text);
-  const Said = byCommand && claims.length === 0 && !steps.slice(-1).some(speaksSql) ? Reply : Prose;
+  const Ours = steps.slice(-1).some(speaksSql) ? Prose : Reply;
   return (
     <article
       className="turn"
       aria-label={`Turn ${turn.number}`}
       aria-busy={running}
       data-turn={turn.number}
-      data-command={byCommand}
+      data-command={isCommand(turn.text)}
     >
       <UserMessage turn={turn} />
       <Steps turn={turn} steps={steps} />
-      {passages.map((passage) => (
-        <Said key={passage.id} {...passage} />
-      ))}
+      {passages.map((passage) => {
+        const Said = passage.isOurs ? Ours : Prose;
+        return <Said key={passage.id} {...passage} />;
+      })}
       <ClaimNotes claims={claims} />
       <FramedViews messages={turn.messages} steps={steps} />
       <Results names={presentedIn(turn.messages)} />

@@ -7,7 +7,6 @@ import type { CitedTables } from "../../citations/tables.ts";
 import { pageRows } from "../../duckdb/paging.ts";
 import { storedTable } from "../../duckdb/stored-table.ts";
 import type { Answer } from "../../replay/work.ts";
-import { isCommand } from "../../transcript/commands.ts";
 import { outdatedDoubt, outdatedInputs } from "../../transcript/outdated.ts";
 import { type Passage, unchecked } from "../../transcript/passages.ts";
 import type { CitedRows, Claim } from "../../wire/claims.ts";
@@ -96,8 +95,8 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
 
   async function shareTurn({ turn, question, status, passages }: Answer): Promise<SharedTurn> {
     // A command's reply and a tool's question are written by code, which quotes rows freely.
-    const mayQuote = ({ claims }: Passage) =>
-      isCommand(question) || (status === "asked" && claims.length === 0);
+    const mayQuote = ({ claims, isOurs }: Passage) =>
+      isOurs || (status === "asked" && claims.length === 0);
     const kept = passages.filter((passage) => withheld.size === 0 || !mayQuote(passage));
     const shared = [];
     for (const { text, claims } of kept.map(withoutSecretsIn)) {
