@@ -50,6 +50,8 @@ try {
     const faults = new Set();
     for (const [row, screen] of SCREENS.entries()) {
       const page = await browser.open(stage.server.url, screen);
+      // A first question waits for the built-in tables to be made.
+      page.setDefaultTimeout(180_000);
       async function look(moment, seen = page) {
         sheets.set(moment, (sheets.get(moment) ?? [[], []]).with(row, await takePictures(seen)));
         for (const fault of await accessibilityFaults(seen)) faults.add(fault);

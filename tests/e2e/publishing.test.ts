@@ -1,6 +1,6 @@
 import { copyFile, readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
-import { PDFDocument } from "pdf-lib";
+import { decodePDFRawStream, PDFDocument } from "pdf-lib";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { accessibilityFaults } from "../support/browser.ts";
@@ -101,6 +101,10 @@ describe.skipIf(lacks("chromium"))("publishing", () => {
       expect(legend.includes(color.slice(1).repeat(99), "hex")).toBe(true);
     const pdf = await PDFDocument.load(await readFile(await saved(page, button(page, "PDF"))));
     expect(pdf.getPage(0).getWidth()).toBeCloseTo(240.94, 1);
+    const drawn = decodePDFRawStream(pdf.getPage(0).node.Contents().lookup(0)).decode();
+    expect(Buffer.from(drawn).toString()).toMatch(
+      new RegExp(`<${Buffer.from("Zones").toString("hex")}> Tj`, "i"),
+    );
     expect(await accessibilityFaults(page)).toEqual([]);
     await page.keyboard.press("Escape");
 
