@@ -183,8 +183,10 @@ describe("a share", () => {
     const own = owner.thread();
     await own.upload("wells.csv", "depth,lon,lat\n3,1,1\n9,2,2\n4,,");
     await own.call("show_layer", { layer: "@state:wells", color_by: "depth" });
+    await own.call("query", { sql: "FROM wells WHERE depth > 5" });
     const { snapshot } = await opened(await share(own));
-    expect(namesOf(snapshot)).toEqual(["wells"]);
+    expect(namesOf(snapshot)).toEqual(["wells", "rows_1"]);
+    expect(snapshot.values[1].value.origin.inputs).toEqual(["wells"]);
     expect(snapshot.values[0].value.table).toMatchObject({ rows: 3, unplaced: 1 });
   });
 

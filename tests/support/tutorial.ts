@@ -26,8 +26,7 @@ export async function followTutorial(page, model, look) {
   await look("file");
 
   const [join, colour, question] = blocksOf("text");
-  await ask(page, join);
-  await panel.getByText("Rows to check").waitFor();
+  await (await ask(page, join)).getByText("0 unmatched").waitFor();
   await page.getByRole("button", { name: "Close the result" }).click();
   await ask(page, colour);
   await look("map");

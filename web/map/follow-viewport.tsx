@@ -83,6 +83,6 @@ function coveredOn(map: MapLibreMap) {
   const names = top && shapeOf(top) === "points" ? NAME_WIDTH : 0;
   const { clientWidth, clientHeight } = map.getContainer();
   return clientWidth >= ROOMY_WIDTH
-    ? { left: CARD_WIDTH + names, right: 36 + names, bottom: 16 }
-    : { top: Math.min(30, clientHeight / 9), right: 28, left: 8 + names / 2 };
+    ? { left: CARD_WIDTH + names, right: 36 + names, bottom: 16 + names / 2 }
+    : { top: Math.min(30, clientHeight / 9), right: 28 + names / 2, left: 8 + names / 2 };
 }

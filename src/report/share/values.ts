@@ -21,7 +21,7 @@ export async function shareValue(
 ): Promise<SharedValue> {
   const { values } = sharing.work.thread;
   const spend = <Part>(part: Part) => sharing.spend(part, title);
-  const facts = factsOf(value, sharing.guarded.has(value.name));
+  const facts = factsOf(value, sharing.guarded.has(value.name), layersBehind(sharing, value));
   if (value.image) {
     const base64 = spend(await readFile(await values.file(value), "base64"));
     const url = `data:${value.image.mediaType};base64,${base64}`;
@@ -57,8 +57,19 @@ function firstRows({ file, columns }: StoredTable): string {
   return `SELECT ${list} FROM ${readParquet(file)} LIMIT ${MAX_SHARED_ROWS}`;
 }
 
+/** The layers on the shared map that a value was made from, which give way to it there. */
+function layersBehind({ contents: { items }, withheld }: Sharing, value: Value): string[] {
+  const behind = new Set(value.origin.inputs);
+  for (const { name, inputs } of items.toReversed()) {
+    if (behind.has(name)) for (const input of inputs) behind.add(input);
+  }
+  return items
+    .filter(({ name, onMap }) => onMap && behind.has(name) && !withheld.has(name))
+    .map(({ name }) => name);
+}
+
 /** Field by field, so that nothing which a value gains later is published unawares. */
-function factsOf(value: Value, isGuarded: boolean): Value {
+function factsOf(value: Value, isGuarded: boolean, inputs: string[]): Value {
   const { key, name, kind, role, tool, seq, turn, bytes, title, table, image } = value;
   const { sources, doubts } = value.origin;
   const words = {
@@ -78,7 +89,7 @@ function factsOf(value: Value, isGuarded: boolean): Value {
     origin: {
       type: "client",
       arguments: {},
-      inputs: [],
+      inputs,
       sources: safe.sources,
       doubts: safe.doubts,
     },

@@ -24,8 +24,9 @@ import { inWords } from "../../ui/words.ts";
 import { BasemapCredit, useBasemap } from "../../views/ground.tsx";
 import { useReading } from "./reading.ts";
 
-/** The room that the zoom buttons and the scale bar take. */
-const CONTROLS = { top: 10, right: 40, bottom: 24, left: 20 };
+const isKeyOpen = innerWidth > 860;
+/** The room that the legend, the zoom buttons and the scale bar take. */
+const CONTROLS = { top: 10, right: 40, bottom: 36, left: isKeyOpen ? 190 : 20 };
 
 export function hasMap({ map }: Snapshot): boolean {
   return map["plumbline:layers"].length + map.layers.length > 0 || Boolean(map["plumbline:swipe"]);
@@ -95,7 +96,7 @@ export function SharedMap() {
 
 function Key({ entries }: { entries: Entry[] }) {
   return (
-    <details className="card share-key" open={innerWidth > 860}>
+    <details className="card share-key" open={isKeyOpen}>
       <summary>Legend</summary>
       {entries.map(({ id, sourceId, title, detail, swatch, legends, note, warning }) => (
         <div key={sourceId ?? id}>
