@@ -17,6 +17,13 @@ const AGGREGATE = "NA";
 /** The World Development Indicators. */
 const WDI = "2";
 
+/** The continents and subregions of those that the built-in outlines lack. */
+const UNDRAWN = {
+  GI: ["Europe", "Southern Europe"],
+  JG: ["Europe", "Northern Europe"],
+  TV: ["Oceania", "Polynesia"],
+};
+
 const named = z.object({ id: z.string(), value: z.string() });
 
 const countrySchema = z.object({
@@ -150,12 +157,15 @@ async function countriesIn(
   { engine, gazetteer, signal }: StatisticsJob,
 ): Promise<Country[]> {
   if (names.length === 0) return all;
+  // Natural Earth has Mauritius, the Seychelles and the Maldives in the open ocean, and on no continent.
   const placed = await engine.rows<{ code: string; groups: string[] }>(
-    `SELECT iso_a2 AS code, first([continent, subregion] ORDER BY population_estimate DESC) AS groups
+    `SELECT iso_a2 AS code,
+       first([continent, subregion, regexp_extract(subregion, 'Africa|Asia')] ORDER BY population_estimate DESC) AS groups
      FROM ${readParquet(await gazetteer.file("natural_earth_countries"))} GROUP BY code`,
     { signal },
   );
-  const groups = new Map(placed.map(({ code, groups }) => [code, groups]));
+  const groups = new Map(Object.entries(UNDRAWN));
+  for (const each of placed) groups.set(each.code, each.groups);
   const namesOf = ({ id, iso2Code, name, region, incomeLevel }: Country) => [
     ...[id, iso2Code, name, region.value ?? "", incomeLevel?.value ?? ""],
     ...(groups.get(iso2Code) ?? []),

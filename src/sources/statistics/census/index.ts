@@ -87,6 +87,7 @@ async function fetchYear(wanted: Wanted, year: number, job: StatisticsJob): Prom
         { signal: job.signal },
       )
     : [];
+  const silent = isNested ? await lacking(holders, table, job) : [];
   const period = `${year - 4}–${year}`;
   return {
     table,
@@ -106,11 +107,24 @@ async function fetchYear(wanted: Wanted, year: number, job: StatisticsJob): Prom
       unshaped,
       !isNested &&
         "Areas that cross the edge of the state or county count whole where their middle is.",
+      silent.length > 0 &&
+        `The survey of ${year} has no figures for FIPS ${silent.join(", ")}, which within takes in.`,
       absent > 0 &&
         !wanted.area &&
         `The survey has no row for ${count(absent, "area")} on the map there.`,
     ].filter((doubt) => typeof doubt === "string"),
   };
+}
+
+/** Those of some states and counties that a table has no row in. Counties are renumbered now and then. */
+async function lacking(holders: string[], table: string, job: StatisticsJob): Promise<string[]> {
+  if (holders.length === 0) return [];
+  const rows = await job.engine.rows<{ fips: string }>(
+    `SELECT fips FROM unnest([${holders.map(literal)}]) AS holders(fips)
+     WHERE fips NOT IN (SELECT unnest([id[:2], id[:5]]) FROM ${table}) ORDER BY fips`,
+    { signal: job.signal },
+  );
+  return rows.map(({ fips }) => fips);
 }
 
 /** SQL for the shapes of some states and counties. */

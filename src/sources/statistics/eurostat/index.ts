@@ -85,6 +85,9 @@ export const eurostat: Publisher = {
     const observations = series.map((each) => each.observations);
     const reported = [...new Set(observations.flatMap((each) => [...each.keys()]))];
     const outlines = await orProblem(fittingOutlines(reported, depth, job));
+    const silent = [...new Set(prefixes)].filter(
+      (prefix) => !reported.some((code) => code.startsWith(prefix)),
+    );
     const isDrawn = !(outlines instanceof Problem);
     return {
       table: await tabulate(new Map(series.flatMap(({ areas }) => [...areas])), observations, job),
@@ -103,6 +106,9 @@ export const eurostat: Publisher = {
       outlines: isDrawn ? outlines : undefined,
       doubts: [
         ...series.flatMap(({ doubts }) => doubts),
+        ...(silent.length > 0
+          ? [`Eurostat has no figures for ${silent.join(", ")}, which within takes in.`]
+          : []),
         ...(isDrawn ? [] : [`The regions have no shapes. ${outlines.message}`]),
       ],
     };

@@ -98,6 +98,11 @@ describe("the American Community Survey with no key", () => {
     expect(features.filter(({ geometry }) => !geometry)).toEqual([]);
   });
 
+  test("a county that was asked for and is no more is named", async () => {
+    const result = await fetched("acs", "B01003", { level: "county", within: "09003; 10005" });
+    expect(result.doubts).toContain("no figures for FIPS 09003,");
+  });
+
   test("without the year's boundaries, counties get built-in ones and tracts none", async () => {
     await serve({ "cb_2024_us_county_500k.zip": undefined });
     const counties = await fetched("acs", "B01003_001", { level: "county", within: "CT" });
@@ -270,6 +275,16 @@ describe("the World Bank", () => {
     );
   });
 
+  test("a continent has its small islands", async () => {
+    const islands = [
+      ["MUS", "MU"],
+      ["TUV", "TV"],
+    ].map(([id, iso2Code]) => ({ id, iso2Code, name: id, region: { id: "REG" } }));
+    await serve({ country: JSON.stringify([{ pages: 1 }, islands]) });
+    const result = await fetched("world_bank", "SP.POP.TOTL", { within: "Africa; Oceania" });
+    expect(cells(result, "iso_a3").flat()).toEqual(["MUS", "TUV"]);
+  });
+
   test("a year, in places by any of their names", async () => {
     const within = "Eastern Africa; South Korea; XKX";
     const result = await fetched("world_bank", ["SH.MED.BEDS.ZS"], { year: 2023, within });
@@ -306,6 +321,11 @@ describe("Eurostat", () => {
       ["NLZZ", 3000, 2023, null],
     ]);
     expect(result.releases).toEqual(["Eurostat 2026-02-10", "NUTS regions 2024"]);
+  });
+
+  test("a country that was asked for and has no figures is named", async () => {
+    const result = await gdp({ within: "Germany; United Kingdom" });
+    expect(result.doubts).toContain("no figures for UK,");
   });
 
   test("an earlier year goes on the edition of its codes", async () => {
