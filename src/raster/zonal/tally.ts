@@ -104,6 +104,10 @@ export function addClasses(tally: Tally, values: Samples, reading: Reading, run:
     const value = values[at++] ?? Number.NaN;
     while (at < end && values[at] === value) at++;
     if (!hasData(value, reading)) continue;
+    if (isMarker(value)) {
+      reading.marker = value;
+      continue;
+    }
     add(tally.classes.get(value) ?? newClass(tally, value), shape, (at - from) * ground);
     add(tally.measured, shape, (at - from) * ground);
   }

@@ -59,7 +59,7 @@ export async function rasterNamed(
   );
 }
 
-/** The call's word on it comes first, then what we know of it, then what its file says. */
+/** What we know of it comes first, then the call's word on it, then what its file says. */
 export async function subjectOf(
   raster: OpenRaster,
   given: { band?: number; holds?: Holds },
@@ -85,8 +85,8 @@ export async function subjectOf(
     );
   }
   const own = bands[band];
-  const isKnown = look?.isClassed ?? (own?.isClassed || undefined);
-  const holds = given.holds ?? (isKnown === undefined ? undefined : isKnown ? "classes" : "levels");
+  const known = look && (look.isClassed ? "classes" : "levels");
+  const holds = known ?? given.holds ?? (own?.isClassed ? "classes" : undefined);
   return {
     classNames: own?.classNames,
     ...look,

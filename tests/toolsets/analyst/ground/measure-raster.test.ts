@@ -163,6 +163,16 @@ describe.skipIf(lacks("spatial"))("measure_raster", () => {
     },
   );
 
+  it("takes no mark of no data for a class, and never averages land cover", async () => {
+    const { rows, call } = await measured(box, ["soils.tif", fours], { holds: "classes" });
+    expect(rows).toMatchObject([{ share_4: 1, coverage: near(7.5 / 9.5, 3) }]);
+    expect(call.text).toMatch(/-9999.*no data/);
+    const wood = await measured(boxLayer(["wood", -2, 60, -1, 61]), "land_cover", {
+      holds: "levels",
+    });
+    expect(wood.rows).toMatchObject([{ share_tree_cover: 1 }]);
+  });
+
   it("sums a density only once its unit is given", async () => {
     const file = ["people_density.tif", fours];
     expect((await measured(box, file)).rows).toMatchObject([{ mean: 4, sum: null }]);
