@@ -1,3 +1,5 @@
+import { polygonsIn } from "./mend.ts";
+
 const MAX_CELLS = 500_000;
 const QUARTER_CIRCLE_SEGMENTS = 32;
 
@@ -122,7 +124,7 @@ CREATE MACRO buffer_m(g, metres) AS _split_at_date_line(${bind(
         FOR _piece IN _stretches(_job.shape, greatest(sqrt(abs(_job.radius)) / 1500, 0.002))], 'ST_Union_Agg')`,
      bind(
        "_inside",
-       "ST_MakeValid(ST_CollectionExtract(_job.shape, 3))",
+       polygonsIn("_job.shape"),
        "if(_job.radius > 0, ST_Union(_inside, _edges), ST_Difference(_inside, _edges))",
      ),
    )} END`,

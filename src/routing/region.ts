@@ -7,7 +7,14 @@ import {
   metersPerDegree,
 } from "../geometry/ellipsoid.ts";
 import { indexNearest } from "../geometry/nearest.ts";
-import { centreOf, interiorPointOf, partsOf, pathsOf } from "../geometry/shapes.ts";
+import {
+  centreOf,
+  edgesOf,
+  interiorPointOf,
+  type Path,
+  partsOf,
+  pathsOf,
+} from "../geometry/shapes.ts";
 import type { Bbox } from "../wire/values.ts";
 import type { TripJob } from "./jobs.ts";
 
@@ -67,7 +74,35 @@ export function spanOfTrips({ from, to, nearest }: TripJob): { boxes: Bbox[]; me
   return { boxes, meters };
 }
 
-/** The one point that stands for a shape. */
+export const isOnePoint = (shape: Geometry) =>
+  String(partsOf(shape).map(({ type }) => type)) === "Point";
+
+/** The one point that stands for a shape. It is on the shape, which a centre need not be. */
 export function middleOf(shape: Geometry | null): LonLat | null {
-  return interiorPointOf(shape) ?? centreOf(shape) ?? null;
+  const inside = interiorPointOf(shape);
+  if (inside) return inside;
+  const paths = partsOf(shape).map((part) => pathsOf(part)[0] ?? []);
+  const [longest] = paths
+    .map((path) => ({ path, meters: lengthOf(path) }))
+    .sort((a, b) => b.meters - a.meters);
+  if (longest?.meters) return pointAlong(longest.path, longest.meters / 2);
+  const centre = centreOf(shape);
+  if (!centre) return null;
+  return paths
+    .flat()
+    .reduce((a, b) => (distanceMeters(b, centre) < distanceMeters(a, centre) ? b : a));
+}
+
+const lengthOf = (path: Path) =>
+  edgesOf(path).reduce((meters, edge) => meters + distanceMeters(...edge), 0);
+
+function pointAlong(path: Path, along: number): LonLat | null {
+  let left = along;
+  for (const [from, to] of edgesOf(path)) {
+    const meters = distanceMeters(from, to);
+    const between = (axis: 0 | 1) => from[axis] + (left / meters) * (to[axis] - from[axis]);
+    if (left < meters) return [between(0), between(1)];
+    left -= meters;
+  }
+  return null;
 }

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
 import { needsSpatial } from "../../duckdb/extensions.ts";
+import { polygonsIn } from "../../duckdb/mend.ts";
 import type { Job } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import { copyShapes, type RasterJob, withHost } from "../../formats/image/host.ts";
@@ -13,10 +14,7 @@ import type { OpenRaster } from "./readers.ts";
 const MENDED = `CASE
   WHEN geometry IS NULL THEN 'POINT EMPTY'::GEOMETRY
   WHEN ST_IsEmpty(geometry) OR ST_Dimension(geometry) < 2 THEN geometry
-  WHEN ST_GeometryType(geometry) <> 'GEOMETRYCOLLECTION' AND ST_IsValid(geometry) THEN geometry
-  ELSE list_reduce(
-    [ST_CollectionExtract(ST_MakeValid(part.geom), 3) FOR part IN ST_Dump(geometry)],
-    lambda whole, piece: ST_Union(whole, piece))
+  ELSE ${polygonsIn("geometry")}
   END`;
 
 /** The `geometry` of each row of a Parquet file, written as a worker reads shapes. */

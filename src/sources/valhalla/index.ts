@@ -5,11 +5,11 @@ import { needsSpatial } from "../../duckdb/extensions.ts";
 import { selectToParquet } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import type { LonLat } from "../../geometry/ellipsoid.ts";
-import { fromPolygons, partsOf } from "../../geometry/shapes.ts";
+import { fromPolygons } from "../../geometry/shapes.ts";
 import { wkb } from "../../geometry/wkb.ts";
 import type { Gaps, TravelArea, Trip, TripJob } from "../../routing/jobs.ts";
 import { steadyKmh, type Traveller } from "../../routing/modes.ts";
-import { middleOf } from "../../routing/region.ts";
+import { isOnePoint, middleOf } from "../../routing/region.ts";
 import type { Source } from "../../wire/values.ts";
 import { groupBy } from "../group-by.ts";
 import { writeAreas, writeTrips } from "../roads/results.ts";
@@ -56,9 +56,7 @@ export function createValhallaRouter(url: string): Router {
       const doubts = [
         "A travel area is an outline, which fills blocks and may cross a river or a fence, so a count inside it is approximate.",
       ];
-      if (
-        job.places.some((place) => partsOf(place).length > 1 || (place && place.type !== "Point"))
-      )
+      if (job.places.some((place) => place && !isOnePoint(place)))
         doubts.push("Valhalla starts from the middle of a line or an area, not from its edge.");
       return { file, gaps, source: SOURCE, method: methodOf(traveller), doubts };
     },

@@ -9,13 +9,12 @@ import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { asGrid, coloured } from "./coloured.ts";
+import { SMALL_KM2, smallAreasDoubt } from "./doubts.ts";
 import { checkSize, TIMEOUT_SECONDS } from "./limits.ts";
 import { populatedCells } from "./populated-cells.ts";
 import { withColumns } from "./with-columns.ts";
 
 const { first, last, lastObserved, step } = POPULATION_YEARS;
-/** Below this, the model can be far out. */
-const SMALL_KM2 = 1;
 const STYLE = { color_by: "population", method: "natural", palette: "purples" } as const;
 
 /** More digits would claim what a model cannot know. */
@@ -110,13 +109,6 @@ function totalOf({ population, low, high, squareMetres, basis }: People, { name 
     population_high: last(high),
     area_km2: last(squareMetres) / 1e6,
   };
-}
-
-function smallAreasDoubt({ squareMetres }: People, rows: number): string | undefined {
-  const small = squareMetres.subarray(0, rows).filter((size) => size > 0 && size < SMALL_KM2 * 1e6);
-  if (small.length === 0) return undefined;
-  const which = rows === 1 ? "The area is" : count(small.length, "area is", "areas are");
-  return `${which} under ${SMALL_KM2} km², where modelled population can be far out.`;
 }
 
 function describe(

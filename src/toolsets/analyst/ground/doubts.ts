@@ -4,11 +4,14 @@ import type { Measurements } from "../../../raster/zonal/measure.ts";
 import { NO_SHAPE } from "../../../raster/zonal/shapes.ts";
 import type { Raster } from "../../../sources/raster/datasets.ts";
 import { shareOf } from "../../../sources/raster/measure.ts";
+import type { People } from "../../../sources/raster/people.ts";
 import { kindsOf } from "./figures.ts";
 import type { Subject } from "./subject.ts";
 
 /** Below this, a shape's figures are for a part of it that is worth a word. */
 const FULL_COVERAGE = 0.95;
+/** Below this, modelled population can be far out. */
+export const SMALL_KM2 = 1;
 
 /** Reasons to be careful with what was measured under the first `rows` shapes. */
 export function doubtsOf(
@@ -51,4 +54,12 @@ export function doubtsOf(
       subject.seemsDensity &&
       `${name} is named as a density, which cannot be added up, so it has no sum until its unit is given.`,
   ].filter((doubt) => typeof doubt === "string");
+}
+
+/** Of the first `rows` shapes that were counted. */
+export function smallAreasDoubt({ squareMetres }: People, rows: number): string | undefined {
+  const small = squareMetres.subarray(0, rows).filter((size) => size > 0 && size < SMALL_KM2 * 1e6);
+  if (small.length === 0) return undefined;
+  const which = rows === 1 ? "The area is" : count(small.length, "area is", "areas are");
+  return `${which} under ${SMALL_KM2} km², where modelled population can be far out.`;
 }

@@ -14,6 +14,7 @@ import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import type { LayerStyle } from "../../../wire/style.ts";
 import {
   type Areas,
+  CENTROID,
   forWorker,
   nameOf,
   readAreas,
@@ -82,8 +83,8 @@ export function findHotSpotsTool({ engine }: ToolServices): Tool {
       context.progress(1, STEPS);
       const links = rule === "nearest" ? k : await touchingPairs(areas, rule, context);
       const areasFile = await forWorker(
-        `SELECT amount, base, ST_X(ST_Centroid(geometry)) AS x, ST_Y(ST_Centroid(geometry)) AS y
-         FROM ${readParquet(areas.file)} ORDER BY id`,
+        `SELECT amount, base, ST_X(centroid) AS x, ST_Y(centroid) AS y
+         FROM (SELECT *, ${CENTROID} AS centroid FROM ${readParquet(areas.file)}) ORDER BY id`,
         context,
       );
       context.progress(2, STEPS);
@@ -134,9 +135,12 @@ export function findHotSpotsTool({ engine }: ToolServices): Tool {
   });
 }
 
-/** A place that has a row for each year would be its own neighbour, and look like a cluster. */
-function checkStacking({ stacked }: Areas, most: number): void {
-  if (stacked <= most) return;
+/**
+ * A place that has a row for each year would be its own neighbour, and look like a cluster. Some
+ * points may share a spot, as flats do, but not most of them.
+ */
+function checkStacking({ stacked, repeated, total }: Areas, most: number): void {
+  if (stacked <= most && repeated <= total / 2) return;
   throw untestable(
     `Up to ${count(stacked, "row")} have the same shape, and would be taken for a cluster.`,
     "Make it one row for each place first: filter to one year or kind, or GROUP BY geometry.",

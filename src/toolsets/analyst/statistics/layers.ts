@@ -33,7 +33,7 @@ export function checkRows({ name, rows }: StoredTable, most: number): void {
 
 /** A table's columns from `alias`, to go beside new ones. One that has a new one's name gains `_original`. */
 export function columnsBeside(
-  { columns }: StoredTable,
+  { columns }: Pick<StoredTable, "columns">,
   alias: string,
   added: string[],
 ): { select: string[]; renamed?: string } {

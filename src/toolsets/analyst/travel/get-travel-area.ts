@@ -3,7 +3,7 @@ import { Problem } from "../../../base/problem.ts";
 import { count } from "../../../base/text.ts";
 import { needsSpatial } from "../../../duckdb/extensions.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
-import { identifier, readParquet } from "../../../duckdb/sql.ts";
+import { readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, storedTable } from "../../../duckdb/stored-table.ts";
 import { DIRECTIONS } from "../../../routing/jobs.ts";
 import { farthestMeters, steadyKmh, type Traveller } from "../../../routing/modes.ts";
@@ -12,6 +12,7 @@ import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
+import { columnsBeside } from "../statistics/layers.ts";
 import { DRAWN, inside, unionOf } from "./overlay.ts";
 import { unsoughtDoubts } from "./sought.ts";
 import {
@@ -104,15 +105,17 @@ async function rowsOf(
 ) {
   const { values } = context.thread;
   const origins = place && (await storedTable(values, place));
-  const keptAs = (name: string) =>
-    /^(minutes|mode|speed_kmh|gap_m)$/i.test(name) ? `${name}_original` : name;
-  const kept = (origins?.columns ?? [])
-    .filter(({ name }) => name !== "geometry")
-    .map(({ name }) => `origins.${identifier(name)} AS ${identifier(keptAs(name))}, `);
+  const columns = (origins?.columns ?? []).filter(({ name }) => name !== "geometry");
+  const { select } = columnsBeside({ columns }, "origins", [
+    "minutes",
+    "mode",
+    "speed_kmh",
+    "gap_m",
+  ]);
   const geometry = within
     ? inside(unionOf(await values.file(within)), DRAWN)
     : "ST_GeomFromWKB(areas.shape)";
-  return `SELECT ${kept.join("")} areas.minutes, '${traveller.mode}' AS mode,
+  return `SELECT ${[...select, "areas.minutes"].join(", ")}, '${traveller.mode}' AS mode,
       ${steadyKmh(traveller)}::DOUBLE AS speed_kmh,
       ${origins ? "round(areas.gap, 1) AS gap_m," : ""} ${geometry} AS geometry
     FROM ${readParquet(areas)} AS areas

@@ -3,6 +3,7 @@ import type { Config } from "../../../config/index.ts";
 import { writeShapes } from "../../../sources/raster/measure.ts";
 import { countPeople } from "../../../sources/raster/people.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
+import { smallAreasDoubt } from "../ground/doubts.ts";
 import { populatedCells } from "../ground/populated-cells.ts";
 import { type Served, unserved } from "./served.ts";
 import type { Zone } from "./zone.ts";
@@ -29,6 +30,8 @@ export interface LeftOut {
   ground: string;
   cells: string | undefined;
   basis: string;
+  /** A doubt, if some of the rows are very small. */
+  small: string | undefined;
 }
 
 /** Counts the zone's people, and those of them who are not served. */
@@ -47,11 +50,8 @@ export async function leftOutOf(
   );
   const isListed = size === 1 && zone.squareMeters <= MAX_LISTED_SQUARE_METERS;
   const cellsFile = isListed ? await context.scratch("parquet") : undefined;
-  const { population, low, high, basis } = await countPeople(
-    { shapes, cellsFile },
-    config,
-    context,
-  );
+  const counted = await countPeople({ shapes, cellsFile }, config, context);
+  const { population, low, high, basis } = counted;
 
   function accessOf(whole: number, part: number): Access {
     const all = population[whole] ?? Number.NaN;
@@ -82,5 +82,6 @@ export async function leftOutOf(
         ? await populatedCells(cellsFile, shapes.at(-1) as string, context)
         : undefined,
     basis,
+    small: smallAreasDoubt(counted, size),
   };
 }

@@ -11,6 +11,7 @@ import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
 import type { StyleRequest } from "../../../wire/style.ts";
 import { coloured } from "../ground/coloured.ts";
+import { SMALL_KM2 } from "../ground/doubts.ts";
 import { withColumns } from "../ground/with-columns.ts";
 import { hideEarlier } from "./hide-earlier.ts";
 import { type Access, type LeftOut, leftOutOf } from "./left-out.ts";
@@ -75,7 +76,7 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
       const doubts: string[] = [];
       const counting = { ...context, doubt: (text: string) => void doubts.push(text) };
       const leftOut = await leftOutOf(zone, served, services.config, counting);
-      const { total, basis } = leftOut;
+      const { total, basis, small } = leftOut;
 
       const trip = journey([minutes], mode);
       const far = `${trip} from ${served.title}`;
@@ -89,7 +90,7 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
         { headline, doubts: served.doubts, notes: served.told },
         counting,
       );
-      const look = { zone, far, doubts };
+      const look = { zone, far, doubts: small ? [...doubts, small] : doubts };
       const cut = `SELECT * REPLACE (${inside("geometry", unionOf(zone.whole))} AS geometry) FROM ${readParquet(served.reach)}`;
       const layers =
         zone.rows.rows > 1
@@ -110,7 +111,7 @@ export function measureAccess(services: ToolServices, router: Router): Tool {
           [{ ...total, minutes, mode, speed_kmh: steadyKmh(traveller) }],
           {
             title: `People over ${far}`,
-            doubts,
+            doubts: zone.squareMeters < SMALL_KM2 * 1e6 ? look.doubts : doubts,
             previewRows: 0,
           },
         ),

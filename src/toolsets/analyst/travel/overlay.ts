@@ -1,11 +1,10 @@
+import { polygonsIn } from "../../../duckdb/mend.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { metersPerDegree } from "../../../geometry/ellipsoid.ts";
 import type { Bbox } from "../../../wire/values.ts";
 
 // SQL for laying one area over another. Each result is polygons alone, with no stray line or point.
-
-export const polygonsIn = (shape: string) => `ST_CollectionExtract(ST_MakeValid(${shape}), 3)`;
 
 export const inside = (a: string, b: string) =>
   `ST_CollectionExtract(ST_Intersection(${a}, ${b}), 3)`;

@@ -1,3 +1,4 @@
+import { polygonsIn } from "../../../duckdb/mend.ts";
 import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { readParquet } from "../../../duckdb/sql.ts";
 import type { AreaJob } from "../../../routing/jobs.ts";
@@ -7,7 +8,7 @@ import type { ToolServices } from "../../../tools/services.ts";
 import { handleOrText, type ToolContext } from "../../../tools/tool.ts";
 import type { Value } from "../../../wire/values.ts";
 import { type Destinations, givenPlaces, soughtPlaces } from "./destinations.ts";
-import { DRAWN, outside, polygonsIn, unionOf } from "./overlay.ts";
+import { DRAWN, outside, unionOf } from "./overlay.ts";
 import { unsoughtDoubts } from "./sought.ts";
 import { gapDoubts, noStreets } from "./travel.ts";
 import type { Zone } from "./zone.ts";

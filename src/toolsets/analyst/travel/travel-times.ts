@@ -5,7 +5,7 @@ import { selectToParquet } from "../../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../../duckdb/sql.ts";
 import { numbered, ROW, type StoredTable, storedTable } from "../../../duckdb/stored-table.ts";
 import { steadyKmh, type Traveller } from "../../../routing/modes.ts";
-import { middleOf } from "../../../routing/region.ts";
+import { isOnePoint, middleOf } from "../../../routing/region.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
@@ -61,12 +61,20 @@ export function travelTimes(router: Router): Tool {
       );
       const { rows, made, drawn, longest } = await summarise(file, context);
 
-      const shaped = [...fromPlaces, ...toPlaces].some((place) => place && place.type !== "Point");
+      const short = nearest ? await shortOf(nearest, routed.file, context) : 0;
+      const shaped = [...fromPlaces, ...toPlaces].some((place) => place && !isOnePoint(place));
       const doubts = new Set([
         ...gapDoubts(`in ${from.name}`, fromPlaces, routed.fromGaps, traveller.mode),
         ...gapDoubts(`in ${to.name}`, toPlaces, routed.toGaps, traveller.mode),
         ...(nearest ? await unsoughtDoubts(to, { meters: longest, round: from }, context) : []),
-        ...(shaped ? ["A trip to or from a line or an area is measured at its middle."] : []),
+        ...(shaped
+          ? ["A trip to or from a line, an area or a group of points is measured at its middle."]
+          : []),
+        ...(short > 0
+          ? [
+              `${count(short, "origin reaches", "origins reach")} fewer than the nearest ${nearest} that were asked for.`,
+            ]
+          : []),
       ]);
       const hasDistance = [...origins.columns, ...ends.columns].some(
         ({ name }) => name === "distance_m",
@@ -135,6 +143,16 @@ async function summarise(file: string, { engine, signal }: ToolContext) {
     { signal },
   );
   return summary as Summary;
+}
+
+/** Counts the origins that have some trips, but too few. */
+async function shortOf(nearest: number, trips: string, { engine, signal }: ToolContext) {
+  const [{ origins = 0 } = {}] = await engine.rows<{ origins: number }>(
+    `SELECT count(*) AS origins FROM (
+       SELECT from_row FROM ${readParquet(trips)} GROUP BY from_row HAVING count(*) < ${nearest})`,
+    { signal },
+  );
+  return origins;
 }
 
 function labelOf(side: string, { columns }: StoredTable): string[] {

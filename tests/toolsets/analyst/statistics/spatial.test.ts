@@ -126,10 +126,30 @@ describe.skipIf(lacks("spatial"))("hot spots", () => {
     expect(new Set(pluck(rows, "p_original"))).toEqual(new Set([0, 1]));
   });
 
+  test("a few points on one spot are a doubt", async () => {
+    const sql = "SELECT i AS v, ST_Point(least(i, 18), 0) AS geometry FROM range(20) t(i)";
+    const { text } = await hotSpots(await table(thread, sql), { column: "v" });
+    expect(text).toContain("2 rows are at the same point");
+  });
+
+  test("an area that the date line cuts is nearest to those beside it", async () => {
+    const islands = await table(
+      thread,
+      `SELECT v, ST_MakeEnvelope(x, 0, x + 1, 1) AS geometry FROM (VALUES (0, 0), (0, 3), (0, 5), (9, 176)) t(v, x)
+       UNION ALL SELECT 9, ST_Union(ST_MakeEnvelope(179, 0, 180, 1), ST_MakeEnvelope(-180, 0, -179, 1))`,
+    );
+    const { rows } = await hotSpots(islands, { column: "v", k: 1 });
+    expect(pluck(rows, "quadrant").sort()).toEqual(["HH", "HH", "LL", "LL", "LL"]);
+  });
+
   test.each([
     ["SELECT 0.1 AS v, geometry FROM districts", "the same in every row"],
     ["SELECT people AS v, geometry FROM districts LIMIT 3", "at least 4 rows"],
     ["SELECT people + i AS v, geometry FROM districts, range(2) t(i)", "have the same shape"],
+    [
+      "SELECT people + i AS v, ST_Centroid(geometry) AS geometry FROM districts, range(2) t(i)",
+      "have the same shape",
+    ],
     [
       "SELECT people AS v, buffer_m(ST_Centroid(geometry), 9) AS geometry FROM districts",
       "None of",
@@ -217,6 +237,18 @@ describe.skipIf(lacks("spatial"))("apportioning", () => {
       [0, 2, { n: 7 }],
     ]);
     expect((await apportion("nested", "region", ["n"])).text).toContain("on others in nested");
+  });
+
+  test.each([
+    ["MULTIPOLYGON", ""],
+    ["GEOMETRYCOLLECTION", "POLYGON"],
+  ])("where the parts of a %s overlap, that ground counts once", async (type, part) => {
+    const from = await table(thread, "SELECT 100 AS n, ST_MakeEnvelope(0, -1, 5, 1) AS geometry");
+    const parts = `${part}((0 -1, 2 -1, 2 1, 0 1, 0 -1)), ${part}((1 -2, 3 -2, 3 0, 1 0, 1 -2))`;
+    const to = await table(thread, `SELECT '${type}(${parts})'::GEOMETRY AS geometry`);
+    expectAlike((await apportion(from, to, "n")).rows, [{ n: 50 }]);
+    const sql = `SELECT ST_Contains(buffer_m(geometry, 10), ST_Point(1.5, -0.5)) AS holds FROM ${to}`;
+    expect(await select(thread, sql)).toEqual([{ holds: true }]);
   });
 
   test.each(["median_income", "pctPoor", "cases per 1000", "rate74", "lone_moe"])(

@@ -127,6 +127,26 @@ describe("travel_times", () => {
     expect(gridvilleMetres(routes[0].at(-1)).map((m) => Math.round(m) || 0)).toEqual([0, 3000]);
   });
 
+  test("an origin that reaches fewer than the nearest asked for is a doubt", async () => {
+    const ends = at([900, 3500], [1000, 7000]);
+    const { rows, text } = await tripsBetween(app.thread(), at([0, 3500]), ends, { nearest: 2 });
+    expect([rows.length, text]).toEqual([1, expect.stringContaining("1 origin reaches fewer")]);
+  });
+
+  test("a bent line is left from halfway along it, and a group from one of its points", async () => {
+    const thread = app.thread();
+    const wkt = (...points) => at(...points).map((point) => point.join(" "));
+    const shapes = [
+      `'LINESTRING (${wkt([0, 0], [2000, 0], [2000, 1000])})'`,
+      `'MULTIPOINT (${wkt([0, 0], [500, 0], [3100, 0])})'`,
+    ];
+    await thread.call("query", { sql: `SELECT unnest([${shapes}])::GEOMETRY AS geometry` });
+    const to = await pointsLayer(thread, at([0, 1000]));
+    await thread.call("travel_times", { from: "@state:rows_1", to });
+    const metres = (await thread.rows("trips")).map((trip) => trip.metres);
+    expect(metres).toEqual([2500, 1500].map((known) => expect.closeTo(known, -1)));
+  });
+
   test("roads are fetched more widely until a far bridge is found", async () => {
     const { rows, text } = await tripsBetween(
       app.thread(),
@@ -235,15 +255,19 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
 
   test("a park is reached at its edge, and its outline is sound", async () => {
     const thread = app.thread();
-    const sql = `SELECT ST_MakeEnvelope(${at([1500, 1500], [2500, 2500])}) AS geometry, 'grass' AS mode`;
+    const sql = `SELECT ST_MakeEnvelope(${at([1500, 1500], [2500, 2500])}) AS geometry, 'grass' AS mode, 'marsh' AS mode_original`;
     await thread.call("query", { sql });
     await thread.call("get_travel_area", { place: "@state:rows", minutes: 6 });
     const [row] = await select(
       thread,
-      "SELECT area_m2(geometry) / 1e6 AS km2, ST_IsValid(geometry) AS ok, mode_original FROM travel_area_1",
+      "SELECT area_m2(geometry) / 1e6 AS km2, ST_IsValid(geometry) AS ok, mode_original, mode_original_original FROM travel_area_1",
     );
     expectWithin(row.km2, 1 + 4 * 0.5 + 2 * 0.5 ** 2, 0.04);
-    expect(row).toMatchObject({ ok: true, mode_original: "grass" });
+    expect(row).toMatchObject({
+      ok: true,
+      mode_original: "marsh",
+      mode_original_original: "grass",
+    });
   });
 
   test("places that were sought only in the town are said to be, wherever that matters", async () => {
@@ -293,6 +317,15 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
     expectWithin(total.population_beyond, 30_000, 0.001);
   });
 
+  test("where the parts of an area overlap, their people count once", async () => {
+    const thread = app.thread();
+    const square = (...corners) => `ST_MakeEnvelope(${at(...corners)})`;
+    const sql = `SELECT ST_Collect([${square([0, 0], [1000, 1000])}, ${square([500, 500], [1500, 1500])}]) AS geometry`;
+    await thread.call("query", { sql });
+    await thread.call("measure_access", { area: "@state:rows", to: "pharmacies", minutes: 15 });
+    expectWithin((await thread.rows("access_total"))[0].population, 1750, 0.001);
+  });
+
   test("a town with no boundary and no pharmacy near is a circle, all left out, with both doubts", async () => {
     const thread = app.thread();
     const sql = `SELECT 0.5 AS radius_km, ST_Point(${inGridville([3200, 3400])}) AS geometry`;
@@ -304,6 +337,6 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
     });
     const [total] = await thread.rows("access_total_1");
     expectWithin(total.population_beyond, 4000 * Math.PI * 0.5 ** 2, 0.01);
-    expect(text).toMatch(/a circle of 0.5 km.*Overture lacks them/s);
+    expect(text).toMatch(/a circle of 0.5 km.*Overture lacks them.*under 1 km²/s);
   });
 });

@@ -1,5 +1,6 @@
 import { Problem } from "../../../../base/problem.ts";
 import { count } from "../../../../base/text.ts";
+import { polygonsIn } from "../../../../duckdb/mend.ts";
 import { selectToParquet } from "../../../../duckdb/parquet.ts";
 import { readParquet } from "../../../../duckdb/sql.ts";
 import { numbered, ROW, type StoredTable } from "../../../../duckdb/stored-table.ts";
@@ -65,6 +66,6 @@ export async function overlay(
 
 function areasOf(table: StoredTable): string {
   return `SELECT *, ${trueArea("shape")} AS size FROM (
-    SELECT ${ROW} AS id, ST_CollectionExtract(ST_MakeValid(ST_Force2D(geometry::GEOMETRY)), 3) AS shape
+    SELECT ${ROW} AS id, ${polygonsIn("ST_Force2D(geometry::GEOMETRY)")} AS shape
     FROM ${numbered(table)}) WHERE ST_Area(shape) > 0`;
 }

@@ -51,7 +51,8 @@ function overlapping(outlines: string, area: string): string {
   return `(
     WITH parts AS MATERIALIZED (
       SELECT part.geom AS part FROM (
-        SELECT unnest(ST_Dump(ST_Union_Agg(ST_MakeValid(geometry::GEOMETRY)))) AS part FROM ${readParquet(area)})),
+        SELECT unnest(ST_Dump(ST_Union_Agg(ST_MakeValid(piece.geom)))) AS part
+        FROM (SELECT unnest(ST_Dump(geometry::GEOMETRY)) AS piece FROM ${readParquet(area)}))),
     pieces AS (
       SELECT id, ST_Area(ST_Intersection(geometry, part)) AS shared, ST_Area(geometry) AS own, ST_Area(part) AS other
       FROM (SELECT id, ST_MakeValid(geometry::GEOMETRY) AS geometry FROM ${outlines}) JOIN parts ON ST_Intersects(geometry, part))

@@ -25,6 +25,8 @@ export interface Areas {
   total: number;
   /** The most that share one shape. */
   stacked: number;
+  /** How many share their shape with another. */
+  repeated: number;
   /** Whole numbers, none negative, in areas of unlike sizes. */
   looksLikeCounts: boolean;
   medianAmount: number;
@@ -49,8 +51,9 @@ export async function readAreas(
        max(value) - min(value) > 1e-12 * max(abs(value)) AS varies,
        min(least(amount, base)) < 0 AS isNegative,
        bool_and(amount >= 0 AND amount = round(amount)) AND max(size) > 2 * min(size) AS looksLikeCounts,
-       (SELECT max(n) FROM (SELECT count(*) AS n FROM ${readParquet(file)} GROUP BY hash(geometry))) AS stacked
-     FROM (SELECT *, amount / coalesce(base, 1) AS value, ST_Area(geometry) * cos(radians(ST_Y(ST_Centroid(geometry)))) AS size FROM ${readParquet(file)})`,
+       max(alike) AS stacked, count(*) FILTER (alike > 1) AS repeated
+     FROM (SELECT amount, base, amount / coalesce(base, 1) AS value, count(*) OVER (PARTITION BY hash(geometry)) AS alike,
+       ST_Area(geometry) * cos(radians(ST_Y(ST_Centroid(geometry)))) AS size FROM ${readParquet(file)})`,
     context,
   );
   const name = nameOf({ column, per });
@@ -100,6 +103,11 @@ export async function touchingPairs(
   }
   return pairs;
 }
+
+/** The parts of a shape that ±180° cuts are put side by side, or its centroid would be a world away. */
+export const CENTROID = `ST_Centroid(CASE WHEN ST_XMax(geometry) - ST_XMin(geometry) > 180
+  THEN ST_Collect([if(ST_XMax(part.geom) < 0, ST_Affine(part.geom, 1, 0, 0, 1, 360, 0), part.geom) FOR part IN ST_Dump(geometry)])
+  ELSE geometry::GEOMETRY END)`;
 
 /** Parquet that a thread can read without DuckDB. */
 export async function forWorker(select: string, context: ToolContext): Promise<string> {

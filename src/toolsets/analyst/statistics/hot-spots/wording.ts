@@ -42,6 +42,8 @@ export function doubtsOf({ tested, rows, areas, findings, isLevel }: Outcome): s
   return [
     untested > 0 &&
       `${counted(untested, "row", "has", "have")} no shape or no value of ${nameOf(tested)}, and took no part in the test.`,
+    areas.repeated > 0 &&
+      `${count(areas.repeated, "row")} are at the same point as another. If they tell of the same thing, they make false clusters.`,
     findings.isolated > 0 &&
       `${counted(findings.isolated, "area", "has", "have")} no neighbour, and so cannot be a hot or cold spot.`,
     areas.total < ENOUGH_AREAS &&
