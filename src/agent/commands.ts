@@ -4,6 +4,7 @@ import { parseJson } from "../base/json.ts";
 import { Problem, type Question } from "../base/problem.ts";
 import { chosenBy } from "../base/question.ts";
 import { cut } from "../base/text.ts";
+import { titleAfterLink } from "../state/link-title.ts";
 import { withDoubts } from "../tools/record.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { type Call, callsIn } from "../transcript/calls.ts";
@@ -100,6 +101,8 @@ export async function answerWith(turn: Turn, commands: Command[]): Promise<Quest
     return undefined;
   }
   const { message, doubts = [], failure, question } = (await runCommands(turn, commands)) ?? {};
+  if (!failure && commands.some(({ name }) => turn.toolbox.find(name)?.tool.loadsLinks))
+    await titleAfterLink(turn.services.database, turn.thread);
   const said = failure
     ? [failure.detail, failure.fix_hint].filter(Boolean).join(" ")
     : message && withDoubts(message, doubts);

@@ -30,7 +30,8 @@ const SERVICES: Record<string, Service> = {
   },
   arcgisItems: {
     at: /\/home\/(item|webmap\/viewer)\.html|\/apps\/mapviewer\/|\/(datasets|maps)\/[^/]/i,
-    parameters: "id sublayer webmap view sortorder sortfield location showtable geometry uiversion",
+    parameters: `id sublayer webmap view sortorder sortfield location showtable geometry uiversion
+      filters`,
   },
   ogc: {
     at: /[?&]service=w[a-z]{2,3}\b|\/(wfs|ows|wfsserver|mapserv|collections)\b/i,

@@ -29,6 +29,8 @@ export interface Downloaded {
   url: URL;
   /** The name that its server suggests. */
   fileName?: string;
+  /** Its `Link` header names a next page. */
+  hasNext: boolean;
 }
 
 /** Saves what a user's URL names. */
@@ -55,5 +57,5 @@ export async function downloadTo(
   );
   if (!saved) throw refusedBy(url, status);
   const { filename } = disposition.parse(headers.get("content-disposition") ?? "").parameters;
-  return { url, fileName: filename };
+  return { url, fileName: filename, hasNext: /rel="?next\b/i.test(headers.get("link") ?? "") };
 }

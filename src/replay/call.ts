@@ -13,6 +13,7 @@ import { carryReading, lostCorrections, mappingFor } from "./columns/mapping.ts"
 import { ColumnsChanged } from "./columns/question.ts";
 import type { Outcome, RemakeJob } from "./remake.ts";
 import type { Retelling } from "./retell.ts";
+import { bySheet } from "./sheets.ts";
 
 interface SoFar {
   made: Map<string, { value: Value; isSame: boolean }>;
@@ -57,10 +58,11 @@ export async function call(
     return result.draft;
   };
 
+  const tool = entry.tool.loadsLinks ? bySheet(entry.tool, step, job.mapping) : entry.tool;
   const id = newCallId();
   const result = await invoke(job.services, {
     toolset: entry.toolset,
-    tool: asRecorded(entry.tool, step.outputs, entry.tool.bringsFiles ? fitting : undefined),
+    tool: asRecorded(tool, step.outputs, tool.bringsFiles ? fitting : undefined),
     arguments: carried ? { ...Object.fromEntries(others), ...carried } : filled,
     callId: id,
     thread,

@@ -62,8 +62,9 @@ async function linkOf(
   }
   if (origin.type === "library") {
     const { name, version } = origin.arguments;
-    return (await services.threads.libraryOf(thread.owner).find(String(name), Number(version)))
-      ?.link;
+    const kept = await services.threads.libraryOf(thread.owner).find(String(name), Number(version));
+    // A name that was removed and used again counts its versions anew.
+    return kept?.hash === value.hash ? kept.link : undefined;
   }
   const traits = origin.type === "call" ? services.profiles.everything.find(tool)?.tool : undefined;
   const given = mapStrings(origin.arguments, secretMarker());

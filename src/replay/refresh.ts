@@ -81,6 +81,11 @@ async function fetchAgain(
     const detail = `The link no longer has “${link.part ?? link.field}”. Load it in a conversation, and keep the part that you want.`;
     throw new Problem("not_found", detail);
   }
+  if (!link.part && stored.size > 1) {
+    const detail =
+      "The link now has several sheets or layers. Load it in a conversation, and keep the one that you want.";
+    throw new Problem("ambiguous_layer", detail);
+  }
   if (!link.corrections) return value;
   const corrections = carryReading(link.corrections, (name) => name);
   const { name } = await rereadFile(services, thread, value, corrections, signal);

@@ -127,6 +127,7 @@ async function outputOf(values: ThreadValues, value: Value, job: Job): Promise<O
     single: table?.single,
     image,
     doubts: origin.doubts.length > 0 ? origin.doubts : undefined,
+    part: value.file?.part,
     renamed: origin.renamed,
     location: longitude && latitude ? { longitude, latitude } : undefined,
   };

@@ -2,6 +2,7 @@ import { withoutSecrets } from "../base/addresses.ts";
 import { VERSION } from "../base/package.ts";
 import { count, cut } from "../base/text.ts";
 import type { Action, Work } from "../replay/work.ts";
+import { whenFetched } from "../transcript/titles.ts";
 import { HANDLE_PREFIX, type Source, type UserOrigin, type Value } from "../wire/values.ts";
 
 /** As a tool's `method`, for what the user did. */
@@ -48,11 +49,19 @@ export function methodNote(actions: Action[], level: number): string {
 
 export function sourcesOf(values: Value[]): Source[] {
   const all = values.flatMap(({ origin }) => origin.sources);
-  return [...new Map(all.map((source) => [`${source.name} ${source.release}`, source])).values()];
+  // Two links may have one title, and one link may be read twice.
+  const keyOf = ({ name, release, fetchedAt }: Source) => `${name} ${release} ${fetchedAt}`;
+  return [...new Map(all.map((source) => [keyOf(source), source])).values()];
 }
 
-function describeSource({ name, release, licence, credit, note }: Source): string {
-  const facts = [licence && `Licence: ${licence}`, credit && `Credit: ${credit}`, note];
+function describeSource(source: Source): string {
+  const { name, release, licence, credit, note } = source;
+  const facts = [
+    licence && `Licence: ${licence}`,
+    credit && `Credit: ${credit}`,
+    note,
+    whenFetched(source),
+  ];
   const sentences = facts.flatMap((fact) => (fact ? ` ${plain(fact.replace(/\.$/, ""))}.` : []));
   return `- **${plain(name)}**${release ? `, release ${plain(release)}` : ""}.${sentences.join("")}`;
 }

@@ -1,4 +1,4 @@
-import type { Value } from "../wire/values.ts";
+import type { Source, Value } from "../wire/values.ts";
 import type { Call } from "./calls.ts";
 
 /** `search_area` as "Search area". */
@@ -12,6 +12,11 @@ export function titleOf({ title, name }: Pick<Value, "title" | "name">): string 
   return (
     title ?? humanize(name.replace(/^spec(?=_\d+$)/, "chart").replace(/^rows(?=_\d+$)/, "result"))
   );
+}
+
+/** As a sentence, for a source that was read where it lives. */
+export function whenFetched({ fetchedAt }: Source): string | undefined {
+  return fetchedAt && `Fetched on ${fetchedAt.slice(0, 10)} at ${fetchedAt.slice(11, 19)} UTC.`;
 }
 
 /** Of the built-in tables whose names are not words. */

@@ -39,6 +39,8 @@ const outputSchema = z.object({
   doubts: z.array(z.string()).optional(),
   /** For a table that was brought in: from a file, a link or the library. */
   sketches: z.array(columnSketchSchema).optional(),
+  /** Its sheet or layer, if its file had several. */
+  part: z.string().optional(),
   /** What its file calls those columns that a replay renamed. */
   renamed: z.record(z.string(), z.string()).optional(),
   /** The file's columns that gave its rows their place. */

@@ -23,6 +23,8 @@ export const sourceSchema = z.object({
   credit: z.string().optional(),
   /** What a careful user should know: year, scale, filters. */
   note: z.string().optional(),
+  /** When it was read from a link, a service or a database, in ISO 8601. */
+  fetchedAt: z.string().optional(),
   /** What the columns that it gave measure, by their names. */
   measures: z.record(z.string(), measureSchema).optional(),
 });

@@ -210,6 +210,30 @@ test.skipIf(lacks("spatial"))(
   },
 );
 
+test("a file does not take on the link that later had its name", async () => {
+  served = JUNE;
+  await keepFile("reused", MAY);
+  const thread = ana.thread();
+  await total(thread, "reused");
+  await remove("/library/reused");
+  await thread.call("load_url", { url: `${site.url}/other.csv` });
+  await put("reused", thread, "other");
+  expect((await (await put("earlier", thread, "reused_kept")).json()).link).toBeUndefined();
+});
+
+test("a share that withholds a kept link's rows does not give its address", async () => {
+  served = MAY;
+  const first = ana.thread();
+  await first.call("load_url", { url: `${site.url}/unlisted-7f3a/pay.csv` });
+  await put("pay", first, "pay");
+  const thread = ana.thread();
+  await total(thread, "pay");
+  const json = { withhold: ["pay_kept"], allow: ["rows_1"] };
+  const page = await (await fetch((await ana.json(`${thread.path}/shares`, { json })).url)).text();
+  expect(page).toContain("pay.csv");
+  expect(page.includes("unlisted-7f3a")).toBe(false);
+});
+
 test("a link's secret is not kept, and Refresh asks for it", async () => {
   served = MAY;
   const thread = ana.thread();

@@ -1,4 +1,5 @@
 import { cut } from "../../src/base/text.ts";
+import { isLink } from "../../src/transcript/commands.ts";
 import type { ModelChoice } from "../../src/wire/models.ts";
 import { api, hasStatus } from "../client/api.ts";
 import { isUploading, useUploads } from "../files/uploads.ts";
@@ -23,6 +24,10 @@ async function settleTitle(thread: ThreadSession, text: string): Promise<void> {
     ? api("PATCH /threads/:id", { id, signal, json: { title: question } })
     : api("GET /threads/:id", { id, signal }));
   thread.set({ title });
+  if (!isLink(title)) return;
+  // A link is the title only until its data set has been loaded.
+  await thread.results();
+  thread.set({ title: (await api("GET /threads/:id", { id, signal })).title });
 }
 
 /** Starts a turn, and says whether the server took it. */
@@ -56,7 +61,8 @@ async function start(
     }
     return false;
   }
-  if (thread.state.turns.length === 1) settleTitle(thread, text).catch(() => {});
+  if (thread.state.turns.length === 1 || isLink(thread.state.title))
+    settleTitle(thread, text).catch(() => {});
   return true;
 }
 

@@ -1,4 +1,5 @@
 import { lazy, useState } from "react";
+import { whenFetched } from "../../src/transcript/titles.ts";
 import type { Source, Value } from "../../src/wire/values.ts";
 import { currentThread, useThread } from "../threads/current.ts";
 import { Boundary } from "../ui/boundary.tsx";
@@ -22,8 +23,14 @@ function lineageOf(value: Value, values: Value[]): Value[] {
   return values.filter(({ name }) => needed.has(name));
 }
 
-function describeSource({ licence, credit, note }: Source): string {
-  return [note, credit && `Credit: ${credit}.`, licence && `Licence: ${licence}.`]
+function describeSource(source: Source): string {
+  const { licence, credit, note } = source;
+  return [
+    note,
+    whenFetched(source),
+    credit && `Credit: ${credit}.`,
+    licence && `Licence: ${licence}.`,
+  ]
     .filter(Boolean)
     .join(" ");
 }

@@ -9,7 +9,7 @@ import { LAYERS } from "../../map/edits.ts";
 import { fieldsOf, lookOf } from "../../map/look.ts";
 import { bindChart } from "../../toolsets/analyst/display/chart-rows.ts";
 import { MAX_SHARED_ROWS, type SharedValue, type ShareItem } from "../../wire/shares.ts";
-import type { Value } from "../../wire/values.ts";
+import type { Source, Value } from "../../wire/values.ts";
 import { type Sharing, WITHHELD_DOUBT } from "./sharing.ts";
 
 /** A value's content, and the facts that drawing it needs. */
@@ -68,6 +68,11 @@ function layersBehind({ contents: { items }, withheld }: Sharing, value: Value):
     .map(({ name }) => name);
 }
 
+/** A link's address would lead a reader to the rows that were withheld. */
+function guardedSource({ note: _note, credit, ...source }: Source): Source {
+  return { ...source, credit: URL.parse(credit ?? "")?.host || credit };
+}
+
 /** Field by field, so that nothing which a value gains later is published unawares. */
 function factsOf(value: Value, isGuarded: boolean, inputs: string[]): Value {
   const { key, name, kind, role, tool, seq, turn, bytes, title, table, image } = value;
@@ -75,7 +80,7 @@ function factsOf(value: Value, isGuarded: boolean, inputs: string[]): Value {
   const words = {
     title,
     notes: isGuarded ? [] : value.notes,
-    sources: sources.map((source) => (isGuarded ? { ...source, note: undefined } : source)),
+    sources: sources.map((source) => (isGuarded ? guardedSource(source) : source)),
     doubts: isGuarded && doubts.length > 0 ? [WITHHELD_DOUBT] : doubts,
   };
   const safe = mapStrings(words, withoutSecrets);

@@ -17,8 +17,8 @@ export function postgisSource(
   const postgis = createPostgis(name, declared, config);
 
   function opened({ file, table }: Fetched): OpenSource {
-    const when = new Date().toISOString().slice(0, 19).replace("T", " at ");
-    const source: Source = { ...described.source, note: `Read from its database on ${when} UTC.` };
+    const fetchedAt = new Date().toISOString();
+    const source: Source = { ...described.source, note: "Read from its database.", fetchedAt };
     const doubts = table.isRestricted
       ? [`The database shows this server only some rows of ${name}, by row-level security.`]
       : [];

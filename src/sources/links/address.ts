@@ -1,3 +1,5 @@
+import { harmlessAt } from "../../base/harmless-parameters.ts";
+
 export type Parameters = Record<string, string | number | boolean | undefined>;
 
 /** Services read their parameters' names in any letter case. */
@@ -42,6 +44,16 @@ function pairsOf({ search }: URL, names: string[], isAmong: boolean): string[] {
         name && (value || !pair.includes("=")) && lower.includes(name.toLowerCase()) === isAmong
       );
     });
+}
+
+/** Those of `names` by which a link chooses rows itself, as `name=value`. A value that may be a secret is left out. */
+export function filtersIn(url: URL, names: string[]): string[] {
+  const isHarmless = harmlessAt(url.host + url.pathname + url.search);
+  return names.flatMap((name) => {
+    const value = parameterOf(url, name)?.replace(/\s+/g, " ").trim();
+    if (!value || /^1 ?= ?1$/.test(value)) return [];
+    return isHarmless(name) ? `${name}=${value}` : name;
+  });
 }
 
 /** A link that was copied from a page of results names only that page. */

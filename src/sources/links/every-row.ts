@@ -3,6 +3,7 @@ import { count } from "../../base/text.ts";
 import { incomplete } from "./problems.ts";
 import type { Feed, Filter, LinkJob, Page, Selection } from "./service.ts";
 import { isRefusal } from "./web.ts";
+import { meansTheSame, rewrite } from "./where/condition.ts";
 
 /** Each row of a feed once. It ends only if all have come, and otherwise throws. `tooMany` makes the refusal. */
 export async function* everyRow(
@@ -50,10 +51,11 @@ export async function* everyRow(
 
 /** A service that cannot take the condition can still send its rows, to be tested here. */
 async function select(feed: Feed, filter: Filter): Promise<Selection> {
+  const where = rewrite(filter.where, (test) => (meansTheSame(test) ? test : undefined));
   try {
-    return await feed.select(filter);
+    return await feed.select({ ...filter, where });
   } catch (error) {
-    if (!filter.where || !isRefusal(error)) throw error;
+    if (!where || !isRefusal(error)) throw error;
     return feed.select({ box: filter.box });
   }
 }

@@ -2,9 +2,10 @@ import { Problem } from "../../base/problem.ts";
 import type { LocalFile } from "../../formats/reading/read.ts";
 import { withAbout } from "./about.ts";
 import { choose } from "./choose.ts";
-import { download, refuseIfNotWhole } from "./download.ts";
+import { download } from "./download.ts";
 import type { About, Feed, LinkJob, Opened, Service } from "./service.ts";
 import { SERVICES } from "./services/index.ts";
+import { doubtOnPaging, refuseIfNotWhole, statedTotal } from "./whole-file.ts";
 
 /** From a catalogue's entry to a layer, by way of a Hub page, an item and a service, takes ten. */
 const MAX_STEPS = 20;
@@ -14,6 +15,9 @@ export interface Found {
   about: About;
   notes: string[];
   doubts: string[];
+  filters: string[];
+  /** The rows that a file says that there are. */
+  total?: number;
   /** The last address on the way. */
   url: URL;
   data: { feed: Feed } | LocalFile;
@@ -23,7 +27,14 @@ export interface Found {
 
 /** Follows a link through catalogues, redirects and lists of layers, to a feed or a file. */
 export async function follow(link: URL, layer: string | undefined, job: LinkJob): Promise<Found> {
-  const found: Omit<Found, "data"> = { about: {}, notes: [], doubts: [], url: link, layer };
+  const found: Omit<Found, "data"> = {
+    about: {},
+    notes: [],
+    doubts: [],
+    filters: [],
+    url: link,
+    layer,
+  };
   const tried = new Set<string>();
   let chosen: URL | undefined;
 
@@ -43,6 +54,7 @@ export async function follow(link: URL, layer: string | undefined, job: LinkJob)
     found.about = withAbout(found.about, opened.about);
     found.notes.push(...(opened.notes ?? []));
     found.doubts.push(...(opened.doubts ?? []));
+    found.filters.push(...(opened.filters ?? []));
     if ("feed" in opened) return { ...found, data: opened };
     if ("saved" in opened) return { ...found, data: opened.saved };
     if ("link" in opened) {
@@ -55,15 +67,17 @@ export async function follow(link: URL, layer: string | undefined, job: LinkJob)
       chosen = choice.link;
       opened = { link: choice.link };
     } else {
-      const { url, ends, saved } = await download(opened.file, job);
+      const reply = await download(opened.file, job);
+      const { url, ends, saved } = reply;
       // What looked like a file may be a short link to a service, or one page of it.
       const service: Opened | undefined =
         (url.href === opened.file.href ? undefined : await openLink(url)) ??
         (await openAs(url, ({ recognisesReply }) => recognisesReply?.(ends)));
       if (service && !("file" in service && service.file.href === url.href)) opened = service;
       else {
-        refuseIfNotWhole(ends, url);
-        opened = { about: service?.about, saved };
+        refuseIfNotWhole(reply);
+        found.total = statedTotal(reply);
+        opened = { about: service?.about, doubts: doubtOnPaging(opened.file), saved };
       }
     }
   }

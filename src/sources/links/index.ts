@@ -1,5 +1,6 @@
 import { Problem } from "../../base/problem.ts";
-import { count } from "../../base/text.ts";
+import { count, cut } from "../../base/text.ts";
+import { describeTable } from "../../duckdb/parquet.ts";
 import type { ImportJob } from "../../formats/reading/job.ts";
 import { type LocalFile, type Part, readFile } from "../../formats/reading/read.ts";
 import { boxOfBoxes } from "../../geometry/boxes.ts";
@@ -7,9 +8,10 @@ import type { PolygonIndex } from "../../geometry/polygon-index.ts";
 import { parseAddress, withGuardedClient } from "../../outbound/guarded-client.ts";
 import { Draft } from "../../state/drafts.ts";
 import type { Bbox, Source } from "../../wire/values.ts";
-import { noSuchLayer } from "./choose.ts";
+import { choose, noSuchLayer } from "./choose.ts";
 import { fileNameFor } from "./download.ts";
 import { type Found, follow } from "./follow.ts";
+import { onlyAPart } from "./problems.ts";
 import { readFeed } from "./read-feed.ts";
 import type { LinkJob } from "./service.ts";
 import { rowsMeeting, type Wanted } from "./sift.ts";
@@ -26,6 +28,8 @@ export interface LinkRequest {
   /** Which of several layers, files or sheets. */
   layer?: string;
   area?: PolygonIndex;
+  /** The area in words: "in Springfield". */
+  place?: string;
   /** A condition in SQL. */
   where?: string;
 }
@@ -35,20 +39,22 @@ export interface Loaded {
   source: Source;
   /** It came from a service, a page at a time. */
   isFeed: boolean;
+  /** A filter chose its rows, be it the link's own. */
+  isChosen: boolean;
 }
 
 type Job = ImportJob & Pick<LinkJob, "signal" | "progress">;
 
 /** Every row that a link leads to and that meets the filter, as drafts. Anything less throws. */
 export async function loadLink(
-  { url, layer, area, where: text }: LinkRequest,
+  { url, layer, area, place, where: text }: LinkRequest,
   given: Job,
 ): Promise<Loaded> {
   const link =
     (/^\s*s3:\/\/[^@]+$/i.test(url) && URL.parse(url.trim())) || parseAddress(url.trim());
   const where = text?.trim() ? await parseWhere(given.engine, text) : undefined;
   const filter = { where, box: area && boxAround(area) };
-  const fetchedAt = new Date().toISOString().replace(/\.\d+/, "");
+  const fetchedAt = new Date().toISOString();
 
   return withGuardedClient(given.config, given.signal, async (client) => {
     const job = { ...given, filter, web: webOver(client) };
@@ -62,19 +68,51 @@ export async function loadLink(
     const read = isFeed
       ? [await readFeed(data.feed, name, { ...filter, where: wanted.where }, job)]
       : partsNamed(found.layer, await readFile(titled(data, about.title), job), name);
+    await checkTotal(read, found, job);
+    // A filter leaves no record of the sheet, which Refresh and replay must find again by its name.
+    if (read.length > 1 && (area || where))
+      choose(
+        read.map(({ part = "" }) => ({ id: part, label: part, link })),
+        name,
+      );
 
+    const scope = scopeOf(place, where && text, found.filters);
     const parts: Part[] = [];
-    for (const part of read) parts.push(await filtered(part, wanted, found, job));
+    for (const part of read) parts.push(within(scope, await filtered(part, wanted, found, job)));
     // The query string may hold a key, and a source is printed in exports.
     const address = `${link.protocol}//${link.host}${link.pathname}`;
     const { publisher, licence, updated: release } = about;
-    const note = `Fetched from ${address} at ${fetchedAt}.`;
+    const note = `From ${address}${scope && `, only the rows ${scope}`}.`;
     return {
       parts,
       isFeed,
-      source: { name, release, licence, credit: publisher ?? address, note },
+      isChosen: scope !== "",
+      source: { name, release, licence, credit: publisher ?? address, note, fetchedAt },
     };
   });
+}
+
+/** What chose the rows, to follow a title. Empty if they are all there. */
+function scopeOf(place: string | undefined, where: string | undefined, own: string[]): string {
+  const words = [
+    place,
+    where && `where ${where.replace(/^\s*where\b/i, "")}`,
+    own.length > 0 && `with the link's ${own.join(" and ")}`,
+  ];
+  return cut(words.filter(Boolean).join(" ").replace(/\s+/g, " ").trim(), 300);
+}
+
+/** A figure's source is told by its title, so a part must not bear the name of the whole. */
+function within(scope: string, part: Part): Part {
+  const { options } = part.draft;
+  if (scope) options.title = cut(`${options.title} ${scope}`, 200);
+  return part;
+}
+
+async function checkTotal([main]: Part[], { total, url }: Found, job: LinkJob): Promise<void> {
+  if (!total || main?.draft.content.type !== "parquet") return;
+  const { facts } = await describeTable(main.draft.content.file, job);
+  if (facts.rows + (main.draft.options.file?.setAside.total ?? 0) < total) throw onlyAPart(url);
 }
 
 function boxAround({ boxes }: PolygonIndex): Bbox {

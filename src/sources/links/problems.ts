@@ -6,6 +6,12 @@ export function incomplete(why: string): Problem {
   return new Problem("incomplete", `${why} Nothing was stored.`, { status: 502 });
 }
 
+export function onlyAPart({ host }: URL): Problem {
+  return incomplete(
+    `${host} says that this is only a part of its rows. Use the link to the layer, the data set or its export.`,
+  );
+}
+
 /** `size` completes "The link has …". */
 export function tooLarge(size: string, { filter }: LinkJob, columns: string[] = []): Problem {
   const detail =

@@ -39,13 +39,13 @@ export interface About {
   updated?: string;
 }
 
-export type Opened = { about?: About; notes?: string[]; doubts?: string[] } & (
-  | { link: URL }
-  | { choices: Choice[] }
-  | { file: URL }
-  | { saved: LocalFile }
-  | { feed: Feed }
-);
+export type Opened = {
+  about?: About;
+  notes?: string[];
+  doubts?: string[];
+  /** How the link itself chooses some of the data set's rows. */
+  filters?: string[];
+} & ({ link: URL } | { choices: Choice[] } | { file: URL } | { saved: LocalFile } | { feed: Feed });
 
 /** One of the layers or files that a link holds. */
 export interface Choice {

@@ -1,9 +1,9 @@
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
-/** They give a whole number. */
+/** They give a whole number, or a date: one date less another is a number of days. */
 export const WHOLE_FUNCTIONS = words(`
   count length char_length cardinality array_length position strpos width_bucket jsonb_array_length
-  num_nulls num_nonnulls st_npoints st_numgeometries st_dimension`);
+  num_nulls num_nonnulls st_npoints st_numgeometries st_dimension date make_date to_date`);
 
 /** They give a whole number when given whole numbers. */
 export const TYPE_KEEPING_FUNCTIONS = words("sum min max abs mod mode percentile_disc");
@@ -31,8 +31,7 @@ export const FUNCTIONS = new Set([
     concat concat_ws starts_with unaccent regexp_replace regexp_match regexp_like regexp_substr
     like_escape similar_to_escape to_char to_number array_to_string string_to_array
 
-    now age extract date_part date_trunc date_bin timezone overlaps date make_date make_interval
-    to_date to_timestamp
+    now age extract date_part date_trunc date_bin timezone overlaps make_interval to_timestamp
 
     json_extract_path_text jsonb_extract_path_text jsonb_typeof
 

@@ -35,6 +35,7 @@ test("a pasted link needs no model, and of a service's layers the user chooses",
   expect(asked.answer).toContain("has 2 layers");
   await thread.ask("Reports");
   expect(model.requests).toEqual([]);
+  expect((await app.json(thread.path)).title).toBe("Reports");
   expect(await thread.values()).toMatchObject([
     { name: "reports", kind: "table", table: { rows: 3 } },
   ]);
@@ -79,7 +80,9 @@ describe("a page about a layer", () => {
       rows: [{ ward: 1, sum: 5 }],
       value: { name: "budget" },
     });
-    const { rows } = await load(`${fake.url}/apps/mapviewer/index.html?webmap=b`);
+    const { rows, value, text } = await load(`${fake.url}/apps/mapviewer/index.html?webmap=b`);
+    expect(value.title).toMatch(/ with the link's where=SEVERITY = 2$/);
+    expect(text).toContain("every row that meets the filter");
     expect(idsOf(rows)).toEqual(idsWhere(({ SEVERITY }) => SEVERITY === 2));
   });
 

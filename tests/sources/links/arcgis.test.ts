@@ -209,6 +209,11 @@ describe("a filter", () => {
       (row) => row.SEVERITY !== 2 && row.INJURED <= 1,
     ],
     ["DISTRICT IN ('11', 'Łódź')", "1=1", (row) => row.DISTRICT === "11"],
+    [
+      "DISTRICT <> 'x' AND DISTRICT < 'B' AND DISTRICT > '15'",
+      "DISTRICT > '15'",
+      (row) => row.DISTRICT === "16",
+    ],
     ["SEVERITY ilike '%AL'", "1=1", (row) => SEVERITIES[row.SEVERITY] === "Fatal"],
     [
       "OCCURRED < '2024-01-10 06:00'",
@@ -221,6 +226,13 @@ describe("a filter", () => {
     expect(idsOf(rows)).toEqual(idsWhere(meets));
     expect(fake.queries.at(-1).where).toBe(sent);
     expect(types).toMatchObject({ DISTRICT: "VARCHAR", geometry: "GEOMETRY" });
+  });
+
+  test("finds the rows whose mark for no data is read as missing", async () => {
+    const layer = crashes(40);
+    for (const { attributes } of layer.features.slice(0, 3)) attributes.INJURED = -9999;
+    fake.layers = [layer];
+    expect(idsOf((await load(fake.layer(), { where: "INJURED IS NULL" })).rows)).toEqual([2, 5, 8]);
   });
 
   test.each([{}, { ignoresFilters: true }])(

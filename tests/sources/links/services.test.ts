@@ -64,6 +64,14 @@ const app = useApp({
   MAX_UPLOAD_MB: "1",
 });
 const { load, refusal } = linksIn(app);
+async function keptAndRefreshed({ thread, value }, meanwhile = () => {}) {
+  await app.json("/library/kept", {
+    method: "PUT",
+    json: { threadId: thread.id, value: value.name },
+  });
+  meanwhile();
+  return (await app.request("/library/kept/refresh", { json: {} })).json();
+}
 const failing = (error, detail) => ({ error, detail: expect.stringMatching(detail) });
 
 describe.each([
@@ -100,7 +108,7 @@ describe.each([
   const midway = (reply) => (given) => (given[offset] === "10" ? reply() : undefined);
 
   test("gives every row after a busy page, and again with nobody there", async () => {
-    const troubles = [busy(429)];
+    const [before, troubles] = [Date.now(), [busy(429)]];
     fake.intercept = midway(() => troubles.pop());
     const { rows, shapes, types, thread, value } = await load(link);
     expect(rows).toMatchObject(WELLS.map(({ properties: { drilled, ...others } }) => others));
@@ -109,12 +117,17 @@ describe.each([
       expect.stringMatching(/^2020-01-25/),
     ]);
     expect(shapes[24].coordinates).toEqual([4.24, 52.12]);
-    expect(value.origin.sources[0].note).toMatch(/^Fetched from http:[^?]+ at 20\d\d-/);
+    const [{ note, fetchedAt }] = value.origin.sources;
+    expect(note).toMatch(/^From http:[^? ]+\.$/);
+    expect(Date.parse(fetchedAt)).toBeGreaterThanOrEqual(before);
     expect(await app.json(`${thread.path}/replays`, { json: {} })).toMatchObject({ same: true });
   });
 
-  test("gives only the rows that meet a filter", async () => {
-    expect(numbersOf(await load(link, SOME_WELLS.filter))).toEqual(SOME_WELLS.numbers);
+  test("gives only the rows that meet a filter, and so does Refresh", async () => {
+    const loaded = await load(link, SOME_WELLS.filter);
+    expect(numbersOf(loaded)).toEqual(SOME_WELLS.numbers);
+    expect(loaded.value.title).toMatch(/ in .+ where kind = 'Dry & old' AND depth > 10$/);
+    expect(await keptAndRefreshed(loaded)).toMatchObject({ changed: false, item: { rows: 4 } });
   });
 
   test.each([
@@ -164,6 +177,19 @@ describe("Socrata", () => {
       `${socrata.url}/resource/abcd-1234.json?$select=${name},count(*)&$group=${name}`;
     expect((await load(grouped("kind"))).rows.map(({ count }) => count)).toEqual([9, 8, 8]);
     expect(await refusal(grouped("name"))).toMatchObject({ error: "incomplete" });
+  });
+
+  test("gives all that a query's own limit asks for, or nothing, and says that it is a part", async () => {
+    socrata.intercept = ({ $query }) => {
+      const [, limit, offset] = /LIMIT (\d+) OFFSET (\d+)$/.exec($query ?? "") ?? [];
+      const rows = ALL.slice(offset).slice(0, Math.min(10, limit));
+      return limit && Response.json(rows.map((well) => ({ well })));
+    };
+    const limited = (end) => `${socrata.url}/resource/abcd-1234.json?$query=SELECT well ${end}`;
+    const loaded = await load(limited("limit 3 offset 2"));
+    expect(numbersOf(loaded)).toEqual([3, 4, 5]);
+    expect(loaded.value.title).toBe("Wells with the link's $query=SELECT well limit 3 offset 2");
+    expect(await refusal(limited("LIMIT 20"))).toMatchObject({ error: "incomplete" });
   });
 
   test("refuses a data set that is too large, missing, or replaced meanwhile", async () => {
@@ -322,6 +348,32 @@ describe("Google Sheets", () => {
     ]);
   });
 
+  test("finds each tab again by its name, and never by its place", async () => {
+    const serve = async (...months) => {
+      const tabs = months.map((month) => [
+        month,
+        [
+          ["month", "sum"],
+          [month, 5],
+        ],
+      ]);
+      const content = await workbook(Object.fromEntries(tabs));
+      return () => Object.assign(sheets, { intercept: () => new Response(content) });
+    };
+    const again = ({ thread }) => app.json(`${thread.path}/replays`, { json: {} });
+    (await serve("May"))();
+    const one = await load(at("open/edit"));
+    (await serve("June", "May"))();
+    const two = await load(at("open/edit"));
+    expect((await again(one)).steps).toMatchObject([{ status: "failed" }]);
+    expect(await keptAndRefreshed(one)).toMatchObject({ error: "ambiguous_layer" });
+    expect(await refusal(at("open/edit"), { where: "sum > 1" })).toMatchObject({
+      error: "ambiguous_layer",
+    });
+    (await serve("July", "June", "May"))();
+    expect(await again(two)).toMatchObject({ same: true });
+  });
+
   test("stores neither a login page nor half a sheet", async () => {
     expect(await refusal(at("private/edit"))).toMatchObject({ error: "login_needed" });
     sheets.intercept = () => busy();
@@ -465,6 +517,28 @@ describe("a plain file", () => {
     expect(await refusal(serve("error", '{"error":{"message":"Quota spent"}}'))).toMatchObject(
       failing("load_failed", /Quota spent/),
     );
+  });
+
+  test.each([
+    '{"count":9,"next":"https://example.org/?page=2","results":[{"mm":3}]}',
+    '{"value":[{"mm":3}],"@odata.nextLink":"rain?$skip=1"}',
+    '{"data":[{"mm":3}],"meta":{"has_more":true}}',
+    '{"total_count":9,"results":[{"mm":3}]}',
+  ])("is not stored if it says that there is more: %s", async (page) => {
+    expect(await refusal(serve("page", page))).toMatchObject({ error: "incomplete" });
+  });
+
+  test("is not stored if its header names a next page", async () => {
+    bucket.intercept = () =>
+      Response.json([{ mm: 3 }], { headers: { link: '<?p=2>; rel="next"' } });
+    expect(await refusal(`${bucket.url}/rain`)).toMatchObject({ error: "incomplete" });
+  });
+
+  test("is stored if only its rows speak of more, with a doubt if its link has a limit", async () => {
+    const page = '{"total_count":1,"next":null,"results":[{"next":"Mill","total_count":9}]}';
+    const { rows, value } = await load(`${serve("stops", page)}?limit=50`);
+    expect(rows).toHaveLength(1);
+    expect(value.origin.doubts).toEqual(["The link's limit may leave out rows."]);
   });
 
   test("that is a short link to a service gives every row", async () => {

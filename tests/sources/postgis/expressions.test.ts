@@ -53,6 +53,7 @@ test.each([
   ["id / 2 > 1", /drops the remainder/],
   ["100 * count(*) FILTER (WHERE height > 1.5) / nullif(count(height), 0) > 1", /remainder/],
   ["sum(CASE WHEN height > 1 THEN 1 ELSE 0 END) / count(*) > 1", /remainder/],
+  ["(make_date(2025, 1, 1) - planted) / 365 > 1", /remainder/],
   ["(current_date - planted) / 365 > 1", /remainder/],
 ])("a condition that could reach further, or mislead, is refused: %#", async (text, words) => {
   await expect(readCondition(text, scope)).rejects.toThrow(words);

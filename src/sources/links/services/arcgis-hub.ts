@@ -31,7 +31,7 @@ export const arcgisHub: Service = {
   async open(url, job) {
     const name = nameIn(url);
     const opened = name ? await (ITEM.test(name) ? byId : bySlug)(name, url, job) : undefined;
-    const doubts = parameterOf(url, "filters")
+    const doubts = parameterOf(url, "filters", "where")
       ? ["The filters that were set on its page are not applied."]
       : [];
     return opened && { ...opened, doubts };

@@ -3,7 +3,14 @@ import { isRecord, parseJson } from "../../../base/json.ts";
 import { Problem } from "../../../base/problem.ts";
 import { someNames } from "../../../formats/reading/table.ts";
 import { parseAddress } from "../../../outbound/guarded-client.ts";
-import { beside, noteOnPaging, parameterOf, without, withParameters } from "../address.ts";
+import {
+  beside,
+  filtersIn,
+  noteOnPaging,
+  parameterOf,
+  without,
+  withParameters,
+} from "../address.ts";
 import { byOffset } from "../paging.ts";
 import { incomplete } from "../problems.ts";
 import type { About, Field, Filter, LinkJob, Opened, Service } from "../service.ts";
@@ -172,5 +179,9 @@ async function openDatastore(pasted: URL, { web }: LinkJob): Promise<Opened> {
     });
     return { total: counted.total_was_estimated ? undefined : counted.total, pages };
   }
-  return { notes: noteOnPaging(pasted, PAGING), feed: { fields, hasShapes: false, select } };
+  return {
+    notes: noteOnPaging(pasted, PAGING),
+    filters: filtersIn(pasted, ["filters", "q"]),
+    feed: { fields, hasShapes: false, select },
+  };
 }

@@ -1,7 +1,8 @@
 import { Problem } from "../../../base/problem.ts";
-import { beside, parameterOf, withParameters } from "../address.ts";
-import { download, refuseIfNotWhole } from "../download.ts";
+import { beside, filtersIn, parameterOf, withParameters } from "../address.ts";
+import { download } from "../download.ts";
 import type { Service } from "../service.ts";
+import { refuseIfNotWhole } from "../whole-file.ts";
 
 const SHEET = /^\/spreadsheets(?:\/u\/\d+)?\/d\/(?<published>e\/)?(?<id>[\w-]+)(?:\/(?<page>.*))?$/;
 
@@ -24,18 +25,23 @@ export const googleSheets: Service = {
             })
           : withParameters(beside(url, `/spreadsheets/d/${id}/export`), { format, gid });
 
-    const { saved, ends } = await download(file, job);
-    if (/^\s*<(!doctype )?html/i.test(ends))
+    const reply = await download(file, job);
+    if (/^\s*<(!doctype )?html/i.test(reply.ends))
       throw new Problem(
         "login_needed",
         "That sheet asks for a login. Share it with anyone who has the link, or download it and upload it.",
       );
-    refuseIfNotWhole(ends, file);
+    refuseIfNotWhole(reply);
     const doubts = isQuery
       ? [
           "In a query of a sheet, Google blanks each cell that differs in type from most of its column.",
         ]
       : [];
-    return { about: { publisher: "Google Sheets" }, doubts, saved };
+    return {
+      about: { publisher: "Google Sheets" },
+      doubts,
+      filters: filtersIn(file, ["tq", "range"]),
+      saved: reply.saved,
+    };
   },
 };

@@ -75,6 +75,16 @@ export function inAnyZone(test: Test): Condition | undefined {
   return operator === "<" || operator === "<=" ? to : undefined;
 }
 
+/**
+ * Whether any service would find the rows that we would. A number that marks no data becomes NULL only
+ * here, and each database has its own order of letters.
+ */
+export function meansTheSame({ type, operator, values }: Test): boolean {
+  if (operator === "IS NULL") return type !== undefined && type !== "number";
+  const isOrder = type === "text" && /^[<>]=?$/.test(operator);
+  return !isOrder || values.every((value) => /^\d+$/.test(String(value)));
+}
+
 /** What differs between DuckDB's SQL and a service's. */
 export interface Dialect {
   name(column: string): string;

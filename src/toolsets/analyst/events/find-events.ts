@@ -56,7 +56,7 @@ export function findEventsTool(services: ToolServices): Tool {
         { category, start, end, area: search?.area },
         context.signal,
       );
-      context.credit(EONET);
+      context.credit({ ...EONET, fetchedAt: new Date().toISOString() });
       for (const doubt of [NO_CENSUS, ...(search?.doubts ?? [])]) context.doubt(doubt);
       if (unsure.length > 0)
         context.doubt(

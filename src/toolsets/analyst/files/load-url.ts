@@ -1,12 +1,14 @@
 import { z } from "zod";
+import { mapStrings } from "../../../base/json.ts";
 import { count } from "../../../base/text.ts";
 import { loadLink } from "../../../sources/links/index.ts";
-import { readArea } from "../../../sources/overture/area.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { readingSchema } from "../../../wire/reading.ts";
+import { searchAreaOf } from "../places/search-area.ts";
 
-export function loadUrlTool({ config }: ToolServices): Tool {
+export function loadUrlTool(services: ToolServices): Tool {
+  const { config } = services;
   return defineTool({
     name: "load_url",
     title: "Load data from a link",
@@ -30,22 +32,22 @@ export function loadUrlTool({ config }: ToolServices): Tool {
     requests: ({ url }) => String(url),
     timeoutSeconds: 1800,
     async run({ area, crs, header_row: headerRow, date_order: dateOrder, ...link }, context) {
-      const { engine, thread, signal } = context;
-      const polygons = area && (await readArea(engine, await thread.values.file(area), signal));
-      const { parts, source, isFeed } = await loadLink(
-        { ...link, area: polygons },
+      const search = area && (await searchAreaOf(services, area, context, { waters: false }));
+      const { parts, source, isFeed, isChosen } = await loadLink(
+        { ...link, area: search?.area, place: search?.where },
         { ...context, config, reading: { crs, headerRow, dateOrder } },
       );
-      context.credit(source);
+      // A service may repeat the link's key, as in the address of its licence.
+      context.credit(mapStrings(source, (text) => context.thread.secrets.hideKnown(text)));
+      for (const doubt of search?.doubts ?? []) context.doubt(doubt);
       const notes = parts.flatMap(({ draft, part }) =>
         (draft.options.notes ?? []).map((note) => (part ? `${part}: ${note}` : note)),
       );
-      const rows =
-        area || link.where
-          ? "every row that meets the filter from "
-          : isFeed
-            ? "every row of "
-            : "";
+      const rows = isChosen
+        ? "every row that meets the filter from "
+        : isFeed
+          ? "every row of "
+          : "";
       return {
         message: [
           `Loaded ${rows}${source.name}${parts.length > 1 ? `, as ${count(parts.length, "table")}` : ""}.`,

@@ -125,9 +125,14 @@ function labelsOf({ name, domain: own }: Description["fields"][number], layer: D
 
 /**
  * Whether a server would find the rows that we would. It compares a fraction with a `Single` at
- * more digits than it sends, and SQL Server loses the letters that Latin-1 lacks.
+ * more digits than it sends. SQL Server loses the letters that Latin-1 lacks, and by ignoring letter
+ * case would leave out more than was asked.
  */
-export function isReadAlike({ column, values }: Test, layer: Description): boolean {
+export function isReadAlike(test: Test, layer: Description): boolean {
+  const { column, type, fold, operator, values } = test;
+  const excludesWords =
+    type === "text" && /^(<>|NOT)/.test(operator) && /\p{L}/u.test(values.join());
+  if (excludesWords && !fold) return false;
   const isSingle = layer.fields.some(
     ({ name, type }) => name === column && type.endsWith("Single"),
   );

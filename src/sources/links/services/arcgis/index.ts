@@ -58,7 +58,8 @@ export const arcgis: Service = {
     const query = new URL(url);
     query.pathname = `${root}/${layer}/query`;
     const isSummary =
-      parameterOf(url, "outStatistics") || parameterOf(url, "returnDistinctValues") === "true";
+      parameterOf(url, "outStatistics") ||
+      /^true$/i.test(parameterOf(url, "returnDistinctValues") ?? "");
     return isSummary ? openSummary(described.name, query, job) : openLayer(described, query, job);
   },
 };

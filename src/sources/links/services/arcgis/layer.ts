@@ -3,7 +3,7 @@ import { isRecord } from "../../../../base/json.ts";
 import { Problem } from "../../../../base/problem.ts";
 import { declaredCrs } from "../../../../formats/json/records.ts";
 import { dayOf } from "../../about.ts";
-import { noteOnPaging, type Parameters, parameterOf, without } from "../../address.ts";
+import { filtersIn, noteOnPaging, type Parameters, parameterOf, without } from "../../address.ts";
 import { byOffset } from "../../paging.ts";
 import type { Filter, LinkJob, Opened, Page, Selection } from "../../service.ts";
 import { isRefusal, optionalText } from "../../web.ts";
@@ -17,6 +17,7 @@ const MAX_PAGE_ROWS = 2000;
 const MIN_PAGE_ROWS = 50;
 
 export const PAGING = ["resultOffset", "resultRecordCount"];
+export const FILTERS = ["where", "objectIds", "geometry", "time", "text", "having", "havingClause"];
 /** These would move or coarsen the shapes, or ask for something other than rows. */
 const OVERRIDDEN =
   `callback orderByFields outSR quantizationParameters maxAllowableOffset geometryPrecision
@@ -166,6 +167,7 @@ export function openLayer(layer: z.output<typeof layerSchema>, pasted: URL, job:
       updated: dayOf(dataLastEditDate ?? lastEditDate),
     },
     notes: noteOnPaging(pasted, PAGING),
+    filters: filtersIn(pasted, FILTERS),
     doubts: isZoned
       ? [
           `Its times are in UTC. The publisher keeps them in ${timeZone}, where the hour and the day may differ.`,

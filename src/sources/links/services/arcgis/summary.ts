@@ -1,9 +1,9 @@
-import { noteOnPaging, without } from "../../address.ts";
+import { filtersIn, noteOnPaging, without } from "../../address.ts";
 import { incomplete } from "../../problems.ts";
 import type { LinkJob, Opened, Page } from "../../service.ts";
 import { ask } from "./ask.ts";
 import { columnsOf, fieldsSchema } from "./fields.ts";
-import { PAGING, pageSchema } from "./layer.ts";
+import { FILTERS, PAGING, pageSchema } from "./layer.ts";
 
 /** A query for totals or distinct values has no ids to page by, so it has to fit in one reply. */
 export async function openSummary(title: string, pasted: URL, job: LinkJob): Promise<Opened> {
@@ -22,5 +22,10 @@ export async function openSummary(title: string, pasted: URL, job: LinkJob): Pro
     yield { rows: reply.features.map(({ attributes = {} }) => ({ properties: read(attributes) })) };
   }
   const feed = { fields, hasShapes: false, select: async () => ({ pages: pages() }) };
-  return { about: { title }, notes: noteOnPaging(pasted, PAGING), feed };
+  return {
+    about: { title },
+    notes: noteOnPaging(pasted, PAGING),
+    filters: filtersIn(pasted, FILTERS),
+    feed,
+  };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { noteOnPaging, without, withParameters } from "../../address.ts";
+import { filtersIn, noteOnPaging, without, withParameters } from "../../address.ts";
 import type { Field, Service } from "../../service.ts";
 import { ifFitting, optionalText } from "../../web.ts";
 import { isPlainName } from "../../where/condition.ts";
@@ -7,6 +7,7 @@ import { links, OWN, openItems, PAGING } from "./items.ts";
 
 const PATH =
   /^(?<root>.*)\/collections(?:\/(?<id>[^/]+?)(?<items>\/items)?)?(?:\.(?:html|(?:geo)?json))?\/?$/;
+const FILTERS = ["bbox", "datetime", "filter"];
 const FILE = /\.(csv|tsv|xlsx?|zip|gz|gpkg|km[lz]|gpx|fgb|tiff?)$/i;
 
 const described = z.object({
@@ -42,7 +43,7 @@ export const ogcFeatures: Service = {
     const pasted = without(url, OWN);
     const at = (path: string) => new URL(`${url.origin}${root}${path}${pasted.search}`);
     const look = async <Content>(path: string, schema: z.ZodType<Content>) => {
-      const address = withParameters(without(at(path), ["bbox", "datetime", "filter"]), {
+      const address = withParameters(without(at(path), FILTERS), {
         f: "json",
       });
       return ifFitting(schema, await job.web(address, { headers: { accept: "application/json" } }));
@@ -54,7 +55,10 @@ export const ogcFeatures: Service = {
         !listed &&
         !PATH.test(url.pathname) &&
         (await look("", z.object({ features: z.array(z.unknown()) })));
-      if (!listed) return isItems ? { feed: await openItems(url, [], job) } : undefined;
+      if (!listed)
+        return isItems
+          ? { feed: await openItems(url, [], job), filters: filtersIn(url, FILTERS) }
+          : undefined;
       const choices = listed.collections
         .filter(
           ({ itemType = "feature", links }) =>
@@ -80,7 +84,8 @@ export const ogcFeatures: Service = {
         collection?.attribution ?? (await look("/", z.object({ title: z.string() })))?.title,
       licence: licence?.title ?? licence?.href ?? collection?.license,
     };
-    return { feed, about, notes: noteOnPaging(url, PAGING) };
+    const filters = filtersIn(pasted, [...FILTERS, ...queryables.map(([name]) => name)]);
+    return { feed, about, filters, notes: noteOnPaging(url, PAGING) };
   },
 };
 

@@ -5,6 +5,7 @@ import { Problem } from "../../../../base/problem.ts";
 import { dayOf } from "../../about.ts";
 import {
   beside,
+  filtersIn,
   noteOnPaging,
   type Parameters,
   parameterOf,
@@ -26,6 +27,7 @@ const API = new RegExp(
 const PAGE = new RegExp(
   `^/(?:d|w|[^/]+/[^/]+)/${ID}(?:/(?:about_data|about|data|data_preview|explore(?:/query/(?<query>[^/]+))?.*))?/?$`,
 );
+const LIMITED = /^(.*\s)limit\s+(\d+)(?:\s+offset\s+(\d+))?\s*$/is;
 const TOKEN = ["$$app_token"];
 const PAGING = ["$limit", "$offset", "pageNumber", "pageSize"];
 const FORMATTING = ["accessType", "bom", "format", "delimiter", "query"];
@@ -80,7 +82,8 @@ export const socrata: Service = {
       updated: dayOf((view.rowsUpdatedAt ?? 0) * 1000),
     };
     const isFiltered = job.filter.box || job.filter.where || parameterOf(url, "$where");
-    if (part === "rows" && !isFiltered) return { about, file: url };
+    if (part === "rows" && !isFiltered)
+      return { about, file: url, filters: filtersIn(url, ["query"]) };
     if (view?.viewType === "blobby") return { about, file: beside(url, `/download/${id}`, TOKEN) };
     if (view && view.columns.length === 0) {
       // A map or a chart is drawn from another data set.
@@ -103,7 +106,10 @@ export const socrata: Service = {
     const feed = isSummary
       ? summaryOf(resource, query, job)
       : rowsOf(resource, view, hasChanged, job);
-    return { about, notes: noteOnPaging(url, PAGING), feed };
+    const columns = view?.columns.map(({ fieldName }) => fieldName) ?? [];
+    const names = ["$query", "$where", "$q", "$having", ...columns];
+    const filters = filtersIn(withParameters(resource, { $query: query }), names);
+    return { about, notes: noteOnPaging(url, PAGING), filters, feed };
   },
 };
 
@@ -152,16 +158,17 @@ function rowsOf(
 
 /** A query of the user's own has no key to page by, so it has to fit in one reply. */
 function summaryOf(resource: URL, query: string | undefined, { web }: LinkJob): Feed {
-  const hasLimit = query && /\blimit\s+\d+(\s+offset\s+\d+)?\s*$/i.test(query);
+  const [, unlimited = query, limit, skipped = 0] = LIMITED.exec(query ?? "") ?? [];
   const from = async ($offset: number, $limit: number) => {
     const parameters = query
-      ? { $query: hasLimit ? query : `${query} LIMIT ${$limit} OFFSET ${$offset}` }
+      ? { $query: `${unlimited} LIMIT ${$limit} OFFSET ${Number(skipped) + $offset}` }
       : { $limit, $offset };
     return expecting(recordsSchema, await web(withParameters(resource, parameters)));
   };
   async function* pages(): AsyncGenerator<Page> {
-    const records = await from(0, MAX_SUMMARY_ROWS);
-    if (!hasLimit && (await from(records.length, 1)).length > 0)
+    const wanted = Number(limit ?? Infinity);
+    const records = await from(0, limit ? wanted : MAX_SUMMARY_ROWS);
+    if (records.length < wanted && (await from(records.length, 1)).length > 0)
       throw incomplete(
         "The link's query gives more rows than one reply holds. Use the data set's own link, with where.",
       );

@@ -1,4 +1,4 @@
-import { noteOnPaging, parameterOf, without, withParameters } from "../../address.ts";
+import { filtersIn, noteOnPaging, parameterOf, without, withParameters } from "../../address.ts";
 import type { Service } from "../../service.ts";
 import { unlessRefused } from "../../web.ts";
 import { capabilitiesOf, localName, schemaOf } from "./capabilities.ts";
@@ -79,6 +79,7 @@ export const wfs: Service = {
     return {
       about: { title: type.title ?? localName(type.name), publisher, licence },
       notes: noteOnPaging(url, PAGING),
+      filters: filtersIn(url, FILTERS),
       ...(await openLayer(layer, schema, maxRows, job)),
     };
   },
