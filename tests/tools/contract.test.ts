@@ -25,6 +25,7 @@ const app = useApp({
   NAIP_SAS_URL: service.url,
   SENTINEL_STAC_URL: service.url,
   POPULATION_URL: service.url,
+  WORLD_BANK_URL: service.url,
   PROVIDER_MODEL: "openai:gpt-4o",
 });
 
