@@ -36,12 +36,17 @@ export function verdictOf({ status, reason, source }: Claim): string {
   }
 }
 
+/** Every digit, in groups unless it could be a year. */
+const CONSTANT = new Intl.NumberFormat("en", { useGrouping: "min2", maximumSignificantDigits: 15 });
+
 /** "Uses 0.6, 0.4 (as asked) and 500 (the model's choice)." */
 export function assumptionsOf({ source }: Claim): string | undefined {
   const parts = Object.entries({ user: "as asked", model: "the model's choice" }).flatMap(
     ([who, whose]) => {
       const values = (source?.assumptions ?? []).filter(({ from }) => from === who);
-      return values.length > 0 ? `${values.map(({ value }) => value).join(", ")} (${whose})` : [];
+      return values.length > 0
+        ? `${values.map(({ value }) => CONSTANT.format(value)).join(", ")} (${whose})`
+        : [];
     },
   );
   return parts.length > 0 ? `Uses ${parts.join(" and ")}.` : undefined;

@@ -23,7 +23,7 @@ test("a copy has numbered sources, flags, the data's value and doubts", async ()
     `There are 7,935 [1], 50% (the data gives 48.2%) [2] of 12 (not checked).
 
 [1] 7,935: total renters in rents.csv.
-[2] 48.2%, not 50%: highest renters ÷ 10000 in rents.csv. Uses 10000 (the model's choice).
+[2] 48.2%, not 50%: highest renters ÷ 10000 in rents.csv. Uses 10,000 (the model's choice).
 Doubt on [1, 2]: ${empty}`,
   );
 });
