@@ -9,7 +9,7 @@ import { startPlumbline } from "./turns/plumbline.ts";
 import { crowd } from "./turns.ts";
 
 const QUERIES = 100;
-const TURNS = 20;
+const TURNS = 100;
 const ROWS = `n\n${Array.from({ length: 100 }, (_, n) => n).join("\n")}`;
 
 /** A whole `/query` turn over HTTP. Each result is new, so that none is stored already. */
