@@ -27,7 +27,7 @@ function answerFrom(countries: Country[]): string {
   const others = next.map(({ name, density }) => `${name} (${density})`);
   return [
     `{{${first?.name} | arg_max(name, people_per_km2) FROM rows_1}} is the densest, with ${first?.density} people per km², ahead of ${others.join(" and ")}.`,
-    `I divided population by area for all {{${countries.length} | count(*) FROM rows_1}} countries. The populations are Natural Earth's, and old: add a file of newer ones to bring the map up to date.`,
+    `I divided population by area for all {{${countries.length} | count(*) FROM rows_1}} countries and territories. The populations are Natural Earth's, and old: add a file of newer ones to bring the map up to date.`,
   ].join("\n\n");
 }
 

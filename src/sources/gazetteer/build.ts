@@ -26,7 +26,8 @@ const ROWS: Record<RowsName, () => object[]> = {
       admin_name: facts.admin,
       iso_a2: twoLetterCode(facts),
       iso_a3: facts.iso_a3,
-      continent: facts.continent,
+      // Natural Earth has Mauritius and three more in "Seven seas", though it knows their regions.
+      continent: /Africa|Asia/.exec(String(facts.subregion))?.[0] ?? facts.continent,
       subregion: facts.subregion,
       population_estimate: facts.pop_est,
       gdp_million_usd: facts.gdp_md_est,

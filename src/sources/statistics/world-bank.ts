@@ -157,10 +157,9 @@ async function countriesIn(
   { engine, gazetteer, signal }: StatisticsJob,
 ): Promise<Country[]> {
   if (names.length === 0) return all;
-  // Natural Earth has Mauritius, the Seychelles and the Maldives in the open ocean, and on no continent.
   const placed = await engine.rows<{ code: string; groups: string[] }>(
     `SELECT iso_a2 AS code,
-       first([continent, subregion, regexp_extract(subregion, 'Africa|Asia')] ORDER BY population_estimate DESC) AS groups
+       first([continent, subregion] ORDER BY population_estimate DESC) AS groups
      FROM ${readParquet(await gazetteer.file("natural_earth_countries"))} GROUP BY code`,
     { signal },
   );

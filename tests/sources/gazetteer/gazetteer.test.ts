@@ -47,6 +47,19 @@ describe("names, with no network", () => {
     },
   );
 
+  test("island states are on their continents", async () => {
+    const thread = app.thread();
+    const sql = `SELECT iso_a2, continent FROM natural_earth_countries
+      WHERE iso_a2 IN ('MU', 'MV', 'SC', 'TF') ORDER BY 1`;
+    const rows = await thread.rows((await thread.call("query", { sql })).stored.rows);
+    expect(rows.map(({ continent }) => continent)).toEqual([
+      "Africa",
+      "Asia",
+      "Africa",
+      "Seven seas (open ocean)",
+    ]);
+  });
+
   test("near chooses among namesakes, but is only a hint", async () => {
     expect((await find("Springfield", { near: "Oregon" })).text).toContain("Springfield, Oregon");
     expect((await find("Tokyo", { near: "Lisbon" })).text).toMatch(
