@@ -1,3 +1,4 @@
+import pg from "pg";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startCluster } from "../support/cluster.ts";
 import { checkStream } from "../support/events.ts";
@@ -71,6 +72,12 @@ describe.skipIf(lacks("initdb"))("two processes on one PostgreSQL server", () =>
     expect(events.at(-1).type).toBe("RUN_FINISHED");
     expect((await two.thread("spans").turns()).map(({ status }) => status)).toEqual(["finished"]);
     expect(await two.thread("shared").value("rows_2")).toEqual([{ n: 42 }]);
+    // Until each has its lock again, the other would take it for dead.
+    const client = new pg.Client(cluster.url);
+    await client.connect();
+    const locks = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock'";
+    await expect.poll(async () => (await client.query(locks)).rowCount).toBe(2);
+    await client.end();
   });
 
   test("a killed process frees its threads at once, and the other takes up its turn", async () => {

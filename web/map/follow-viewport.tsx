@@ -23,10 +23,12 @@ export function FollowViewport() {
     let panFrom: Viewport | undefined;
     /** What is framed, until the user moves away. It is kept in view as the pane changes size. */
     let framed: Bbox | undefined;
+    let framedIn: string | undefined;
+    const paneSize = () => `${map.getContainer().clientWidth} ${map.getContainer().clientHeight}`;
 
     const go = (bbox: Bbox, animate: boolean) => {
       const exact = frame(map, bbox, { animate, covered: coveredOn(map) });
-      framed = exact ? undefined : bbox;
+      [framed, framedIn] = [exact ? undefined : bbox, paneSize()];
     };
     const follow = ({ intent, loaded }: MapState, before?: MapState) => {
       const { viewport } = intent;
@@ -52,7 +54,8 @@ export function FollowViewport() {
         shown = { bbox, crs: from.crs };
         currentThread().map.look(pan(from, bbox));
       }),
-      map.on("resize", () => framed && go(framed, false)),
+      // Saving a picture changes the pixel ratio, which must not move the view.
+      map.on("resize", () => framed && framedIn !== paneSize() && go(framed, false)),
     ];
     follow(currentThread().state.map);
     const unsubscribe = useThread.subscribe(
