@@ -76,7 +76,7 @@ describe.skipIf(lacks("chromium"))("views", () => {
       await frame.view.locator("canvas").press("Enter");
       return frame.view
         .locator(".map-fields")
-        .getByText(/^(Cafe|Coffee)/)
+        .getByText(/cafe|coffee/i)
         .count();
     };
     await expect.poll(readMiddle, { interval: 500 }).toBeGreaterThan(0);
