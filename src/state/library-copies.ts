@@ -5,6 +5,7 @@ import type { Value } from "../wire/values.ts";
 import { aliasOf, copyStem, parseAlias } from "./library-names.ts";
 import { type LooseValue, type Shelf, selectVersions, type Version } from "./library-rows.ts";
 import { byUser } from "./lineage.ts";
+import type { Naming } from "./value-rows.ts";
 
 /** By id. A version never changes, so telling a model of a library takes no round trip. */
 const known = new LRUCache<string, Version>({
@@ -15,7 +16,7 @@ const known = new LRUCache<string, Version>({
 /** What the copies need of their thread. */
 export interface CopyHolder {
   list(): Promise<Value[]>;
-  insert(value: LooseValue, naming: { stem: string; bareFirst: boolean }): Promise<Value>;
+  insert(value: LooseValue, naming: Naming): Promise<Value>;
 }
 
 /**

@@ -22,6 +22,7 @@ import {
   amendValue,
   ENTRY_COLUMNS,
   insertValue,
+  type Naming,
   selectValues,
   type ValueEntry,
 } from "./value-rows.ts";
@@ -200,7 +201,7 @@ export class ThreadValues {
   }
 
   /** Lists a value whose content is stored already. */
-  insert(value: LooseValue, naming: { stem: string; bareFirst: boolean }): Promise<Value> {
+  insert(value: LooseValue, naming: Naming): Promise<Value> {
     return insertValue(this.#storage.database, this.#threadId, value, naming);
   }
 
