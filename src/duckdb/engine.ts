@@ -5,7 +5,7 @@ import { type Load, Pool } from "./pool.ts";
 import type { Row } from "./rows.ts";
 import { createSandbox, type Sandbox } from "./sandbox.ts";
 import { readSpool } from "./spool.ts";
-import type { Cell, Parameter, SharedPaths } from "./worker/protocol.ts";
+import type { GivenTable, Parameter, SharedPaths } from "./worker/protocol.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 /** Reading or writing the largest file takes longer than a query may. */
@@ -14,17 +14,22 @@ const DEADLINE_IN_QUERY_TIMEOUTS = 10;
 export interface QueryOptions {
   /** For `$name` in the SQL. */
   parameters?: Record<string, Parameter>;
+  given?: GivenTable;
   signal?: AbortSignal;
   /** Past this it fails as `timeout`. Default: ten times QUERY_TIMEOUT_SECONDS. */
   seconds?: number;
 }
 
+export interface BatchOptions extends QueryOptions {
+  /** A worker can hold the result whole. That is quicker, since a stream is planned twice. */
+  isBounded?: boolean;
+}
+
 /** Statements that share temporary tables. Await each before the next. */
 export interface Session {
-  run(sql: string): Promise<void>;
-  rows<Shape = Row>(sql: string): Promise<Shape[]>;
+  run(sql: string, given?: GivenTable): Promise<void>;
+  rows<Shape = Row>(sql: string, given?: GivenTable): Promise<Shape[]>;
   batches(sql: string): AsyncGenerator<Row[]>;
-  append(table: string, rows: Cell[][]): Promise<void>;
 }
 
 /**
@@ -37,7 +42,7 @@ export interface Engine {
   run(sql: string, options?: QueryOptions): Promise<void>;
   rows<Shape = Row>(sql: string, options?: QueryOptions): Promise<Shape[]>;
   /** For results too large to hold. A slow reader keeps no other query waiting. */
-  batches(sql: string, options?: QueryOptions): AsyncGenerator<Row[]>;
+  batches(sql: string, options?: BatchOptions): AsyncGenerator<Row[]>;
   /** Holds a worker throughout, so do not call the engine from inside. */
   connected<Result>(
     work: (session: Session) => Promise<Result>,
@@ -56,9 +61,13 @@ export async function openEngine(config: Config): Promise<Engine> {
     signal,
     seconds = config.QUERY_TIMEOUT_SECONDS * DEADLINE_IN_QUERY_TIMEOUTS,
   }: QueryOptions) => ({ signal, deadline: { seconds, problem: () => tooSlow(seconds) } });
-  const perform = (name: "run" | "rows", sql: string, options: QueryOptions) =>
+  const perform = (
+    name: "run" | "rows",
+    sql: string,
+    { parameters, given, ...options }: QueryOptions,
+  ) =>
     pool.lease({ ...limits(options), repeatable: true }, (worker, signal) =>
-      worker.perform(name, { sql, parameters: options.parameters }, { signal }),
+      worker.perform(name, { sql, parameters, given }, { signal }),
     );
 
   const { spatial } = await pool.lease(limits({}), (worker, signal) =>
@@ -68,10 +77,14 @@ export async function openEngine(config: Config): Promise<Engine> {
     spatial,
     run: async (sql, options = {}) => void (await perform("run", sql, options)),
     rows: async (sql, options = {}) => JSON.parse(String(await perform("rows", sql, options))),
-    batches: (sql, { parameters, ...options } = {}) =>
+    batches: (sql, { parameters, given, isBounded, ...options } = {}) =>
       readSpool(config.cacheDir, options.signal, (folder, signal, onBatch) =>
         pool.lease(limits({ ...options, signal }), (worker, signal) =>
-          worker.perform("spool", { sql, parameters, folder }, { signal, onBatch }),
+          worker.perform(
+            "spool",
+            { sql, parameters, given, isBounded, folder },
+            { signal, onBatch },
+          ),
         ),
       ),
     connected: (work, signal) =>
@@ -87,13 +100,12 @@ export async function openEngine(config: Config): Promise<Engine> {
 function sessionOn(worker: WorkerProcess, cacheDir: string, signal: AbortSignal): Session {
   const options = { signal, inSession: true };
   return {
-    run: (sql) => worker.perform("run", { sql }, options),
-    rows: async (sql) => JSON.parse(await worker.perform("rows", { sql }, options)),
+    run: (sql, given) => worker.perform("run", { sql, given }, options),
+    rows: async (sql, given) => JSON.parse(await worker.perform("rows", { sql, given }, options)),
     batches: (sql) =>
       readSpool(cacheDir, signal, (folder, signal, onBatch) =>
         worker.perform("spool", { sql, folder }, { ...options, signal, onBatch }),
       ),
-    append: (table, rows) => worker.perform("append", { table, rows }, options),
   };
 }
 

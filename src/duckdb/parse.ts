@@ -2,7 +2,7 @@ import { isRecord } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { count, cut } from "../base/text.ts";
 import type { Engine } from "./engine.ts";
-import { QUOTING_HINT } from "./sql.ts";
+import { literal, QUOTING_HINT } from "./sql.ts";
 
 const MAX_CHARACTERS = 100_000;
 
@@ -40,9 +40,9 @@ export async function parseSql(engine: Engine, sql: string): Promise<SqlNode> {
       `SQL may be ${count(MAX_CHARACTERS, "character")} long. Bring long lists in as a file.`,
     );
   }
+  if (sql.includes("\0")) throw invalidQuery("The SQL has a NUL character in it. Remove that.");
   const [row] = await engine.rows<{ tree: string }>(
-    "SELECT json_serialize_sql($sql::VARCHAR) AS tree",
-    { parameters: { sql } },
+    `SELECT json_serialize_sql(${literal(sql)}) AS tree`,
   );
   const parsed: Serialized = JSON.parse(row?.tree ?? "{}");
   if (parsed.error_type === "parser") {

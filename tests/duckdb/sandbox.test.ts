@@ -162,11 +162,14 @@ describe("the engine", () => {
   it("keeps temporary tables to their session", async () => {
     const { engine } = app.services;
     const rows = await engine.connected(async (session) => {
-      await session.run("CREATE TEMP TABLE kept (n INTEGER, word VARCHAR)");
-      await session.append("kept", [
-        [1, "one"],
-        [2, undefined],
-      ]);
+      await session.run("CREATE TEMP TABLE kept AS FROM given", {
+        name: "given",
+        columns: { n: "INTEGER", word: "VARCHAR" },
+        rows: [
+          [1, "one"],
+          [2, undefined],
+        ],
+      });
       return session.rows("FROM kept");
     });
     expect(rows).toEqual([

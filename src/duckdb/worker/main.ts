@@ -7,6 +7,7 @@ import { codeOf, messageOf } from "../../base/problem.ts";
 import { createInstance } from "../instance.ts";
 import { copyToParquet } from "../sql.ts";
 import { openBox, withTables } from "./box.ts";
+import { createGiven } from "./given.ts";
 import type {
   BoxedQuery,
   InputOf,
@@ -50,7 +51,8 @@ function reset(): void {
   connection = undefined;
 }
 
-async function execute(how: "run" | "stream", { sql, parameters }: Statement) {
+async function execute(how: "run" | "stream", { sql, parameters, given }: Statement) {
+  if (given) await createGiven(await connect(), given);
   const values = Object.entries(parameters ?? {}).map(([name, value]) => [
     name,
     Array.isArray(value) ? listValue(value) : value,
@@ -78,23 +80,10 @@ const TASKS: { [Name in TaskName]: (input: InputOf<Name>) => Promise<ResultOf<Na
   },
   run: async (statement) => void (await execute("run", statement)),
   rows: async (statement) => wholeResult(await execute("run", statement)),
-  async spool({ folder, ...statement }) {
+  async spool({ folder, isBounded, ...statement }) {
     lastSpool = folder;
-    const result = await execute("stream", statement);
+    const result = await execute(isBounded ? "run" : "stream", statement);
     await spoolResult(result, folder, (batch) => send({ type: "batch", batch }), task.signal);
-  },
-  async append({ table, rows }) {
-    const appender = await (await connect()).createAppender(table);
-    for (const cells of rows) {
-      for (const cell of cells) {
-        if (cell == null) appender.appendNull();
-        else if (typeof cell === "number") appender.appendDouble(cell);
-        else if (typeof cell === "string") appender.appendVarchar(cell);
-        else appender.appendBlob(cell);
-      }
-      appender.endRow();
-    }
-    appender.closeSync();
   },
   async writeBoxed(query) {
     const boxed = await enterBox(query);

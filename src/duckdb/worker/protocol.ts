@@ -13,9 +13,18 @@ export type Parameter = string | number | boolean | null | string[];
 
 export type Cell = string | number | Uint8Array | null | undefined;
 
+/** Rows that travel with a statement, which reads them as a temporary table. */
+export interface GivenTable {
+  name: string;
+  /** DuckDB's type for each column. */
+  columns: Record<string, string>;
+  rows: Cell[][];
+}
+
 export interface Statement {
   sql: string;
   parameters?: Record<string, Parameter>;
+  given?: GivenTable;
 }
 
 /** One Parquet file that is lent to a single query, or files among the sandbox's shared paths. */
@@ -43,8 +52,7 @@ export interface Tasks {
   run(input: Statement): void;
   rows(input: Statement): string;
   /** Reports batches of rows as it goes, the later ones as files in `folder`. */
-  spool(input: Statement & { folder: string }): void;
-  append(input: { table: string; rows: Cell[][] }): void;
+  spool(input: Statement & { folder: string; isBounded?: boolean }): void;
   writeBoxed(input: BoxedQuery & { output: string }): number;
   readBoxed(input: BoxedQuery): { columns: Column[]; rows: string };
 }

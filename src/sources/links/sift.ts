@@ -29,16 +29,20 @@ export async function rowsMeeting(
   const rows = `FROM ${readParquet(file, { rowNumbers: true })} WHERE (${bound ? toSql(bound, DUCKDB) : true})`;
   const kept = await job.scratch("parquet");
   await job.engine.connected(async (session) => {
-    if (area)
-      await sift<{ geometry: GeoJSON.Geometry | null }>(session, {
+    const placed =
+      area &&
+      (await sift<{ geometry: GeoJSON.Geometry | null }>(session, {
         candidates: `SELECT file_row_number AS number, geometry ${rows}`,
         columns: ["geometry"],
         place: ({ geometry }) => (area.touches(geometry) ? { feature: 0, meters: 0 } : undefined),
-      });
+      }));
     const inArea = area
       ? `AND file_row_number IN (SELECT number FROM ${SIFTED}) ORDER BY file_row_number`
       : "";
-    await session.run(copyToParquet(`SELECT * EXCLUDE (file_row_number) ${rows} ${inArea}`, kept));
+    await session.run(
+      copyToParquet(`SELECT * EXCLUDE (file_row_number) ${rows} ${inArea}`, kept),
+      placed,
+    );
   }, job.signal);
   return { ...(await describeTable(kept, job)), before: facts.rows };
 }

@@ -2,7 +2,9 @@ import type { Geometry } from "geojson";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import type { Engine, Session } from "../../duckdb/engine.ts";
+import { readFooter } from "../../duckdb/footer.ts";
 import { readParquet } from "../../duckdb/sql.ts";
+import type { GivenTable } from "../../duckdb/worker/protocol.ts";
 import { indexPolygons, type PolygonIndex } from "../../geometry/polygon-index.ts";
 
 const MAX_FEATURES = 50_000;
@@ -23,20 +25,16 @@ export async function readGeometries(
   layerFile: string,
   signal?: AbortSignal,
 ): Promise<(Geometry | null)[]> {
+  const { rows, shapeBytes } = await readFooter(layerFile, engine, signal);
+  if (rows > MAX_FEATURES || shapeBytes > MAX_GEOMETRY_BYTES)
+    throw new Problem(
+      "too_large",
+      `That layer is too large for this: the limits are ${count(MAX_FEATURES, "row")} and ${MAX_GEOMETRY_BYTES / 1e6} MB of shapes. Filter or simplify it with query first.`,
+    );
   const geometries: (Geometry | null)[] = [];
-  let bytes = 0;
-  const select = `SELECT geometry, octet_length(ST_AsWKB(geometry)) AS size FROM ${readParquet(layerFile)}`;
-  for await (const batch of engine.batches(select, { signal })) {
-    for (const { geometry, size } of batch) {
-      geometries.push(geometry as Geometry | null);
-      bytes += Number(size);
-    }
-    if (geometries.length > MAX_FEATURES || bytes > MAX_GEOMETRY_BYTES)
-      throw new Problem(
-        "too_large",
-        `That layer is too large for this: the limits are ${count(MAX_FEATURES, "row")} and ${MAX_GEOMETRY_BYTES / 1e6} MB of shapes. Filter or simplify it with query first.`,
-      );
-  }
+  const select = `SELECT geometry FROM ${readParquet(layerFile)}`;
+  for await (const batch of engine.batches(select, { signal, isBounded: true }))
+    for (const { geometry } of batch) geometries.push(geometry as Geometry | null);
   return geometries;
 }
 
@@ -70,26 +68,23 @@ export interface AreaFilter<Cells> {
 }
 
 /** The candidates that `sift` placed, with `area_feature` and `area_meters`. */
-export const SIFTED = `(SELECT candidates.*, area_feature, area_meters
-  FROM candidates JOIN placed ON candidates.rowid = placed.candidate)`;
+export const SIFTED = "(FROM candidates POSITIONAL JOIN placed WHERE area_feature IS NOT NULL)";
 
-/** Fills the session's temporary tables that `SIFTED` reads. */
+const UNPLACED = [null, null];
+
+/** Places a session's candidates. A statement that is given the result can read `SIFTED`. */
 export async function sift<Cells>(
   session: Session,
   { candidates, columns, place }: AreaFilter<Cells>,
-): Promise<void> {
+): Promise<GivenTable> {
   // Streamed with the rows, a statement that reads Parquet would be planned twice.
-  await session.run(
-    `CREATE TEMP TABLE candidates AS ${candidates};
-     CREATE TEMP TABLE placed (candidate INTEGER, area_feature INTEGER, area_meters DOUBLE)`,
-  );
-  const batches = session.batches(`SELECT rowid, ${columns.join(", ")} FROM candidates`);
-  const placed: number[][] = [];
-  for await (const batch of batches) {
+  await session.run(`CREATE TEMP TABLE candidates AS ${candidates}`);
+  const rows: GivenTable["rows"] = [];
+  for await (const batch of session.batches(`SELECT ${columns.join(", ")} FROM candidates`)) {
     for (const row of batch) {
       const placement = place(row as Cells);
-      if (placement) placed.push([Number(row.rowid), placement.feature, placement.meters]);
+      rows.push(placement ? [placement.feature, placement.meters] : UNPLACED);
     }
   }
-  await session.append("placed", placed);
+  return { name: "placed", columns: { area_feature: "INTEGER", area_meters: "DOUBLE" }, rows };
 }

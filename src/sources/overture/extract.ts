@@ -25,13 +25,13 @@ export async function writeRowsInArea(
     ? ({ longitude, latitude }: Cells) => area.containing(longitude, latitude).length > 0
     : shapeRule(name, area);
   await engine.connected(async (session) => {
-    await sift<Cells>(session, {
+    const placed = await sift<Cells>(session, {
       candidates: `FROM ${sql}`,
       columns: arePoints ? ["longitude", "latitude"] : ["geometry"],
       place: (cells) => (belongs(cells) ? { feature: 0, meters: 0 } : undefined),
     });
     const select = `SELECT * EXCLUDE (area_feature, area_meters) FROM ${SIFTED} ORDER BY id`;
-    await session.run(copyToParquet(select, file));
+    await session.run(copyToParquet(select, file), placed);
   }, signal);
   return file;
 }

@@ -36,10 +36,9 @@ function likenessTo(key: string): string {
   const misspelt = `WHEN abs(strlen(name_key) - strlen(${text})) <= ${slips} AND jaro_similarity(name_key, ${text}) > 0.85
       THEN if(damerau_levenshtein(name_key, ${text}) <= ${slips}, 0.8, NULL)`;
   return `CASE
-    WHEN name_key IN (${text}, 'the ' || ${text}) THEN 1
-    WHEN list_contains(other_keys, ${text}) THEN 1
-    WHEN contains(name_key, ${text}) AND contains(' ' || name_key || ' ', ${asWords})
-      THEN 0.65 + 0.2 * length(${text}) / length(name_key) + 0.03 * starts_with(name_key, ${text})::INTEGER
+    WHEN name_key IN (${text}, ${literal(`the ${key}`)}) OR list_contains(other_keys, ${text}) THEN 1
+    WHEN contains(name_key, ${text}) AND contains(concat(' ', name_key, ' '), ${asWords})
+      THEN if(starts_with(name_key, ${text}), 0.68, 0.65) + ${[...key].length} / (5 * length(name_key))
     ${slips > 0 ? misspelt : ""}
     END`;
 }

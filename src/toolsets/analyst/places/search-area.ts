@@ -33,7 +33,10 @@ export async function searchAreaOf(
   const radiusKm = await radiusOf(layer, file, context);
   if (radiusKm) return circleRound(layer, radiusKm, context);
 
-  const land = await readArea(engine, file, signal);
+  const [land, lines] = await Promise.all([
+    readArea(engine, file, signal),
+    linesBehind(layer, context),
+  ]);
   const {
     notes,
     doubts,
@@ -44,7 +47,6 @@ export async function searchAreaOf(
     wider === file
       ? land
       : { ...(await readArea(engine, wider, signal)), geometries: land.geometries };
-  const lines = await linesBehind(layer, context);
   if (lines) notes.push("distance_m is from the line.");
   return {
     area: { ...area, lines },

@@ -20,9 +20,6 @@ interface PlacesSummary {
   doubtful: number;
   firm: number;
   branded: number;
-  /** Of the places in the area that were not counted. */
-  uncategorised: number;
-  alternates: number;
   categories: { key: string; value: number }[] | null;
 }
 
@@ -51,28 +48,28 @@ export async function searchPlaces(
     categories.length > 0
       ? `category IS NULL OR list_has_any(alternate_categories, [${categories.map(literal)}])`
       : "false";
-  const { file, summary } = await runSearch<PlacesSummary>(
+  const { file, summary, leftOut } = await runSearch<PlacesSummary>(
     {
       candidates: `SELECT id, name, name_key, category, brand, address, locality, confidence, websites, phones,
-        longitude, latitude, geometry, coalesce(${kind.condition}, false) AS is_match
-        FROM ${sql} WHERE (${named?.condition ?? "true"}) AND (is_match OR ${isMissed})`,
+        longitude, latitude, geometry, CASE WHEN ${kind.condition} THEN NULL
+          WHEN category IS NULL THEN 'uncategorised' ELSE 'alternates' END AS left_out
+        FROM ${sql} WHERE (${named?.condition ?? "true"}) AND ((${kind.condition}) OR ${isMissed})`,
       result: placesResult(area),
       summary: `count(*) AS total, count(duplicate_of) AS duplicates, count(brand) AS branded,
         count(*) FILTER (low_confidence) AS doubtful,
         count(*) FILTER (duplicate_of IS NULL AND NOT low_confidence) AS firm,
-        histogram(coalesce(category, 'uncategorised')) AS categories,
-        (SELECT count(*) FROM ${SIFTED} WHERE NOT is_match AND category IS NULL) AS uncategorised,
-        (SELECT count(*) FROM ${SIFTED} WHERE NOT is_match AND category IS NOT NULL) AS alternates`,
+        histogram(coalesce(category, 'uncategorised')) AS categories`,
     },
     area,
     context,
   );
+  const { uncategorised = 0, alternates = 0 } = leftOut;
   const described = [kind, ...(named ? [named] : [])].map(({ described }) => described);
   const looked = `(looked for ${cut(described.join(", with "), 200)})`;
   const all = summary.total === 0 ? await countAll() : undefined;
   const notes = [
     ...(all ? [`The area has ${count(all, "place")} of other kinds.`] : []),
-    ...(categories.length > 0 && all !== 0 ? [leftOut(summary)] : []),
+    ...(categories.length > 0 && all !== 0 ? [describeLeftOut(uncategorised, alternates)] : []),
     ...(summary.total > 0 ? firmness(summary) : []),
   ];
   const doubts = [
@@ -95,8 +92,8 @@ export async function searchPlaces(
     figures: {
       found: summary.total,
       of_any_kind: all,
-      without_category: categories.length > 0 ? summary.uncategorised : undefined,
-      alternate_only: categories.length > 0 ? summary.alternates : undefined,
+      without_category: categories.length > 0 ? uncategorised : undefined,
+      alternate_only: categories.length > 0 ? alternates : undefined,
       duplicate_within_m: DUPLICATE_METERS,
       low_confidence_under: LOW_CONFIDENCE,
     },
@@ -107,14 +104,14 @@ export async function searchPlaces(
 
 async function countPlaces(sql: string, area: Area, context: ToolContext): Promise<number> {
   const search = {
-    candidates: `SELECT id, longitude, latitude FROM ${sql}`,
+    candidates: `SELECT id, longitude, latitude, NULL AS left_out FROM ${sql}`,
     result: () => `SELECT id FROM ${SIFTED}`,
     summary: "count(*) AS total",
   };
   return (await runSearch<{ total: number }>(search, area, context)).summary.total;
 }
 
-function leftOut({ uncategorised, alternates }: PlacesSummary): string {
+function describeLeftOut(uncategorised: number, alternates: number): string {
   return `Only primary categories count: in this area, ${count(uncategorised, "place has", "places have")} no category, and ${count(alternates, "has", "have")} one of these only as an alternate.`;
 }
 
@@ -147,7 +144,7 @@ function placesResult(area: Area): Search["result"] {
     WITH found AS MATERIALIZED (
       SELECT *, row_number() OVER (ORDER BY confidence DESC NULLS LAST, id) AS rank,
         floor(longitude / ${cellWidth})::BIGINT * 1000000 + floor(latitude / ${cellHeight})::BIGINT AS cell
-      FROM ${SIFTED} WHERE is_match),
+      FROM ${SIFTED}),
     duplicates AS (
       SELECT a.rank, arg_min(b.id, b.rank) AS duplicate_of
       FROM (SELECT rank, name_key, longitude, latitude,

@@ -17,7 +17,7 @@ export async function searchTowns(
   const named = query.name ? `list_contains(name_keys, ${literal(fold(query.name))})` : "true";
   const { file, summary } = await runSearch<{ total: number; districts: number }>(
     {
-      candidates: `FROM ${readParquet(await gazetteer.file("towns"))}
+      candidates: `SELECT *, NULL AS left_out FROM ${readParquet(await gazetteer.file("towns"))}
         WHERE ${meetsBoxes(towns, query.area.boxes)} AND ${named}`,
       result: (distanceColumns) => `SELECT id, name, 'town' AS category, NULL::VARCHAR AS brand,
         concat_ws(', ', region, country) AS address, NULL::DOUBLE AS confidence, ${distanceColumns},

@@ -1,5 +1,5 @@
 import type { Job } from "../../../duckdb/parquet.ts";
-import { copyToParquet } from "../../../duckdb/sql.ts";
+import { copyToParquet, readParquet } from "../../../duckdb/sql.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
 import { distanceToLines } from "../../../geometry/line-distance.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
@@ -29,7 +29,10 @@ export interface Query {
 
 /** One kind of search: which rows, what is stored of them, and what is told of them. */
 export interface Search {
-  /** SELECTs rows that have `id`, `longitude` and `latitude`. */
+  /**
+   * SELECTs rows that have `id`, `longitude`, `latitude` and `left_out`: NULL, or why the row is to
+   * be counted and not stored.
+   */
   candidates: string;
   /** SELECTs the stored columns FROM `SIFTED`, given the SQL for the shared ones. */
   result(distanceColumns: string): string;
@@ -37,28 +40,49 @@ export interface Search {
   summary: string;
 }
 
+interface Candidate {
+  longitude: number;
+  latitude: number;
+  left_out: string | null;
+}
+
+export interface Searched<Summary> {
+  file: string;
+  summary: Summary;
+  /** How many in the area were left out, by reason. */
+  leftOut: Record<string, number | undefined>;
+}
+
 /** Stores the candidates that lie in the area, nearest first. A row in several polygons is stored once. */
 export async function runSearch<Summary>(
   search: Search,
   area: Area,
   { engine, scratch, signal }: Job,
-): Promise<{ file: string; summary: Summary }> {
+): Promise<Searched<Summary>> {
   const file = await scratch("parquet");
   const areaRow = area.geometries.length > 1 ? ", area_feature + 1 AS area_row" : "";
   const result = search.result(`round(area_meters, 1) AS distance_m${areaRow}`);
+  const place = placer(area);
+  const leftOut: Searched<Summary>["leftOut"] = {};
   const [summary] = await engine.connected(async (session) => {
-    await sift<{ longitude: number; latitude: number }>(session, {
+    const placed = await sift<Candidate>(session, {
       candidates: search.candidates,
-      columns: ["longitude", "latitude"],
-      place: placer(area),
+      columns: ["longitude", "latitude", "left_out"],
+      place(candidate) {
+        const placement = place(candidate);
+        const reason = candidate.left_out;
+        if (!placement || !reason) return placement;
+        leftOut[reason] = (leftOut[reason] ?? 0) + 1;
+        return undefined;
+      },
     });
     return session.rows(
-      `CREATE TEMP TABLE result AS ${result} ORDER BY area_meters, id;
-       ${copyToParquet("FROM result", file)};
-       SELECT ${search.summary} FROM result`,
+      `${copyToParquet(`${result} ORDER BY area_meters, id`, file)};
+       SELECT ${search.summary} FROM ${readParquet(file)}`,
+      placed,
     );
   }, signal);
-  return { file, summary: summary as Summary };
+  return { file, summary: summary as Summary, leftOut };
 }
 
 function placer(area: Area) {
@@ -70,13 +94,7 @@ function placer(area: Area) {
     rulers.set(feature, ruler);
     return ruler;
   }
-  return ({
-    longitude,
-    latitude,
-  }: {
-    longitude: number;
-    latitude: number;
-  }): Placement | undefined => {
+  return ({ longitude, latitude }: Candidate): Placement | undefined => {
     const placements = area.containing(longitude, latitude).map((feature) => ({
       feature,
       meters: (rulers.get(feature) ?? rulerOf(feature))([longitude, latitude]),

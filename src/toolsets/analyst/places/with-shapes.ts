@@ -20,17 +20,13 @@ export async function withShapes(
   const kept = (table.table?.columns ?? [])
     .filter(({ name }) => !replaced.includes(name.toLowerCase()))
     .map(({ name }) => `original.${identifier(name)}, `);
-  const declared = Object.entries(columns).map(([name, type]) => `${name} ${type}`);
-
-  await context.engine.connected(async (session) => {
-    await session.run(`CREATE TEMP TABLE added (${declared.join(", ")}, shape BLOB)`);
-    await session.append(
-      "added",
-      rows.map(({ cells, shape }) => [...cells, shape]),
-    );
-    const select = `SELECT ${kept.join("")} added.* EXCLUDE (shape), ST_GeomFromWKB(added.shape) AS geometry
-      FROM ${readParquet(from)} AS original POSITIONAL JOIN added`;
-    await session.run(copyToParquet(select, to));
-  }, context.signal);
+  const select = `SELECT ${kept.join("")} added.* EXCLUDE (shape), ST_GeomFromWKB(added.shape) AS geometry
+    FROM ${readParquet(from)} AS original POSITIONAL JOIN added`;
+  const given = {
+    name: "added",
+    columns: { ...columns, shape: "BLOB" },
+    rows: rows.map(({ cells, shape }) => [...cells, shape]),
+  };
+  await context.engine.run(copyToParquet(select, to), { given, signal: context.signal });
   return to;
 }
