@@ -9,13 +9,14 @@ const EMPTY = readPrompt("empty");
 const isObjection = (entry: Entry | undefined) => entry?.role === "user" && entry.objection;
 
 /** Checks whatever the model has just said. It gets one chance to mend an answer. */
-export const check: Node = async ({ current, steps }, { turn, model }) => {
+export const check: Node = async ({ current, steps }, session) => {
+  const { turn, model } = session;
   const reply = current.at(-1);
   if (!isReply(reply)) return {};
   const isEmpty = !reply.text.trim();
   const draft =
     reply.calls.length > 0 ? undefined : current.filter(isReply).find(({ rejected }) => rejected);
-  const objection = isEmpty ? EMPTY : await checkMessage(turn, reply, draft?.id);
+  const objection = isEmpty ? EMPTY : await checkMessage(session, reply, draft?.id);
   turn.signal.throwIfAborted();
   if (reply.calls.length > 0) return {};
 

@@ -1,4 +1,11 @@
-import { Annotation, END, type Runtime, START, StateGraph } from "@langchain/langgraph/web";
+import {
+  Annotation,
+  Command,
+  END,
+  type Runtime,
+  START,
+  StateGraph,
+} from "@langchain/langgraph/web";
 import { newId } from "../base/ids.ts";
 import { act } from "./act.ts";
 import { ask, questionIn } from "./ask.ts";
@@ -35,24 +42,31 @@ function afterReply(state: AgentState, session: Session) {
   return hasSpoken && !state.overflowed ? "check" : next(state, session);
 }
 
-function withSession<Result>(step: (state: AgentState, session: Session) => Result) {
-  return (state: AgentState, { context }: Pick<Runtime<typeof Context.State>, "context">) => {
-    if (!context) throw new Error("The graph was invoked without its context");
-    return step(state, context.session());
+type Run = Pick<Runtime<typeof Context.State>, "context">;
+
+function sessionOf({ context }: Run): Session {
+  if (!context) throw new Error("The graph was invoked without its context");
+  return context.session();
+}
+
+/** A node says where to go itself, since a conditional edge costs as much again as its step. */
+function step(node: Node, route: (state: AgentState, session: Session) => string) {
+  return async (state: AgentState, run: Run) => {
+    const session = sessionOf(run);
+    const update = await node(state, session);
+    return new Command({ update, goto: route({ ...state, ...update }, session) });
   };
 }
 
+const ends = ["model", "tools", "ask", "summarise", "give_up", END];
+
 export const graph = new StateGraph(State, Context)
-  .addNode("model", withSession(reply))
-  .addNode("check", withSession(check))
-  .addNode("tools", withSession(act))
-  .addNode("ask", withSession(ask))
-  .addNode("summarise", withSession(summarise))
-  .addNode("give_up", withSession(giveUp))
-  .addConditionalEdges(START, withSession(next))
-  .addConditionalEdges("model", withSession(afterReply))
-  .addConditionalEdges("check", withSession(next))
-  .addConditionalEdges("tools", withSession(next))
-  .addConditionalEdges("ask", withSession(next))
+  .addNode("model", step(reply, afterReply), { ends: [...ends, "check"] })
+  .addNode("check", step(check, next), { ends })
+  .addNode("tools", step(act, next), { ends })
+  .addNode("ask", step(ask, next), { ends })
+  .addNode("summarise", (state, run) => summarise(state, sessionOf(run)))
+  .addNode("give_up", (state, run) => giveUp(state, sessionOf(run)))
+  .addConditionalEdges(START, (state, run) => next(state, sessionOf(run)))
   .addEdge("summarise", "model")
   .addEdge("give_up", END);

@@ -12,7 +12,8 @@ import type { Turn } from "./turn.ts";
  */
 export async function present(turn: Turn, values: Value[]): Promise<void> {
   const { history, reporter, thread } = turn;
-  const scratch = scratchIn([...history.flat(), ...reporter.messages]);
+  const since = history.slice(Math.min(...values.map((value) => value.turn)) - 1);
+  const scratch = scratchIn([...since.flat(), ...reporter.messages]);
   const unseen = values.filter(({ name }) => scratch.delete(name));
   if (unseen.length === 0) return;
   const names = unseen.map(({ name }) => name);

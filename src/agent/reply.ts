@@ -4,11 +4,10 @@ import { parseJson } from "../base/json.ts";
 import { Problem } from "../base/problem.ts";
 import { CitationSplitter } from "../citations/split.ts";
 import { withDraftAsAnswer } from "./check.ts";
-import { latestCalls, type Reply, toMessages } from "./conversation.ts";
+import { type Reply, toMessages } from "./conversation.ts";
 import { remembered } from "./memory.ts";
 import { contextNote } from "./note.ts";
 import type { AgentState, Node, Session } from "./state.ts";
-import type { Turn } from "./turn.ts";
 import { checkMessage } from "./verdicts.ts";
 
 /** One model call, streamed to the reporter. */
@@ -35,13 +34,16 @@ export interface Speech {
 }
 
 /** All of the model's text reaches the reader through here, without its citations' queries. */
-export function speak({ reporter }: Turn, messageId: string): Speech {
+export function speak({ turn: { reporter }, checker }: Session, messageId: string): Speech {
   const splitter = new CitationSplitter();
   const speech = {
     written: "",
     write(delta: string) {
       speech.written += delta;
+      const before = splitter.citations.length;
       reporter.text(messageId, splitter.push(delta));
+      for (const [at, citation] of splitter.citations.slice(before).entries())
+        checker.start(messageId, citation, before + at);
     },
     end() {
       reporter.text(messageId, splitter.push("", true));
@@ -54,15 +56,13 @@ export function speak({ reporter }: Turn, messageId: string): Speech {
 async function stream(state: AgentState, session: Session): Promise<Reply> {
   const { turn, model, menu, system } = session;
   const { reporter, signal, thread } = turn;
-  // Calls that have finished are safe before the long wait for a model begins.
-  if (latestCalls(state.current).length > 0) await reporter.stored();
   const note = new HumanMessage({ name: "context", content: await contextNote(session) });
   const messages = [...toMessages(remembered(state, session)), note];
   const tools = menu.schemas(state.current);
   const request = { system, messages, tools, cacheKey: thread.id, signal };
 
   const id = newId();
-  const speech = speak(turn, id);
+  const speech = speak(session, id);
   const written = new Map<string, string>();
   try {
     for await (const event of model.stream(request)) {
@@ -89,7 +89,7 @@ async function stream(state: AgentState, session: Session): Promise<Reply> {
   } catch (error) {
     // The reader keeps what was said before a Stop or a failure, so that is checked too.
     speech.end();
-    if (speech.written.trim()) await checkMessage(turn, { id, text: speech.written });
+    if (speech.written.trim()) await checkMessage(session, { id, text: speech.written });
     throw error;
   }
 }

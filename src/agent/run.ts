@@ -3,15 +3,17 @@ import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { Command, INTERRUPT, isInterrupted } from "@langchain/langgraph/web";
 import { newId } from "../base/ids.ts";
 import type { Question } from "../base/problem.ts";
+import { type Scratch, withScratch } from "../base/scratch.ts";
 import { splitCitations } from "../citations/split.ts";
 import type { ChatModel } from "../models/chat-model.ts";
 import type { Withheld } from "../tools/toolbox.ts";
 import { activitiesIn } from "../transcript/calls.ts";
+import { Checker } from "./checker.ts";
 import { RunSaver } from "./checkpoints.ts";
 import { graph } from "./graph.ts";
 import { recall } from "./recall.ts";
 import { speak } from "./reply.ts";
-import type { AgentState } from "./state.ts";
+import type { AgentState, Session } from "./state.ts";
 import { ToolMenu } from "./tool-menu.ts";
 import type { Turn } from "./turn.ts";
 import { checkMessage } from "./verdicts.ts";
@@ -39,10 +41,20 @@ function synchronousStorage() {
 }
 
 /** Lets the model work until it answers, asks the user something, or runs out of steps. */
-export async function runAgent(
+export function runAgent(
   turn: Turn,
   model: ChatModel,
   system: string,
+): Promise<Question | undefined> {
+  return withScratch(turn.services.config.cacheDir, (scratch) =>
+    runGraph(turn, { model, system }, scratch),
+  );
+}
+
+async function runGraph(
+  turn: Turn,
+  { model, system }: Pick<Session, "model" | "system">,
+  scratch: Scratch,
 ): Promise<Question | undefined> {
   const checkpointer = new RunSaver(turn);
   const configurable = { thread_id: turn.thread.id };
@@ -52,7 +64,8 @@ export async function runAgent(
   ]);
   reportWithheld(turn, withheld);
   const menu = new ToolMenu(turn, withheld, model);
-  const session = { turn: { ...turn, toolbox: menu.toolbox }, menu, model, system };
+  const equipped = { ...turn, toolbox: menu.toolbox };
+  const session = { turn: equipped, checker: new Checker(equipped, scratch), menu, model, system };
 
   const state = saved?.checkpoint.channel_values as AgentState | undefined;
   const [asked] = turn.reporter.messages;
@@ -74,17 +87,17 @@ export async function runAgent(
   });
 
   const question = isInterrupted<Question>(output) ? output[INTERRUPT][0]?.value : undefined;
-  return question && put(question, session.turn);
+  return question && put(question, session);
 }
 
 /** A question's words may be the model's, so they are shown and checked as its others are. */
-async function put(question: Question, turn: Turn): Promise<Question> {
+async function put(question: Question, session: Session): Promise<Question> {
   const id = newId();
-  const speech = speak(turn, id);
+  const speech = speak(session, id);
   speech.write(question.text);
   speech.end();
   if (question.options.every((option) => !option.arguments))
-    await checkMessage(turn, { id, text: question.text });
+    await checkMessage(session, { id, text: question.text });
   const options = question.options.map((option) => ({
     ...option,
     label: splitCitations(option.label).shown,

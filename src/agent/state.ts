@@ -1,5 +1,6 @@
 import { Annotation } from "@langchain/langgraph/web";
 import type { ChatModel } from "../models/chat-model.ts";
+import type { Checker } from "./checker.ts";
 import type { Entry } from "./conversation.ts";
 import type { ToolMenu } from "./tool-menu.ts";
 import type { Turn } from "./turn.ts";
@@ -34,6 +35,7 @@ export interface Session {
   turn: Turn;
   model: ChatModel;
   menu: ToolMenu;
+  checker: Checker;
   system: string;
 }
 

@@ -1,30 +1,24 @@
 import { readPrompt } from "../base/package.ts";
-import { withScratch } from "../base/scratch.ts";
 import { count, cut } from "../base/text.ts";
-import { type Checked, checkClaims } from "../citations/check.ts";
-import { splitCitations } from "../citations/split.ts";
 import { callsIn } from "../transcript/calls.ts";
 import { verdictOf } from "../transcript/marks.ts";
-import { unchecked } from "../transcript/passages.ts";
 import { present } from "./present.ts";
-import type { Turn } from "./turn.ts";
+import type { Session } from "./state.ts";
 
 const MEND = readPrompt("mend");
 const MAX_FAULTS_TOLD = 30;
-/** How long after Stop the words so far may still be checked. */
-const STOP_GRACE_MS = 700;
 
 /**
  * Checks one message as the model wrote it, and reports the verdicts. Gives what the model should
  * mend, if anything. `replaces` is the draft that it mends.
  */
 export async function checkMessage(
-  turn: Turn,
+  { turn, checker }: Session,
   { id: messageId, text }: { id: string; text: string },
   replaces?: string,
 ): Promise<string | undefined> {
   const { reporter } = turn;
-  const { claims, read, faults } = await verdictsOn(text, turn);
+  const { claims, read, faults } = await checker.verdictsOn(messageId, text);
   const traced = claims.filter(({ status }) => status !== "unsupported").length;
   const display = `${traced} of ${count(claims.length, "figure")} traced to data`;
   reporter.activity({
@@ -59,33 +53,4 @@ export async function checkMessage(
   });
   const told = [...new Set(lines)].slice(0, MAX_FAULTS_TOLD).join("\n");
   return told ? MEND.replace("{faults}", () => told) : undefined;
-}
-
-/** A fault here leaves every figure not checked, and costs the turn nothing else. */
-async function verdictsOn(written: string, turn: Turn): Promise<Checked> {
-  const { services, thread, toolbox, history, reporter } = turn;
-  const split = splitCitations(written);
-  const asked = [...history.flat(), ...reporter.messages].flatMap(({ role, content }) =>
-    role === "user" ? String(content) : [],
-  );
-  const job = { services, engine: services.engine, values: thread.values, toolbox, asked };
-  const late = new AbortController();
-  const stop = () => setTimeout(() => late.abort(), STOP_GRACE_MS).unref();
-  if (turn.signal.aborted) stop();
-  turn.signal.addEventListener("abort", stop);
-  try {
-    return await withScratch(services.config.cacheDir, (scratch) =>
-      checkClaims(split, {
-        ...job,
-        scratch,
-        signal: late.signal,
-        calls: callsIn(reporter.messages),
-      }),
-    );
-  } catch (error) {
-    if (!turn.signal.aborted) services.log.error({ error }, "An answer could not be checked");
-    return { claims: unchecked(split.shown), read: [], faults: [] };
-  } finally {
-    turn.signal.removeEventListener("abort", stop);
-  }
 }

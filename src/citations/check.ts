@@ -1,18 +1,14 @@
-import pLimit from "p-limit";
-import { messageOf } from "../base/problem.ts";
-import { cut } from "../base/text.ts";
 import type { Call } from "../transcript/calls.ts";
 import type { Claim } from "../wire/claims.ts";
 import { findFigures } from "./figures.ts";
 import { judge, type Shown } from "./judge.ts";
+import { type Outcome, Outcomes } from "./outcomes.ts";
 import { Probes } from "./probes.ts";
-import { type Ran, runCitation, statementOf } from "./run.ts";
+import type { Ran } from "./run.ts";
 import type { Citation } from "./split.ts";
-import { type CitationJob, type CitedTable, CitedTables, once } from "./tables.ts";
+import type { CitationJob, CitedTable } from "./tables.ts";
 import { uncited } from "./uncited.ts";
 import { verdictOn } from "./verdict.ts";
-
-export const MAX_CITATIONS = 200;
 
 export interface CheckJob extends CitationJob {
   /** What the user has said in this thread. */
@@ -29,16 +25,15 @@ export interface Checked {
   faults: { claim: Claim; doubts: string[] }[];
 }
 
-type Outcome = { sql?: string; ran?: Ran; error?: string };
-
 /** Gives a verdict on every citation in a message, and flags every other figure. */
 export async function checkClaims(
   { shown: text, citations }: { shown: string; citations: Citation[] },
   job: CheckJob,
+  started = new Outcomes(job),
 ): Promise<Checked> {
-  const known = new CitedTables(job);
+  const { known } = started;
   const figures = findFigures(apart(text, citations));
-  const outcomes = await runAll(citations, known);
+  const outcomes = await Promise.all(citations.map((each, index) => started.of(each, index)));
   const placed = citations.map(
     ({ start, end }, index): Pick<Citation, "start" | "end"> & Shown & Outcome => ({
       start,
@@ -111,25 +106,4 @@ export async function checkClaims(
 function apart(text: string, citations: Citation[]): string {
   const edges = new Set(citations.flatMap(({ start, end }) => [start - 1, end]));
   return text.replace(/[^\S\n]/g, (space, at) => (edges.has(at) ? "\t" : space));
-}
-
-function runAll(citations: Citation[], known: CitedTables): Promise<Outcome[]> {
-  const limit = pLimit(2);
-  const runs = new Map<string, Promise<Ran>>();
-  const outcomeOf = async ({ query, isCutOff }: Citation, index: number): Promise<Outcome> => {
-    if (isCutOff) return { error: "The citation was cut off." };
-    if (!query) return {};
-    const sql = statementOf(query);
-    if (index >= MAX_CITATIONS)
-      return { sql, error: `A message may have ${MAX_CITATIONS} citations.` };
-    try {
-      return { sql, ran: await once(runs, sql, () => limit(runCitation, sql, known)) };
-    } catch (error) {
-      return {
-        sql,
-        error: known.job.signal.aborted ? "It was stopped." : cut(messageOf(error), 400),
-      };
-    }
-  };
-  return Promise.all(citations.map(outcomeOf));
 }
