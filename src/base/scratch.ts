@@ -22,7 +22,8 @@ export async function withScratch<Result>(
     });
   } finally {
     isOver = true;
-    // A worker that is being stopped may still add a file.
-    if (files > 0) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    // Nobody waits for this. A worker that is being stopped may still add a file, and upkeep
+    // removes whatever is missed.
+    if (files > 0) rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }

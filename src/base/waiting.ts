@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { count } from "./text.ts";
 
@@ -10,21 +9,35 @@ const NOTICEABLE_MS = 1000;
 /** Hears a sentence as a wait begins. What it returns is called when the wait ends. */
 export type WaitListener = (notice: string) => () => void;
 
-const listeners = new AsyncLocalStorage<WaitListener>();
+/** Whoever can stop some work is who waits for it, so listeners travel with its signal. */
+const listeners = new WeakMap<AbortSignal, Set<WaitListener>>();
 
-/** Runs `work`, and tells `listener` of each wait inside it, however deep. */
-export function watchWaits<Result>(listener: WaitListener, work: () => Result): Result {
-  return listeners.run(listener, work);
+/** Tells `listener` of each wait in the work that `signal` stops. */
+export function watchWaits(signal: AbortSignal, listener: WaitListener): void {
+  listeners.set(signal, (listeners.get(signal) ?? new Set()).add(listener));
+}
+
+/** For work that has a signal of its own, but is done for the holder of `outer`. */
+export function shareWaits(own: AbortSignal, outer: AbortSignal | undefined): void {
+  for (const listener of (outer && listeners.get(outer)) ?? []) watchWaits(own, listener);
+}
+
+/** Aborts when either does. Use it in place of `AbortSignal.any`, which would drop the listeners. */
+export function eitherSignal(own: AbortSignal, outer: AbortSignal | undefined): AbortSignal {
+  const joined = AbortSignal.any(outer ? [outer, own] : [own]);
+  shareWaits(joined, outer);
+  return joined;
 }
 
 /** Waits before asking `service` again. */
 export async function waitFor(service: string, ms: number, signal?: AbortSignal): Promise<void> {
   const notice = `${service} is busy. Trying again in ${describeWait(ms)}.`;
-  const end = ms >= NOTICEABLE_MS ? listeners.getStore()?.(notice) : undefined;
+  const told = (ms >= NOTICEABLE_MS && signal && listeners.get(signal)) || [];
+  const ends = [...told].map((listener) => listener(notice));
   try {
     await sleep(ms, undefined, { signal });
   } finally {
-    end?.();
+    for (const end of ends) end();
   }
 }
 

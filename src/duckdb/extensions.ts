@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { writeAtomically } from "../base/files.ts";
 import { messageOf, Problem } from "../base/problem.ts";
+import { eitherSignal } from "../base/waiting.ts";
 import type { Config } from "../config/index.ts";
 
 const FILE = "spatial.duckdb_extension";
@@ -144,7 +145,7 @@ async function download(address: URL): Promise<{ url: URL; body: Buffer }> {
   const timer = setTimeout(() => silence.abort(new Error("no answer")), ANSWER_MS);
   const response = await fetch(address.origin + address.pathname + address.search, {
     headers: { accept: "text/html, */*", ...(username && { authorization: `Basic ${login}` }) },
-    signal: AbortSignal.any([silence.signal, AbortSignal.timeout(DOWNLOAD_MS)]),
+    signal: eitherSignal(silence.signal, AbortSignal.timeout(DOWNLOAD_MS)),
   }).finally(() => clearTimeout(timer));
   if (!response.ok) throw new Error(`status ${response.status}`);
   const url = new URL(response.url);

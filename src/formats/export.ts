@@ -1,4 +1,5 @@
 import { Problem } from "../base/problem.ts";
+import { eitherSignal } from "../base/waiting.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { writeDelimited } from "./csv/write.ts";
 import type { ChartPicture } from "./image/chart.ts";
@@ -21,7 +22,7 @@ export const TABLE_WRITERS = {
 
 export async function chartPng(chart: ChartPicture, signal: AbortSignal): Promise<Uint8Array> {
   try {
-    const deadline = AbortSignal.any([signal, AbortSignal.timeout(CHART_DEADLINE_MS)]);
+    const deadline = eitherSignal(AbortSignal.timeout(CHART_DEADLINE_MS), signal);
     return await writers().run("drawChart", chart, { signal: deadline });
   } catch (cause) {
     signal.throwIfAborted();

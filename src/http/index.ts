@@ -4,6 +4,7 @@ import { HTTPException } from "hono/http-exception";
 import { asUser } from "../base/fair-queue.ts";
 import type { Log } from "../base/log.ts";
 import { Problem } from "../base/problem.ts";
+import { hasLogins } from "../config/index.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { limitBodies } from "./access/bodies.ts";
 import { hearOut } from "./access/early-replies.ts";
@@ -38,7 +39,8 @@ export function createHttp(services: HttpServices): Hono<HttpEnv> {
     http.use(cors({ origin, exposeHeaders: ["Mcp-Session-Id", "Content-Disposition"] }));
   }
   http.use(requireLogin(config, users), limitBodies(config), compress, async (c, next) => {
-    await asUser(c.var.owner, next);
+    // Following whose work is whose slows every promise, and one person needs no fair share.
+    await (hasLogins(config) ? asUser(c.var.owner, next) : next());
     c.header("X-Content-Type-Options", "nosniff");
     if (!isSharePage(c)) c.header("X-Frame-Options", "SAMEORIGIN");
   });

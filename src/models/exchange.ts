@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { retryAfterMs } from "../base/waiting.ts";
+import { eitherSignal, retryAfterMs } from "../base/waiting.ts";
 
 /** Node's fetch gives up after this, and a model on a small CPU can need longer. */
 const FETCH_SILENCE_SECONDS = 300;
@@ -31,24 +31,21 @@ export class Exchange {
 
   constructor(silenceSeconds: number, signal?: AbortSignal) {
     this.silenceSeconds = silenceSeconds;
-    this.signal = AbortSignal.any([this.#ended.signal, ...(signal ? [signal] : [])]);
+    this.signal = eitherSignal(this.#ended.signal, signal);
   }
 
   fetcher(amend?: RewriteBody): typeof fetch {
     return async (input, init) => {
-      // Most clients hand over text, which need not go through a stream to be read back.
-      const given = typeof init?.body === "string" ? init.body : undefined;
-      const request = new Request(input, { ...init, signal: null, ...(given && { body: null }) });
-      const text = given ?? (await request.text());
+      const { url, method, headers: given, text } = await partsOf(input, init);
       const options = {
-        method: request.method,
-        headers: [...request.headers].filter(([name]) => SENT_HEADERS.test(name)),
+        method,
+        headers: [...given].filter(([name]) => SENT_HEADERS.test(name)),
         body: text && amend ? JSON.stringify(amend(JSON.parse(text))) : text || undefined,
         signal: this.signal,
         dispatcher:
           this.silenceSeconds > FETCH_SILENCE_SECONDS ? await withoutTimeouts() : undefined,
       };
-      const response = await fetch(request.url, options);
+      const response = await fetch(url, options);
       if (response.ok) return response;
       const { status, headers } = response;
       this.refusal = { status, body: await response.text(), retryAfterMs: retryAfterMs(headers) };
@@ -84,6 +81,16 @@ export class Exchange {
       clearTimeout(timer);
     }
   }
+}
+
+/** Mistral's client hands over a `Request`, and the others an address and text. */
+async function partsOf(...[input, init = {}]: Parameters<typeof fetch>) {
+  if (input instanceof Request) {
+    const { url, method, headers } = input;
+    return { url, method, headers, text: await input.text() };
+  }
+  const { method, headers, body } = init;
+  return { url: input, method, headers: new Headers(headers), text: String(body ?? "") };
 }
 
 async function withoutTimeouts(): Promise<Pick<Dispatcher, "dispatch">> {

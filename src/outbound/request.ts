@@ -1,6 +1,6 @@
 import { VERSION } from "../base/package.ts";
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
-import { describeWait, MAX_WAIT_MS, retryAfterMs, waitFor } from "../base/waiting.ts";
+import { describeWait, eitherSignal, MAX_WAIT_MS, retryAfterMs, waitFor } from "../base/waiting.ts";
 
 export interface RequestOptions {
   method?: string;
@@ -80,7 +80,7 @@ async function requestOnce(url: string, options: RequestOptions): Promise<Reply>
       method,
       body,
       headers: { "user-agent": USER_AGENT, ...headers },
-      signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
+      signal: eitherSignal(silence.signal, signal),
     });
     const chunks: Uint8Array[] = [];
     timer.refresh();

@@ -1,5 +1,6 @@
 import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { Problem, type ProblemBody } from "../base/problem.ts";
+import { eitherSignal } from "../base/waiting.ts";
 
 /** What a worker needs of the main thread, which alone reaches the network and DuckDB. */
 export interface Host {
@@ -37,10 +38,7 @@ export async function hosting<Result>(
     );
   });
   try {
-    const outcome = await start(
-      theirs,
-      AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]),
-    );
+    const outcome = await start(theirs, eitherSignal(failure.signal, signal));
     if ("result" in outcome) return outcome.result;
     const { error, detail, fix_hint } = outcome.refusal;
     throw new Problem(error, detail, { fixHint: fix_hint });

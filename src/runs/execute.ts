@@ -38,7 +38,8 @@ export function prepare(
   async function endingOf(plan: TurnPlan): Promise<Ending> {
     try {
       const turn = { ...given, runId: key.id, reporter, signal: stop.signal };
-      const asked = await watchWaits(reportWaits(reporter, key.id, stop.signal), () => plan(turn));
+      watchWaits(stop.signal, reportWaits(reporter, key.id, stop.signal));
+      const asked = await plan(turn);
       return finished(named, { asked, usage: usage() });
     } catch (thrown) {
       const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown;

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { touch, writeAtomically } from "../base/files.ts";
+import { shareWaits } from "../base/waiting.ts";
 
 export type Write = (file: string, signal: AbortSignal) => Promise<unknown>;
 
@@ -19,7 +20,7 @@ export class CachedFiles {
   async ensure(path: string, signal: AbortSignal | undefined, write: Write): Promise<string> {
     if (touch(path)) return path;
     signal?.throwIfAborted();
-    const job = this.#jobs.get(path) ?? this.#start(path, write);
+    const job = this.#jobs.get(path) ?? this.#start(path, write, signal);
     job.askers++;
     let leave = () => {};
     try {
@@ -56,9 +57,10 @@ export class CachedFiles {
     await Promise.allSettled(jobs.map(({ done }) => done));
   }
 
-  #start(path: string, write: Write): Job {
+  #start(path: string, write: Write, first: AbortSignal | undefined): Job {
     const controller = new AbortController();
     setMaxListeners(Number.POSITIVE_INFINITY, controller.signal);
+    shareWaits(controller.signal, first);
     const make = async () => {
       // Another job may have finished it while this asker was looking.
       if (touch(path)) return;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { createReadStream, readFileSync, statSync, writeFileSync } from "node:fs";
 import { copyFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { touch, writeAtomically } from "../base/files.ts";
@@ -89,6 +89,10 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
     }
   }
 
+  async function cache(hash: string, write: (path: string) => Promise<void>): Promise<void> {
+    if (!touch(pathOf(hash))) await writeAtomically(pathOf(hash), write);
+  }
+
   /** Most values fit in one chunk, and take one read and one statement. */
   async function putSmall(file: string): Promise<string> {
     const data = readFileSync(file);
@@ -98,6 +102,7 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
        INSERT INTO chunks SELECT hash, 0, $3 FROM blob WHERE ${UNSYNCED} ON CONFLICT DO NOTHING`,
       [hash, data.length, data],
     );
+    await cache(hash, async (path) => writeFileSync(path, data));
     return hash;
   }
 
@@ -127,10 +132,9 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
   return {
     async put(file, signal) {
       const { size: bytes } = statSync(file);
-      const hash = await (bytes > CHUNK_BYTES ? putLarge(file, bytes, signal) : putSmall(file));
-      if (!touch(pathOf(hash))) {
-        await writeAtomically(pathOf(hash), (path) => copyFile(file, path));
-      }
+      if (bytes <= CHUNK_BYTES) return { hash: await putSmall(file), bytes };
+      const hash = await putLarge(file, bytes, signal);
+      await cache(hash, (path) => copyFile(file, path));
       return { hash, bytes };
     },
 

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { count, cut, withoutNoise } from "../base/text.ts";
 import type { Engine } from "../duckdb/engine.ts";
 import { isGeometry } from "../duckdb/parquet.ts";
+import type { Row } from "../duckdb/rows.ts";
 import { identifier, readParquet } from "../duckdb/sql.ts";
 import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
 import type { TableOptions } from "./drafts.ts";
@@ -21,29 +22,49 @@ export function listColumns({ table }: Value, characters: number): string {
   return cut((table?.columns ?? []).map(({ name }) => name).join(", "), characters);
 }
 
-/** As much of a value as fits in `characters`, saying what was left out. Never an image's bytes. */
-export async function preview(
+interface Stores {
+  values: ThreadValues;
+  engine: Engine;
+}
+
+/** Gives as much of a value as fits in `characters`, saying what was left out. */
+export type Preview = (characters: number) => string;
+
+/** Reads the start of a value, before the room for it is known. Never an image's bytes. */
+export async function readPreview(
   value: Value,
-  stores: { values: ThreadValues; engine: Engine },
-  characters: number,
+  stores: Stores,
   { previewRows = 5, previewColumns, previewBy }: TableOptions = {},
-): Promise<string> {
-  if (value.kind === "json") {
+): Promise<Preview> {
+  const { table } = value;
+  if (value.kind === "json" && previewRows > 0) {
     const text = await readFile(await stores.values.file(value), "utf8");
-    return previewRows > 0 ? cut(text, Math.min(characters, 400)) : "";
+    return (characters) => cut(text, Math.min(characters, 400));
   }
-  if (!value.table) return "";
-  const plain = value.table.columns.filter((column) => !isGeometry(column)).map(({ name }) => name);
+  if (!table) return () => "";
+  const plain = table.columns.filter((column) => !isGeometry(column)).map(({ name }) => name);
   const shown = previewColumns ?? plain.slice(0, 16);
-  if (previewRows === 0 || value.table.rows === 0 || shown.length === 0) {
-    return `Columns: ${listColumns(value, characters - 10)}`;
-  }
+  if (previewRows === 0 || table.rows === 0 || shown.length === 0)
+    return (characters) => `Columns: ${listColumns(value, characters - 10)}`;
 
   const rows = await stores.engine.rows(
     `SELECT ${shown.map(identifier).join(", ")} FROM ${readParquet(await stores.values.file(value))}
      ${previewBy ? `ORDER BY ${identifier(previewBy)}` : ""} LIMIT ${Math.min(previewRows, MAX_ROWS)}`,
   );
   const others = plain.filter((name) => !shown.includes(name));
+  return (characters) =>
+    listRows({ rows, shown, others, total: table.rows, previewBy }, characters);
+}
+
+interface Sample {
+  rows: Row[];
+  shown: string[];
+  others: string[];
+  total: number;
+  previewBy?: string;
+}
+
+function listRows({ rows, shown, others, total, previewBy }: Sample, characters: number): string {
   const lines = [
     ...(others.length ? [cut(`Columns not shown: ${others.join(", ")}`, characters / 4)] : []),
     cut(JSON.stringify(shown), characters / 3),
@@ -56,9 +77,9 @@ export async function preview(
     lines.push(line);
     listed++;
   }
-  if (listed < value.table.rows)
+  if (listed < total)
     lines.push(
-      `(the first ${listed} of ${count(value.table.rows, "row")}${previewBy ? `, by ${previewBy}` : ""})`,
+      `(the first ${listed} of ${count(total, "row")}${previewBy ? `, by ${previewBy}` : ""})`,
     );
   return lines.join("\n");
 }

@@ -1,7 +1,7 @@
 import { extentOf } from "../map/extent.ts";
 import type { MapIntent, ThreadLayer } from "../wire/map.ts";
 import type { Bbox, Value } from "../wire/values.ts";
-import type { Draft } from "./drafts.ts";
+import type { Draft, DraftOptions } from "./drafts.ts";
 import type { Authorship } from "./lineage.ts";
 import { replaces } from "./replaces.ts";
 import { swipeFor } from "./swipe.ts";
@@ -16,10 +16,7 @@ export interface Published {
   mapRevision?: number;
 }
 
-/**
- * Stores a draft and, if it has a place, puts it on the map and goes there. What it replaces
- * from earlier turns is hidden.
- */
+/** Stores a draft, and puts it on the map. */
 export async function publish(
   thread: Thread,
   draft: Draft,
@@ -27,10 +24,23 @@ export async function publish(
   signal?: AbortSignal,
 ): Promise<Published> {
   const value = await thread.values.add(draft, authorship, signal);
-  const { show = true, style, frame = extentOf(value) } = draft.options;
-  if (!show || !(value.kind === "layer" || value.image?.corners)) return { value };
+  return { value, mapRevision: await putOnMap(thread, value, draft.options) };
+}
 
-  const all = value.turn > 1 ? await thread.values.list() : [];
+/**
+ * Shows a new value that has a place, goes there, and gives the map's revision. What it replaces
+ * from earlier turns is hidden.
+ */
+export async function putOnMap(
+  thread: Thread,
+  value: Value,
+  { show = true, style, frame = extentOf(value) }: DraftOptions,
+): Promise<number | undefined> {
+  if (!show || !(value.kind === "layer" || value.image?.corners)) return undefined;
+
+  const listed = (await thread.map.lastSeen()).intent["plumbline:layers"].map(({ id }) => id);
+  const all =
+    value.turn > 1 ? await thread.values.withInputs([value.name, ...listed], value.key) : [];
   const isReplaced = (other: Value) => other.turn < value.turn && replaces(value, other, all);
   const superseded = new Set(all.filter(isReplaced).map(({ name }) => name));
   const swiping = value.image && { "plumbline:swipe": await swipeFor(thread.values, value) };
@@ -41,7 +51,7 @@ export async function publish(
     const layer = { id: value.name, visible: true, title: value.title, style };
     return showLayer({ ...intent, ...swiping, "plumbline:layers": earlier }, layer, frame);
   });
-  return { value, mapRevision: revision };
+  return revision;
 }
 
 /** Puts a layer on top, in place of any earlier entry for the same value. */

@@ -84,8 +84,23 @@ export class ThreadValues {
 
   /** What a name in SQL means: the value of that short name, or else the library's. */
   async named(name: string): Promise<Value | undefined> {
-    const own = await this.#findOwn(name);
-    return own?.name === name ? own : this.library.copyOf(name);
+    const [own] = await this.#select("AND name = $2", cleanText(name));
+    return own ?? this.library.copyOf(name);
+  }
+
+  /** Those of `names` that have this key, with all that they were made from. */
+  withInputs(names: string[], key: string): Promise<Value[]> {
+    return this.#select(
+      `AND name IN (
+         WITH RECURSIVE lineage (name) AS (
+           SELECT name FROM thread_values WHERE thread_id = $1 AND name = ANY($2) AND key = $3
+           UNION
+           SELECT json_array_elements_text(facts->'origin'->'inputs')
+           FROM lineage JOIN thread_values USING (name) WHERE thread_id = $1)
+         TABLE lineage)`,
+      names,
+      key,
+    );
   }
 
   async #findOwn(handle: string, turn?: number): Promise<Value | undefined> {

@@ -3,10 +3,12 @@ import { mapStrings } from "../base/json.ts";
 import { messageOf, Problem, type ProblemBody, type Question } from "../base/problem.ts";
 import { type Scratch, withScratch } from "../base/scratch.ts";
 import { cleanText, cut } from "../base/text.ts";
+import { eitherSignal } from "../base/waiting.ts";
 import { explainFailure } from "../postgres/database.ts";
 import { Draft } from "../state/drafts.ts";
 import { lineageFrom } from "../state/lineage.ts";
-import { type Published, publish } from "../state/publish.ts";
+import { readPreview } from "../state/preview.ts";
+import { putOnMap } from "../state/publish.ts";
 import { refuseReplaced, replace } from "../state/replacements.ts";
 import type { Thread } from "../state/threads.ts";
 import type { ModelChoice } from "../wire/models.ts";
@@ -83,13 +85,13 @@ async function attempt(services: InvokeServices, call: Call): Promise<CallResult
   const seconds = call.tool.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
-  const signal = AbortSignal.any([call.signal, deadline.signal]);
+  const signal = eitherSignal(deadline.signal, call.signal);
   // A tool may wait for many things at once, and the signal ends with the call.
   setMaxListeners(Number.POSITIVE_INFINITY, signal);
   try {
     return await withScratch(services.config.cacheDir, (scratch) =>
       perform(services, call, { signal, scratch, ranInTime: () => clearTimeout(timer) }).then(
-        (performed) => describe(services, call, performed),
+        (performed) => describe(call, performed),
       ),
     );
   } catch (error) {
@@ -147,12 +149,11 @@ interface Performed
 }
 
 async function describe(
-  { engine }: InvokeServices,
-  { thread, characters }: Call,
+  { characters }: Call,
   { stored, doubts, ...performed }: Performed,
 ): Promise<CallResult> {
   const result = { message: performed.message, stored, doubts };
-  const texts = await resultText(result, { values: thread.values, engine }, characters);
+  const texts = await resultText(result, characters);
   return { ...performed, ...texts, stored: byField(stored) };
 }
 
@@ -220,12 +221,17 @@ async function perform(services: InvokeServices, call: Call, running: Running): 
     const draft = Draft.from(typeof content === "function" ? content(byField(stored)) : content);
     const role = tool.roles?.[field];
     const authorship = { toolset: toolset.name, tool: tool.name, field, role, origin };
-    const { value, mapRevision: revision }: Published = isScratch
-      ? { value: await thread.values.add(draft, authorship, signal) }
-      : await publish(thread, draft, authorship, signal);
-    mapRevision = revision ?? mapRevision;
+    const value = await thread.values.add(draft, authorship, signal);
+    // It is read while the rest is stored. Its failure matters only if it is shown.
+    const preview = readPreview(
+      value,
+      { values: thread.values, engine: services.engine },
+      draft.options,
+    );
+    preview.catch(() => {});
+    if (!isScratch) mapRevision = (await putOnMap(thread, value, draft.options)) ?? mapRevision;
     if (value.replaces) mapRevision = await replace(thread, value, value.replaces);
-    stored.push({ field, draft, value });
+    stored.push({ field, draft, value, preview });
     doubts.push(...(draft.options.doubts ?? []));
   }
   const raised = [...new Set(doubts)];

@@ -1,8 +1,6 @@
 import { cleanText, cut } from "../base/text.ts";
-import type { Engine } from "../duckdb/engine.ts";
 import type { Draft } from "../state/drafts.ts";
-import { preview, summarise } from "../state/preview.ts";
-import type { ThreadValues } from "../state/values.ts";
+import { type Preview, summarise } from "../state/preview.ts";
 import type { Value } from "../wire/values.ts";
 
 /** What any model may see of a call that stores something. One that only speaks gets more. */
@@ -16,6 +14,7 @@ export interface StoredField {
   field: string;
   value: Value;
   draft: Draft;
+  preview: Promise<Preview>;
 }
 
 interface Result {
@@ -28,7 +27,6 @@ interface Result {
 /** The message and its doubts, then each stored field's handle and as much of a preview as fits. */
 export async function resultText(
   { message, stored, doubts }: Result,
-  stores: { values: ThreadValues; engine: Engine },
   characters = RESULT_CHARACTERS,
 ): Promise<{ text: string; handles: string }> {
   const unsaid = doubts.filter((doubt) => !message.includes(doubt));
@@ -48,9 +46,9 @@ export async function resultText(
   const briefRoom = brief < stored.length ? Math.min(even, COLUMNS_ONLY) : even;
   const fullRoom = (free - brief * briefRoom) / (stored.length - brief);
   const previews = await Promise.all(
-    stored.map((field) => {
+    stored.map(async (field) => {
       const room = Math.floor(isBrief(field) ? briefRoom : fullRoom);
-      if (room >= MIN_PREVIEW) return preview(field.value, stores, room, field.draft.options);
+      if (room >= MIN_PREVIEW) return (await field.preview)(room);
       return isBrief(field) || field.value.image ? "" : "(no room for a preview)";
     }),
   );

@@ -26,7 +26,11 @@ export class Toolbox {
   }
 
   find(name: string): ToolEntry | undefined {
-    return this.entries.find(({ tool }) => tool.name === name);
+    for (const toolset of this.toolsets) {
+      const tool = toolset.tools.find((each) => each.name === name);
+      if (tool) return { toolset, tool };
+    }
+    return undefined;
   }
 
   unknown(name: string): Problem {

@@ -25,6 +25,12 @@ const BENCHMARKS = {
   "ten-million-rows": async () => (await import("./million-rows.ts")).benchmarkRows(1e7, 1),
 };
 
+// By hand, the server would be compiled as it loads, and be slower and larger than it is.
+if (process.env.npm_lifecycle_event !== "bench") {
+  console.error("Run this with: npm run bench -- NAME");
+  process.exit(2);
+}
+
 const known = Object.keys(BENCHMARKS);
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !known.includes(name));

@@ -129,7 +129,7 @@ test("a file past the limit is refused, with or without a stated length, and lea
     duplex: "half",
   });
   expect(response.status).toBe(413);
-  expect(await readdir(join(app.env.DATA_DIR, "cache", "scratch"))).toEqual([]);
+  await expect.poll(() => readdir(join(app.env.DATA_DIR, "cache", "scratch"))).toEqual([]);
 });
 
 test("an archive may not expand or nest without bound", async () => {

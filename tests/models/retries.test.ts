@@ -53,7 +53,8 @@ test("a wait of a minute is announced and sat out, and can be stopped", async ()
     setTimeout(() => stop.abort(), 50);
     return () => heard.push("over");
   };
-  const { problem } = await watchWaits(listener, () => ask(model, { signal: stop.signal }));
+  watchWaits(stop.signal, listener);
+  const { problem } = await ask(model, { signal: stop.signal });
   expect(heard).toEqual(["Anthropic is busy. Trying again in 60 seconds.", "over"]);
   expect(problem.name).toBe("AbortError");
   expect(fake.requests).toHaveLength(1);

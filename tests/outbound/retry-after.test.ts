@@ -25,7 +25,8 @@ test.each([
     setTimeout(() => stop.abort(notice), 400);
     return () => {};
   };
-  await expect(watchWaits(listener, () => request(url, { signal: stop.signal }))).rejects.toThrow();
+  watchWaits(stop.signal, listener);
+  await expect(request(url, { signal: stop.signal })).rejects.toThrow();
   expect(stop.signal.reason).toBe(`${new URL(url).host} is busy. Trying again in ${wait}.`);
   expect(requests).toHaveLength(1);
 });

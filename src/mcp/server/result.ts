@@ -3,7 +3,7 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import { isRecord } from "../../base/json.ts";
 import type { ProblemBody } from "../../base/problem.ts";
 import { cleanText, cut } from "../../base/text.ts";
-import { preview, summarise } from "../../state/preview.ts";
+import { readPreview, summarise } from "../../state/preview.ts";
 import type { Thread } from "../../state/threads.ts";
 import type { CallResult, InvokeServices } from "../../tools/invoke.ts";
 import { doubtsOf, withDoubts } from "../../tools/record.ts";
@@ -59,7 +59,7 @@ export async function toMcpResult(
     const isLeftOut = content === undefined;
     values[field] = {
       ...describeValue(thread, value),
-      preview: isLeftOut ? await preview(value, stores, PREVIEW_CHARACTERS) : undefined,
+      preview: isLeftOut ? (await readPreview(value, stores))(PREVIEW_CHARACTERS) : undefined,
     };
     structured.visualization ??= await visualizationOf(value, thread.values);
     if (value.image && (whole || value.bytes <= MAX_IMAGE_BYTES)) {

@@ -4,6 +4,7 @@ import pTimeout from "p-timeout";
 import type { Log } from "../../base/log.ts";
 import { Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
+import { eitherSignal } from "../../base/waiting.ts";
 import type { Config } from "../../config/index.ts";
 import type { GibsLayer, GibsSeries, SeriesQuery } from "../../wire/gibs.ts";
 import { type Catalogue, createCatalogue, type Entry } from "./catalogue.ts";
@@ -84,7 +85,7 @@ export function createGibs({ config, log }: { config: Config; log: Log }): Gibs 
 
   async function series(query: SeriesQuery, signal?: AbortSignal): Promise<GibsSeries> {
     const key = JSON.stringify([query.layer, query.area, query.start, query.end]);
-    const stop = signal ? AbortSignal.any([signal, closing.signal]) : closing.signal;
+    const stop = eitherSignal(closing.signal, signal);
     const kept = readings.get(key);
     if (kept) return kept;
     const read = await readSeries(await describe(query.layer, signal), query, stop);

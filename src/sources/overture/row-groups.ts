@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { touch, writeAtomically } from "../../base/files.ts";
 import { Problem } from "../../base/problem.ts";
 import { withScratch } from "../../base/scratch.ts";
+import { eitherSignal } from "../../base/waiting.ts";
 import { createWorkerPool } from "../../base/workers.ts";
 import type { Config } from "../../config/index.ts";
 import type { Engine } from "../../duckdb/engine.ts";
@@ -123,7 +124,7 @@ export function createRowGroups(services: { config: Config; engine: Engine; cach
       throw tooLarge(`${megabytes(total)}, and the limit is ${megabytes(mostBytes)}`);
     // One failure stops the rest.
     const failed = new AbortController();
-    const signal = AbortSignal.any([failed.signal, ...(asking.signal ? [asking.signal] : [])]);
+    const signal = eitherSignal(failed.signal, asking.signal);
     setMaxListeners(Number.POSITIVE_INFINITY, signal);
     let done = 0;
     asking.progress?.(done, total);

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { codeOf, Problem } from "../../base/problem.ts";
 import { cut } from "../../base/text.ts";
+import { eitherSignal } from "../../base/waiting.ts";
 
 const CONNECT_MS = 10_000;
 const CANCEL_MS = 5000;
@@ -73,7 +74,7 @@ export async function readOnly<Result>(
     bytes += length;
     if (bytes > maxBytes) limits.abort(visit.tooLarge(`more than ${maxBytes / 1e6} MB`));
   });
-  const stop = signal ? AbortSignal.any([signal, limits.signal]) : limits.signal;
+  const stop = eitherSignal(limits.signal, signal);
   const hangUp = () => {
     cancel(client);
     client.connection.stream.destroy();

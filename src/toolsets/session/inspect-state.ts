@@ -4,7 +4,7 @@ import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import { isGeometry } from "../../duckdb/parquet.ts";
 import { identifier, readParquet } from "../../duckdb/sql.ts";
-import { preview, summarise } from "../../state/preview.ts";
+import { readPreview, summarise } from "../../state/preview.ts";
 import { defineTool, handle, type ToolContext } from "../../tools/tool.ts";
 import type { Value } from "../../wire/values.ts";
 
@@ -48,7 +48,7 @@ async function overview(value: Value, { thread, engine }: ToolContext): Promise<
   const content =
     value.kind === "json"
       ? JSON.stringify(await thread.values.read(value))
-      : await preview(value, { values: thread.values, engine }, room, { previewRows: 20 });
+      : (await readPreview(value, { values: thread.values, engine }, { previewRows: 20 }))(room);
   return [...lines, content].join("\n");
 }
 
