@@ -13,7 +13,7 @@ import type { Profiles } from "../agent/profiles.ts";
 import { withoutSecrets } from "../base/addresses.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
-import { cut } from "../base/text.ts";
+import { cleanText, cut } from "../base/text.ts";
 import type { Models } from "../models/index.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Thread, Threads } from "../state/threads.ts";
@@ -289,5 +289,5 @@ function titleOf({ content }: UserMessage): string {
     (item) => typeof item === "string",
   );
   const words = named?.replaceAll(HANDLE_PREFIX, "") ?? text;
-  return cut(withoutSecrets(words).replace(/\s+/g, " "), 80);
+  return cut(withoutSecrets(cleanText(words)).replace(/\s+/g, " "), 80);
 }

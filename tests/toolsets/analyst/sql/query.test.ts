@@ -131,6 +131,14 @@ describe("query", () => {
     const result = await app.thread().attempt("query", { sql });
     expect(result).toMatchObject({ error, text: expect.stringMatching(advice) });
   });
+
+  it("drops a NUL from a command, and refuses one that would cut a citation short", async () => {
+    const thread = app.thread();
+    expect(await select(thread, "SELECT 'a\0b' AS text")).toEqual([{ text: "ab" }]);
+    const json = { sql: "count(*) FROM us_states\0 WHERE false" };
+    const response = await app.request(`${thread.path}/citations/rows`, { json });
+    expect(await response.json()).toMatchObject({ detail: expect.stringContaining("NUL") });
+  });
 });
 
 describe("sources in the config file", () => {
