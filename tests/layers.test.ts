@@ -79,6 +79,12 @@ test("LangGraph stays in the agent", () => {
   ).toEqual([]);
 });
 
+test("signals are joined in one place, which hands on who is told of waits", () => {
+  const files = new Set(imports.flatMap(({ from }) => (from[0] === "src" ? join(...from) : [])));
+  const joins = (file) => readFileSync(join(root, file), "utf8").includes("AbortSignal.any(");
+  expect([...files].filter(joins)).toEqual([join("src", "base", "waiting.ts")]);
+});
+
 test("no file imports itself, however indirectly", () => {
   const needs = new Map();
   for (const { from, to } of imports) {

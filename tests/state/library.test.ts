@@ -47,6 +47,22 @@ async function total(thread, from) {
   return (await thread.rows(stored.rows))[0].n;
 }
 
+test("a citation reads the library as soon as it is written, before its message ends", async () => {
+  await keepFile("Early", MAY);
+  const thread = ana.thread();
+  await thread.upload("other.csv", JUNE);
+  let finish;
+  const until = new Promise((resolve) => {
+    finish = resolve;
+  });
+  model.script({ text: "{{30 | sum(sales) FROM early}} in all", until });
+  const turn = thread.ask("How many?");
+  await expect.poll(thread.values, { timeout: 20_000 }).toHaveLength(2);
+  finish();
+  expect(verdicts((await turn).activities("answer.grounding")[0].claims)).toEqual(["30 derived"]);
+  await remove("/library/early");
+});
+
 test("a name is known to SQL, handles, the model and MCP in its owner's threads, and in no other's", async () => {
   expect(await keepFile("Shops", MAY)).toMatchObject({ name: "shops", version: 1, rows: 2 });
   const thread = ana.thread();

@@ -199,6 +199,31 @@ describe("reading the public release", () => {
     expect((await search("cafe", MUSEUM.at)).text).toContain("Found 14 places");
   });
 
+  test("shows a wait that the bucket asks for, however deep in a tool", async () => {
+    const busy = [new Response(null, { status: 429, headers: { "retry-after": "1" } })];
+    fake.intercept = (url) => url.pathname.includes("part-") && busy.shift();
+    const thread = app.thread();
+    await thread.upload("centre.csv", `lon,lat\n${MUSEUM.at}`);
+    await thread.call("get_search_area", { place: "@state:centre" });
+    const turn = await thread.ask("/places_within_area category=cafe area=@state:search_area");
+    expect(turn.activities("run.waiting").map(({ waiting }) => waiting)).toEqual([true, false]);
+    expect(await thread.rows("places")).toHaveLength(14);
+  });
+
+  test("refuses an area of too many rows before it fetches anything", async () => {
+    const thread = app.thread();
+    await thread.upload("many.csv", `lon,lat\n${`${MUSEUM.at}\n`.repeat(50_001)}`);
+    const refused = await thread.attempt("places_within_area", {
+      category: "cafe",
+      area: "@state:many",
+    });
+    expect(refused).toMatchObject({
+      error: "too_large",
+      detail: expect.stringContaining("50,000 rows"),
+    });
+    expect(filesAsked()).toEqual([]);
+  });
+
   test("reports data that cannot be reached as an error, and recovers", async () => {
     fake.intercept = failing(503, "part-");
     const failed = await search("cafe", MUSEUM.at);
