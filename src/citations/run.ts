@@ -3,9 +3,10 @@ import { count } from "../base/text.ts";
 import { checkReads, inDegrees } from "../duckdb/guard.ts";
 import { parseSql, type SqlNode } from "../duckdb/parse.ts";
 import { typeOf } from "../duckdb/stored-table.ts";
+import { MARGIN_LEVEL, measuresOf } from "../sources/statistics/measures.ts";
 import { checkSums } from "../sources/statistics/sums.ts";
-import { HANDLE_PREFIX } from "../wire/values.ts";
-import { TYPED, usesOf } from "./facts.ts";
+import { HANDLE_PREFIX, type Value } from "../wire/values.ts";
+import { TYPED, type Use, usesOf } from "./facts.ts";
 import type { Result } from "./judge.ts";
 import { pinTables } from "./pin.ts";
 import type { CitedTable, CitedTables } from "./tables.ts";
@@ -77,5 +78,17 @@ export async function runCitation(sql: string, known: CitedTables): Promise<Ran>
     return table?.relation ?? { columns: [], rest: TYPED, hasData: false, uses: [] };
   });
   const fact = (relation.columns.length === 1 ? relation.columns[0] : relation.rest) ?? TYPED;
-  return { ...query, value, column, doubts, fact: { ...fact, uses: usesOf([fact, relation]) } };
+  const uses = usesOf([fact, relation]);
+  const levels = await levelsOf(uses, stored, known);
+  return { ...query, value, column, doubts, fact: { ...fact, uses: [...uses, ...levels] } };
+}
+
+/** A published margin rests on its level, as on a constant of the query's own. */
+async function levelsOf(uses: Use[], stored: Value[], { job }: CitedTables): Promise<Use[]> {
+  const measureOf = await measuresOf(stored, job);
+  const read = uses.flatMap(({ as, place }) =>
+    as === "column" && place ? measureOf(place.column) : [],
+  );
+  const hasMargin = read.some(({ measure, isPublished }) => isPublished && measure === "margin");
+  return hasMargin ? [{ as: "level", value: MARGIN_LEVEL }] : [];
 }

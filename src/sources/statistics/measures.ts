@@ -7,6 +7,8 @@ import { HANDLE_PREFIX, type Measure, type Value } from "../../wire/values.ts";
 export type MeasureOf = (column: string) => { measure: Measure; isPublished: boolean };
 
 export const MARGIN_SUFFIX = "_moe";
+/** Of the Census Bureau's margins, which are the only published ones. */
+export const MARGIN_LEVEL = 0.9;
 
 const SIGNS: [Measure, RegExp][] = [
   ["margin", /\b(moe|margin of error)\b/],

@@ -47,7 +47,7 @@ export function measureRaster({ config }: ToolServices): Tool {
     description:
       "Elevation, land cover or any GeoTIFF under each row of a layer: the value at points; mean, min, max and sum, or each class's share, for lines and areas; a profile along a few lines.",
     input,
-    stores: { raster_map: "image", measured: "layer", profile: "table" },
+    stores: { raster_map: "image", measured: "layer", profile: "table", raster_summary: "json" },
     view: "map",
     offered: "on_demand",
     openWorld: true,
@@ -118,5 +118,11 @@ async function measureLayer(
         subject,
         `Along the line. ${title}`,
       ),
+    raster_summary: measured.cellMetres
+      ? Draft.json(
+          { cell_m: measured.cellMetres },
+          { title: "The raster in figures", previewRows: 0 },
+        )
+      : undefined,
   };
 }

@@ -80,6 +80,8 @@ describe.skipIf(lacks("spatial"))("measure_raster", () => {
     ]);
     expect(call.text).toMatch(/no data for 1 row of 5.*only a part of 1 row.*90 m/s);
     expect((await thread.values()).at(-1).origin.sources[1].credit).toContain("© DLR");
+    // 30″ is 927 m northward, and 591 m eastward at 50.4° N.
+    expect((await thread.value("raster_summary")).cell_m).toEqual(near(Math.sqrt(927 * 591), -1));
   });
 
   it("weights a line by its metres, gives its profile, draws the ground, and replays", async () => {

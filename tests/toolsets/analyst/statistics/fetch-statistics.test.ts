@@ -250,6 +250,19 @@ describe("what does not add up", () => {
     expect(claims[3].source.doubts.join()).toContain("no sum or average of medians");
   });
 
+  test("a margin's level may be stated beside it, and beside nothing else", async () => {
+    await attempt("FROM rows_1");
+    const margin = "{{1,432 | moe_sum(b25070_010, b25070_010_moe) FROM statistics_1}}";
+    const written = `Give or take ${margin}, at 90% or 95%.\n\nOf {{3 | count(*) FROM statistics_1}} counties, 90%.`;
+    const { claims } = await answer(model, thread, written);
+    expect(verdicts(claims)).toEqual([
+      "1,432 derived",
+      "95% uncited",
+      "3 supported",
+      "90% uncited",
+    ]);
+  });
+
   test("surveys that share years are not compared without a doubt", async () => {
     await attempt("FROM rows_1");
     const { name } = await fetched("acs", "B25070_010", { level: "county", year: 2021 }, thread);
