@@ -2,7 +2,7 @@ import { typeOf } from "../duckdb/stored-table.ts";
 import type { Column } from "../wire/values.ts";
 import type { Fact } from "./facts.ts";
 import { type DecimalMark, type Figure, readDigits, restates } from "./figures.ts";
-import { monthOf, scaleOfName, unitOfName } from "./words.ts";
+import { monthOf, namesPercent, scaleOfName, unitOfName } from "./words.ts";
 
 /** What a citation's query gave. */
 export interface Result {
@@ -57,7 +57,8 @@ function judgeNumber({ figures }: Shown, result: Result, mark: DecimalMark): Jud
     });
   if (!figure || !read) return { holds: undefined, gives: write(Number(result.value)) };
   const known = unitOfName(result.fact.name);
-  const isPercent = /pct|percent/i.test(result.column.name) || known?.dimension === "share";
+  const isPercent =
+    [result.column.name, result.fact.name].some(namesPercent) || known?.dimension === "share";
   // 2020 is no rounding of the year 2023.
   const isYear = /^(19|20)\d0$/.test(figure.digits) && YEAR_COLUMN.test(result.column.name);
   const scale = scaleOfName(result.fact.name) ?? 1;

@@ -107,6 +107,10 @@ export function unitOfName(name?: string): Unit | undefined {
   return unitOf(words.slice(-2).join(" ")) ?? unitOf(words.at(-1) ?? "");
 }
 
+export function namesPercent(name = ""): boolean {
+  return /pct|percent/i.test(name);
+}
+
 /** Only those that mean one thing in every language: "mil" and "m" do not. */
 const NAMED_SCALES: [words: RegExp, scale: number][] = [
   [/^(thousands?|tausend|tsd)$/, 1e3],

@@ -1,5 +1,6 @@
 import { constantOf, names, node, nodes, type SqlNode } from "../duckdb/parse.ts";
 import { DATA, either, type Fact, type Relation, TYPED, type Use, usesOf } from "./facts.ts";
+import { namesPercent, scaleOfName, unitOfName } from "./words.ts";
 
 type Scope = { alias: string; relation: Relation }[];
 type Tables = (name: string) => Relation;
@@ -238,7 +239,17 @@ function columnOf(path: string[], scope: Scope): Fact {
   const listed = relations.flatMap(({ columns }) => columns).find((other) => other.label === label);
   const fact = listed ?? either(relations.flatMap(({ rest }) => rest ?? []));
   const name = path.at(-1) ?? "";
-  return { ...fact, name, uses: [...fact.uses, { as: "column", value: name, place: fact.place }] };
+  const uses: Use[] = [...fact.uses, { as: "column", value: name, place: fact.place }];
+  return { ...fact, name: keepsUnit(fact.name, name) ? fact.name : name, uses };
+}
+
+/** An alias converts nothing, but it may say that the `m` of `wait_m` or `gdp_m` is no metre. */
+function keepsUnit(earlier: string | undefined, alias: string): boolean {
+  const [had, has] = [unitOfName(earlier), unitOfName(alias)];
+  if (scaleOfName(alias)) return false;
+  return has
+    ? has.dimension === had?.dimension
+    : Boolean(had ?? scaleOfName(earlier)) || namesPercent(earlier);
 }
 
 /** `AS t(a, b)`. */

@@ -268,6 +268,27 @@ test("doubts stand beside a figure, and the model is told of a citation's own", 
   expect(JSON.stringify(model.requests[1].messages)).toContain("No row of farms has");
 });
 
+test("a column keeps its unit under another name", async () => {
+  await thread.upload("waits.csv", "wait_m\n90");
+  const { stored } = await thread.call("query", {
+    sql: `SELECT min(area_ha) AS least, min(area_ha) AS least_km2, min(area_ha) / 100 AS true_km2, max(share_pct) AS most,
+      (SELECT max(gdp_mio) FROM sums) AS gdp, (FROM waits) AS wait_minutes FROM farms`,
+  });
+  const cases = [
+    ["0.8 km²", "least", "supported"],
+    ["80 km²", "least", "contradicted"],
+    ["80 km²", "least_km2", "contradicted"],
+    ["0.8 km²", "true_km2", "derived"],
+    ["41.5%", "most", "supported"],
+    ["412 million", "gdp", "supported"],
+    ["1.5 hours", "wait_minutes", "supported"],
+  ];
+  const written = cases.map(([shown, column]) => `{{${shown} | ${column} FROM ${stored.rows}}}`);
+  expect(verdicts((await ask(written.join("; "))).claims)).toEqual(
+    cases.map(([shown, , verdict]) => `${shown} ${verdict}`),
+  );
+});
+
 test("a document is a table of one row", async () => {
   await thread.call("keep", { content: { level_m: 1500, gauge: { name: "Weir" } } });
   await thread.ask("/scatter points=3\n/measure layer=@state:points");
