@@ -25,6 +25,8 @@ export interface KnownPlace {
   isCapital?: boolean;
   /** It was found by a foreign, former or informal name. */
   isAlias?: boolean;
+  /** The words that came with its name may point to it, however small it is. */
+  mayBeMeant?: boolean;
   /** Of a region, the extent of its towns. */
   box?: Bbox;
   /** The table that it came from. */
@@ -33,6 +35,12 @@ export interface KnownPlace {
 }
 
 const COUNTY_WORD = / (county|parish|borough|census area|planning region)$/;
+const SHORTENED = [
+  ["st", "saint"],
+  ["ste", "sainte"],
+  ["mt", "mount"],
+  ["ft", "fort"],
+];
 
 export type KnownPlaces = ReturnType<typeof createKnownPlaces>;
 
@@ -54,11 +62,6 @@ export function createKnownPlaces(engine: Engine, { file, edition, townNames }: 
 
   /** One query for any number of names. */
   async function townsByKey(keys: string[]): Promise<Map<string, KnownPlace[]>> {
-    const formsOf = (key: string) => [
-      key,
-      key.replace(/^st /, "saint "),
-      key.replace(/^saint /, "st "),
-    ];
     const rows = await engine.rows<KnownPlace & { id: string; key: string }>(
       `SELECT id, key, NOT is_own AS isAlias, ${TOWN_COLUMNS} FROM ${readParquet(await townNames())} AS towns
        WHERE key IN (${[...new Set(keys.flatMap(formsOf))].map(literal).join(", ") || "NULL"}) ORDER BY id`,
@@ -164,6 +167,14 @@ export function createKnownPlaces(engine: Engine, { file, edition, townNames }: 
       return found.map((country) => ({ ...country, name, keys: [key], isAlias }));
     },
   };
+}
+
+/** "Mt Vernon" is Mount Vernon, and "Saint Louis" St. Louis. */
+function formsOf(key: string): string[] {
+  const words = key.split(" ");
+  const withEach = (side: 0 | 1) =>
+    words.map((word) => SHORTENED.find((pair) => pair.includes(word))?.[side] ?? word).join(" ");
+  return [key, withEach(0), withEach(1)];
 }
 
 /** "Springfield, Illinois, United States": looked up again, it gives the same place. */

@@ -3,12 +3,15 @@ import { distanceMeters } from "../../geometry/ellipsoid.ts";
 import { countryCode } from "./countries.ts";
 import { fold } from "./fold.ts";
 import { type KnownPlace, type KnownPlaces, labelOf } from "./known-places.ts";
+import { codeOf, hasCode } from "./region-codes.ts";
 
 export interface Matches {
   /** The likeliest first. */
   places: KnownPlace[];
   /** Qualifiers that name nothing known, and so ruled nothing out. */
   ignored: string[];
+  /** Some qualifier was known, and the places fit it. */
+  isQualified?: boolean;
 }
 
 export interface Lookup {
@@ -22,6 +25,8 @@ export interface Lookup {
   suggestTowns(name: string): Promise<string[]>;
 }
 
+/** A town this large is what its bare name means, whatever else is being talked of. */
+export const WELL_KNOWN = 100_000;
 /** A namesake with at least this share of the first's weight could as well be meant. */
 const CLOSE_SHARE = 0.2;
 /** In the first's own country, so could a city this large with this share: Portland, Maine. */
@@ -47,6 +52,7 @@ export function contenders(places: KnownPlace[]): KnownPlace[] {
   if (!first) return [];
   return places.filter(
     (place) =>
+      place.mayBeMeant ||
       weightOf(place) >= weightOf(first) * CLOSE_SHARE ||
       (weightOf(place) >= CITY.weight && isRival(place, first)) ||
       // A region outweighs any one city, as Victoria in Australia does the one in Canada.
@@ -100,10 +106,9 @@ export function createLookup(known: KnownPlaces): Lookup {
     qualifier: string,
   ): Promise<KnownPlace[] | undefined> {
     const key = fold(qualifier);
-    const code = key.replaceAll(" ", "").toUpperCase();
+    const code = codeOf(qualifier);
     const regions = (await known.regions()).filter(
-      ({ keys, countryCode, regionCode }) =>
-        keys.includes(key) || (countryCode === "US" && regionCode === code),
+      (region) => region.keys.includes(key) || hasCode(region, code),
     );
     const country = countryCode(key.replace(/ country$/, ""));
     const inside = places.filter(
@@ -115,7 +120,10 @@ export function createLookup(known: KnownPlaces): Lookup {
             (!place.region && place.countryCode === region.countryCode && place.kind === "town"),
         ),
     );
-    if (inside.length > 0 || country) return inside;
+    // "IN" is Indiana and India, and each has a Salem.
+    const leadsCountry = (place: KnownPlace) =>
+      inside.find(({ countryCode }) => countryCode === place.countryCode) === place;
+    if (inside.length > 0 || country) return leftOpen(inside, leadsCountry);
     const around =
       code.length > 2
         ? [...(await known.counties(key)), ...contenders(await known.towns(key))]
@@ -129,6 +137,7 @@ export function createLookup(known: KnownPlaces): Lookup {
   async function qualified([name = "", ...qualifiers]: string[]): Promise<Matches> {
     let places = await named(fold(name));
     const ignored: string[] = [];
+    let isQualified = false;
     for (const qualifier of qualifiers) {
       // What has digits is a postcode.
       const words = qualifier.replace(/\S*\d\S*/g, "").trim();
@@ -136,10 +145,15 @@ export function createLookup(known: KnownPlaces): Lookup {
       const narrowed = await narrow(places, words);
       if (narrowed) places = narrowed;
       else ignored.push(words);
+      isQualified ||= narrowed !== undefined;
     }
+    // Words that are not known may be there to say that the largest is not the one.
+    const isTelling = (words: string) => !fold(words).includes(fold(name));
+    if (ignored.some(isTelling)) places = leftOpen(places, () => true);
     // Namesakes in one region cannot be told apart in words, so the largest stands for them.
     const labels = places.map(labelOf);
-    return { places: places.filter((_, at) => labels.indexOf(labels[at] ?? "") === at), ignored };
+    const distinct = places.filter((_, at) => labels.indexOf(labels[at] ?? "") === at);
+    return { places: distinct, ignored, isQualified };
   }
 
   /** Also reads a qualifier that has no comma before it: "Springfield IL". */
@@ -186,14 +200,21 @@ export function createLookup(known: KnownPlaces): Lookup {
           countries: none,
         });
         for (const parts of some) {
-          const { places, ignored } = await lookup.lookUp(parts);
-          matches.push({ places: places.filter(({ kind }) => kind === "town"), ignored });
+          const { places, ...about } = await lookup.lookUp(parts);
+          matches.push({ places: places.filter(({ kind }) => kind === "town"), ...about });
         }
       }
       return matches;
     },
     suggestTowns: async (name) => (await known.townsSpeltLike(fold(name))).map(labelOf),
   };
+}
+
+/** Keeps some places in contention whatever their size, if the name is their own. */
+function leftOpen(places: KnownPlace[], test: (place: KnownPlace) => boolean): KnownPlace[] {
+  return places.map((place) =>
+    !place.isAlias && test(place) ? { ...place, mayBeMeant: true } : place,
+  );
 }
 
 /** Every key that looking up this part of a name may ask for. */

@@ -2,7 +2,14 @@ import { BUILT_IN } from "../gazetteer/catalog.ts";
 import { countryName } from "../gazetteer/countries.ts";
 import type { Gazetteer } from "../gazetteer/index.ts";
 import { type KnownPlace, labelOf } from "../gazetteer/known-places.ts";
-import { contenders, isRival, type Matches, splitName } from "../gazetteer/lookup.ts";
+import {
+  contenders,
+  isRival,
+  type Matches,
+  splitName,
+  WELL_KNOWN,
+  weightOf,
+} from "../gazetteer/lookup.ts";
 import type { Located } from "./index.ts";
 
 /** It takes this many towns to show where a table is. */
@@ -50,7 +57,10 @@ function homeOf(named: Matches[], areaOf: (place: KnownPlace) => string): Test |
 }
 
 /** Nobody checks each row of a table, so a namesake counts here that would only be mentioned for one place. */
-function choose({ places, ignored }: Matches, home: { region?: Test; country?: Test }): Located {
+function choose(
+  { places, ignored, isQualified }: Matches,
+  home: { region?: Test; country?: Test },
+): Located {
   const likely = contenders(places);
   // Among towns of Texas, Paris may be the one there.
   const rivals = places.filter(
@@ -69,7 +79,15 @@ function choose({ places, ignored }: Matches, home: { region?: Test; country?: T
     const labels = [...new Set([...(local ?? []), ...rivals])].slice(0, 4).map(labelOf);
     return { quality: "ambiguous", note: `Could be ${labels.join(" or ")}` };
   }
+  // A village too small to be listed, or a word such as "None", often has a namesake far away.
+  const strays = (test?: Test) =>
+    test && !test(town) && !isQualified && weightOf(town) < WELL_KNOWN;
+  if (strays(home.country)) {
+    const note = `Could be ${labelOf(town)}, but most of the table is in another country`;
+    return { quality: "ambiguous", note };
+  }
   const notes = [
+    strays(home.region) && "Most of the table is in another region",
     rivals.length > 1 &&
       `Of its namesakes, it is the one in ${(home.region?.(town) && town.region) || countryName(town.countryCode)}, like most of the table`,
     ...ignored.map((words) => `"${words}" is not a name that is known here, and was not checked`),

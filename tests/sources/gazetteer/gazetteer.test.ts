@@ -27,6 +27,14 @@ describe("names, with no network", () => {
     ["San Francisco", "San Francisco, California"],
     ["Springfield IL", "Springfield, Illinois, United States"],
     ["Paris, TX 75460", "Paris, Texas"],
+    ["Paris, Tex.", "Paris, Texas"],
+    ["Birmingham, Ala.", "Birmingham, Alabama"],
+    ["London, ON", "London, Ontario"],
+    ["Sydney, N.S.", "Sydney, Nova Scotia"],
+    ["Perth WA", "Perth, Western Australia"],
+    ["London, Greater London", "London, England"],
+    ["Mt. Vernon, NY", "Mount Vernon, New York"],
+    ["Port St Lucie", "Port Saint Lucie"],
     ["New York", "New York City"],
     ["New York State", "New York State, United States (region)"],
     ["Washington, DC", "Washington, D.C."],
@@ -46,6 +54,14 @@ describe("names, with no network", () => {
       for (const option of options) expect((await find(option)).text).toContain(`Found ${option}`);
     },
   );
+
+  test.each([
+    ["Salem, IN", "Salem, Indiana, United States"],
+    ["Paris, Техас", "Paris, Texas, United States"],
+    ["Town Hall, London, Ontaria", "Town Hall, London, Ontario, Canada"],
+  ])("%s is not taken for the largest of its name", async (name, option) => {
+    expect(optionsIn(await find(name))).toContain(option);
+  });
 
   test("island states are on their continents", async () => {
     const thread = app.thread();

@@ -3,7 +3,13 @@ import { boxesAround, inBoxes } from "../../../geometry/boxes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
 import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
-import { contenders, isRival, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
+import {
+  contenders,
+  isRival,
+  splitName,
+  WELL_KNOWN,
+  weightOf,
+} from "../../../sources/gazetteer/lookup.ts";
 import { findAddress } from "./find-address.ts";
 import {
   ambiguous,
@@ -16,8 +22,6 @@ import { type PlaceQuery, searchWidely } from "./search-order.ts";
 import { findDivision, fromKnown } from "./settlements.ts";
 import { DIVISION_METERS, isVenue } from "./surroundings.ts";
 
-/** A town this large is what its bare name means, whatever was talked of before. */
-const WELL_KNOWN = 100_000;
 /** Of several namesakes, one this near to the last place is the one in question. */
 const SAME_TOPIC_METERS = 50_000;
 
@@ -57,7 +61,7 @@ export async function findPlace(finder: SearchContext, query: PlaceQuery): Promi
     return { ...found, doubts: [doubt, ...(found.doubts ?? [])] };
   }
   if (best) return best;
-  throw await notFound(finder, name, searched, address.failure ?? failure);
+  throw await notFound(finder, query, searched, address.failure ?? failure);
 }
 
 interface Namesakes {
@@ -138,19 +142,19 @@ function closeTo(places: KnownPlace[], point: LonLat): KnownPlace[] {
 
 async function notFound(
   { gazetteer }: SearchContext,
-  name: string,
+  { text }: PlaceQuery,
   searched: string[],
   failure?: Problem,
 ): Promise<Problem> {
+  const [name = ""] = splitName(text);
   const towns = isVenue(fold(name)) ? [] : await gazetteer.suggestTowns(name);
   const similar = towns.length > 0 ? ` Towns with a name like it: ${towns.join("; ")}.` : "";
   if (failure && failure.kind !== "not_covered")
     return new Problem(failure.kind, failure.message + similar, failure);
-  const quoted = JSON.stringify(name);
   const detail =
     searched.length > 0
-      ? `Nothing called ${quoted} was found ${searched.join(" or ")}.`
-      : `No town called ${quoted} was found, and there is nowhere to look for another kind of place.`;
+      ? `Nothing called ${JSON.stringify(name)} was found ${searched.join(" or ")}.`
+      : `No town called ${JSON.stringify(text)} was found, and there is nowhere to look for another kind of place.`;
   return new Problem("not_found", `${detail}${similar}${failure ? ` ${failure.message}` : ""}`, {
     fixHint: "The town that it is in (`near`), or its official name, may find it.",
   });
