@@ -145,7 +145,7 @@ test("a count that looks high, its duplicates, and a recount", async () => {
     "There are {{5 | count(*) FROM places_1}}.",
   ]);
   expect(calls[2].text).toMatch(
-    /Found 5 places.*2 likely duplicates \(duplicate_of: a surer place within 100 m.*1 place of low confidence.*without both, 2 places/,
+    /Found 5 places.*2 likely duplicates \(a matching name within 100 m.*1 place of low confidence.*out gives 2 places/,
   );
 
   const sql =

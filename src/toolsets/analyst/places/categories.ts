@@ -14,6 +14,13 @@ export interface CategoryFilter {
   categories?: string[];
   /** Terms of a list that mean nothing here. */
   unknown?: string[];
+  /** Of a term that was read as a name: the categories here that have its words. */
+  akin?: string[];
+}
+
+interface Meaning extends CategoryFilter {
+  /** It was read as words of a name or brand: all of one, or a part. */
+  name?: "whole" | "part";
 }
 
 const TOWNS = new Set(["town", "city", "village", "settlement"]);
@@ -31,9 +38,13 @@ const ANYTHING = new Set([
 /** "sushi" is a sushi_restaurant, and "toy" a toy_store. */
 const ENDINGS = ["", "_restaurant", "_store", "_shop"];
 const MAX_TERMS = 10;
+const MAX_AKIN = 5;
+/** The loosest first, so that "bed and breakfast or hotels" is two things. */
+const SEPARATORS = [/[,;](?:\s*(?:and|or)\s)?|\s(?:and\/)?or\s/i, /\sand\s|[&+/]/i];
 
 export function asksForTowns(words: string): boolean {
-  return termsIn(words).every((term) => singulars(fold(term)).some((form) => TOWNS.has(form)));
+  const terms = SEPARATORS.reduce((parts, at) => parts.flatMap((part) => split(part, at)), [words]);
+  return terms.every((term) => singulars(fold(term)).some((form) => TOWNS.has(form)));
 }
 
 /** Reads everyday words, Overture's categories, or else a brand or name. `held` is the data round about. */
@@ -43,22 +54,35 @@ export async function interpret(
   engine: Engine,
   signal: AbortSignal,
 ): Promise<CategoryFilter> {
-  const one = (term: string) => interpretTerm(term, held, engine, signal);
-  // "bed and breakfast" and "Barnes & Noble" are one thing each.
-  const whole = await one(words);
-  if (whole) return whole;
-  const terms = termsIn(words);
-  const meanings =
-    terms.length > 1 && terms.length <= MAX_TERMS ? await Promise.all(terms.map(one)) : [];
-  const wanted = meanings.filter((meaning) => meaning !== undefined);
+  async function read(text: string, [separator, ...tighter]: RegExp[]): Promise<Meaning[]> {
+    const terms = separator ? split(text, separator) : [text];
+    if (separator && terms.length === 1) return read(text, tighter);
+    // "bed and breakfast" and "Barnes & Noble" are one thing each.
+    const whole = await interpretTerm(text, held, engine, signal);
+    if (whole && (!whole.name || !separator)) return [whole];
+    if (!separator || terms.length > MAX_TERMS) return [whole ?? nothing(text)];
+    const parts = (await Promise.all(terms.map((term) => read(term, tighter)))).flat();
+    const kinds = parts.map(({ categories }) => Boolean(categories));
+    // "restaurant and bar" is a list, though it is in some place's name. "Pizza & Co" is that name.
+    if (whole) return kinds.every(Boolean) || (kinds[0] && whole.name === "part") ? parts : [whole];
+    // Where there is no AT&T, that does not mean every name with "at" in it.
+    const isList =
+      tighter.length > 0 || parts.some((part) => part.categories || part.name === "whole");
+    return isList ? parts : [nothing(text)];
+  }
+  const meanings = await read(words, SEPARATORS);
+  const wanted = meanings.filter((meaning) => !meaning.unknown);
   if (wanted.length === 0) throw await unknown(words, held, engine, signal);
   return {
     condition: wanted.map(({ condition }) => `(${condition})`).join(" OR "),
-    described: wanted.map(({ described }) => described).join(", or "),
+    described: [...new Set(wanted.map(({ described }) => described))].join(", or "),
     categories: wanted.flatMap(({ categories = [] }) => categories),
-    unknown: terms.filter((_, at) => !meanings[at]),
+    unknown: meanings.flatMap((meaning) => meaning.unknown ?? []),
+    akin: wanted.flatMap(({ akin = [] }) => akin),
   };
 }
+
+const nothing = (term: string): Meaning => ({ condition: "false", described: "", unknown: [term] });
 
 /** Whole words of the name or the brand. */
 export function byName(name: string): CategoryFilter {
@@ -74,8 +98,10 @@ async function interpretTerm(
   held: string,
   engine: Engine,
   signal: AbortSignal,
-): Promise<CategoryFilter | undefined> {
-  const forms = singulars(fold(term));
+): Promise<Meaning | undefined> {
+  const key = fold(term);
+  if (!key && !/^[\s*]*$/.test(term)) return undefined;
+  const forms = singulars(key);
   if (forms.some((form) => ANYTHING.has(form)))
     return { condition: "true", described: "any category" };
   // An exact code, as an earlier result listed it, means that category alone.
@@ -87,14 +113,30 @@ async function interpretTerm(
   const guesses = ENDINGS.flatMap((ending) =>
     forms.map((form) => form.replaceAll(" ", "_") + ending),
   );
-  const options = [...guesses.map((guess) => byCategory([guess])), byName(term)];
-  const [row] = await engine.rows<{ present: (boolean | null)[] }>(
-    `SELECT [${options.map(({ condition }) => `bool_or(${condition})`).join(", ")}] AS present FROM ${held}`,
+  const kinds = guesses.map((guess) => byCategory([guess]));
+  const named = byName(term);
+  const hasWords = forms.map(
+    (form) => `contains('_' || category || '_', ${literal(`_${form.replaceAll(" ", "_")}_`)})`,
+  );
+  const [row] = await engine.rows<Presence>(
+    `SELECT [${kinds.map(({ condition }) => `bool_or(${condition})`).join(", ")}] AS kinds,
+       bool_or(${named.condition}) AS inName,
+       bool_or(${literal(key)} IN (name_key, ${foldSql("brand")})) AS isName,
+       list(DISTINCT category ORDER BY category) FILTER (${hasWords.join(" OR ")}) AS akin
+     FROM ${held}`,
     { signal },
   );
   const listed = guesses.find((guess) => [...EVERYDAY_WORDS.values()].flat().includes(guess));
-  const present = options.find((_, at) => row?.present[at]);
-  return listed && (!present || present === options.at(-1)) ? byCategory([listed]) : present;
+  const kind = kinds.find((_, at) => row?.kinds[at]) ?? (listed ? byCategory([listed]) : undefined);
+  if (kind || !row?.inName) return kind;
+  return { ...named, name: row.isName ? "whole" : "part", akin: row.akin?.slice(0, MAX_AKIN) };
+}
+
+interface Presence {
+  kinds: (boolean | null)[];
+  inName: boolean | null;
+  isName: boolean | null;
+  akin: string[] | null;
 }
 
 function byCategory(categories: string[]): CategoryFilter {
@@ -146,12 +188,9 @@ async function unknown(
   );
 }
 
-function termsIn(words: string): string[] {
-  const terms = words
-    .split(/,|;|\s(?:and|or)\s/i)
-    .map((term) => term.trim())
-    .filter(Boolean);
-  return terms.length > 0 ? terms : [words];
+function split(words: string, separator: RegExp): string[] {
+  const terms = words.split(separator).map((term) => term.trim());
+  return terms.some(Boolean) ? terms.filter(Boolean) : [words];
 }
 
 /** The words as given, and each singular that they could be the plural of. */

@@ -80,6 +80,9 @@ export async function searchPlaces(
       (term) =>
         `${JSON.stringify(term)} is not the category, brand or name of any place in or around this area, and is not in the count.`,
     ),
+    ...(kind.akin?.length
+      ? [`This search went by name, so it may miss places of these kinds: ${kind.akin.join(", ")}.`]
+      : []),
     ...coverageDoubts(area, extent),
   ];
   return {
@@ -112,7 +115,7 @@ async function countPlaces(sql: string, area: Area, context: ToolContext): Promi
 }
 
 function describeLeftOut(uncategorised: number, alternates: number): string {
-  return `Only primary categories count: in this area, ${count(uncategorised, "place has", "places have")} no category, and ${count(alternates, "has", "have")} one of these only as an alternate.`;
+  return `Not counted: ${count(uncategorised, "place")} here with no category, and ${count(alternates, "place")} where this is not the main one.`;
 }
 
 function tally(categories: { key: string; value: number }[]): string {
@@ -122,10 +125,10 @@ function tally(categories: { key: string; value: number }[]): string {
 }
 
 function firmness({ duplicates, doubtful, firm, branded }: PlacesSummary): string[] {
-  const rule = `a surer place within ${formatDistance(DUPLICATE_METERS)} has the same name, or one name contains the other`;
-  const without = duplicates + doubtful > 0 ? `; without both, ${count(firm, "place")}` : "";
+  const without =
+    duplicates + doubtful > 0 ? ` Leaving those out gives ${count(firm, "place")}.` : "";
   return [
-    `How firm: ${count(duplicates, "likely duplicate")} (duplicate_of: ${rule}), ${count(doubtful, "place")} of low confidence (low_confidence: under ${LOW_CONFIDENCE})${without}.`,
+    `The count includes ${count(duplicates, "likely duplicate")} (a matching name within ${formatDistance(DUPLICATE_METERS)}) and ${count(doubtful, "place")} of low confidence (under ${LOW_CONFIDENCE}).${without}`,
     `${count(branded, "has", "have")} a brand. Closed places are left out.`,
   ];
 }

@@ -197,7 +197,7 @@ describe("a city's boundary", () => {
       { name: "Inland Cafe", phone: "+358 9 123456" },
       { name: "Quay Cafe" },
     ]);
-    expect(text).toMatch(/primary categories count.* 2 places have no category, and 1 has/);
+    expect(text).toMatch(/Not counted: 2 places here with no category, and 1 place where/);
     expect(await thread.value("search_summary")).toMatchObject({
       without_category: 2,
       alternate_only: 1,
@@ -266,6 +266,13 @@ describe("street addresses", () => {
     ]);
     const texan = await locate(["Waco", "Lubbock", "Amarillo", "Houston", "Paris", "Pasadena"]);
     expect(texan.slice(4)).toEqual(["ambiguous", "Pasadena, Texas, United States"]);
+    // None is a town in Piedmont.
+    const german = ["Kassel", "Jena", "Celle", "Fulda", "None", "Wien", "Kufstein, Austria"];
+    expect((await locate(german)).slice(4)).toEqual([
+      "ambiguous",
+      expect.stringMatching(/^Vienna/),
+      expect.stringMatching(/^Kufstein/),
+    ]);
   });
 
   test("a wrong column is refused with the real ones", async () => {

@@ -83,6 +83,22 @@ describe("places_within_area, with no spatial extension", () => {
     ]);
   });
 
+  test("tells a list from a name that has the same words", async () => {
+    const { search } = await around(MUSEUM.name);
+    // One is called "St. Brendan's Hospital Emergency".
+    expect((await search("hospital/emergency")).rows).toHaveLength(5);
+    expect((await search("hospital, emergency")).rows).toHaveLength(5);
+    expect(names(await search("bars, gyms, and supermarkets"))).toHaveLength(3);
+    expect(names(await search("bars or ???"))).toEqual(["The Last Word"]);
+    expect(names(await search("Starbucks and Peet's"))).toHaveLength(2);
+    expect((await search("Corner & Barrel")).error).toBe("unknown_category");
+  });
+
+  test("doubts a search by name where a category has the word", async () => {
+    const { search } = await around(MUSEUM.name);
+    expect((await search("art")).text).toContain("may miss places of these kinds: art_museum.");
+  });
+
   test("says whether none found is for want of any data", async () => {
     const { text } = await (await around(MUSEUM.name)).search("libraries");
     expect(text).toMatch(/The area has \d+ places of other kinds/);
