@@ -1,4 +1,5 @@
 import type { Geometry } from "geojson";
+import { count } from "../../base/text.ts";
 import type { Engine } from "../../duckdb/engine.ts";
 import { literal, readParquet } from "../../duckdb/sql.ts";
 import type { LonLat } from "../../geometry/ellipsoid.ts";
@@ -177,12 +178,19 @@ function formsOf(key: string): string[] {
   return [key, withEach(0), withEach(1)];
 }
 
-/** "Springfield, Illinois, United States": looked up again, it gives the same place. */
+/** "Springfield, Illinois, United States". */
 export function labelOf({ kind, name, region, countryCode }: KnownPlace): string {
   if (kind === "country") return `${name} (country)`;
   if (kind === "region")
     return `${name} ${countryCode === "US" ? "State" : "Province"}, ${countryName(countryCode)}`;
   return [name, region, countryName(countryCode)].filter(Boolean).join(", ");
+}
+
+/** An answer to "which one?": looked up again, it gives this place and no other. */
+export function choiceOf(place: KnownPlace): string {
+  if (place.kind !== "town" || place.region) return labelOf(place);
+  const size = place.population ? count(place.population, "person", "people") : "size not known";
+  return `${labelOf(place)} (${size})`;
 }
 
 /** A circle that would hold the town at 1,500 people to the square kilometre. */

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { distanceMeters } from "../../geometry/ellipsoid.ts";
 import { countryCode } from "./countries.ts";
 import { fold } from "./fold.ts";
-import { type KnownPlace, type KnownPlaces, labelOf } from "./known-places.ts";
+import { choiceOf, type KnownPlace, type KnownPlaces, labelOf } from "./known-places.ts";
 import { codeOf, hasCode } from "./region-codes.ts";
 
 export interface Matches {
@@ -136,6 +136,9 @@ export function createLookup(known: KnownPlaces): Lookup {
 
   async function qualified([name = "", ...qualifiers]: string[]): Promise<Matches> {
     let places = await named(fold(name));
+    const text = [name, ...qualifiers].join();
+    const chosen = places.find((place) => splitName(choiceOf(place)).join() === text);
+    if (chosen) return { places: [chosen], ignored: [], isQualified: true };
     const ignored: string[] = [];
     let isQualified = false;
     for (const qualifier of qualifiers) {

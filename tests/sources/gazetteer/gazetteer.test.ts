@@ -63,6 +63,30 @@ describe("names, with no network", () => {
     expect(optionsIn(await find(name))).toContain(option);
   });
 
+  // A district and its city, a region named as its country, and a town whose region is not known.
+  test.each(["Manhattan", "Tezoyuca", "Zheleznogorsk"])(
+    "each answer to which %s is a different place, and ends the question",
+    async (name) => {
+      const options = optionsIn(await find(name));
+      const found = await Promise.all(options.map((option) => find(option)));
+      const points = found.map(({ text }) => /^Found .* at (\S+ \S+)/.exec(text)[1]);
+      expect(new Set(points).size).toBe(options.length);
+    },
+  );
+
+  test("namesakes have titles that tell them apart, and do not take each other's place on the map", async () => {
+    const thread = app.thread();
+    for (const place_name of ["Portland, ME", "Portland, OR", "Córdoba, Spain", "Paris, France"])
+      await thread.call("get_place", { place_name });
+    const layers = (await thread.map()).intent["plumbline:layers"].filter(({ visible }) => visible);
+    expect(layers.map(({ title }) => title)).toEqual([
+      "Portland, Maine",
+      "Portland, Oregon",
+      "Córdoba, Spain",
+      "Paris",
+    ]);
+  });
+
   test("island states are on their continents", async () => {
     const thread = app.thread();
     const sql = `SELECT iso_a2, continent FROM natural_earth_countries

@@ -1,8 +1,9 @@
 import { Problem } from "../../../base/problem.ts";
 import { boxesAround, inBoxes } from "../../../geometry/boxes.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
+import { countryName } from "../../../sources/gazetteer/countries.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
-import { type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
+import { choiceOf, type KnownPlace, labelOf } from "../../../sources/gazetteer/known-places.ts";
 import {
   contenders,
   isRival,
@@ -102,7 +103,7 @@ async function choose(
   const last = chosen.length > 1 && (await query.lastPlace?.());
   if (last && closeTo(chosen, last).length === 1) chosen = closeTo(chosen, last);
   const [place] = chosen;
-  if (!place || chosen.length > 1) throw ambiguous(query.text, chosen.map(labelOf));
+  if (!place || chosen.length > 1) throw ambiguous(query.text, chosen.map(choiceOf));
 
   const found = await fromKnown(finder, place);
   const others = places.filter((other) => other !== place);
@@ -115,9 +116,23 @@ async function choose(
   ];
   return {
     ...found,
+    title: await titleOf(finder, place),
     doubts: [...(found.doubts ?? []), ...doubts],
     others: others.map((other) => ({ label: labelOf(other), centre: other.centre })),
   };
+}
+
+/** Says where a town or county is, unless its bare name would have found it. */
+async function titleOf({ gazetteer }: SearchContext, place: KnownPlace): Promise<string> {
+  const { kind, name, region, countryCode } = place;
+  if (kind !== "town" && kind !== "county") return name;
+  const meant = contenders((await gazetteer.lookUp(splitName(name))).places);
+  if (meant.every((other) => labelOf(other) === labelOf(place))) return name;
+  const isOneAtHome = meant.every(
+    (other) => other.countryCode !== countryCode || labelOf(other) === labelOf(place),
+  );
+  const isByRegion = region && (countryCode === "US" || !isOneAtHome);
+  return `${name}, ${isByRegion ? region : countryName(countryCode)}`;
 }
 
 /** In a talk about San Francisco, "Mission" is the neighbourhood, not the town in Texas. */

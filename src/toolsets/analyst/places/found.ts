@@ -16,6 +16,8 @@ export interface SearchContext extends GeocoderServices {
 /** The answer to a name, whichever source gave it. */
 export interface Found {
   name: string;
+  /** For cards and layers, where the name alone would not say which: "Portland, Maine". */
+  title?: string;
   /** The name with its region and country, or its address. */
   label: string;
   category: string | null;

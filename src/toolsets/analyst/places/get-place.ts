@@ -89,7 +89,7 @@ export function getPlace(services: ToolServices): Tool {
       return {
         message: describe(found, measures),
         place: Draft.parquet(await selectToParquet(rowOf(found, measures), context), {
-          title: found.name,
+          title: found.title ?? found.name,
           single: true,
           frame: frameOf(boxes),
           notes: found.notes,

@@ -2,7 +2,7 @@ import { Problem } from "../../../base/problem.ts";
 import { boxesAround } from "../../../geometry/boxes.ts";
 import type { LonLat } from "../../../geometry/ellipsoid.ts";
 import { fold } from "../../../sources/gazetteer/fold.ts";
-import { labelOf } from "../../../sources/gazetteer/known-places.ts";
+import { choiceOf } from "../../../sources/gazetteer/known-places.ts";
 import { contenders, splitName, weightOf } from "../../../sources/gazetteer/lookup.ts";
 import { askPhoton, type Hit, PHOTON_SOURCE } from "../../../sources/geocoder/photon.ts";
 import { isOutOfReach } from "../../../sources/overture/releases.ts";
@@ -101,7 +101,7 @@ async function* steps(
   if (within.length > 1)
     throw ambiguous(
       text,
-      within.map((place) => `${name}, ${labelOf(place)}`),
+      within.map((place) => `${name}, ${choiceOf(place)}`),
     );
   if (within[0]) {
     const where = surroundingsOf(within[0]);
@@ -116,7 +116,7 @@ async function* steps(
     const hinted = contenders((await gazetteer.lookUpEnclosing(splitName(near))).places);
     // Which namesake was meant hardly matters when the places are those of one extract.
     if (hinted.length > 1 && !config.OVERTURE_PLACES)
-      throw ambiguous(near, hinted.map(labelOf), "near");
+      throw ambiguous(near, hinted.map(choiceOf), "near");
     for (const place of hinted) yield attemptIn(surroundingsOf(place), true);
   }
 
