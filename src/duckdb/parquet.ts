@@ -6,6 +6,7 @@ import { featuresOf } from "../geometry/geojson.ts";
 import type { Bbox, Column, TableFacts } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { readFooter } from "./footer.ts";
+import { mended } from "./mend.ts";
 import { copyToParquet, identifier, literal, readParquet } from "./sql.ts";
 
 export interface Job {
@@ -28,8 +29,10 @@ export async function recordsToParquet(records: readonly object[], job: Job): Pr
   return selectToParquet(select, job);
 }
 
+/** Invalid areas are mended, as an upload's are: a drawn bow tie would otherwise measure nothing. */
 export async function geoJsonToParquet(geojson: unknown, job: Job): Promise<string> {
-  const records = featuresOf(geojson).map(({ id, properties, geometry }) => {
+  const features = featuresOf(geojson);
+  const records = features.map(({ id, properties, geometry }) => {
     const { geometry: namesake, ...others } = properties ?? {};
     return {
       ...(id != null && { id }),
@@ -41,11 +44,13 @@ export async function geoJsonToParquet(geojson: unknown, job: Job): Promise<stri
   });
   if (records.length === 0)
     return selectToParquet("SELECT NULL::GEOMETRY AS geometry LIMIT 0", job);
-  return selectToParquet(
-    `SELECT * EXCLUDE (${WKB_FIELD}), ST_GeomFromWKB(from_hex((${WKB_FIELD}::VARCHAR)[2:])) AS geometry
-     FROM ${await readRecords(records, job)}`,
-    job,
-  );
+  const given = `SELECT * EXCLUDE (${WKB_FIELD}), ST_GeomFromWKB(from_hex((${WKB_FIELD}::VARCHAR)[2:])) AS geometry
+    FROM ${await readRecords(records, job)}`;
+  const hasAreas = features.some(({ geometry }) => /Polygon|Collection/.test(geometry?.type ?? ""));
+  if (!hasAreas || !job.engine.spatial) return selectToParquet(given, job);
+  // One that is past mending stays as it came.
+  const geometry = `coalesce(try(${mended("geometry")}), geometry)`;
+  return selectToParquet(`SELECT * REPLACE (${geometry} AS geometry) FROM (${given})`, job);
 }
 
 async function readRecords(records: readonly object[], { scratch }: Job): Promise<string> {

@@ -1,6 +1,7 @@
 import type { Column } from "../wire/values.ts";
 import type { Engine } from "./engine.ts";
 import { readFooter } from "./footer.ts";
+import { mended } from "./mend.ts";
 import { literal } from "./sql.ts";
 import { drawnCell, numbered, ROW, type StoredTable, typeOf } from "./stored-table.ts";
 
@@ -57,7 +58,7 @@ function projectedShapes(from: string, kept: string, shift?: string): string {
   return `WITH flat AS (
       SELECT ${kept}, ${COPIES} AS copies, CASE
         WHEN greatest(ST_YMax(geometry), -ST_YMin(geometry)) <= ${LAST_LATITUDE} THEN ST_Force2D(geometry)
-        ELSE ST_Intersection(ST_MakeValid(ST_Force2D(geometry)),
+        ELSE ST_Intersection(ST_Force2D(${mended("geometry")}),
           ST_MakeEnvelope(-540, -${LAST_LATITUDE}, 540, ${LAST_LATITUDE})) END AS shape
       FROM ${from}),
     projected AS (
@@ -65,7 +66,7 @@ function projectedShapes(from: string, kept: string, shift?: string): string {
       FROM flat WHERE NOT ST_IsEmpty(shape)),
     mended AS (
       SELECT * REPLACE (CASE
-        WHEN ST_Dimension(shape) = 2 THEN ST_MakeValid(shape)
+        WHEN ST_Dimension(shape) = 2 THEN ${mended("shape")}
         WHEN ST_Dimension(shape) = 0 AND ST_GeometryType(shape) <> 'POINT' THEN ST_Points(shape)
         ELSE shape END AS shape) FROM projected),
     unmixed AS (SELECT * REPLACE (${ofOneDimension("shape", "ST_Dimension(shape)")} AS shape) FROM mended)

@@ -283,6 +283,19 @@ describe.skipIf(lacks("postgis", "spatial"))("a declared PostGIS source", () => 
     expect(await newest()).toMatchObject({ kind: "layer", table: { geometryTypes: ["Polygon"] } });
   });
 
+  test("an area's parts may overlap", async () => {
+    const parts = [
+      [-0.29, 51.41, -0.27, 51.43],
+      [-0.28, 51.42, -0.26, 51.44],
+    ];
+    const envelopes = parts.map((box) => `ST_MakeEnvelope(${box})`);
+    const { stored } = await thread.call("query", {
+      sql: `SELECT ST_Collect([${envelopes}]) AS geometry`,
+    });
+    const given = { source: "trees", area: `@state:${stored.rows}`, aggregates: "count(*)" };
+    expect(await fetched(given)).toEqual([{ count: 20 * 20 + 20 * 20 - 10 * 10 }]);
+  });
+
   test("an area may cross the date line", async () => {
     await thread.upload("fiji.geojson", boxes({ Fiji: [177, -20, 182, -15] }));
     const given = { source: "buoys", area: "@state:fiji", columns: "x", order_by: "x" };

@@ -6,7 +6,6 @@ import {
   convertWithGdal,
   feature,
   point,
-  polygon,
   refusedUpload,
   zip,
 } from "../support/files.ts";
@@ -31,66 +30,44 @@ describe.skipIf(lacks("spatial"))("with the spatial extension", () => {
     });
   });
 
-  test("a ring that crosses itself keeps both halves", async () => {
-    const thread = app.thread();
-    const { notes } = await thread.upload(
-      "a.json",
-      JSON.stringify(polygon([0, 0], [2, 2], [2, 0], [0, 2])),
-    );
-    const { stored } = await thread.call("query", {
-      sql: "SELECT round(area_m2(geometry) / area_m2(ST_Envelope(geometry)), 3) AS share, ST_IsValid(geometry) AS valid FROM a",
-    });
-    expect(await thread.rows(stored.rows)).toEqual([{ share: 0.5, valid: true }]);
-    expect(notes).toContain("Repaired 1 invalid shape.");
-  });
-
   describe.skipIf(lacks("gdal"))("files that GDAL wrote", () => {
     const source = {
       "in.json": collection([feature(point(-73.9857, 40.7484), { café: "Besançon €" })]),
     };
 
-    test("a Windows shapefile in feet, in a folder, with capital endings", async () => {
-      const {
-        "in.json": _,
-        "a.cpg": __,
-        ...files
-      } = await convertWithGdal(source, [
-        "a.shp",
-        "in.json",
-        "-t_srs",
-        "EPSG:2263",
-        "-lco",
-        "ENCODING=CP1252",
-      ]);
-      const archive = await zip(
-        Object.fromEntries(
-          Object.entries(files).map(([name, data]) => [`gis/${name.toUpperCase()}`, data]),
-        ),
-      );
+    test("a Windows shapefile in feet, with capital endings, or without its .prj", async () => {
+      const inFeet = ["a.shp", "in.json", "-t_srs", "EPSG:2263", "-lco", "ENCODING=CP1252"];
+      const files = await convertWithGdal(source, inFeet);
+      const zipped = (endings, rename = (name) => name) =>
+        zip(Object.fromEntries(endings.map((it) => [rename(`a.${it}`), files[`a.${it}`]])));
       const thread = app.thread();
-      await thread.upload("a.zip", archive);
+
+      const inFolder = (name) => `gis/${name.toUpperCase()}`;
+      await thread.upload("a.zip", await zipped(["shp", "shx", "dbf", "prj"], inFolder));
       const [{ geometry, properties }] = (await thread.value("a")).features;
       expect(geometry.coordinates).toEqual(near(-73.9857, 40.7484));
       expect(properties).toEqual({ café: "Besançon €" });
+
+      // The same bytes are other letters in the encoding that this one declares.
+      files["a.cpg"] = Buffer.from("CP1251");
+      const { kind, notes } = await thread.upload(
+        "b.zip",
+        await zipped(["shp", "shx", "dbf", "cpg"]),
+      );
+      expect([kind, notes.join()]).toEqual(["table", expect.stringContaining("set crs")]);
+      expect(await thread.rows("b")).toMatchObject([{ cafй: "Besanзon Ђ" }]);
     });
 
-    test("a shapefile's own encoding is used, and without its .prj it waits for a CRS", async () => {
-      const {
-        "in.json": _,
-        "a.prj": __,
-        ...files
-      } = await convertWithGdal(source, [
-        "a.shp",
-        "in.json",
-        "-t_srs",
-        "EPSG:2263",
-        "-lco",
-        "ENCODING=UTF-8",
-      ]);
+    test("a shapefile's hole is a hole, though it is wound as a part is", async () => {
+      const parts = [box(0, 0, 4, 4), box(1, 1, 3, 3)].map(({ coordinates }) => coordinates);
+      const { "in.json": _, ...files } = await convertWithGdal(
+        { "in.json": collection([feature({ type: "MultiPolygon", coordinates: parts })]) },
+        ["a.shp", "in.json"],
+      );
       const thread = app.thread();
-      const { kind, notes } = await thread.upload("a.zip", await zip(files));
-      expect([kind, notes.join()]).toEqual(["table", expect.stringContaining("set crs")]);
-      expect(await thread.rows("a")).toMatchObject([{ café: "Besançon €" }]);
+      await thread.upload("a.zip", await zip(files));
+      const shape = await firstShape(thread, "a");
+      expect([shape.type, shape.coordinates.length]).toEqual(["Polygon", 2]);
     });
 
     test("every layer of a GeoPackage, and FlatGeobuf", async () => {

@@ -113,6 +113,16 @@ describe.skipIf(lacks("spatial"))("vector tiles", () => {
     }
   });
 
+  it.each([40, 89])(
+    "leaves no hole where a shape's parts overlap, up to %i° north",
+    async (north) => {
+      const { tile } = await layerOf(
+        `SELECT ST_Collect([ST_MakeEnvelope(0, 0, 20, 20), ST_MakeEnvelope(10, 10, 30, ${north})]) AS geometry`,
+      );
+      expect(await tile(tileAt([15, 15], 8))).toHaveLength(1);
+    },
+  );
+
   it("draws a shape that runs past 180 on both sides of the date line", async () => {
     const { tile } = await layerOf("SELECT ST_MakeEnvelope(178, -18, 182, -16) AS geometry");
     const counts = [179, -179, 0].map(

@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
+import { mended, needsMending, ofSameKind } from "../../duckdb/mend.ts";
 import { copyToParquet, readParquet } from "../../duckdb/sql.ts";
 import type { ImportJob } from "../reading/job.ts";
 import { someRows } from "../reading/table.ts";
@@ -15,11 +16,6 @@ const BLANK = `(geometry IS NULL OR (NOT ${ON_EARTH} AND ST_AsText(geometry) LIK
 const PAST_DATE_LINE = "(ST_XMax(geometry) > 180.001 OR ST_XMin(geometry) < -180.001)";
 const RAISED = "(ST_HasZ(geometry) OR ST_HasM(geometry))";
 
-/** Mending and cutting can leave stray lines beside a polygon. */
-const sameKind = (shape: string) =>
-  `if(ST_GeometryType(geometry) = 'GEOMETRYCOLLECTION' OR ST_GeometryType(${shape}) <> 'GEOMETRYCOLLECTION',
-     ${shape}, ST_CollectionExtract(${shape}, ST_Dimension(geometry) + 1))`;
-
 const worldShifted = (by: number) =>
   `ST_Translate(ST_Intersection(geometry, ST_MakeEnvelope(${-180 - by}, -90, ${180 - by}, 90)), ${by}, 0)`;
 
@@ -32,6 +28,7 @@ interface Survey {
   firstOutside: number[];
   /** These need the spatial extension. */
   invalid?: number;
+  invalidInParts?: number;
   crossing?: number;
   raised?: number;
   raisedPoints?: number;
@@ -79,33 +76,34 @@ export async function mendShapes(
         : `Left out the heights of ${count(raised, "shape")}.`,
     );
   }
-  if (invalid)
-    change(`if(ST_IsValid(geometry), geometry, try(${sameKind("ST_MakeValid(geometry)")}))`);
+  if (invalid) change(`try(${mended("geometry")})`);
   if (crossing) {
     const pieces = `ST_Union(${worldShifted(0)}, ST_Union(${worldShifted(360)}, ${worldShifted(-360)}))`;
-    change(`if(${PAST_DATE_LINE}, ${sameKind(pieces)}, geometry)`);
+    change(`if(${PAST_DATE_LINE}, ${ofSameKind(pieces, "geometry")}, geometry)`);
     notes.push(
       `Brought ${count(crossing, "shape")} within ±180°, split at the date line where needed.`,
     );
   }
   if (select === table) return file;
 
-  const mended = await writeMended(select, file, job);
+  const written = await writeMended(select, file, job);
   if (invalid) {
-    const lost = (await surveyOf(mended, job)).blank - blank - outside;
+    const lost = (await surveyOf(written, job)).blank - blank - outside;
     if (invalid > lost) notes.push(`Repaired ${count(invalid - lost, "invalid shape")}.`);
+    if (before.invalidInParts)
+      notes.push("Parts of one shape that overlap are united, even if one lies inside another.");
     if (lost) notes.push(`No location for ${count(lost, "row")} whose shape is past repair.`);
   }
-  return mended;
+  return written;
 }
 
 /** A few kilobytes of ring that crosses itself everywhere would take many minutes to mend. */
 async function writeMended(select: string, file: string, job: ImportJob): Promise<string> {
   const deadlines = 1 + Math.floor((await stat(file)).size / BYTES_PER_DEADLINE);
   const seconds = job.config.QUERY_TIMEOUT_SECONDS * deadlines;
-  const mended = await job.scratch("parquet");
+  const written = await job.scratch("parquet");
   try {
-    await job.engine.run(copyToParquet(select, mended), { signal: job.signal, seconds });
+    await job.engine.run(copyToParquet(select, written), { signal: job.signal, seconds });
   } catch (error) {
     if (!(error instanceof Problem && error.kind === "timeout")) throw error;
     throw new Problem("timeout", `Its shapes could not be repaired in ${seconds} s.`, {
@@ -113,11 +111,12 @@ async function writeMended(select: string, file: string, job: ImportJob): Promis
         "An outline may cross itself many times. Check the order of its points, or repair it in a GIS.",
     });
   }
-  return mended;
+  return written;
 }
 
 async function surveyOf(file: string, { engine, signal }: ImportJob): Promise<Survey> {
-  const withSpatial = `, count(*) FILTER (placed AND NOT ST_IsValid(geometry)) AS invalid,
+  const withSpatial = `, count(*) FILTER (is_invalid) AS invalid,
+    count(*) FILTER (is_invalid AND ST_NumGeometries(geometry) > 1) AS "invalidInParts",
     count(*) FILTER (placed AND ${PAST_DATE_LINE}) AS crossing,
     count(*) FILTER (${RAISED}) AS raised,
     count(*) FILTER (ST_HasZ(geometry) AND ST_GeometryType(geometry) = 'POINT') AS "raisedPoints"`;
@@ -129,6 +128,7 @@ async function surveyOf(file: string, { engine, signal }: ImportJob): Promise<Su
        min(number, 5) FILTER (NOT blank AND NOT placed) AS "firstOutside"
        ${engine.spatial ? withSpatial : ""}
      FROM (SELECT geometry, file_row_number + 1 AS number, ${BLANK} AS blank, ${ON_EARTH} AS placed
+         ${engine.spatial ? `, if(placed, ${needsMending("geometry")}, false) AS is_invalid` : ""}
        FROM ${readParquet(file, { rowNumbers: true })})`,
     { signal },
   );

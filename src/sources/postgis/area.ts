@@ -24,8 +24,10 @@ const MAX_DRIFT_DEGREES = 0.01;
 /** Past this many parts, one box round them all is the quicker way into the index. */
 const MAX_BOXES = 1000;
 
+/** Each part is mended alone, since `ST_MakeValid` of them all would make a hole wherever two overlap. */
 const SHAPES = `(
-  SELECT ST_SetSRID(ST_CollectionExtract(ST_MakeValid(given), 3), ${WGS84}) AS shape, place
+  SELECT ST_SetSRID(CASE WHEN ST_IsValid(given) THEN given ELSE (
+    SELECT ST_Union(ST_CollectionExtract(ST_MakeValid(geom), 3)) FROM ST_Dump(given)) END, ${WGS84}) AS shape, place
   FROM unnest($1::text[]::geometry[]) WITH ORDINALITY AS area(given, place))`;
 
 /**

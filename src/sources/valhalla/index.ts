@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import { needsSpatial } from "../../duckdb/extensions.ts";
+import { polygonsIn } from "../../duckdb/mend.ts";
 import { selectToParquet } from "../../duckdb/parquet.ts";
 import { readParquet } from "../../duckdb/sql.ts";
 import type { LonLat } from "../../geometry/ellipsoid.ts";
@@ -101,7 +102,7 @@ export function createValhallaRouter(url: string): Router {
 }
 
 function merged(areas: string, call: RouterCall): Promise<string> {
-  const whole = "ST_Union_Agg(ST_CollectionExtract(ST_MakeValid(ST_GeomFromWKB(shape)), 3))";
+  const whole = `ST_Union_Agg(${polygonsIn("ST_GeomFromWKB(shape)")})`;
   return selectToParquet(
     `SELECT NULL::INTEGER AS place_row, minutes, NULL::DOUBLE AS gap, ST_AsWKB(${whole})::BLOB AS shape
      FROM ${readParquet(areas)} GROUP BY minutes`,

@@ -1,5 +1,6 @@
 import { Problem } from "../../../../base/problem.ts";
 import { count } from "../../../../base/text.ts";
+import { mended } from "../../../../duckdb/mend.ts";
 import { selectToParquet } from "../../../../duckdb/parquet.ts";
 import { literal, readParquet } from "../../../../duckdb/sql.ts";
 import { numbered, ROW, type StoredTable } from "../../../../duckdb/stored-table.ts";
@@ -78,7 +79,7 @@ export async function touchingPairs(
   rule: "queen" | "rook",
   context: ToolContext,
 ): Promise<string> {
-  const shape = rule === "rook" ? "ST_MakeValid(geometry)" : "geometry";
+  const shape = rule === "rook" ? mended("geometry") : "geometry";
   const sharesEdge = "ST_Dimension(ST_Intersection(a.shape, b.shape)) > 0";
   // A bare comparison would be taken for what the join is on, and the spatial index left unused.
   const pairs = await forWorker(
