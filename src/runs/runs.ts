@@ -7,13 +7,10 @@ import {
   type TokenUsage,
   type UserMessage,
 } from "@ag-ui/core";
-import { parseCommands } from "../agent/commands.ts";
 import { planTurn, type TurnPlan } from "../agent/plan.ts";
 import type { Profiles } from "../agent/profiles.ts";
-import { withoutSecrets } from "../base/addresses.ts";
 import { newId } from "../base/ids.ts";
 import { Problem } from "../base/problem.ts";
-import { cleanText, cut } from "../base/text.ts";
 import type { Models } from "../models/index.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Thread, Threads } from "../state/threads.ts";
@@ -21,7 +18,6 @@ import { threadDeleted } from "../state/value-rows.ts";
 import type { InvokeServices } from "../tools/invoke.ts";
 import type { ToolServices } from "../tools/services.ts";
 import type { RunProps } from "../wire/threads.ts";
-import { HANDLE_PREFIX } from "../wire/values.ts";
 import { finished } from "./endings.ts";
 import { type Execution, prepare } from "./execute.ts";
 import { type EventStream, follow } from "./follow.ts";
@@ -37,6 +33,7 @@ import {
   readMessages,
   selectRuns,
 } from "./store.ts";
+import { titleAfter } from "./title.ts";
 
 const CANCEL_WAIT_MS = 15_000;
 
@@ -195,7 +192,12 @@ export class Runs extends EventEmitter<{
     if (this.#live.get(run)) throw busy();
     const release = this.#live.add(run, execution);
     const limit = config.MAX_RUNS_PER_USER;
-    const row = { ...run, title: titleOf(run.question), processKey: database.processKey, limit };
+    const row = {
+      ...run,
+      title: titleAfter(String(run.question.content)),
+      processKey: database.processKey,
+      limit,
+    };
     const insert = () =>
       replaces ? replaceRun(database, replaces.id, row) : insertRun(database, row);
     try {
@@ -280,14 +282,4 @@ function unchanged(threadId: string, runId: string, messages: Message[]): Starte
       yield events.map((event, index) => ({ id: index + 1, event }));
     },
   };
-}
-
-/** The question's first line; for commands, the first thing that they name. */
-function titleOf({ content }: UserMessage): string {
-  const text = String(content).trim();
-  const named = Object.values(parseCommands(text)?.[0]?.arguments ?? {}).find(
-    (item) => typeof item === "string",
-  );
-  const words = named?.replaceAll(HANDLE_PREFIX, "") ?? text;
-  return cut(withoutSecrets(cleanText(words)).replace(/\s+/g, " "), 80);
 }

@@ -124,6 +124,57 @@ describe("a share", () => {
     ]);
   });
 
+  test("holds no words of the steps on withheld rows, even of a result that is let through", async () => {
+    const own = owner.thread();
+    await own.upload("patients.csv", PATIENTS);
+    await own.upload("clinics.csv", CLINICS);
+    await own.ask(`/query sql="FROM patients WHERE patient LIKE 'Zenobia%'" title="Zenobia alone"`);
+    await own.ask(`${app.url}/Thrupp.csv`);
+    await owner.json(`${own.path}/selections`, { json: { table: "rows_1", rowNumbers: [0] } });
+    const title = "All but Ysolde";
+    const sql =
+      "SELECT ward, count(*) AS n, ST_Point(0, 0) AS geometry FROM selection_1 GROUP BY 1";
+    model.script(
+      calling("query", { sql, title }),
+      calling("show_layer", { layer: "@state:rows_2", title }),
+      calling("chart", { sql: "@state:rows_2", x: "ward", y: "n", title }),
+      calling("query", { sql: "FROM clinics WHERE name <> 'Thrupp'", scratch: true }),
+      "North has {{1 | n FROM rows_2 WHERE ward = 'North'}}.",
+    );
+    await own.ask("How many?");
+    const json = { withhold: ["patients"], allow: ["rows_2", "spec_1"] };
+    const { snapshot } = await opened(await share(own, json));
+    expect(JSON.stringify(snapshot).match(/.{0,40}(Zenobia|Ysolde|Thrupp)/g)).toBeNull();
+    expect(snapshot.turns.map(({ question }) => question)).toEqual([
+      "/query",
+      "A link",
+      "How many?",
+    ]);
+    expect(snapshot.missing.map(({ title }) => title)).toEqual(["Patients", "Result 1"]);
+    expect(snapshot.values.map(({ value }) => value.title)).toEqual([
+      "clinics.csv",
+      "Result 2",
+      "Chart 1",
+    ]);
+    expect(claimsOf(snapshot)[0].source.how).toBe(
+      "n in Result 2, where ward is “North”; patients.csv",
+    );
+    expect(snapshot.figures[0].parts[0].rows).toEqual([{ ward: "North", n: 1 }]);
+  });
+
+  test.each([
+    ["equal", { breaks: [12, 21, 30] }],
+    ["heat", { weight: { field: "beds", max: 30 } }],
+  ])("keeps a withheld layer's numbers out of a shared %s scale", async (method, color) => {
+    const own = owner.thread();
+    await own.upload("wards.csv", PATIENTS.replace("age", "beds"));
+    await own.upload("clinics.csv", CLINICS);
+    const layers = { layer: "@state:clinics", same_scale_as: "@state:wards" };
+    await own.call("show_layer", { ...layers, color_by: "beds", method, classes: 2 });
+    const { map } = (await opened(await share(own, { withhold: ["wards"] }))).snapshot;
+    expect(map["plumbline:layers"]).toMatchObject([{ style: { color } }]);
+  });
+
   test.each([
     [{ withhold: ["patient"] }, 422],
     [{ withheld: ["patients"] }, 422],

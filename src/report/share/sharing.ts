@@ -8,16 +8,13 @@ import type { Contents } from "./contents.ts";
 /** Before compression. A reader's browser takes all of it at once. */
 const MAX_SHARE_MB = 64;
 
-export const WITHHELD_DOUBT =
-  "There is a doubt about this data. Its wording is withheld, since it may quote withheld rows.";
-
 /** A share that is being made. */
 export interface Sharing {
   work: Work;
   contents: Contents;
-  /** Nothing of these is shown but their titles. */
+  /** Nothing of these is shown but their short names. */
   withheld: Set<string>;
-  /** Those and their relatives, whose notes, doubts and steps may quote withheld rows. */
+  /** Those and their relatives, whose titles, notes, doubts and steps may quote withheld rows. */
   guarded: Set<string>;
   /** Counts a part towards the share's size, and refuses once that is too much. */
   spend<Part>(part: Part, what: string): Part;

@@ -2,16 +2,18 @@ import { withoutSecrets } from "../../base/addresses.ts";
 import { isRecord } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
-import { CitedTables } from "../../citations/tables.ts";
 import type { Job } from "../../duckdb/parquet.ts";
-import { LAYERS } from "../../map/edits.ts";
 import type { RecipeServices, Work } from "../../replay/work.ts";
-import type { MapIntent, ThreadLayer } from "../../wire/map.ts";
-import type { SharedValue, ShareRequest, Snapshot } from "../../wire/shares.ts";
+import { titleAfter } from "../../runs/title.ts";
+import { isShown } from "../../transcript/withholding.ts";
+import type { MapIntent } from "../../wire/map.ts";
+import type { ShareRequest, Snapshot } from "../../wire/shares.ts";
 import { methodNote } from "../method.ts";
 import { readContents } from "./contents.ts";
+import { asTold, ToldTables } from "./guard.ts";
+import { shareMap } from "./map.ts";
 import { type Sharing, startSharing } from "./sharing.ts";
-import { shareTurns } from "./turns.ts";
+import { shareTurns, withoutArguments } from "./turns.ts";
 import { shareValue } from "./values.ts";
 
 /** A copy of all that a reader is shown. Opening it needs no thread, key or query. */
@@ -22,7 +24,7 @@ export async function takeSnapshot(
   job: Required<Job>,
 ): Promise<{ snapshot: Snapshot; withheld: string[] }> {
   const sharing = startSharing(work, await readContents(services, work), request);
-  const { contents, withheld } = sharing;
+  const { contents, withheld, guarded } = sharing;
   const listed = new Set(contents.results.flat());
   const values: Snapshot["values"] = [];
   const missing: Snapshot["missing"] = [];
@@ -33,16 +35,17 @@ export async function takeSnapshot(
       values.push(await shareValue(sharing, value, item, job));
     } else if (opens || (listed.has(name) && !value?.hash)) {
       const reason = value?.hash ? "withheld" : "expired";
-      missing.push({ name, title: withoutSecrets(item.title), reason });
+      const title = (value && asTold(value, guarded).title) ?? name;
+      missing.push({ name, title: withoutSecrets(title), reason });
     }
   }
 
   const toolbox = services.profiles.everything;
-  const known = new CitedTables({ ...job, services, toolbox, values: work.thread.values });
-  const map = shareMap(sharing, values);
+  const known = new ToldTables({ ...job, services, toolbox, values: work.thread.values }, guarded);
+  const map = await shareMap(sharing, values, job);
   const snapshot: Snapshot = {
     version: 1,
-    title: withoutSecrets(work.thread.title),
+    title: shareTitle(sharing),
     createdAt: new Date().toISOString(),
     ...(await shareTurns(sharing, known)),
     values,
@@ -54,37 +57,12 @@ export async function takeSnapshot(
   return { snapshot, withheld: [...withheld] };
 }
 
-/** A withheld layer's classes are its cells, and a view that was fitted to it says where it lies. */
-function shareMap(
-  { contents: { map, items }, withheld }: Sharing,
-  values: SharedValue[],
-): MapIntent {
-  const shown = items.filter(({ name, onMap }) => onMap && !withheld.has(name));
-  const isShown = (id: string) => shown.some(({ name }) => name === id);
-  const swipe = map["plumbline:swipe"];
-  const hidesPlace = items.some(({ name, kind }) => withheld.has(name) && kind !== "json");
-  const standard = Object.entries(map).filter(([key]) => !hidesPlace || !key.startsWith("chart:"));
-  return {
-    ...Object.fromEntries(standard),
-    geoui_version: map.geoui_version,
-    geoui_extensions: map.geoui_extensions,
-    layers: map.layers,
-    viewport: hidesPlace ? { crs: map.viewport.crs } : map.viewport,
-    [LAYERS]: map[LAYERS]
-      .filter(({ id }) => isShown(id))
-      .map((layer) => (withheld.size > 0 ? withOwnClasses(layer, values) : layer)),
-    "plumbline:swipe": swipe && isShown(swipe.left) && isShown(swipe.right) ? swipe : null,
-  };
-}
-
-/** A layer that shares its scale with a withheld one has that one's categories too. */
-function withOwnClasses(layer: ThreadLayer, values: SharedValue[]): ThreadLayer {
-  const color = layer.style?.color;
-  if (color?.type !== "category") return layer;
-  const { features = [] } = values.find(({ value }) => value.name === layer.id)?.features ?? {};
-  const drawn = new Set(features.map(({ properties }) => String(properties?.[color.field])));
-  const classes = color.classes.filter(({ value }) => drawn.has(value));
-  return { ...layer, style: { ...layer.style, color: { ...color, classes } } };
+/** A thread that starts with a command is called after its arguments, until it is renamed. */
+function shareTitle({ work: { thread, answers }, withheld }: Sharing): string {
+  const first = answers[0]?.question ?? "";
+  const isCut = withheld.size > 0 && withoutArguments(first) !== first;
+  // A branch adds a number.
+  return isCut && thread.title.startsWith(titleAfter(first)) ? "" : withoutSecrets(thread.title);
 }
 
 /** Their tiles stay at NASA. */
@@ -102,13 +80,22 @@ async function describeNasa(
   return Object.fromEntries(await Promise.all(ids.map(async (id) => [id, await describe(id)])));
 }
 
-function shareMethod({ work, guarded }: Sharing): string {
-  const steps = work.actions.filter(
-    ({ inputs, values }) =>
-      ![...inputs, ...values.map(({ name }) => name)].some((name) => guarded.has(name)),
-  );
+/** A step that led to nothing in the share cannot be unticked, and may have a withheld cell typed into it. */
+function shareMethod({ work, contents: { items }, withheld, guarded }: Sharing): string {
+  const used = new Set<string>();
+  for (const item of items.toReversed()) {
+    if (used.has(item.name) || (isShown(item) && !withheld.has(item.name)))
+      for (const name of [item.name, ...item.inputs]) used.add(name);
+  }
+  const steps = work.actions.filter(({ inputs, values }) => {
+    const made = values.map(({ name }) => name);
+    const touched = [...inputs, ...made];
+    if (touched.some((name) => guarded.has(name))) return false;
+    const about = values.some(({ table }) => table) ? made : touched;
+    return withheld.size === 0 || about.length === 0 || about.some((name) => used.has(name));
+  });
   const left = work.actions.length - steps.length;
-  const remark = `This note leaves out ${count(left, "step")} on withheld data.`;
+  const remark = `This note leaves out ${count(left, "step")} that may quote withheld data.`;
   if (left === 0) return methodNote(steps, 2);
   return steps.length > 0 ? `${remark}\n\n${methodNote(steps, 2)}` : remark;
 }

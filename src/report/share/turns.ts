@@ -1,19 +1,23 @@
+import { parseCommands } from "../../agent/commands.ts";
 import { withoutSecrets } from "../../base/addresses.ts";
 import { mapStrings } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
+import { describe } from "../../citations/describe.ts";
 import { citedRows, MAX_SHOWN_ROWS, rowsQuery } from "../../citations/rows.ts";
 import { openQuery } from "../../citations/run.ts";
 import type { CitedTables } from "../../citations/tables.ts";
 import { pageRows } from "../../duckdb/paging.ts";
 import { storedTable } from "../../duckdb/stored-table.ts";
 import type { Answer } from "../../replay/work.ts";
+import { isLink } from "../../transcript/commands.ts";
 import { outdatedDoubt, outdatedInputs } from "../../transcript/outdated.ts";
 import { type Passage, unchecked } from "../../transcript/passages.ts";
 import type { CitedRows, Claim } from "../../wire/claims.ts";
 import { rowRequestSchema } from "../../wire/rows.ts";
 import type { SharedClaim, SharedTurn } from "../../wire/shares.ts";
 import type { Value } from "../../wire/values.ts";
-import { type Sharing, WITHHELD_DOUBT } from "./sharing.ts";
+import { asTold, WITHHELD_DOUBT } from "./guard.ts";
+import type { Sharing } from "./sharing.ts";
 
 const WITHHELD_CONSTANTS =
   "This also uses numbers that the model chose. They are withheld, with the steps that hold them.";
@@ -46,13 +50,28 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
     const { engine, values, signal } = known.job;
     const request = rowRequestSchema.parse({ rowNumbers, limit: MAX_SHOWN_ROWS });
     const page = await pageRows(engine, await storedTable(values, value), request, signal);
-    const part = { ...page, title: value.title ?? value.name, name: value.name, rowNumbers };
+    const part = {
+      ...page,
+      title: asTold(value, guarded).title ?? value.name,
+      name: value.name,
+      rowNumbers,
+    };
     return figures.push(spend({ parts: [part] }, FIGURES)) - 1;
+  }
+
+  /** The words that were stored with a figure hold the titles of its tables, and of those behind them. */
+  async function describeAgain(sql: string | undefined): Promise<string> {
+    try {
+      if (sql) return describe(await openQuery(sql, known));
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+    }
+    return "a result whose steps are withheld";
   }
 
   async function shareClaim(claim: Claim): Promise<SharedClaim> {
     if (!claim.source) return claim;
-    const { sql, how, name, rows, value, gives, assumptions = [], doubts = [] } = claim.source;
+    const { sql, name, rows, value, gives, assumptions = [], doubts = [] } = claim.source;
     const tables = contents.reads.get(claim);
     const touches = (names: Set<string>) => tables?.some((it) => names.has(it)) ?? names.size > 0;
     const stale = (tables ?? []).flatMap((table) =>
@@ -79,6 +98,7 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
       };
       return { ...claim, withheld: true, source: { ...source, ...caveats } };
     }
+    const how = isGuarded ? await describeAgain(sql) : claim.source.how;
     // A mark that was stored before citations has no query, and names its rows by number.
     const stored = !sql && name ? work.values.get(name) : undefined;
     return {
@@ -106,7 +126,7 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
     }
     return {
       number: turn,
-      question: withoutSecrets(question),
+      question: withoutSecrets(withheld.size > 0 ? withoutArguments(question) : question),
       status,
       passages: shared,
       abridged: kept.length < passages.length,
@@ -117,6 +137,16 @@ export async function shareTurns(sharing: Sharing, known: CitedTables) {
   const turns = [];
   for (const answer of work.answers) turns.push(await shareTurn(answer));
   return { turns, figures };
+}
+
+/** A command is a step that was typed by hand, or by a button. */
+export function withoutArguments(question: string): string {
+  if (isLink(question)) return "A link";
+  return (
+    parseCommands(question)
+      ?.map(({ name }) => `/${name}`)
+      .join(" ") ?? question
+  );
 }
 
 type Placed = [claim: Claim, place: Pick<Claim, "start" | "end">];

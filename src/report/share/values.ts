@@ -9,8 +9,9 @@ import { LAYERS } from "../../map/edits.ts";
 import { fieldsOf, lookOf } from "../../map/look.ts";
 import { bindChart } from "../../toolsets/analyst/display/chart-rows.ts";
 import { MAX_SHARED_ROWS, type SharedValue, type ShareItem } from "../../wire/shares.ts";
-import type { Source, Value } from "../../wire/values.ts";
-import { type Sharing, WITHHELD_DOUBT } from "./sharing.ts";
+import type { Value } from "../../wire/values.ts";
+import { asTold } from "./guard.ts";
+import type { Sharing } from "./sharing.ts";
 
 /** A value's content, and the facts that drawing it needs. */
 export async function shareValue(
@@ -21,7 +22,7 @@ export async function shareValue(
 ): Promise<SharedValue> {
   const { values } = sharing.work.thread;
   const spend = <Part>(part: Part) => sharing.spend(part, title);
-  const facts = factsOf(value, sharing.guarded.has(value.name), layersBehind(sharing, value));
+  const facts = factsOf(asTold(value, sharing.guarded), layersBehind(sharing, value));
   if (value.image) {
     const base64 = spend(await readFile(await values.file(value), "base64"));
     const url = `data:${value.image.mediaType};base64,${base64}`;
@@ -29,7 +30,8 @@ export async function shareValue(
   }
   if (value.role === "chart") {
     const { spec } = spend(await bindChart(job.engine, values, value, job.signal));
-    return { value: facts, content: { type: "chart", spec } };
+    const title = sharing.guarded.has(value.name) ? undefined : spec.title;
+    return { value: facts, content: { type: "chart", spec: { ...spec, title } } };
   }
   if (!value.table) {
     const document = mapStrings(spend(await values.read(value)), withoutSecrets);
@@ -68,22 +70,11 @@ function layersBehind({ contents: { items }, withheld }: Sharing, value: Value):
     .map(({ name }) => name);
 }
 
-/** A link's address would lead a reader to the rows that were withheld. */
-function guardedSource({ note: _note, credit, ...source }: Source): Source {
-  return { ...source, credit: URL.parse(credit ?? "")?.host || credit };
-}
-
 /** Field by field, so that nothing which a value gains later is published unawares. */
-function factsOf(value: Value, isGuarded: boolean, inputs: string[]): Value {
+function factsOf(value: Value, inputs: string[]): Value {
   const { key, name, kind, role, tool, seq, turn, bytes, title, table, image } = value;
   const { sources, doubts } = value.origin;
-  const words = {
-    title,
-    notes: isGuarded ? [] : value.notes,
-    sources: sources.map((source) => (isGuarded ? guardedSource(source) : source)),
-    doubts: isGuarded && doubts.length > 0 ? [WITHHELD_DOUBT] : doubts,
-  };
-  const safe = mapStrings(words, withoutSecrets);
+  const safe = mapStrings({ title, notes: value.notes, sources, doubts }, withoutSecrets);
   return {
     ...{ key, name, kind, role, tool, seq, turn, bytes, table },
     hash: "",
