@@ -23,6 +23,9 @@ export interface Database extends Session {
   close(): Promise<void>;
 }
 
+/** How long a live process may be without its lock while the server answers. It tries several times in that. */
+export const RELOCK_MS = 2000;
+
 export const UNIQUE_VIOLATION = "23505";
 export const FOREIGN_KEY_VIOLATION = "23503";
 const DISK_FULL = "53100";

@@ -2,10 +2,16 @@ import { hash, randomInt } from "node:crypto";
 import pg from "pg";
 import type { Log } from "../base/log.ts";
 import { codeOf, messageOf, Problem } from "../base/problem.ts";
-import { type Database, explainFailure, inTransaction, type Transaction } from "./database.ts";
+import {
+  type Database,
+  explainFailure,
+  inTransaction,
+  RELOCK_MS,
+  type Transaction,
+} from "./database.ts";
 
 const CHANNEL = "plumbline";
-const RECONNECT_MS = 250;
+const RECONNECT_MS = RELOCK_MS / 8;
 /** SQLSTATE classes for a lost connection, a refused login, no such database, and a shutdown. */
 const CONNECTION_FAULT = /^(08|28|3D|57P|53300)/;
 

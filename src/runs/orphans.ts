@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "../base/problem.ts";
-import type { Database } from "../postgres/database.ts";
+import { type Database, RELOCK_MS } from "../postgres/database.ts";
 import { lockThread } from "../state/value-rows.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import { errored } from "./endings.ts";
@@ -15,19 +16,27 @@ export function serverStopped(): Problem {
 
 /**
  * Ends the runs, of one thread or of all, that no process is working on. A process holds its
- * advisory lock while it lives, so being able to take that lock means that it has died.
+ * advisory lock while it lives, so a lock that is free, and stays free, means that it has died.
  */
 export async function endOrphans(
   database: Database,
   isLiveHere: (run: RunKey) => boolean,
   threadId?: string,
 ): Promise<void> {
-  const suspects = await selectRuns(
-    database,
-    `status = 'running' AND thread_id = coalesce($1, thread_id)
-     AND (process_key = $2 OR pg_try_advisory_xact_lock_shared(process_key))`,
-    [threadId ?? null, database.processKey],
-  );
+  const unheld = () =>
+    selectRuns(
+      database,
+      `status = 'running' AND thread_id = coalesce($1, thread_id)
+       AND (process_key = $2 OR pg_try_advisory_xact_lock_shared(process_key))`,
+      [threadId ?? null, database.processKey],
+    );
+  let suspects = await unheld();
+  const keys = new Set(suspects.map(({ processKey }) => processKey));
+  // A process that has lost its connection, as when Postgres restarts, is about to take its lock again.
+  if (database.kind === "server" && [...keys].some((key) => key !== database.processKey)) {
+    await sleep(RELOCK_MS);
+    suspects = (await unheld()).filter(({ processKey }) => keys.has(processKey));
+  }
   for (const run of suspects) {
     if (isLiveHere(run)) continue;
     await database.transaction(async (transaction) => {

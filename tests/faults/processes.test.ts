@@ -72,15 +72,23 @@ describe.skipIf(lacks("initdb"))("two processes on one PostgreSQL server", () =>
     expect(events.at(-1).type).toBe("RUN_FINISHED");
     expect((await two.thread("spans").turns()).map(({ status }) => status)).toEqual(["finished"]);
     expect(await two.thread("shared").value("rows_2")).toEqual([{ n: 42 }]);
-    // Until each has its lock again, the other would take it for dead.
-    const client = new pg.Client(cluster.url);
-    await client.connect();
-    const locks = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock'";
-    await expect.poll(async () => (await client.query(locks)).rowCount).toBe(2);
-    await client.end();
   });
 
-  test("a killed process frees its threads at once, and the other takes up its turn", async () => {
+  test("a process that is taking its lock again is not taken for dead", async () => {
+    const { started, followed } = await startFollowed("alive", { text: "Thinking", hang: true });
+    const client = new pg.Client(cluster.url);
+    await client.connect();
+    await client.query(
+      "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock'",
+    );
+    await client.end();
+    expect((await two.thread("alive").start("again")).status).toBe(409);
+    await one.json("/threads/alive/runs/r/cancel", { method: "POST" });
+    await Promise.all([started.rest(), followed.rest()]);
+    expect(await two.thread("alive").turns()).toMatchObject([{ status: "cancelled" }]);
+  });
+
+  test("a killed process frees its threads, and the other takes up its turn", async () => {
     const { started, followed } = await startFollowed("orphan", { text: "Thinking", hang: true });
     const question = { messages: [{ id: "q", role: "user", content: "Work it out" }] };
     model.script(calling("query", { sql: "SELECT 6 AS n" }), { text: "It is", hang: true });
