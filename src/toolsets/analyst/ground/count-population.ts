@@ -8,18 +8,16 @@ import { countPeople, type People } from "../../../sources/raster/people.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import { asGrid, coloured } from "./coloured.ts";
 import { SMALL_KM2, smallAreasDoubt } from "./doubts.ts";
 import { checkSize, TIMEOUT_SECONDS } from "./limits.ts";
+import { people } from "./people.ts";
 import { populatedCells } from "./populated-cells.ts";
 import { withColumns } from "./with-columns.ts";
 
 const { first, last, lastObserved, step } = POPULATION_YEARS;
 const STYLE = { color_by: "population", method: "natural", palette: "purples" } as const;
-
-/** More digits would claim what a model cannot know. */
-const people = (amount: number) =>
-  Number(Math.round(amount).toPrecision(3)).toLocaleString("en-US");
 
 export function countPopulation({ config }: ToolServices): Tool {
   return defineTool({
@@ -65,7 +63,7 @@ export function countPopulation({ config }: ToolServices): Tool {
       const columns = { population, population_low: low, population_high: high };
       const { file, notes, labels } = await withColumns(layer, columns, context);
       const cellLayer = cellsFile && (await populatedCells(cellsFile, union ?? rows, context));
-      const title = area.title ?? area.name;
+      const title = titleOf(area);
       return {
         message: [...describe(counted, total, layer), ...notes].join(" "),
         population: Draft.parquet(file, {

@@ -9,6 +9,7 @@ import { measuresOf } from "../../../sources/statistics/measures.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import { coloured } from "../ground/coloured.ts";
 import { accountFor } from "./apportion/account.ts";
 import { byPeople } from "./apportion/by-people.ts";
@@ -74,7 +75,7 @@ export function apportionTool({ config, engine }: ToolServices): Tool {
       return {
         message: [message, renamed].filter(Boolean).join(" "),
         apportioned: Draft.parquet(files.apportioned, {
-          title: `${named} in ${input.to.title ?? to.name}`,
+          title: `${named} in ${titleOf(input.to)}`,
           style: await coloured(files.apportioned, { color_by: amounts[0]?.column }, context),
           previewRows: 10,
           previewColumns: [
@@ -84,7 +85,7 @@ export function apportionTool({ config, engine }: ToolServices): Tool {
           ],
         }),
         left_out: Draft.parquet(files.leftOut, {
-          title: `${named} outside ${input.to.title ?? to.name}`,
+          title: `${named} outside ${titleOf(input.to)}`,
           show: false,
           previewRows: 0,
         }),

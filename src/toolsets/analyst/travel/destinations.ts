@@ -7,11 +7,12 @@ import { readArea } from "../../../sources/overture/area.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import type { Value } from "../../../wire/values.ts";
 import { searchPlaces } from "../places/search-places.ts";
 import { titleIn } from "../places/wording.ts";
 import { unionOf, widened } from "./overlay.ts";
-import { placesIn, placesOf, titleOf } from "./travel.ts";
+import { placesIn, placesOf } from "./travel.ts";
 import type { Zone } from "./zone.ts";
 
 /** More names than this would hide the map. */

@@ -11,6 +11,8 @@ import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
+import { people } from "../ground/people.ts";
 import { coordinatesOf } from "../places/found.ts";
 import { candidatesIn } from "./candidates.ts";
 import { hideEarlier } from "./hide-earlier.ts";
@@ -20,10 +22,8 @@ import {
   journey,
   MAX_MINUTES,
   noStreets,
-  people,
   TIMEOUT_SECONDS,
   tell,
-  titleOf,
   travellerInput,
   travellerOf,
 } from "./travel.ts";

@@ -11,6 +11,7 @@ import { readArea } from "../../../sources/overture/area.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import type { Value } from "../../../wire/values.ts";
 import { columnsBeside } from "../statistics/layers.ts";
 import { DRAWN, inside, unionOf } from "./overlay.ts";
@@ -22,7 +23,6 @@ import {
   placesOf,
   TIMEOUT_SECONDS,
   tell,
-  titleOf,
   travellerInput,
   travellerOf,
 } from "./travel.ts";

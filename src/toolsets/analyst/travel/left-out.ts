@@ -62,8 +62,9 @@ export async function leftOutOf(
       population: all,
       population_within: all - out,
       population_beyond: out,
-      beyond_low: of(low),
-      beyond_high: of(high),
+      beyond_low: Math.min(out, of(low)),
+      // The cells on the zone's own edge count whole in the bound, but only in part in `all`.
+      beyond_high: Math.min(all, of(high)),
       percent_beyond: (100 * out) / all,
     };
   }

@@ -12,6 +12,7 @@ import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/
 import type { StyleRequest } from "../../../wire/style.ts";
 import { coloured } from "../ground/coloured.ts";
 import { SMALL_KM2 } from "../ground/doubts.ts";
+import { people } from "../ground/people.ts";
 import { withColumns } from "../ground/with-columns.ts";
 import { hideEarlier } from "./hide-earlier.ts";
 import { type Access, type LeftOut, leftOutOf } from "./left-out.ts";
@@ -20,7 +21,6 @@ import { groundServed, placesInput } from "./served.ts";
 import {
   journey,
   MAX_MINUTES,
-  people,
   TIMEOUT_SECONDS,
   tell,
   travellerInput,

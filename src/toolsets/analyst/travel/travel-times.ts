@@ -9,13 +9,13 @@ import { isOnePoint, middleOf } from "../../../routing/region.ts";
 import type { Router } from "../../../sources/roads/router.ts";
 import { Draft } from "../../../state/drafts.ts";
 import { defineTool, handle, type Tool, type ToolContext } from "../../../tools/tool.ts";
+import { titleOf } from "../../../transcript/titles.ts";
 import { unsoughtDoubts } from "./sought.ts";
 import {
   gapDoubts,
   placesOf,
   TIMEOUT_SECONDS,
   tell,
-  titleOf,
   travellerInput,
   travellerOf,
 } from "./travel.ts";

@@ -32,10 +32,6 @@ export function travellerOf({ mode, speed_kmh }: { mode: Mode; speed_kmh?: numbe
   return { mode, kmh: speed_kmh };
 }
 
-export const people = (amount: number) => Math.round(amount).toLocaleString("en-US");
-
-export const titleOf = ({ title, name }: Value) => title ?? name;
-
 /** "15 minutes' walk", "5, 10 and 15 minutes' drive". */
 export function journey(minutes: number[], mode: Mode): string {
   const times = new Intl.ListFormat("en-GB").format(minutes.map(String));

@@ -312,9 +312,11 @@ describe.skipIf(lacks("spatial"))("people in reach", () => {
   test("where no place is near at all, everyone is left out", async () => {
     const thread = await inTown();
     const to = await pointsLayer(thread, [north.at([0, 0])]);
-    await thread.call("measure_access", { area: "@state:place", to, minutes: 15 });
+    const { text } = await thread.call("measure_access", { area: "@state:place", to, minutes: 15 });
     const [total] = await thread.rows("access_total_1");
     expectWithin(total.population_beyond, 30_000, 0.001);
+    expect(total.beyond_high).toBe(total.population);
+    expect(text).toMatch(/About 30,000 of the 30,000 people.*make that \d\d,\d00 to 30,000\./);
   });
 
   test("where the parts of an area overlap, their people count once", async () => {
