@@ -98,6 +98,14 @@ describe.skipIf(lacks("chromium"))("pictures on the map", () => {
     await expectTexts(page.locator(".map-side-label"), ["Nothing drawn", "2020-05-14"]);
     await page.unrouteAll();
 
+    await page.reload();
+    await button(await openLayer(page, "naip_image_2"), "Remove").click();
+    await expectColors(page, [[at(194, 90), GRASS]], 10);
+    expect(await page.locator(".map-divider-line").count()).toBe(0);
+    await expect.poll(async () => (await thread.map()).intent["plumbline:swipe"]).toBeFalsy();
+    await page.getByText("Undo", { exact: true }).click();
+    await expectTexts(page.locator(".map-side-label"), ["2016-07-11", "2020-05-14"]);
+
     await button(await openLayer(page, "naip_image_1"), "Stop swiping").click();
     await expectColors(page, [[at(40, 90), ROOF]], 10);
   });

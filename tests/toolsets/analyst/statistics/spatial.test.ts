@@ -6,6 +6,7 @@ import { box, collection, feature } from "../../../support/files.ts";
 import { lacks, sharedData } from "../../../support/needs.ts";
 import { makePopulation, savedRaster } from "../../../support/rasters.ts";
 import { expectSameReplay } from "../../../support/replay.ts";
+import { watch } from "../../../support/scripted-app.ts";
 import { select, table } from "../../../support/sql.ts";
 
 /** Everyone lives in the first tenth of a degree. */
@@ -44,6 +45,41 @@ async function strips(name, rows) {
   await thread.upload(`${name}.geojson`, collection(features));
   return name;
 }
+
+describe.skipIf(lacks("spatial"))("large layers", () => {
+  const layerOf = async (own, rows, shape) => {
+    const sql = `SELECT i % 7 AS n, ${shape} AS geometry FROM range(${rows}) AS rows(i)`;
+    return handle((await own.call("query", { sql, scratch: true })).stored.rows);
+  };
+
+  test.each([
+    ["find_hot_spots", 250_000, (layer) => ({ layer, column: "n" })],
+    ["apportion", 500_000, (layer) => ({ from: layer, to: layer, columns: ["n"] })],
+  ])("%s refuses more than %i rows", async (tool, most, parameters) => {
+    const own = app.thread();
+    const layer = await layerOf(own, most + 1, "ST_Point(0, 0)");
+    expect(await own.attempt(tool, parameters(layer))).toMatchObject({
+      error: "too_large",
+      detail: expect.stringContaining(`the limit is ${most.toLocaleString("en-US")} rows`),
+    });
+  });
+
+  test.each([
+    "/find_hot_spots layer=@state:rows_1 column=n neighbours=rook",
+    '/apportion from=@state:rows_1 to=@state:rows_1 columns=["n"]',
+  ])("Stop ends %s, and nothing is stored", async (command) => {
+    const own = app.thread();
+    // Every one overlaps every other, which takes minutes.
+    await layerOf(own, 1500, "ST_Translate(buffer_m(ST_Point(0, 0), 9000), i / 1e5, 0)");
+    const run = watch(await own.start(command, { runId: "r" }));
+    await run.until("ACTIVITY_SNAPSHOT");
+    await expect.poll(() => app.services.engine.load().busy).toBe(1);
+    const { status } = await app.json(`${own.path}/runs/r/cancel`, { method: "POST" });
+    await run.rest();
+    await expect.poll(() => app.services.engine.load().busy).toBe(0);
+    expect([status, pluck(await own.values(), "name")]).toEqual(["cancelled", ["rows_1"]]);
+  });
+});
 
 describe("intervals and margins in SQL", () => {
   test("a rate has exact Poisson limits, and a share Wilson's", async () => {
