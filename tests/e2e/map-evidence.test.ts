@@ -7,6 +7,7 @@ import {
   drawnView,
   expectColors,
   openLayer,
+  pixelOf,
   putMap,
   SMALL,
 } from "../support/map.ts";
@@ -24,6 +25,37 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
     const storageState = { cookies: [], origins: [{ origin: app.url, localStorage }] };
     return open(thread, { withMap: true, viewport: SMALL, storageState });
   }
+
+  test("Enter opens what is nearest to the middle, and then the next nearest", async () => {
+    const thread = app.thread();
+    // The middle will be at 0, 0. Each is drawn over those before it.
+    const sql = `SELECT name, wkt::GEOMETRY AS geometry FROM (VALUES
+      ('second', 'LINESTRING(-0.9 0.04, 0.9 0.04)'), ('first', 'POINT(0.02 0)'),
+      ('fourth', 'POINT(-0.08 -0.06)'), ('third', 'POINT(0 -0.07)')) AS shapes(name, wkt)`;
+    await thread.call("query", { sql });
+    await putMap(app, thread, { viewport: { bbox: [-1, -1, 1, 1], crs: "EPSG:4326" } });
+    const page = await openMap(thread);
+    await drawnView(page);
+    const canvas = page.locator(".map-canvas canvas");
+    const [from, box] = [await pixelOf(page, [0, 0]), await canvas.boundingBox()];
+    await page.mouse.move(from.x, from.y + 100);
+    await page.mouse.down();
+    await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2 + 100, { steps: 4 });
+    // A map that is let go while it moves glides on.
+    await page.waitForTimeout(300);
+    await page.mouse.up();
+    await drawnView(page);
+    await canvas.press("Enter");
+    const opened = [];
+    for (const place of [1, 2, 3, 4]) {
+      const next = page.getByRole("button", { name: `${place} of 4 here` });
+      await next.waitFor();
+      const heading = page.locator(".map-popup h3", { hasNotText: /^Row/ });
+      opened.push(await heading.textContent());
+      await next.click();
+    }
+    expect(opened).toEqual(["first", "second", "third", "fourth"]);
+  });
 
   test("a legend decodes the map, takes one's own breaks, and restyling is undone in order", async () => {
     const thread = app.thread();

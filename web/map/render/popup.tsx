@@ -1,8 +1,15 @@
-import { type LngLatLike, type MapLibreMap, type MapMouseEvent, Popup } from "maplibre-gl";
+import {
+  type LngLatLike,
+  type MapLibreMap,
+  type MapMouseEvent,
+  type Point,
+  Popup,
+} from "maplibre-gl";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { createPortal } from "react-dom";
 import { isClickable, layerIdOf } from "./features.ts";
 import { useMap } from "./map-view.tsx";
+import { pixelsTo } from "./pixel-distance.ts";
 
 /** A feature that was clicked. */
 export interface Pick {
@@ -15,24 +22,28 @@ export interface Pick {
 
 /** How far from a feature, in pixels, a click still hits it. */
 const REACH = 5;
+/** Arrow keys move in long steps, so Enter must reach at least half of one. */
+const KEY_REACH = 50;
 
-/** Calls back with the features under a click, top first, or under the centre on Enter. */
+/** Calls back with the features under a click, top first, or round the centre on Enter, nearest first. */
 export function usePicking(onPick: (picks: Pick[], adding: boolean) => void): void {
   const map = useMap();
   const report = useEffectEvent(onPick);
   useEffect(() => {
     const canvas = map.getCanvas();
     const onClick = ({ point, originalEvent: event }: MapMouseEvent) =>
-      report(picksAt(map, point, REACH), event.ctrlKey || event.metaKey);
+      report(picksAt(map, point, "pointer"), event.ctrlKey || event.metaKey);
     const onHover = ({ point }: MapMouseEvent) => {
       if (map.isMoving()) return;
-      canvas.style.cursor = picksAt(map, point, REACH).length > 0 ? "pointer" : "";
+      canvas.style.cursor = picksAt(map, point, "pointer").length > 0 ? "pointer" : "";
     };
-    const onKey = ({ key, ctrlKey, metaKey }: KeyboardEvent) => {
+    const onKey = (event: KeyboardEvent) => {
+      const { key, ctrlKey, metaKey } = event;
       if (key === "Escape") report([], false);
       if (key !== "Enter") return;
-      // Arrow keys move in long steps, so Enter must reach at least half of one.
-      report(picksAt(map, map.project(map.getCenter()), 50), ctrlKey || metaKey);
+      // The pop-up takes the focus, and this same press would work its Close button.
+      event.preventDefault();
+      report(picksAt(map, map.project(map.getCenter()), "key"), ctrlKey || metaKey);
     };
     const subscriptions = [map.on("click", onClick), map.on("mousemove", onHover)];
     canvas.addEventListener("keydown", onKey);
@@ -44,7 +55,8 @@ export function usePicking(onPick: (picks: Pick[], adding: boolean) => void): vo
   }, [map]);
 }
 
-function picksAt(map: MapLibreMap, { x, y }: { x: number; y: number }, reach: number): Pick[] {
+function picksAt(map: MapLibreMap, spot: Point, by: "pointer" | "key"): Pick[] {
+  const { x, y } = spot;
   const layers = map.getLayersOrder().filter(isClickable);
   const within = (pixels: number) =>
     map.queryRenderedFeatures(
@@ -55,9 +67,18 @@ function picksAt(map: MapLibreMap, { x, y }: { x: number; y: number }, reach: nu
       { layers },
     );
   const isArea = ({ layer }: { layer: { type: string } }) => layer.type === "fill";
-  // Points and lines come before the areas that they lie in, and a direct hit before a near one.
   const exact = within(0.5);
-  const marks = [...exact, ...within(reach)].filter((feature) => !isArea(feature));
+  const nearestFirst = () =>
+    within(KEY_REACH)
+      .filter((feature) => !isArea(feature))
+      .map((feature) => ({ feature, pixels: pixelsTo(map, spot, feature.geometry) }))
+      .sort((a, b) => a.pixels - b.pixels)
+      .map(({ feature }) => feature);
+  // Points and lines come before the areas that they lie in, and a direct hit before a near one.
+  const marks =
+    by === "key"
+      ? nearestFirst()
+      : [...exact, ...within(REACH)].filter((feature) => !isArea(feature));
   const picks = new Map<string, Pick>();
   for (const { source, id, geometry, properties } of [...marks, ...exact.filter(isArea)]) {
     const layerId = layerIdOf(source);
