@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { geojsonToWkb } from "hyparquet-writer";
+import { Problem } from "../base/problem.ts";
 import type { Scratch } from "../base/scratch.ts";
 import { cleanJson } from "../base/text.ts";
 import { featuresOf } from "../geometry/geojson.ts";
@@ -29,8 +30,12 @@ export async function recordsToParquet(records: readonly object[], job: Job): Pr
   return selectToParquet(select, job);
 }
 
-/** Invalid areas are mended, as an upload's are: a drawn bow tie would otherwise measure nothing. */
-export async function geoJsonToParquet(geojson: unknown, job: Job): Promise<string> {
+/** Invalid areas are mended within `seconds`: a drawn bow tie would otherwise measure nothing. */
+export async function geoJsonToParquet(
+  geojson: unknown,
+  seconds: number,
+  job: Job,
+): Promise<string> {
   const features = featuresOf(geojson);
   const records = features.map(({ id, properties, geometry }) => {
     const { geometry: namesake, ...others } = properties ?? {};
@@ -50,7 +55,7 @@ export async function geoJsonToParquet(geojson: unknown, job: Job): Promise<stri
   if (!hasAreas || !job.engine.spatial) return selectToParquet(given, job);
   // One that is past mending stays as it came.
   const geometry = `coalesce(try(${mended("geometry")}), geometry)`;
-  return selectToParquet(`SELECT * REPLACE (${geometry} AS geometry) FROM (${given})`, job);
+  return writeMended(`SELECT * REPLACE (${geometry} AS geometry) FROM (${given})`, seconds, job);
 }
 
 async function readRecords(records: readonly object[], { scratch }: Job): Promise<string> {
@@ -66,6 +71,21 @@ async function readRecords(records: readonly object[], { scratch }: Job): Promis
 export async function selectToParquet(select: string, job: Job): Promise<string> {
   const file = await job.scratch("parquet");
   await job.engine.run(copyToParquet(select, file), { signal: job.signal });
+  return file;
+}
+
+/** A few kilobytes of ring that crosses itself everywhere would take many minutes to mend. */
+export async function writeMended(select: string, seconds: number, job: Job): Promise<string> {
+  const file = await job.scratch("parquet");
+  try {
+    await job.engine.run(copyToParquet(select, file), { signal: job.signal, seconds });
+  } catch (error) {
+    if (!(error instanceof Problem && error.kind === "timeout")) throw error;
+    throw new Problem("timeout", `Its shapes could not be repaired in ${seconds} s.`, {
+      fixHint:
+        "An outline may cross itself many times. Check the order of its points, or repair it in a GIS.",
+    });
+  }
   return file;
 }
 

@@ -187,7 +187,11 @@ export class ThreadValues {
       bareFirst: name !== undefined,
     };
     return withScratch(config.cacheDir, async (scratch) => {
-      const { file, ...described } = await toFile(draft.content, { engine, scratch, signal });
+      const { file, ...described } = await toFile(draft.content, config, {
+        engine,
+        scratch,
+        signal,
+      });
       if (described.table && single) described.table.single = true;
       await checkQuota(this.#storage, this.#owner, originalFile ? [file, originalFile] : [file]);
       const written: string[] = [];
@@ -259,7 +263,7 @@ function retained({ name }: Value, hash: string | null): string {
 
 type Described = Pick<Value, "kind" | "table" | "image"> & { file: string };
 
-async function toFile(content: DraftContent, job: Job): Promise<Described> {
+async function toFile(content: DraftContent, config: Config, job: Job): Promise<Described> {
   const tabular = async (parquet: string): Promise<Described> => {
     const { file, facts } = await describeTable(parquet, job);
     return { file, kind: facts.geometryTypes ? "layer" : "table", table: facts };
@@ -275,7 +279,7 @@ async function toFile(content: DraftContent, job: Job): Promise<Described> {
     case "records":
       return tabular(await recordsToParquet(content.records, job));
     case "geojson":
-      return tabular(await geoJsonToParquet(content.geojson, job));
+      return tabular(await geoJsonToParquet(content.geojson, config.QUERY_TIMEOUT_SECONDS, job));
     case "image":
       return { file: await written(content.data), kind: "image", image: content.facts };
     case "json":

@@ -117,7 +117,10 @@ describe("limits", () => {
     expect(result).toMatchObject({ error: "timeout", detail: "The query was stopped after 1 s." });
     if (hurried.services.engine.spatial) {
       const upload = hurried.thread().upload("tangle.geojson", tangledPolygon());
-      await expect(upload).rejects.toThrow(/422.*could not be repaired in 1 s/);
+      const json = { geojson: JSON.parse(tangledPolygon()) };
+      const drawing = hurried.json(`${hurried.thread().path}/drawings`, { json });
+      const refusal = /422.*could not be repaired in 1 s/;
+      await Promise.all([upload, drawing].map((it) => expect(it).rejects.toThrow(refusal)));
     }
     await expect.poll(() => hurried.services.engine.load().busy).toBe(0);
   });

@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
-import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import { mended, needsMending, ofSameKind } from "../../duckdb/mend.ts";
-import { copyToParquet, readParquet } from "../../duckdb/sql.ts";
+import { writeMended } from "../../duckdb/parquet.ts";
+import { readParquet } from "../../duckdb/sql.ts";
 import type { ImportJob } from "../reading/job.ts";
 import { someRows } from "../reading/table.ts";
 
@@ -86,30 +86,14 @@ export async function mendShapes(
   }
   if (select === table) return file;
 
-  const written = await writeMended(select, file, job);
+  const deadlines = 1 + Math.floor((await stat(file)).size / BYTES_PER_DEADLINE);
+  const written = await writeMended(select, job.config.QUERY_TIMEOUT_SECONDS * deadlines, job);
   if (invalid) {
     const lost = (await surveyOf(written, job)).blank - blank - outside;
     if (invalid > lost) notes.push(`Repaired ${count(invalid - lost, "invalid shape")}.`);
     if (before.invalidInParts)
       notes.push("Parts of one shape that overlap are united, even if one lies inside another.");
     if (lost) notes.push(`No location for ${count(lost, "row")} whose shape is past repair.`);
-  }
-  return written;
-}
-
-/** A few kilobytes of ring that crosses itself everywhere would take many minutes to mend. */
-async function writeMended(select: string, file: string, job: ImportJob): Promise<string> {
-  const deadlines = 1 + Math.floor((await stat(file)).size / BYTES_PER_DEADLINE);
-  const seconds = job.config.QUERY_TIMEOUT_SECONDS * deadlines;
-  const written = await job.scratch("parquet");
-  try {
-    await job.engine.run(copyToParquet(select, written), { signal: job.signal, seconds });
-  } catch (error) {
-    if (!(error instanceof Problem && error.kind === "timeout")) throw error;
-    throw new Problem("timeout", `Its shapes could not be repaired in ${seconds} s.`, {
-      fixHint:
-        "An outline may cross itself many times. Check the order of its points, or repair it in a GIS.",
-    });
   }
   return written;
 }
