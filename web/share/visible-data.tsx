@@ -65,8 +65,8 @@ export function VisibleData({ items, choice, onChange, children }: VisibleDataPr
                 </strong>
                 <span className="hint">
                   {isWithheld
-                    ? `Withheld${cause ? `, as it ${isForced ? "holds the rows of" : "was made from"} ${titled(cause)}` : ""}. Even its title is left out.`
-                    : `${describe(item)}${cause ? ` It was made from ${titled(cause)}, which is withheld, so its title is left out.` : ""}`}
+                    ? `Withheld${cause ? `, as it ${isForced ? "holds the rows of" : "was made from"} ${titled(cause)}` : ""}. Only the name “${titleOf({ name })}” is shown.`
+                    : `${describe(item)}${cause ? ` It was made from ${titled(cause)}, which is withheld, so it is called “${titleOf({ name })}”.` : ""}`}
                 </span>
                 {!isWithheld && columns && <code className="hint">{columns.join(", ")}</code>}
               </span>
