@@ -62,10 +62,16 @@ export function isMappable({ table, image }: Value): boolean {
 const NOUNS: Partial<Record<Shape, string>> = { points: "point", lines: "line", areas: "area" };
 const KINDS: Partial<Record<Shape, string>> = { chart: "Chart", figure: "Chart", card: "Figures" };
 
+function isMixed({ geometryTypes = [] }: TableFacts): boolean {
+  const kinds = geometryTypes.map((type) => /Point|Line|Polygon/.exec(type)?.[0]);
+  return kinds.some((kind) => !kind || kind !== kinds[0]);
+}
+
 /** "198 points, and 2 rows with no place". */
-export function countOf({ rows, unplaced = 0 }: TableFacts, noun: string): string {
+export function countOf(table: TableFacts, noun: string): string {
+  const { rows, unplaced = 0 } = table;
   const rest = unplaced > 0 ? `, and ${count(unplaced, "row")} with no place` : "";
-  return count(rows - unplaced, noun) + rest;
+  return count(rows - unplaced, isMixed(table) ? "shape" : noun) + rest;
 }
 
 /** "14 points", "3,142 rows", "Chart". */

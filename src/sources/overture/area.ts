@@ -15,8 +15,8 @@ const MAX_GEOMETRY_BYTES = 50e6;
 export interface Area extends PolygonIndex {
   /** One for each row of the layer. */
   geometries: (Geometry | null)[];
-  /** For a corridor, the line that each row was drawn round. */
-  lines?: (Geometry | null)[];
+  /** For circles and corridors, the point or line that each row was drawn round. */
+  drawnRound?: (Geometry | null)[];
 }
 
 /** A layer's shapes as JavaScript objects, which is why there is a limit to them. */

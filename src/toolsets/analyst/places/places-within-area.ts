@@ -50,7 +50,7 @@ export function placesWithinArea(services: ToolServices): Tool {
         ...found.notes,
         ...(several
           ? [
-              `Each is counted once; area_row is the row of ${layer.name} whose ${area.lines ? "line" : "centre"} is nearest.`,
+              `Each is counted once; area_row is the row of ${layer.name} whose ${about.isCorridor ? "line" : "centre"} is nearest.`,
             ]
           : []),
       ];

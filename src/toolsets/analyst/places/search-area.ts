@@ -1,5 +1,6 @@
 import { readParquet } from "../../../duckdb/sql.ts";
 import { frameOf } from "../../../geometry/boxes.ts";
+import { indexCircles } from "../../../geometry/circles.ts";
 import { type Area, readArea, readGeometries } from "../../../sources/overture/area.ts";
 import { withWaters } from "../../../sources/overture/waters.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -7,7 +8,7 @@ import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
 import { titleOf } from "../../../transcript/titles.ts";
 import type { Bbox, Value } from "../../../wire/values.ts";
-import { getSearchArea } from "./get-search-area.ts";
+import { DEFAULT_KM, getSearchArea } from "./get-search-area.ts";
 import { whereIs } from "./wording.ts";
 
 export interface SearchArea {
@@ -15,6 +16,8 @@ export interface SearchArea {
   /** "within 250 m of the museum", "in Springfield". */
   where: string;
   frame: Bbox | undefined;
+  /** Distances are from lines. */
+  isCorridor?: boolean;
   notes: string[];
   doubts: string[];
   /** The circle that stands in for a boundary, to be stored. */
@@ -33,10 +36,16 @@ export async function searchAreaOf(
   const radiusKm = await radiusOf(layer, file, context);
   if (radiusKm) return circleRound(layer, radiusKm, context);
 
-  const [land, lines] = await Promise.all([
-    readArea(engine, file, signal),
-    linesBehind(layer, context),
-  ]);
+  const land = await readArea(engine, file, signal);
+  const about = { where: whereIs(layer), frame: frameOf(land.boxes), notes: [], doubts: [] };
+  const source = await sourceOf(layer, context);
+  const types = source?.table?.geometryTypes ?? [];
+  if (source && types.every((type) => type.includes("Point"))) {
+    const km = Number(layer.origin.arguments.buffer_km ?? DEFAULT_KM);
+    return { ...about, area: asCircles(land, await shapesOf(source, context), km) };
+  }
+  const isCorridor = types.some((type) => type.includes("LineString"));
+  const drawnRound = source && isCorridor ? await shapesOf(source, context) : undefined;
   const {
     notes,
     doubts,
@@ -47,26 +56,23 @@ export async function searchAreaOf(
     wider === file
       ? land
       : { ...(await readArea(engine, wider, signal)), geometries: land.geometries };
-  if (lines) notes.push("distance_m is from the line.");
-  return {
-    area: { ...area, lines },
-    where: whereIs(layer),
-    frame: frameOf(land.boxes),
-    notes,
-    doubts,
-  };
+  if (isCorridor) notes.push("distance_m is from the line.");
+  return { ...about, area: { ...area, drawnRound }, isCorridor, notes, doubts };
 }
 
-/** Row for row, the lines that a search area was drawn round. */
-async function linesBehind(
-  { role, origin, table }: Value,
-  { thread, engine, signal }: ToolContext,
-) {
-  const [input, other] = origin.inputs;
-  const source = role === "area" && input && !other ? await thread.values.get(input) : undefined;
-  const hasLines = String(source?.table?.geometryTypes).includes("LineString");
-  if (!source || !hasLines || source.table?.rows !== table?.rows) return undefined;
-  return readGeometries(engine, await thread.values.file(source), signal);
+/** The layer that a search area was drawn round, row for row, unless retention has removed it. */
+async function sourceOf({ tool, origin }: Value, { thread }: ToolContext) {
+  const [input] = tool === "get_search_area" ? origin.inputs : [];
+  const source = input ? await thread.values.get(input) : undefined;
+  return source?.hash ? source : undefined;
+}
+
+async function shapesOf(layer: Value, { thread, engine, signal }: ToolContext) {
+  return readGeometries(engine, await thread.values.file(layer), signal);
+}
+
+function asCircles(drawn: Area, centres: Area["geometries"], km: number): Area {
+  return { ...drawn, ...indexCircles(drawn, centres, km * 1000), drawnRound: centres };
 }
 
 async function radiusOf({ table }: Value, file: string, { engine, signal }: ToolContext) {
@@ -84,12 +90,12 @@ async function circleRound(place: Value, km: number, context: ToolContext): Prom
   const circle = "search_area" in output ? output.search_area : undefined;
   if (!(circle instanceof Draft) || circle.content.type !== "parquet")
     throw new Error("No circle was drawn");
-  const area = await readArea(context.engine, circle.content.file, context.signal);
+  const drawn = await readArea(context.engine, circle.content.file, context.signal);
   const name = titleOf(place);
   return {
-    area,
+    area: asCircles(drawn, await shapesOf(place, context), km),
     where: `within ${km} km of the centre of ${name}`,
-    frame: frameOf(area.boxes),
+    frame: frameOf(drawn.boxes),
     notes: [],
     doubts: [
       `No boundary is known for ${name}, so a circle of ${km} km round its centre stands in for it.`,

@@ -88,9 +88,10 @@ export async function runSearch<Summary>(
 function placer(area: Area) {
   const rulers = new Map<number, (point: LonLat) => number>();
   function rulerOf(feature: number) {
-    const centre = centreOf(area.geometries[feature] ?? null);
+    const middle = area.drawnRound?.[feature] ?? null;
+    const centre = centreOf(middle ?? area.geometries[feature] ?? null);
     const fromCentre = (point: LonLat) => distanceMeters(centre ?? point, point);
-    const ruler = distanceToLines(area.lines?.[feature] ?? null) ?? fromCentre;
+    const ruler = distanceToLines(middle) ?? fromCentre;
     rulers.set(feature, ruler);
     return ruler;
   }

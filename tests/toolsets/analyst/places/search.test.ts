@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { useApp } from "../../../support/app.ts";
 import { travel } from "../../../support/overture-files.ts";
-import { MUSEUM, placesFixture } from "../../../support/places-fixture.ts";
+import { FERRY_BUILDING, MUSEUM, placesFixture } from "../../../support/places-fixture.ts";
 
 const app = useApp(async () => ({
   OVERTURE_PLACES: await placesFixture(),
@@ -122,6 +122,20 @@ describe("places_within_area, with no spatial extension", () => {
       error: "invalid_area",
       detail: expect.stringContaining("get_search_area"),
     });
+  });
+
+  test("goes by true distance at the edge of a circle, between its corners too", async () => {
+    const thread = app.thread();
+    const pier = (await (await around(FERRY_BUILDING.name)).search("cafe")).rows[0];
+    const site = travel(pier.geometry.coordinates, 9999, 38);
+    await thread.upload("sites.csv", `lon,lat\n${site}`);
+    const found = async (buffer_km) => {
+      await thread.call("get_search_area", { place: "@state:sites", buffer_km });
+      await thread.call("places_within_area", { category: "cafe", area: "@state:search_area" });
+      return (await thread.rows("places")).filter(({ name }) => name === "Pier Cafe");
+    };
+    expect(await found(9.9991)).toMatchObject([{ distance_m: 9999 }]);
+    expect(await found(9.9989)).toEqual([]);
   });
 
   test("searches round each row of a layer, and counts a place in two circles once", async () => {
