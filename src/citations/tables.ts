@@ -77,11 +77,16 @@ export class CitedTables {
   }
 
   /** Values never change, so what a column is can be read from the queries that made it. */
-  #lineageOf(name: string): Promise<Made | undefined> {
+  #lineageOf(name: string, fetched?: Map<string, Value>): Promise<Made | undefined> {
     return once(this.#read, name, async () => {
-      const value = await this.job.values.named(name);
+      const { values } = this.job;
+      const known =
+        fetched ?? new Map((await values.withInputs([name])).map((each) => [each.name, each]));
+      const value = known.get(name) ?? (await values.library.copyOf(name));
       if (!value) return undefined;
-      const read = await Promise.all(value.origin.inputs.map((input) => this.#lineageOf(input)));
+      const read = await Promise.all(
+        value.origin.inputs.map((input) => this.#lineageOf(input, known)),
+      );
       const inputs = read.flatMap((input) => input ?? []);
       const lineage = [...new Set([value, ...inputs.flatMap((input) => input.lineage)])];
       const labels = value.table?.columns.map((column) => column.name);

@@ -12,18 +12,31 @@ const RELEASED_NOTICE = "released";
 const HASHES_PER_NOTICE = 100;
 /** The commit of the value that refers to a blob waits for the disk, and so for the blob too. */
 const UNSYNCED = "set_config('synchronous_commit', 'off', true) IS NOT NULL";
-const INSERT_BLOB =
-  "INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET touched_at = now()";
+const OR_TOUCH = "ON CONFLICT (hash) DO UPDATE SET touched_at = now()";
+
+/** For a statement with a `thread` in its WITH: stores a blob's `unwritten`, given the parameters' names. */
+export const withBlob = (hash: string, data: string) => `blob AS (
+    INSERT INTO blobs (hash, bytes) SELECT ${hash}, length(${data}::bytea) FROM thread
+    WHERE ${data} IS NOT NULL ${OR_TOUCH} RETURNING hash
+  ), chunk AS (INSERT INTO chunks SELECT hash, 0, ${data} FROM blob ON CONFLICT DO NOTHING)`;
 
 export interface Blob {
   hash: string;
   bytes: number;
+  /** Content that is left for the statement that refers to it. */
+  unwritten?: Uint8Array;
 }
 
 /** Files by content hash: kept in Postgres, read from a copy on disk that may vanish. */
 export interface Blobs {
   /** A blob counts as whole only once a value refers to it. */
   put(file: string, signal?: AbortSignal): Promise<Blob>;
+  /** Like `put`, but most files fit in one chunk, and `refer` writes that in its own statement. */
+  putWith<Result>(
+    file: string,
+    refer: (blob: Blob) => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result>;
   file(hash: string): Promise<string>;
   /** Deletes those of `hashes` that no value or library refers to, with every process's files of them. */
   release(hashes: string[]): Promise<void>;
@@ -93,23 +106,11 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
     if (!touch(pathOf(hash))) await writeAtomically(pathOf(hash), write);
   }
 
-  /** Most values fit in one chunk, and take one read and one statement. */
-  async function putSmall(file: string): Promise<string> {
-    const data = readFileSync(file);
-    const hash = createHash("sha256").update(data).digest("hex");
-    await database.query(
-      `WITH blob AS (${INSERT_BLOB} RETURNING hash)
-       INSERT INTO chunks SELECT hash, 0, $3 FROM blob WHERE ${UNSYNCED} ON CONFLICT DO NOTHING`,
-      [hash, data.length, data],
-    );
-    await cache(hash, async (path) => writeFileSync(path, data));
-    return hash;
-  }
-
-  async function putLarge(file: string, bytes: number, signal?: AbortSignal): Promise<string> {
+  async function putChunks(file: string, bytes: number, signal?: AbortSignal): Promise<string> {
     const hash = await hashOf(file);
     const [known] = await database.query<{ chunks: number }>(
-      `${INSERT_BLOB} RETURNING (SELECT count(*) FROM chunks WHERE hash = $1) AS chunks`,
+      `INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ${OR_TOUCH}
+       RETURNING (SELECT count(*) FROM chunks WHERE hash = $1) AS chunks`,
       [hash, bytes],
     );
     // Chunks are written in order, so an interrupted write carries on where it stopped.
@@ -129,13 +130,23 @@ export function createBlobs(database: Database, cacheDir: string): Blobs {
     return hash;
   }
 
+  async function put(file: string, signal?: AbortSignal): Promise<Blob> {
+    const { size: bytes } = statSync(file);
+    const hash = await putChunks(file, bytes, signal);
+    await cache(hash, (path) => copyFile(file, path));
+    return { hash, bytes };
+  }
+
   return {
-    async put(file, signal) {
-      const { size: bytes } = statSync(file);
-      if (bytes <= CHUNK_BYTES) return { hash: await putSmall(file), bytes };
-      const hash = await putLarge(file, bytes, signal);
-      await cache(hash, (path) => copyFile(file, path));
-      return { hash, bytes };
+    put,
+
+    async putWith(file, refer, signal) {
+      if (statSync(file).size > CHUNK_BYTES) return refer(await put(file, signal));
+      const unwritten = readFileSync(file);
+      const hash = createHash("sha256").update(unwritten).digest("hex");
+      const result = await refer({ hash, bytes: unwritten.length, unwritten });
+      await cache(hash, async (path) => writeFileSync(path, unwritten));
+      return result;
     },
 
     async file(hash) {

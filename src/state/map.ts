@@ -20,15 +20,18 @@ const WRITE_IF_UNCHANGED = `WITH thread AS (
   )
   SELECT EXISTS (SELECT FROM written) AS written FROM thread`;
 
+const unwritten = (): MapDocument => ({ revision: 0, intent: emptyMapIntent() });
+
 /** One thread's map. Each turn keeps the map as it ended. */
 export class ThreadMap {
   readonly #database: Database;
   readonly #threadId: string;
   #seen: MapDocument | undefined;
 
-  constructor(database: Database, threadId: string) {
+  constructor(database: Database, threadId: string, isNew = false) {
     this.#database = database;
     this.#threadId = threadId;
+    this.#seen = isNew ? unwritten() : undefined;
   }
 
   async read(turn?: number): Promise<MapDocument> {
@@ -37,7 +40,7 @@ export class ThreadMap {
        ORDER BY turn DESC LIMIT 1`,
       [this.#threadId, turn ?? null],
     );
-    const map = stored ?? { revision: 0, intent: emptyMapIntent() };
+    const map = stored ?? unwritten();
     if (turn === undefined) this.#seen = map;
     return map;
   }

@@ -34,6 +34,7 @@ export interface Thread {
 }
 
 type ThreadRow = Pick<Thread, "id" | "name" | "owner" | "title" | "agent" | "endedTurns"> & {
+  isNew?: boolean;
   shelf: Shelf;
 };
 
@@ -98,7 +99,7 @@ export class Threads {
     return this.#one(
       `INSERT INTO threads (id, owner, name, hidden) VALUES ($1, $2, $3, $4)
        ON CONFLICT (owner, name) DO UPDATE SET updated_at = now()
-       RETURNING ${COLUMNS}`,
+       RETURNING ${COLUMNS}, id = $1 AS "isNew"`,
       [newId(), owner, name, hidden],
     );
   }
@@ -203,13 +204,13 @@ export class Threads {
   async #first(sql: string, parameters: unknown[]): Promise<Thread | undefined> {
     const [row] = await this.storage.database.query<ThreadRow>(sql, parameters);
     if (!row) return undefined;
-    const { shelf, ...columns } = row;
+    const { shelf, isNew, ...columns } = row;
     return {
       ...columns,
       // 0.1.0 stored titles as they were typed.
       title: withoutSecrets(row.title),
       values: new ThreadValues(this.storage, row.id, row.owner, shelf),
-      map: new ThreadMap(this.storage.database, row.id),
+      map: new ThreadMap(this.storage.database, row.id, isNew),
       secrets: this.secretsOf(row.owner),
     };
   }

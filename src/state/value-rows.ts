@@ -2,6 +2,7 @@ import { Problem } from "../base/problem.ts";
 import { cleanJson } from "../base/text.ts";
 import type { Database, Session } from "../postgres/database.ts";
 import type { Value } from "../wire/values.ts";
+import { withBlob } from "./blobs.ts";
 
 type Facts = Pick<Value, "role" | "title" | "notes" | "origin" | "table" | "image">;
 
@@ -33,7 +34,7 @@ export interface Naming {
   bareFirst: boolean;
 }
 
-const INSERT_VALUE = `WITH thread AS (${LOCK_THREAD}),
+const INSERT_VALUE = `WITH thread AS (${LOCK_THREAD}), ${withBlob("$8", "$11")},
   taken AS (SELECT name FROM thread_values WHERE thread_id = $1 AND starts_with(name, $2)),
   free AS (
     SELECT name FROM generate_series(1, (SELECT count(*) + 1 FROM taken)) AS number,
@@ -54,9 +55,10 @@ export async function insertValue(
   threadId: string,
   value: Omit<Value, "name" | "seq" | "turn">,
   { stem, bareFirst }: Naming,
+  unwritten?: Uint8Array,
 ): Promise<Value> {
   const { key, kind, tool, bytes, hash, originalHash, ...facts } = value;
-  const row = [key, kind, tool, bytes, hash, originalHash, cleanJson(facts)];
+  const row = [key, kind, tool, bytes, hash, originalHash, cleanJson(facts), unwritten ?? null];
   for (;;) {
     const [given] = await database.query<Pick<Value, "name" | "seq" | "turn">>(INSERT_VALUE, [
       threadId,

@@ -11,7 +11,7 @@ import { readParquet } from "../duckdb/sql.ts";
 import { toFeature } from "../geometry/geojson.ts";
 import { type Database, FOREIGN_KEY_VIOLATION } from "../postgres/database.ts";
 import { HANDLE_PREFIX, type Value, type ValueKind } from "../wire/values.ts";
-import type { Blobs } from "./blobs.ts";
+import type { Blob, Blobs } from "./blobs.ts";
 import type { Draft, DraftContent } from "./drafts.ts";
 import { LibraryCopies } from "./library-copies.ts";
 import type { LooseValue, Shelf } from "./library-rows.ts";
@@ -88,18 +88,19 @@ export class ThreadValues {
     return own ?? this.library.copyOf(name);
   }
 
-  /** Those of `names` that have this key, with all that they were made from. */
-  withInputs(names: string[], key: string): Promise<Value[]> {
+  /** The thread's own values of those names, and perhaps that key, with all that they were made from. */
+  withInputs(names: string[], key?: string): Promise<Value[]> {
     return this.#select(
       `AND name IN (
          WITH RECURSIVE lineage (name) AS (
-           SELECT name FROM thread_values WHERE thread_id = $1 AND name = ANY($2) AND key = $3
+           SELECT name FROM thread_values
+           WHERE thread_id = $1 AND name = ANY($2) AND key = coalesce($3, key)
            UNION
            SELECT json_array_elements_text(facts->'origin'->'inputs')
            FROM lineage JOIN thread_values USING (name) WHERE thread_id = $1)
          TABLE lineage)`,
-      names,
-      key,
+      names.map(cleanText),
+      key ?? null,
     );
   }
 
@@ -175,7 +176,7 @@ export class ThreadValues {
   }
 
   add(draft: Draft, authorship: Authorship, signal?: AbortSignal): Promise<Value> {
-    const { config, engine, blobs, reservedWords } = this.#storage;
+    const { config, database, engine, blobs, reservedWords } = this.#storage;
     const { toolset, tool, field, role } = authorship;
     const { name, title, notes = [], doubts = [], originalFile, single } = draft.options;
     const { file: fileFacts, replaces } = draft.options;
@@ -195,19 +196,18 @@ export class ThreadValues {
       if (described.table && single) described.table.single = true;
       await checkQuota(this.#storage, this.#owner, originalFile ? [file, originalFile] : [file]);
       const written: string[] = [];
-      const put = async (path: string) => {
-        const blob = await blobs.put(path, signal);
-        written.push(blob.hash);
-        return blob;
-      };
       const store = async () => {
-        const { hash, bytes } = await put(file);
-        const originalHash = originalFile ? (await put(originalFile)).hash : null;
+        const originalHash = originalFile ? (await blobs.put(originalFile, signal)).hash : null;
+        if (originalHash) written.push(originalHash);
         const key = cleanText(`${toolset}/${tool}/${field}`);
         const facts = { ...described, role, title, notes, origin, file: fileFacts, replaces };
-        const value = { ...facts, key, tool, hash, originalHash, bytes };
-        signal?.throwIfAborted();
-        return this.insert(value, naming);
+        const insert = ({ hash, bytes, unwritten }: Blob) => {
+          written.push(hash);
+          signal?.throwIfAborted();
+          const value = { ...facts, key, tool, hash, originalHash, bytes };
+          return insertValue(database, this.#threadId, value, naming, unwritten);
+        };
+        return blobs.putWith(file, insert, signal);
       };
       // Deleting another thread with the same content can take the blob away in between.
       const shouldRetry = ({ error }: { error: Error }) => codeOf(error) === FOREIGN_KEY_VIOLATION;
