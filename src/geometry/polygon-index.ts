@@ -12,12 +12,15 @@ import {
   type Rings,
 } from "./shapes.ts";
 
-/** Answers questions about many polygons, however detailed, without the spatial extension. */
-export interface PolygonIndex {
+export interface PointIndex {
   /** One for each polygon, within ±180°. Empty when no geometry was a polygon. */
   boxes: Bbox[];
   /** Which geometries hold the point, in order. On a shared edge, exactly one of the two does. */
   containing(longitude: number, latitude: number): number[];
+}
+
+/** Answers questions about many polygons, however detailed, without the spatial extension. */
+export interface PolygonIndex extends PointIndex {
   /** Whether a shape has any point in common with any of the polygons. */
   touches(geometry: Geometry | null): boolean;
 }

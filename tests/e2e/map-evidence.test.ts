@@ -36,6 +36,7 @@ describe.skipIf(lacks("chromium", "spatial"))("the map as evidence", () => {
     await putMap(app, thread, { viewport: { bbox: [-1, -1, 1, 1], crs: "EPSG:4326" } });
     const page = await openMap(thread);
     await drawnView(page);
+    expect(await page.locator("[data-layer]").first().textContent()).toContain("4 shapes");
     const canvas = page.locator(".map-canvas canvas");
     const [from, box] = [await pixelOf(page, [0, 0]), await canvas.boundingBox()];
     await page.mouse.move(from.x, from.y + 100);

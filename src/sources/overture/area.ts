@@ -1,4 +1,5 @@
 import type { Geometry } from "geojson";
+import { LRUCache } from "lru-cache";
 import { Problem } from "../../base/problem.ts";
 import { count } from "../../base/text.ts";
 import type { Engine, Session } from "../../duckdb/engine.ts";
@@ -10,21 +11,27 @@ import { indexPolygons, type PolygonIndex } from "../../geometry/polygon-index.t
 const MAX_FEATURES = 50_000;
 /** About three million corners. */
 const MAX_GEOMETRY_BYTES = 50e6;
+const KEPT_BYTES = 2e6;
+/** What a row's objects weigh beside its corners. */
+const ROW_BYTES = 100;
 
 /** A layer's polygons, ready to be searched. */
 export interface Area extends PolygonIndex {
   /** One for each row of the layer. */
   geometries: (Geometry | null)[];
-  /** For circles and corridors, the point or line that each row was drawn round. */
-  drawnRound?: (Geometry | null)[];
 }
 
-/** A layer's shapes as JavaScript objects, which is why there is a limit to them. */
+/** A search follows on the buffer that it is for, and one boundary is searched for many things. */
+const geometriesByFile = new LRUCache<string, (Geometry | null)[]>({ maxSize: KEPT_BYTES });
+
+/** A layer's shapes as JavaScript objects, hence the limit. They are shared, so change none. */
 export async function readGeometries(
   engine: Engine,
   layerFile: string,
   signal?: AbortSignal,
 ): Promise<(Geometry | null)[]> {
+  const known = geometriesByFile.get(layerFile);
+  if (known) return known;
   const { rows, shapeBytes } = await readFooter(layerFile, engine, signal);
   if (rows > MAX_FEATURES || shapeBytes > MAX_GEOMETRY_BYTES)
     throw new Problem(
@@ -35,6 +42,7 @@ export async function readGeometries(
   const select = `SELECT geometry FROM ${readParquet(layerFile)}`;
   for await (const batch of engine.batches(select, { signal, isBounded: true }))
     for (const { geometry } of batch) geometries.push(geometry as Geometry | null);
+  geometriesByFile.set(layerFile, geometries, { size: shapeBytes + (rows + 1) * ROW_BYTES });
   return geometries;
 }
 

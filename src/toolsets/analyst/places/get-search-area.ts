@@ -12,7 +12,6 @@ import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { titleOf } from "../../../transcript/titles.ts";
 import { withShapes } from "./with-shapes.ts";
 
-export const DEFAULT_KM = 0.25;
 const MAX_KM = 500;
 /** So few points take less time than starting a worker. */
 const MAX_POINTS_IN_PLACE = 20;
@@ -33,10 +32,7 @@ export function getSearchArea(): Tool {
       "Makes the area within a true distance of a place, or of every row of any layer, keeping its columns.",
     input: z.object({
       place: handle(["layer"], "Handle of a place or layer, such as @state:place"),
-      buffer_km: z
-        .number()
-        .default(DEFAULT_KM)
-        .describe(`Kilometres, up to ${MAX_KM}. 500 m is 0.5`),
+      buffer_km: z.number().default(0.25).describe(`Kilometres, up to ${MAX_KM}. 500 m is 0.5`),
     }),
     stores: { search_area: "layer" },
     view: "map",

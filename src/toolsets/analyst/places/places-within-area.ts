@@ -5,7 +5,7 @@ import { Draft } from "../../../state/drafts.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import { defineTool, handle, type Tool } from "../../../tools/tool.ts";
 import { asksForTowns } from "./categories.ts";
-import { searchAreaOf } from "./search-area.ts";
+import { reachOf } from "./search-area.ts";
 import { searchPlaces } from "./search-places.ts";
 import { searchTowns } from "./search-towns.ts";
 import { titleIn } from "./wording.ts";
@@ -37,14 +37,14 @@ export function placesWithinArea(services: ToolServices): Tool {
     openWorld: true,
     timeoutSeconds: 300,
     async run({ category, name, area: layer, limit }, context) {
-      const { area, where, frame, circle, ...about } = await searchAreaOf(services, layer, context);
+      const { area, where, frame, circle, ...about } = await reachOf(services, layer, context);
       const search = asksForTowns(category) ? searchTowns : searchPlaces;
       const found = await search(services, { category, name, area }, context);
       const { total, noun, matched, source, previewColumns } = found;
       context.credit(source);
       const doubts = [...about.doubts, ...found.doubts];
       for (const doubt of doubts) context.doubt(doubt);
-      const several = area.geometries.length > 1 && total > 0;
+      const several = area.middles.length > 1 && total > 0;
       const notes = [
         ...about.notes,
         ...found.notes,

@@ -3,12 +3,12 @@ import { count, cut } from "../../../base/text.ts";
 import { literal } from "../../../duckdb/sql.ts";
 import { boxOfBoxes } from "../../../geometry/boxes.ts";
 import { formatDistance, METERS_PER_DEGREE, RADIANS } from "../../../geometry/ellipsoid.ts";
-import { type Area, SIFTED } from "../../../sources/overture/area.ts";
+import { SIFTED } from "../../../sources/overture/area.ts";
 import type { ToolServices } from "../../../tools/services.ts";
 import type { ToolContext } from "../../../tools/tool.ts";
 import type { Bbox } from "../../../wire/values.ts";
 import { byName, type CategoryFilter, interpret } from "./categories.ts";
-import { type Query, runSearch, type Search, type SearchResult } from "./search.ts";
+import { type Query, type Reach, runSearch, type Search, type SearchResult } from "./search.ts";
 
 const DUPLICATE_METERS = 100;
 const LOW_CONFIDENCE = 0.5;
@@ -105,7 +105,7 @@ export async function searchPlaces(
   };
 }
 
-async function countPlaces(sql: string, area: Area, context: ToolContext): Promise<number> {
+async function countPlaces(sql: string, area: Reach, context: ToolContext): Promise<number> {
   const search = {
     candidates: `SELECT id, longitude, latitude, NULL AS left_out FROM ${sql}`,
     result: () => `SELECT id FROM ${SIFTED}`,
@@ -137,7 +137,7 @@ function firmness({ duplicates, doubtful, firm, branded }: PlacesSummary): strin
  * Marks a place as the duplicate of a surer one nearby that has the same name, or whose name holds
  * or is held in its own. One word held in another name is not enough: half of all cafes say "Cafe".
  */
-function placesResult(area: Area): Search["result"] {
+function placesResult(area: Reach): Search["result"] {
   const [, south, , north] = boxOfBoxes(area.boxes);
   const cellHeight = DUPLICATE_METERS / METERS_PER_DEGREE;
   const cellWidth = cellHeight / Math.cos(Math.min(89.9, Math.max(north, -south)) * RADIANS);
@@ -163,7 +163,7 @@ function placesResult(area: Area): Search["result"] {
 }
 
 /** A count from an extract is too low if the area runs off its edge. */
-function coverageDoubts(area: Area, extent: Bbox | undefined): string[] {
+function coverageDoubts(area: Reach, extent: Bbox | undefined): string[] {
   if (!extent || String(boxOfBoxes([extent, ...area.boxes])) === String(extent)) return [];
   return ["The area reaches past the edge of this server's extract, so the count may be too low."];
 }

@@ -1,9 +1,11 @@
+import type { Geometry } from "geojson";
 import type { Job } from "../../../duckdb/parquet.ts";
 import { copyToParquet, readParquet } from "../../../duckdb/sql.ts";
 import { distanceMeters, type LonLat } from "../../../geometry/ellipsoid.ts";
 import { distanceToLines } from "../../../geometry/line-distance.ts";
+import type { PointIndex } from "../../../geometry/polygon-index.ts";
 import { centreOf } from "../../../geometry/shapes.ts";
-import { type Area, type Placement, sift } from "../../../sources/overture/area.ts";
+import { type Placement, sift } from "../../../sources/overture/area.ts";
 import type { Source } from "../../../wire/values.ts";
 
 export interface SearchResult {
@@ -21,10 +23,16 @@ export interface SearchResult {
   previewColumns: string[];
 }
 
+/** All that a search for points needs of an area. */
+export interface Reach extends PointIndex {
+  /** For each row, the line or the shape whose centre distances are measured from. */
+  middles: (Geometry | null)[];
+}
+
 export interface Query {
   category: string;
   name?: string;
-  area: Area;
+  area: Reach;
 }
 
 /** One kind of search: which rows, what is stored of them, and what is told of them. */
@@ -56,11 +64,11 @@ export interface Searched<Summary> {
 /** Stores the candidates that lie in the area, nearest first. A row in several polygons is stored once. */
 export async function runSearch<Summary>(
   search: Search,
-  area: Area,
+  area: Reach,
   { engine, scratch, signal }: Job,
 ): Promise<Searched<Summary>> {
   const file = await scratch("parquet");
-  const areaRow = area.geometries.length > 1 ? ", area_feature + 1 AS area_row" : "";
+  const areaRow = area.middles.length > 1 ? ", area_feature + 1 AS area_row" : "";
   const result = search.result(`round(area_meters, 1) AS distance_m${areaRow}`);
   const place = placer(area);
   const leftOut: Searched<Summary>["leftOut"] = {};
@@ -85,11 +93,11 @@ export async function runSearch<Summary>(
   return { file, summary: summary as Summary, leftOut };
 }
 
-function placer(area: Area) {
+function placer(area: Reach) {
   const rulers = new Map<number, (point: LonLat) => number>();
   function rulerOf(feature: number) {
-    const middle = area.drawnRound?.[feature] ?? null;
-    const centre = centreOf(middle ?? area.geometries[feature] ?? null);
+    const middle = area.middles[feature] ?? null;
+    const centre = centreOf(middle);
     const fromCentre = (point: LonLat) => distanceMeters(centre ?? point, point);
     const ruler = distanceToLines(middle) ?? fromCentre;
     rulers.set(feature, ruler);

@@ -43,7 +43,8 @@ export async function soughtPlaces(
     `SELECT ${widened("geometry", zone.boxes, meters)} AS geometry FROM ${readParquet(zone.whole)}`,
     context,
   );
-  const area = await readArea(engine, around, signal);
+  const { geometries: middles, ...index } = await readArea(engine, around, signal);
+  const area = { ...index, middles };
   const found = await searchPlaces(services, { category, area }, context);
   context.credit(found.source);
   for (const doubt of found.doubts) context.doubt(doubt);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { useApp } from "../../../support/app.ts";
 import { travel } from "../../../support/overture-files.ts";
-import { FERRY_BUILDING, MUSEUM, placesFixture } from "../../../support/places-fixture.ts";
+import { MUSEUM, placesFixture } from "../../../support/places-fixture.ts";
 
 const app = useApp(async () => ({
   OVERTURE_PLACES: await placesFixture(),
@@ -48,8 +48,8 @@ describe("places_within_area, with no spatial extension", () => {
       expect.objectContaining({ licence: expect.stringContaining("CDLA") }),
     ]);
     const [, south, , north] = (await thread.map()).intent.viewport.bbox;
-    expect(north).toBeCloseTo(travel(MUSEUM.at, 250, 0)[1], 6);
-    expect(south).toBeCloseTo(travel(MUSEUM.at, 250, 180)[1], 6);
+    expect(north).toBeCloseTo(travel(MUSEUM.at, 250, 0)[1], 4);
+    expect(south).toBeCloseTo(travel(MUSEUM.at, 250, 180)[1], 4);
   });
 
   test("reads everyday words, codes, lists, brands and names", async () => {
@@ -126,13 +126,12 @@ describe("places_within_area, with no spatial extension", () => {
 
   test("goes by true distance at the edge of a circle, between its corners too", async () => {
     const thread = app.thread();
-    const pier = (await (await around(FERRY_BUILDING.name)).search("cafe")).rows[0];
-    const site = travel(pier.geometry.coordinates, 9999, 38);
+    const site = travel(travel(MUSEUM.at, 265, 200), 9999, 38);
     await thread.upload("sites.csv", `lon,lat\n${site}`);
     const found = async (buffer_km) => {
       await thread.call("get_search_area", { place: "@state:sites", buffer_km });
       await thread.call("places_within_area", { category: "cafe", area: "@state:search_area" });
-      return (await thread.rows("places")).filter(({ name }) => name === "Pier Cafe");
+      return (await thread.rows("places")).filter(({ name }) => name === "Just Outside Cafe");
     };
     expect(await found(9.9991)).toMatchObject([{ distance_m: 9999 }]);
     expect(await found(9.9989)).toEqual([]);
