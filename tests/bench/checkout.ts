@@ -2,6 +2,7 @@
 // Needs Linux and PostgreSQL's programs.
 import { join } from "node:path";
 import { newId } from "../../src/base/ids.ts";
+import { createClient } from "../support/client.ts";
 import { cityFile, questions } from "./turns/city.ts";
 import { cpuMilliseconds, median, rounded, timeTurn } from "./turns/measure.ts";
 import { startInstantModel } from "./turns/model.ts";
@@ -10,6 +11,7 @@ import { crowd } from "./turns.ts";
 
 const QUERIES = 100;
 const TURNS = 100;
+const LOGINS = { AUTH_HEADER: "x-user", AUTH_TRUSTED_PROXIES: "127.0.0.1" };
 const ROWS = `n\n${Array.from({ length: 100 }, (_, n) => n).join("\n")}`;
 
 /** A whole `/query` turn over HTTP. Each result is new, so that none is stored already. */
@@ -44,25 +46,40 @@ async function alternate(sides, rounds, time) {
   }));
 }
 
-export async function benchmarkCheckout() {
-  const { OTHER_CHECKOUT } = process.env;
-  if (!OTHER_CHECKOUT) return [{ Skipped: "Set OTHER_CHECKOUT to the folder of another build." }];
-  const shared = { model: await startInstantModel(), places: await cityFile() };
+/** Runs `work` on a server of each build. */
+async function withSides(shared, settings, work) {
+  const other = [process.execPath, join(process.env.OTHER_CHECKOUT, "dist/cli/main.js")];
   const sides = [];
   try {
-    for (const command of [
-      undefined,
-      [process.execPath, join(OTHER_CHECKOUT, "dist/cli/main.js")],
-    ]) {
-      sides.push({ server: await startPlumbline({ ...shared, command }), ask: questions() });
+    for (const command of [undefined, other]) {
+      const server = await startPlumbline({ ...shared, command }, settings);
+      const client = createClient(server.url, { [LOGINS.AUTH_HEADER]: "analyst" });
+      sides.push({ server: { ...server, ...client }, ask: questions() });
     }
-    await alternate(sides, QUERIES / 4, (side, round) => timeQuery(side, QUERIES + round));
-    const queries = await alternate(sides, QUERIES, timeQuery);
-    const crowds = [];
-    for (const side of sides) crowds.push(await crowd(side));
-    const turns = await alternate(sides, TURNS, ({ server, ask }) =>
-      timeTurn(server, newId(), ask()),
-    );
+    return await work(sides);
+  } finally {
+    await Promise.all(sides.map(({ server }) => server.stop()));
+  }
+}
+
+/** The crowd comes first, and so warms each side. */
+async function timeTurns(sides) {
+  const crowds = [];
+  for (const side of sides) crowds.push(await crowd(side));
+  const turn = ({ server, ask }) => timeTurn(server, newId(), ask());
+  return { crowds, turns: await alternate(sides, TURNS, turn) };
+}
+
+export async function benchmarkCheckout() {
+  if (!process.env.OTHER_CHECKOUT)
+    return [{ Skipped: "Set OTHER_CHECKOUT to the folder of another build." }];
+  const shared = { model: await startInstantModel(), places: await cityFile() };
+  try {
+    const { queries, crowds, turns } = await withSides(shared, {}, async (sides) => {
+      await alternate(sides, QUERIES / 4, (side, round) => timeQuery(side, QUERIES + round));
+      return { queries: await alternate(sides, QUERIES, timeQuery), ...(await timeTurns(sides)) };
+    });
+    const withLogins = await withSides(shared, LOGINS, timeTurns);
 
     const row = (Measure, [here, there]) => ({
       Measure,
@@ -80,6 +97,10 @@ export async function benchmarkCheckout() {
         turns.map(({ time }) => time),
       ),
       row(
+        "One turn with logins on, ms",
+        withLogins.turns.map(({ time }) => time),
+      ),
+      row(
         "CPU time of one turn, ms",
         turns.map(({ cpu }) => cpu),
       ),
@@ -93,7 +114,6 @@ export async function benchmarkCheckout() {
       ),
     ];
   } finally {
-    await Promise.all(sides.map(({ server }) => server.stop()));
     shared.model.close();
   }
 }
