@@ -25,3 +25,9 @@ export function mapStrings<Data>(data: Data, change: (text: string, key: string)
     typeof item === "string" ? change(item, key) : item,
   );
 }
+
+/** A row's cells. An object lists whole-number keys first, and a table has its years after its names. */
+export function cellsOf<Cell>(row: Record<string, Cell>): [string, Cell][] {
+  const isNumbered = ([name]: [string, Cell]) => Number(/^\d+$/.test(name));
+  return Object.entries(row).sort((a, b) => isNumbered(a) - isNumbered(b));
+}

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters, styleText } from "node:util";
 import Table from "cli-table3";
+import { cellsOf } from "../base/json.ts";
 import { count, cut, withoutNoise } from "../base/text.ts";
 
 export const SHOWN_ROWS = 15;
@@ -42,7 +43,7 @@ export function printGrid(
 /** The first rows, in as many columns as the terminal has room for. */
 export function printRows(all: Record<string, unknown>[], total = all.length): void {
   const rows = all.slice(0, SHOWN_ROWS);
-  const columns = [...new Set(rows.flatMap(Object.keys))]
+  const columns = [...new Set(rows.flatMap(cellsOf).map(([name]) => name))]
     .map((name) => ({ name, cells: rows.map((row) => cellText(row[name])) }))
     .filter(({ cells }) => cells.some(Boolean));
   let room = width() - 1;

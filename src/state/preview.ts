@@ -72,7 +72,7 @@ function listRows({ rows, shown, others, total, previewBy }: Sample, characters:
   const room = characters - 60;
   let listed = 0;
   for (const row of rows) {
-    const line = JSON.stringify(Object.values(row).map(shortCell));
+    const line = JSON.stringify(shown.map((name) => shortCell(row[name])));
     if (lines.join("\n").length + line.length > room) break;
     lines.push(line);
     listed++;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, parseJson } from "../../base/json.ts";
+import { cellsOf, isRecord, parseJson } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import { Draft } from "../../state/drafts.ts";
 import { defineTool } from "../../tools/tool.ts";
@@ -56,9 +56,9 @@ function figuresOf(item: unknown, items: number): Figure[] {
     );
     return [{ label, value: text(item.value), color, icon }];
   }
-  const entries = Object.entries(item);
+  const entries = cellsOf(item);
   if (items === 1) return entries.map(([label, value]) => ({ label, value: text(value) }));
-  const [label, value] = Object.values(item);
+  const [label, value] = entries.map(([, cell]) => cell);
   if (entries.length === 2) return [{ label: text(label), value: text(value) }];
   throw invalidArguments("Each of a card's records needs a label and a value.");
 }

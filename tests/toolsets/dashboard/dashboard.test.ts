@@ -126,5 +126,10 @@ describe("create_card", () => {
       { label: "river", value: "11" },
       { label: "creek", value: "2" },
     ]);
+    const byYear = await table(thread, `FROM (VALUES ('river', 11), ('creek', 2)) t(kind, "2024")`);
+    expect((await make("create_card", { data_uri: byYear }, thread)).data[0]).toEqual({
+      label: "river",
+      value: "11",
+    });
   });
 });

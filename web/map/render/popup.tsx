@@ -7,6 +7,7 @@ import {
 } from "maplibre-gl";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { createPortal } from "react-dom";
+import { cellsOf } from "../../../src/base/json.ts";
 import { isClickable, layerIdOf } from "./features.ts";
 import { useMap } from "./map-view.tsx";
 import { pixelsTo } from "./pixel-distance.ts";
@@ -118,7 +119,7 @@ export function Fields({ row }: { row: Record<string, unknown> }) {
   return (
     // It scrolls, so a keyboard must be able to reach it.
     <dl className="map-fields" tabIndex={0}>
-      {Object.entries(row)
+      {cellsOf(row)
         .sort((a, b) => dullness(a) - dullness(b))
         .map(([name, value]) => (
           <div key={name}>
