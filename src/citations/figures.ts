@@ -14,6 +14,8 @@ export interface Figure {
 const NUMBER =
   /((?<![\p{L}\p{N}%])[-−+][$€£¥]?|(?<![\p{L}\p{N}%]\s?)–)?(?:\**(?=\p{Nd}))?((?:(?<![\p{L}\p{N}.])\.)?(?:\p{Nd}{1,3}(?:[ \u00a0\u202f\u2009]\p{Nd}{3})+(?!\p{Nd})|\p{Nd}+)(?:[.,'’]\p{Nd}+)*)/gu;
 const GAP = /^\**[^\S\n]?\**/;
+/** Joins a unit to its number: "a 10-minute walk", "das 95-%-Intervall". */
+const HYPHEN = /^[-‑]/;
 const OF = /^\s(?:de |d['’]|di |of )/;
 const MAX_WORD_LENGTH = 28;
 
@@ -27,7 +29,8 @@ export function findFigures(text: string): Figure[] {
     const scale = wordAt(text, after, (word) => scaleOf(word) ?? longScale(word));
     const linked =
       scale && scale.end + (OF.exec(text.slice(scale.end, scale.end + 4))?.[0].length ?? 0);
-    const [plain, scaled] = [after, linked].map(
+    const joined = after + Number(HYPHEN.test(text.slice(after, after + 1)));
+    const [plain, scaled] = [joined, linked].map(
       (at) => at && wordAt(text, at, (word) => unitOf(word.toLowerCase())),
     );
     const meanings: Figure["meanings"] = [];

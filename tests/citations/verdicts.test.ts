@@ -139,6 +139,10 @@ describe("a verdict", () => {
       "8.8 derived",
       "90% uncited",
     ],
+    [
+      `Das 95-%-Intervall endet bei {{8.8 | ${of("Arvik", "rate_high(wells, 1)")}}}.`,
+      "8.8 derived",
+    ],
     // Rows.
     [`Arvik is {{not in OK | ${of("Arvik", "state = 'TX'")}}}.`, "not in OK derived"],
     [`Belmar is {{in Texas | ${of("Arvik", "state = 'TX'")}}}.`, "in Texas other_row"],
