@@ -1,6 +1,6 @@
 import type { Question } from "../../wire/reading.ts";
 import type { GridRow } from "../reading/grid.ts";
-import { quoted } from "../reading/table.ts";
+import { quoted, someNames } from "../reading/table.ts";
 import { formOf } from "./forms.ts";
 import type { Profile } from "./profile.ts";
 import type { Verdict } from "./verdict.ts";
@@ -30,5 +30,6 @@ export function withFirstRow(
     },
     { label: "It is data", preview: ["(missing)"], corrections: asMissing.corrections },
   ];
-  return { text: `Row ${first.number} has only words. What is it?`, examples: [word], choices };
+  const text = `Row ${first.number} has only words (${someNames(first.cells, 3)}). What is it?`;
+  return { text, examples: [word], choices };
 }

@@ -82,7 +82,7 @@ export function sentencesOf(found: Findings): { notes: string[]; doubts: string[
 }
 
 function asDoubt({ text, columns }: Question): string {
-  return `${text} Until that is settled, nothing is made of ${someNames(columns)}.`;
+  return `${text} This is not settled, and affects ${someNames(columns)}.`;
 }
 
 function howToAnswer({ choices }: Question): string {

@@ -75,6 +75,12 @@ describe("query", () => {
     expect([rows.length, rows.at(-1)]).toEqual([4000, { n: 0 }]);
   });
 
+  it("shows the model each cell under its own column, when columns are years", async () => {
+    const sql = `SELECT 'Arvik' AS town, 12 AS "2024", 9 AS "2023"`;
+    const { text } = await app.thread().call("query", { sql });
+    expect(text).toContain('["town","2024","2023"]\n["Arvik",12,9]');
+  });
+
   it("refuses a result with more rows than the cap, and stores no part of it", async () => {
     const thread = app.thread();
     expect(await thread.attempt("query", { sql: "FROM range(100000000000)" })).toMatchObject({
@@ -150,7 +156,7 @@ describe("sources in the config file", () => {
 
   it("passes on the doubts of a CSV file's reading, until its declaration settles them", async () => {
     const thread = app.thread();
-    const doubt = /loads.csv: .*nothing is made of "tonnes"/;
+    const doubt = /loads.csv: .*not settled, and affects "tonnes"/;
     expect((await thread.call("query", { sql: "FROM loads" })).text).toMatch(doubt);
     const { text } = await thread.call("list_sources", { table: "loads" });
     expect(text).toMatch(/"reading" in the config file settles it: .*{"decimal":"\."}/);
