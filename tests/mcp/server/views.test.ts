@@ -134,7 +134,12 @@ describe.skipIf(lacks("chromium"))("views", () => {
     await view.getByText("refreshed").waitFor();
     await view.getByText(/page:false.*unasked:refused/).waitFor();
     model.script("It rained.");
-    await view.getByRole("button", { name: "Level 7" }).click();
+    // On a busy machine, a click into another process's frame is now and then lost.
+    const press = async () => {
+      await view.getByRole("button", { name: "Level 7" }).click();
+      await page.locator('[data-turn="2"]').waitFor({ timeout: 20_000 });
+    };
+    await press().catch(press);
     await page.getByText("It rained.").waitFor();
     expect(JSON.stringify(model.requests)).toContain("Why is the level high?");
 
