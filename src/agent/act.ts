@@ -33,8 +33,8 @@ export const act: Node = async ({ current }, { turn, model }) => {
   });
   turn.signal.throwIfAborted();
   for (const result of model.lean ? results : []) {
-    const ready = [...result.stored.values()].map((value) =>
-      readyCitations(value, turn.thread.values),
+    const ready = (result.previewed ?? []).map(({ value, options }) =>
+      readyCitations(value, options, { values: turn.thread.values, engine: turn.services.engine }),
     );
     const citations = (await Promise.all(ready)).flat();
     if (citations.length > 0) result.text += `\nCitations: ${citations.join(", ")}`;

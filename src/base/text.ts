@@ -15,10 +15,15 @@ export function cleanJson(value: unknown): string {
   return JSON.stringify(value, (_key, item) => (typeof item === "string" ? cleanText(item) : item));
 }
 
-/** At most `length` UTF-16 units, never ending in half a code point. */
+/** The start of a number, which would read as another number. */
+const OPEN_NUMBER = /(?<![\w.,])[-+]?\d[\d.,]{0,30}(e[-+]?\d*)?$/i;
+
+/** At most `length` UTF-16 units, never ending in half a code point or part of a number. */
 export function cut(text: string, length: number): string {
   if (text.length <= length) return text;
-  return `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+  const kept = text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "");
+  const goesOn = /^([.,]?|e?[-+]?)\d/i.test(text.slice(kept.length, kept.length + 3));
+  return `${goesOn ? kept.replace(OPEN_NUMBER, "") : kept}…`;
 }
 
 /** "1 row", "1,204 rows". */

@@ -39,6 +39,10 @@ export function typeOf({ type }: Column): ColumnType {
   return type === "VARCHAR" ? "text" : "other";
 }
 
+export function isFloat({ type }: Column): boolean {
+  return type === "DOUBLE" || type === "FLOAT";
+}
+
 /** By name in any letter case, as SQL would. Refuses with the nearest names. */
 export function findColumn(table: Pick<StoredTable, "name" | "columns">, name: string): Column {
   const found = table.columns.find((column) => column.name.toLowerCase() === name.toLowerCase());

@@ -5,7 +5,7 @@ import { type Scratch, withScratch } from "../base/scratch.ts";
 import { cleanText, cut } from "../base/text.ts";
 import { eitherSignal } from "../base/waiting.ts";
 import { explainFailure } from "../postgres/database.ts";
-import { Draft } from "../state/drafts.ts";
+import { Draft, type DraftOptions } from "../state/drafts.ts";
 import { lineageFrom } from "../state/lineage.ts";
 import { readPreview } from "../state/preview.ts";
 import { putOnMap } from "../state/publish.ts";
@@ -62,6 +62,8 @@ export interface CallResult {
   scratch?: boolean;
   /** By field. */
   stored: Map<string, Value>;
+  /** How each stored value was previewed, in order. */
+  previewed?: { value: Value; options: DraftOptions }[];
   /** By parameter. */
   received: Map<string, Value>;
   /** The map's revision, if the call changed it. */
@@ -154,7 +156,8 @@ async function describe(
 ): Promise<CallResult> {
   const result = { message: performed.message, stored, doubts };
   const texts = await resultText(result, characters);
-  return { ...performed, ...texts, stored: byField(stored) };
+  const previewed = stored.map(({ value, draft }) => ({ value, options: draft.options }));
+  return { ...performed, ...texts, previewed, stored: byField(stored) };
 }
 
 /** Runs a tool and stores what it gives. */

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { markedText } from "../../src/transcript/marks.ts";
+import { PYSAL } from "../statistics/answers.ts";
 import { answer } from "../support/claims.ts";
 import { unzip } from "../support/files.ts";
+import { lacks } from "../support/needs.ts";
 import { calling, useScriptedApp, watch } from "../support/scripted-app.ts";
 
 const { app, model } = useScriptedApp();
@@ -93,4 +95,25 @@ test("a small model is offered citations that hold as they are", async () => {
     "supported",
     "derived",
   ]);
+
+  // 3,115 is the least.
+  const sql = "SELECT min(renters) / 1e10 AS tiny, min(renters) / 31.151 AS near FROM rents";
+  model.script(calling("query", { sql }), offered);
+  expect((await thread.ask("And these?")).answer).toBe("0.000000312, 100.0");
+});
+
+test.skipIf(lacks("spatial"))("they are of the row that leads the preview", async () => {
+  await app.restart({ SMALL_MODEL: "on" });
+  const thread = app.thread();
+  const features = PYSAL.districts.features.map((each, at) => ({
+    ...each,
+    properties: { name: `Ward ${at}`, ...each.properties },
+  }));
+  await thread.upload("wards.geojson", JSON.stringify({ ...PYSAL.districts, features }));
+  model.script(calling("find_hot_spots", { layer: "@state:wards", column: "cases" }), "Done.");
+  await thread.ask("Where are the clusters?");
+  const { content } = model.requests.at(-1).messages.at(-1);
+  const [, leading] = /\["(Ward \d+)"/.exec(content);
+  expect(leading).not.toBe("Ward 0");
+  expect(content).toContain(`{{${leading} | "name" FROM hot_spots_1 ORDER BY "p" LIMIT 1}}`);
 });
