@@ -106,7 +106,7 @@ async function describeFile(file: Value, characters: number, turn: Turn): Promis
   const profile = await profileOf(file, turn);
   if ([...lines, ...profile].join("\n").length <= characters)
     return [...lines, ...profile].join("\n");
-  const rest = "(list_sources gives each column's type, missing count and range)";
+  const rest = "(list_sources gives their types, missing counts and ranges)";
   const free = characters - [...lines, rest].join("\n").length;
   return [...lines, `Columns: ${listColumns(file, Math.max(free - 10, 80))}`, rest].join("\n");
 }
@@ -126,7 +126,7 @@ async function profileOf(file: Value, { thread, services, signal }: Turn): Promi
     services.log.warn({ error }, "A file could not be profiled");
     return { lines: [`Columns: ${listColumns(file, 1000)}`] };
   });
-  const single = lines.map((line) => line.replace(/\s+/g, " "));
+  const single = lines.map((line) => line.replace(/\r\n|[\n-\r\x85\u2028\u2029]/g, "\\n"));
   profiles.set(file.hash, single);
   return single;
 }

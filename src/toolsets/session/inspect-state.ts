@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../../base/json.ts";
+import { cellsOf, isRecord } from "../../base/json.ts";
 import { Problem } from "../../base/problem.ts";
 import { count, cut } from "../../base/text.ts";
 import { isGeometry } from "../../duckdb/parquet.ts";
@@ -57,16 +57,22 @@ async function matchingRows(value: Value, pattern: string, context: ToolContext)
   if (plain.length === 0) return "It has no columns to search.";
   const columns = plain.map(({ name }) => identifier(name)).join(", ");
   const matching = `FROM ${readParquet(await context.thread.values.file(value))}
-    WHERE contains(lower(concat_ws(' ', ${plain.map(({ name }) => `${identifier(name)}::VARCHAR`).join(", ")})), lower($pattern))`;
+    WHERE contains(lower(concat_ws(chr(31), ${plain.map(({ name }) => `${identifier(name)}::VARCHAR`).join(", ")})), lower($pattern))`;
   const options = { parameters: { pattern }, signal: context.signal };
   const [[counted], rows] = await Promise.all([
     context.engine.rows<{ total: number }>(`SELECT count(*) AS total ${matching}`, options),
     context.engine.rows(`SELECT ${columns} ${matching} LIMIT ${MAX_MATCHES}`, options),
   ]);
-  const lines = rows.map((row) => cut(JSON.stringify(row), 400));
-  return [`${count(counted?.total ?? 0, "row")} with ${JSON.stringify(pattern)}`, ...lines].join(
-    "\n",
-  );
+  const total = counted?.total ?? 0;
+  const listed = total > rows.length ? `; the first ${rows.length} are` : "";
+  const lines = rows.map((row) => cut(written(row), 400));
+  return [`${count(total, "row")} with ${JSON.stringify(pattern)}${listed}`, ...lines].join("\n");
+}
+
+/** As JSON, with a row's names before its years. */
+function written(content: unknown): string {
+  if (!isRecord(content)) return JSON.stringify(content);
+  return `{${cellsOf(content).map((pair) => pair.map((each) => JSON.stringify(each)).join(":"))}}`;
 }
 
 async function part(
@@ -77,9 +83,11 @@ async function part(
 ): Promise<string> {
   // A layer reads as GeoJSON over HTTP, so `features.0.properties.name` means `0.name`.
   const path = value.table ? steps.filter((step) => !/^(features|properties)$/.test(step)) : steps;
+  const hasRow = /^\d{1,9}$/.test(path[0] ?? "");
+  const lead = !hasRow && (value.table?.rows ?? 0) > 1 ? "In row 0: " : "";
   let content: unknown;
   if (value.table) {
-    const offset = /^\d{1,9}$/.test(path[0] ?? "") ? Number(path.shift()) : 0;
+    const offset = hasRow ? Number(path.shift()) : 0;
     [content] = await thread.values.rows(value, { offset, limit: 1 });
     if (!content)
       throw new Problem(
@@ -104,7 +112,7 @@ async function part(
     }
     content = children.get(step);
   }
-  if (!pattern) return JSON.stringify(content);
+  if (!pattern) return lead + written(content);
   const matches = [...leaves(content, path)].filter((line) =>
     line.toLowerCase().includes(pattern.toLowerCase()),
   );
