@@ -1,4 +1,5 @@
 import { identifier, readParquet } from "../duckdb/sql.ts";
+import { withoutAccents } from "../sources/gazetteer/fold.ts";
 import type { CitedTable, CitedTables } from "./tables.ts";
 
 export interface Mention {
@@ -12,7 +13,7 @@ const MAX_CELL_TOKENS = 14;
 /** In lower case and without accents, with every character where it was. */
 const fold = (text: string) =>
   text.replace(/\p{L}/gu, (letter) => {
-    const base = letter.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
+    const base = withoutAccents(letter.toLowerCase());
     return base.length === letter.length ? base : letter;
   });
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { VERSION } from "../../base/package.ts";
 import { withScratch } from "../../base/scratch.ts";
@@ -8,8 +7,10 @@ import type { Engine } from "../../duckdb/engine.ts";
 import { copyToParquet, literal } from "../../duckdb/sql.ts";
 import type { Source } from "../../wire/values.ts";
 import { CachedFiles, type Write } from "../cached-files.ts";
+import { fingerprint } from "../overture/flatten.ts";
 import type { OutlineName } from "./build.ts";
 import { BUILT_IN, type BuiltInName, editionIn } from "./catalog.ts";
+import { foldSql } from "./fold.ts";
 import { createKnownPlaces } from "./known-places.ts";
 import { createLookup, type Lookup } from "./lookup.ts";
 import { copyTownNames } from "./town-names.ts";
@@ -48,8 +49,9 @@ export function createGazetteer({ config, engine }: { config: Config; engine: En
     { maxThreads: 1, idleTimeout: 2000 },
   );
   const cache = new CachedFiles();
-  const built = (name: string, write: Write) =>
-    cache.ensure(join(config.cacheDir, "built-in", VERSION, name), undefined, write);
+  // The files hold folded names.
+  const folder = join(config.cacheDir, "built-in", `${VERSION}-${fingerprint(foldSql("name"))}`);
+  const built = (name: string, write: Write) => cache.ensure(join(folder, name), undefined, write);
 
   const fromRows = (
     name: BuiltInName | "country_keys",
@@ -82,11 +84,9 @@ export function createGazetteer({ config, engine }: { config: Config; engine: En
       countryKeys: () =>
         fromRows("country_keys", "country_keys", (rows) => `FROM read_json(${literal(rows)})`),
       derive(select) {
-        const hash = createHash("sha256")
-          .update(select.replaceAll(config.cacheDir, ""))
-          .digest("hex");
-        return built(`${hash.slice(0, 16)}.parquet`, (to, signal) =>
-          engine.run(copyToParquet(select, to), { signal }),
+        return built(
+          `${fingerprint(select.replaceAll(config.cacheDir, ""))}.parquet`,
+          (to, signal) => engine.run(copyToParquet(select, to), { signal }),
         );
       },
       outlines: (name) =>

@@ -20,6 +20,8 @@ describe("names, with no network", () => {
     ["Cologne", "Köln"],
     ["München", "Munich"],
     ["Москва", "Moscow"],
+    ["パリ", "Paris"],
+    ["पटना", "Patna"],
     ["Firenze", "Florence"],
     ["Lisboa", "Lisbon"],
     ["Roma", "Rome"],
@@ -145,13 +147,21 @@ describe("names, with no network", () => {
 });
 
 test("names fold alike in JavaScript and in SQL", async () => {
-  const letters = fc.constantFrom(..."aZ9 -.&'’ŁłØøİıßẞÆœÞĐéÅñΣςόЙё東京がガ한हिंالقُ");
+  const letters = fc.constantFrom(..."aZ9 -.&'’ŁłØøİıßẞÆœÞĐéÅñΣςόЙё東京がガ한हिंफ़़ที่القُ");
   const names = fc.sample(fc.string({ unit: letters }), { seed: 3, numRuns: 300 });
   const rows = await app.services.engine.rows(
     `SELECT ${foldSql("name")} AS folded FROM unnest([${names.map(literal)}]) AS names(name)`,
   );
   expect(rows.map(({ folded }) => folded)).toEqual(names.map(fold));
   expect(fold("  Tromsø’s  STRAẞE & Œuvre ")).toBe("tromsos strasse and oeuvre");
+});
+
+test.each([
+  ["バリ", "Paris"],
+  ["पाटन", "Patna"],
+])("%s is not %s, though only their marks differ", async (name, other) => {
+  expect((await find(name)).text).not.toContain(`Found ${other}`);
+  expect(fold(`Café ${name}`)).toBe(`cafe ${name}`);
 });
 
 describe("built-in tables", () => {

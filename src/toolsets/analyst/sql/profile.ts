@@ -3,6 +3,7 @@ import type { Job } from "../../../duckdb/parquet.ts";
 import type { SandboxTable } from "../../../duckdb/sandbox.ts";
 import { identifier, literal, readTable } from "../../../duckdb/sql.ts";
 import { isFloat, typeOf } from "../../../duckdb/stored-table.ts";
+import { withoutAccentsSql } from "../../../sources/gazetteer/fold.ts";
 import type { Column } from "../../../wire/values.ts";
 
 /** Wider tables have the rest of their columns named, but not looked into. */
@@ -12,8 +13,6 @@ const PROFILED_ROWS = 1_000_000;
 const COMMON_VALUES = 6;
 /** Telling values apart holds them all in memory. */
 const MAX_COMPARED_CELLS = 2_000_000;
-/** In other scripts, what DuckDB takes for an accent may be a vowel. */
-const HAS_NO_ACCENTS = String.raw`[^\p{Latin}\p{Greek}\p{Cyrillic}\p{Common}\p{Inherited}]`;
 
 function columnsOf(table: SandboxTable, { engine, signal }: Job): Promise<Column[]> {
   return engine.rows<Column>(
@@ -141,7 +140,7 @@ async function varietiesOf(
        SELECT position, cell, count(*) AS n, lower(replace(cell, ' ', '')) AS plain
        FROM cells WHERE cell IS NOT NULL GROUP BY position, cell)
      SELECT position, count(*) AS different,
-       count(DISTINCT if(regexp_matches(plain, ${literal(HAS_NO_ACCENTS)}), plain, strip_accents(plain))) AS folded,
+       count(DISTINCT ${withoutAccentsSql("plain")}) AS folded,
        arg_min(left(cell, 100), (-n, hash(cell)), ${COMMON_VALUES}) AS common
      FROM counted GROUP BY position`,
     { signal },
