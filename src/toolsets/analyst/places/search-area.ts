@@ -1,6 +1,7 @@
 import { readParquet } from "../../../duckdb/sql.ts";
 import { frameOf } from "../../../geometry/boxes.ts";
 import { indexCircles, withDrawing } from "../../../geometry/circles.ts";
+import { extentOf } from "../../../map/extent.ts";
 import { type Area, readArea, readGeometries } from "../../../sources/overture/area.ts";
 import { withWaters } from "../../../sources/overture/waters.ts";
 import { Draft } from "../../../state/drafts.ts";
@@ -31,16 +32,31 @@ export async function reachOf(
   layer: Value,
   context: ToolContext,
 ): Promise<SearchArea<Reach>> {
-  const circles = await circlesOf(layer, await sourceOf(layer, context), context);
-  return circles ? plainly(layer, circles) : searchAreaOf(services, layer, context);
+  const origins = await originsOf(layer, context);
+  const { circles } = origins;
+  if (!circles) return drawnAreaOf(services, layer, origins, context, true);
+  // The circles' boxes are generous, but the stored extent spans the world across the date line.
+  const extent = extentOf(layer);
+  const frame = extent && extent[2] - extent[0] <= 180 ? extent : frameOf(circles.boxes);
+  return { area: circles, where: whereIs(layer), frame, notes: [], doubts: [] };
 }
 
 /** Where to look: a layer's polygons with any waters, or a circle round a town that has no boundary. */
 export async function searchAreaOf(
-  { overture }: ToolServices,
+  services: ToolServices,
   layer: Value,
   context: ToolContext,
   { waters = true } = {},
+): Promise<SearchArea> {
+  return drawnAreaOf(services, layer, await originsOf(layer, context), context, waters);
+}
+
+async function drawnAreaOf(
+  { overture }: ToolServices,
+  layer: Value,
+  { source, circles }: Origins,
+  context: ToolContext,
+  waters: boolean,
 ): Promise<SearchArea> {
   const { engine, signal } = context;
   const radiusKm = isTown(layer) && (await firstNumber(layer, "radius_km", context));
@@ -48,9 +64,8 @@ export async function searchAreaOf(
 
   const file = await context.thread.values.file(layer);
   const land = await readArea(engine, file, signal);
-  const source = await sourceOf(layer, context);
-  const circles = await circlesOf(layer, source, context);
-  if (circles) return plainly(layer, drawnAs(circles, land));
+  const about = { where: whereIs(layer), frame: frameOf(land.boxes) };
+  if (circles) return { ...about, area: drawnAs(circles, land), notes: [], doubts: [] };
 
   const isCorridor = source?.table?.geometryTypes?.some((type) => type.includes("LineString"));
   // Distances are from the middle of the land, whatever waters it has.
@@ -63,24 +78,27 @@ export async function searchAreaOf(
   const index = wider === file ? land : await readArea(engine, wider, signal);
   if (isCorridor) notes.push("distance_m is from the line.");
   const area = { ...index, geometries: land.geometries, middles };
-  return { area, where: whereIs(layer), frame: frameOf(land.boxes), isCorridor, notes, doubts };
+  return { ...about, area, isCorridor, notes, doubts };
 }
 
-function plainly<Index extends Reach>(layer: Value, area: Index): SearchArea<Index> {
-  return { area, where: whereIs(layer), frame: frameOf(area.boxes), notes: [], doubts: [] };
+interface Origins {
+  /** The layer that a search area was drawn round, row for row, unless retention has removed it. */
+  source?: Value;
+  /** If that holds only points. */
+  circles?: Reach;
 }
 
-/** The layer that a search area was drawn round, row for row, unless retention has removed it. */
-async function sourceOf({ tool, origin }: Value, { thread }: ToolContext) {
-  const place = origin.inputs.find((name) => HANDLE_PREFIX + name === origin.arguments.place);
-  const source = tool === "get_search_area" && place ? await thread.values.named(place) : undefined;
-  return source?.hash ? source : undefined;
+async function originsOf(layer: Value, context: ToolContext): Promise<Origins> {
+  const { inputs, arguments: given } = layer.origin;
+  const place = inputs.find((name) => HANDLE_PREFIX + name === given.place);
+  if (layer.tool !== "get_search_area" || !place) return {};
+  const source = await context.thread.values.named(place);
+  return source?.hash ? { source, circles: await circlesOf(layer, source, context) } : {};
 }
 
-async function circlesOf(layer: Value, source: Value | undefined, context: ToolContext) {
-  const types = source?.table?.geometryTypes ?? [];
-  if (!source || types.length === 0 || !types.every((type) => type.includes("Point")))
-    return undefined;
+async function circlesOf(layer: Value, source: Value, context: ToolContext) {
+  const types = source.table?.geometryTypes ?? [];
+  if (types.length === 0 || !types.every((type) => type.includes("Point"))) return undefined;
   // The argument may have been left out, or been a handle.
   const { buffer_km: given } = layer.origin.arguments;
   const km = typeof given === "number" ? given : await firstNumber(layer, "buffer_km", context);
@@ -93,7 +111,7 @@ async function circlesRound(points: Value, km: number, context: ToolContext): Pr
 }
 
 function drawnAs(circles: Reach, drawn: Area): Area & Reach {
-  return { ...drawn, ...circles, ...withDrawing(circles, drawn) };
+  return { ...drawn, ...withDrawing(circles, drawn), middles: circles.middles };
 }
 
 async function shapesOf(layer: Value, { thread, engine, signal }: ToolContext) {

@@ -48,8 +48,8 @@ describe("places_within_area, with no spatial extension", () => {
       expect.objectContaining({ licence: expect.stringContaining("CDLA") }),
     ]);
     const [, south, , north] = (await thread.map()).intent.viewport.bbox;
-    expect(north).toBeCloseTo(travel(MUSEUM.at, 250, 0)[1], 4);
-    expect(south).toBeCloseTo(travel(MUSEUM.at, 250, 180)[1], 4);
+    expect(north).toBeCloseTo(travel(MUSEUM.at, 250, 0)[1], 6);
+    expect(south).toBeCloseTo(travel(MUSEUM.at, 250, 180)[1], 6);
   });
 
   test("reads everyday words, codes, lists, brands and names", async () => {
