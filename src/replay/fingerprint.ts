@@ -3,7 +3,14 @@ import { readFile } from "node:fs/promises";
 import { isRecord } from "../base/json.ts";
 import type { Job } from "../duckdb/parquet.ts";
 import { identifier, literal, readParquet } from "../duckdb/sql.ts";
-import { numbered, ROW, type StoredTable, storedTable, typeOf } from "../duckdb/stored-table.ts";
+import {
+  isFloat,
+  numbered,
+  ROW,
+  type StoredTable,
+  storedTable,
+  typeOf,
+} from "../duckdb/stored-table.ts";
 import type { ThreadValues } from "../state/values.ts";
 import type { Column, Value } from "../wire/values.ts";
 
@@ -56,7 +63,7 @@ function cellText(column: Column): string {
   if (typeOf(column) === "shape") {
     return String.raw`regexp_replace(ST_AsText(${cell}), '(\.\d{8})\d+', '\1', 'g')`;
   }
-  return /^(FLOAT|DOUBLE)$/.test(column.type)
+  return isFloat(column)
     ? `printf('%.12g', if(${cell} = 0, 0, ${cell})::DOUBLE)`
     : `${cell}::VARCHAR`;
 }

@@ -176,7 +176,7 @@ export class ThreadValues {
   }
 
   add(draft: Draft, authorship: Authorship, signal?: AbortSignal): Promise<Value> {
-    const { config, database, engine, blobs, reservedWords } = this.#storage;
+    const { config, engine, blobs, reservedWords } = this.#storage;
     const { toolset, tool, field, role } = authorship;
     const { name, title, notes = [], doubts = [], originalFile, single } = draft.options;
     const { file: fileFacts, replaces } = draft.options;
@@ -205,7 +205,7 @@ export class ThreadValues {
           written.push(hash);
           signal?.throwIfAborted();
           const value = { ...facts, key, tool, hash, originalHash, bytes };
-          return insertValue(database, this.#threadId, value, naming, unwritten);
+          return this.insert(value, naming, unwritten);
         };
         return blobs.putWith(file, insert, signal);
       };
@@ -219,9 +219,9 @@ export class ThreadValues {
     });
   }
 
-  /** Lists a value whose content is stored already. */
-  insert(value: LooseValue, naming: Naming): Promise<Value> {
-    return insertValue(this.#storage.database, this.#threadId, value, naming);
+  /** Lists a value whose content is stored already, or is `unwritten`. */
+  insert(value: LooseValue, naming: Naming, unwritten?: Uint8Array): Promise<Value> {
+    return insertValue(this.#storage.database, this.#threadId, value, naming, unwritten);
   }
 
   /** Stores a large `file` while `read` makes drafts of it, so that `add` finds it there already. */
