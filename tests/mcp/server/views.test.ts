@@ -134,7 +134,7 @@ describe.skipIf(lacks("chromium"))("views", () => {
     await view.getByText("refreshed").waitFor();
     await view.getByText(/page:false.*unasked:refused/).waitFor();
     model.script("It rained.");
-    // On a busy machine, a click into another process's frame is now and then lost.
+    // Under load this click can start no turn, for a reason that is not known.
     const press = async () => {
       await view.getByRole("button", { name: "Level 7" }).click();
       await page.locator('[data-turn="2"]').waitFor({ timeout: 20_000 });
